@@ -1,0 +1,40 @@
+package dev.tidemark.definition;
+
+import java.time.ZoneId;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A stream of events.
+ *
+ * @param sources the values of {@code source} to wait for from the start, as text
+ */
+public record EventStream(
+        String name,
+        List<FileColumn> fileColumns,
+        @Nullable Column arrival,
+        ZoneId zone,
+        @Nullable Column id,
+        Column time,
+        @Nullable Column source,
+        List<String> sources)
+        implements Input {
+
+    @Override
+    public Map<String, List<Column>> roles() {
+        Map<String, List<Column>> roles = new LinkedHashMap<>();
+        roles.put("id", Stream.ofNullable(id).toList());
+        roles.put("time", List.of(time));
+        roles.put("arrival", Stream.ofNullable(arrival).toList());
+        roles.put("source", Stream.ofNullable(source).toList());
+        return roles;
+    }
+
+    @Override
+    public List<Column> required() {
+        return Stream.concat(Stream.of(time), Stream.ofNullable(arrival)).toList();
+    }
+}

@@ -1,0 +1,22 @@
+package dev.tidemark.definition;
+
+import java.util.List;
+
+/**
+ * A checked PostgreSQL expression.
+ *
+ * @param sql its text over the table alias {@code r}, safe to put between parentheses in a statement
+ * @param columns the names of the columns that it reads
+ * @param parsesTime whether it casts text to a time, which reads the clock if that text is "now"
+ */
+public record Expression(String sql, Type type, List<String> columns, boolean parsesTime) {
+    /** Turns what a user wrote into an expression. */
+    public interface Compiler {
+        /**
+         * Compiles a pipeline's next expression. Each pipeline's come in the order of {@link Rules#all}.
+         *
+         * @throws TidemarkException of kind {@code INPUT} if the text is no acceptable expression
+         */
+        Expression compile(String pipeline, String text, List<Column> scope);
+    }
+}

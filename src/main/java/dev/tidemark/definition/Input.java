@@ -1,0 +1,44 @@
+package dev.tidemark.definition;
+
+import java.time.ZoneId;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** A stream or a dimension: an append-only table of rows. */
+public sealed interface Input permits EventStream, Dimension {
+    String name();
+
+    List<FileColumn> fileColumns();
+
+    /** The column that says when a row arrived. Without one, a row arrives when it is stored. */
+    @Nullable
+    Column arrival();
+
+    /** The zone of dates, and of times written without an offset. */
+    ZoneId zone();
+
+    /** The columns that play a part, each under the key that gives it that part. */
+    Map<String, List<Column>> roles();
+
+    /** The columns that are never NULL. */
+    List<Column> required();
+
+    /** The declared columns. */
+    default List<Column> columns() {
+        return fileColumns().stream().map(FileColumn::column).toList();
+    }
+
+    default Column arrivedAt() {
+        return new Column(fileColumns().size(), Column.ARRIVED_AT, Type.TIMESTAMP);
+    }
+
+    /** Whether a column may hold an infinite time. */
+    default boolean isBound(Column column) {
+        return false;
+    }
+
+    default String kind() {
+        return this instanceof EventStream ? "stream" : "dimension";
+    }
+}

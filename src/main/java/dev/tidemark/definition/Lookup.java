@@ -1,0 +1,36 @@
+package dev.tidemark.definition;
+
+import java.util.List;
+
+/**
+ * An as-of read of a dimension.
+ *
+ * @param match our column for each of the dimension's key columns
+ * @param version our column for the {@code _seq} of the version that was used
+ * @param asKnown whether only the dimension's rows that arrived before the event count
+ * @param maxAge {@link Micros#FOREVER} if a version of any age matches
+ * @param required whether a row that finds nothing is rejected
+ */
+public record Lookup(
+        String name,
+        Dimension dimension,
+        List<Column> match,
+        List<Selected> select,
+        Column version,
+        At at,
+        boolean asKnown,
+        long maxAge,
+        boolean required) {
+
+    /** The time that a lookup asks about. */
+    public sealed interface At {
+        /** The row's event time. */
+        record EventTime() implements At {}
+
+        /** The end of time. */
+        record Latest() implements At {}
+
+        /** The time in a column. */
+        record TimeIn(Column column) implements At {}
+    }
+}

@@ -1,0 +1,75 @@
+package dev.tidemark.definition;
+
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a replay does to each row.
+ *
+ * @param clocks the streams that it reads, {@code from} first; none for a timeline
+ * @param added the columns that lookups and {@code derive} put after the row's own, in position order
+ */
+public record Pipeline(
+        String name,
+        Input from,
+        List<Clock> clocks,
+        Watermark watermark,
+        Dedup dedup,
+        List<Lookup> lookups,
+        Rules rules,
+        List<Column> added,
+        Operation operation,
+        boolean finish) {
+
+    /**
+     * Where one stream's rows get their event time.
+     *
+     * @param offsets what to add to the time, by source
+     * @param guarantee the column in which a source states its own mark
+     */
+    public record Clock(
+            EventStream stream,
+            Column time,
+            Map<String, Long> offsets,
+            @Nullable Column guarantee) {}
+
+    /**
+     * How marks are made.
+     *
+     * @param batch the rows to a batch; 1 follows the highest time
+     * @param idle {@link Micros#FOREVER} if sources never fall idle
+     * @param maxAhead {@link Micros#FOREVER} if no time is too far ahead
+     */
+    public record Watermark(long delay, long batch, long idle, long maxAhead) {}
+
+    /**
+     * What makes a row a duplicate.
+     *
+     * @param keys the key of each stream, empty where it has none
+     * @param within {@link Micros#FOREVER} if keys are never forgotten
+     */
+    public record Dedup(List<List<Column>> keys, long within) {}
+
+    public List<EventStream> streams() {
+        return clocks.stream().map(Clock::stream).toList();
+    }
+
+    /** The dimensions that it reads, each once. */
+    public List<Dimension> dimensions() {
+        Stream<Dimension> own = from instanceof Dimension dimension ? Stream.of(dimension) : Stream.empty();
+        return Stream.concat(own, lookups.stream().map(Lookup::dimension))
+                .distinct()
+                .toList();
+    }
+
+    public List<Input> inputs() {
+        return Stream.<Input>concat(streams().stream(), dimensions().stream()).toList();
+    }
+
+    /** The looked-up and derived columns: {@link #added} without the lookups' version columns. */
+    public List<Column> computed() {
+        return added.stream().filter(column -> !column.name().startsWith("_")).toList();
+    }
+}
