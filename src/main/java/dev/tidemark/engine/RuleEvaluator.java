@@ -1,0 +1,10 @@
+package dev.tidemark.engine;
+
+import dev.tidemark.engine.event.Event;
+import java.util.List;
+
+/** Evaluates a pipeline's {@code derive}, {@code where} and {@code require}. Lanes may call it at the same time. */
+public interface RuleEvaluator {
+    /** Sets each row's derived columns, and stops the rows that are filtered or invalid. */
+    void evaluate(List<Event> events);
+}

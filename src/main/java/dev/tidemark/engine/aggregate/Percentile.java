@@ -1,0 +1,87 @@
+package dev.tidemark.engine.aggregate;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.tidemark.definition.Type;
+import dev.tidemark.engine.event.Event;
+import dev.tidemark.row.RowReader;
+import dev.tidemark.row.RowWriter;
+import dev.tidemark.row.Values;
+import java.math.BigDecimal;
+import java.math.RoundingMode;
+import java.util.Comparator;
+import java.util.PriorityQueue;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * {@code percentile}. The values lie in two heaps that meet at the wanted rank, so a window that is corrected by
+ * every row does not sort for every row.
+ */
+final class Percentile implements Accumulator {
+    private final Type type;
+    private final BigDecimal fraction;
+    private final Comparator<Object> order;
+    private final PriorityQueue<Object> lower;
+    private final PriorityQueue<Object> upper;
+
+    Percentile(Type type, BigDecimal fraction) {
+        this.type = type;
+        this.fraction = fraction;
+        order = Values.order(type);
+        lower = new PriorityQueue<>(1, order.reversed());
+        upper = new PriorityQueue<>(2, order);
+    }
+
+    @Override
+    public void add(Object value, Event event) {
+        offer(value);
+    }
+
+    private void offer(Object value) {
+        (lower.isEmpty() || order.compare(value, lower.element()) > 0 ? upper : lower).add(value);
+    }
+
+    @Override
+    public void merge(Accumulator other) {
+        ((Percentile) other).values().forEach(this::offer);
+    }
+
+    @Override
+    public @Nullable Object result() {
+        if (held() == 0) {
+            return null;
+        }
+        int rank = Math.max(
+                1,
+                fraction.multiply(BigDecimal.valueOf(held()))
+                        .setScale(0, RoundingMode.CEILING)
+                        .intValue());
+        while (lower.size() < rank) {
+            lower.add(upper.remove());
+        }
+        while (lower.size() > rank) {
+            upper.add(lower.remove());
+        }
+        return lower.element();
+    }
+
+    private Stream<Object> values() {
+        return Stream.concat(lower.stream(), upper.stream());
+    }
+
+    @Override
+    public void save(RowWriter out) {
+        out.write(type, values().toArray());
+    }
+
+    @Override
+    public void restore(RowReader in) {
+        Stream.of(requireNonNull(in.readArray(type))).forEach(this::offer);
+    }
+
+    @Override
+    public int held() {
+        return lower.size() + upper.size();
+    }
+}

@@ -1,0 +1,5 @@
+/** Exact aggregates that can be merged, saved and restored. */
+@NullMarked
+package dev.tidemark.engine.aggregate;
+
+import org.jspecify.annotations.NullMarked;

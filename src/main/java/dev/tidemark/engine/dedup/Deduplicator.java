@@ -1,0 +1,112 @@
+package dev.tidemark.engine.dedup;
+
+import dev.tidemark.definition.Column;
+import dev.tidemark.definition.Micros;
+import dev.tidemark.definition.Pipeline;
+import dev.tidemark.engine.event.Event;
+import dev.tidemark.engine.event.Outcome;
+import dev.tidemark.engine.event.Scratch;
+import dev.tidemark.row.RowReader;
+import dev.tidemark.row.RowWriter;
+import dev.tidemark.row.Sha256;
+import java.security.MessageDigest;
+import java.util.List;
+
+/** Stops each row whose key is remembered. */
+public final class Deduplicator {
+    private static final int BLOCK_BYTES = 1 << 20;
+
+    private final Pipeline.Dedup settings;
+    private final boolean expiring;
+    private final SeenKeys seen;
+    private final KeyLog log;
+    private final RowWriter block = RowWriter.exact(1024);
+    private long blockExpiry = Micros.BEGINNING;
+
+    public Deduplicator(Pipeline.Dedup settings, long expectedRows, Scratch scratch, KeyLog log) {
+        this.settings = settings;
+        this.log = log;
+        expiring = settings.within() != Micros.FOREVER;
+        seen = new SeenKeys(scratch, expiring, isOn() ? expectedRows : 0);
+    }
+
+    public boolean isOn() {
+        return settings.keys().stream().anyMatch(key -> !key.isEmpty());
+    }
+
+    /**
+     * Puts the digests of some of a batch's keys in pairs at twice their rows' positions, and leaves zeros for rows
+     * that have no key. It touches no state, so slices of a batch may be digested at the same time.
+     */
+    public void digest(List<Event> batch, int from, int to, long[] digests) {
+        MessageDigest sha256 = Sha256.create();
+        RowWriter fields = RowWriter.canonical();
+        for (int i = from; i < to; i++) {
+            Event event = batch.get(i);
+            if (!event.isStopped() && writeKey(event, fields.clear())) {
+                sha256.update(fields.buffer(), 0, fields.size());
+                RowReader digest = new RowReader(sha256.digest(), 0);
+                digests[2 * i] = digest.takeLong();
+                digests[2 * i + 1] = digest.takeLong() | 1;
+            }
+        }
+    }
+
+    private boolean writeKey(Event event, RowWriter out) {
+        List<Column> columns = settings.keys().get(event.side());
+        out.putInt(event.side());
+        for (Column column : columns) {
+            if (RowReader.atField(event.row(), column.position()).isNull()) {
+                return false;
+            }
+            event.write(column, out);
+        }
+        return !columns.isEmpty();
+    }
+
+    /** Judges a whole batch, in order. */
+    public void judge(List<Event> batch, long[] digests) {
+        for (int i = 0; i < batch.size(); i++) {
+            long high = digests[2 * i];
+            long low = digests[2 * i + 1];
+            if (low == 0) {
+                continue;
+            }
+            Event event = batch.get(i);
+            long expiry = Micros.plus(Math.max(event.time(), event.watermarkBefore()), settings.within());
+            if (seen.add(high, low, expiry, event.watermarkBefore())) {
+                log(high, low, expiry);
+            } else {
+                event.stop(Outcome.DUPLICATE, "an earlier row has the same key");
+            }
+        }
+    }
+
+    private void log(long high, long low, long expiry) {
+        block.putLong(high);
+        block.putLong(low);
+        if (expiring) {
+            block.putLong(expiry);
+        }
+        blockExpiry = Math.max(blockExpiry, expiry);
+        if (block.size() >= BLOCK_BYTES) {
+            flush();
+        }
+    }
+
+    /** Hands the keys that are not yet logged to the log. */
+    public void flush() {
+        if (block.size() > 0) {
+            log.append(block.toBytes(), blockExpiry);
+            block.clear();
+            blockExpiry = Micros.BEGINNING;
+        }
+    }
+
+    /** Remembers a logged block's keys, as far as the watermark has not passed them. */
+    public void restore(byte[] logged, long watermark) {
+        for (RowReader in = new RowReader(logged, 0); in.hasMore(); ) {
+            seen.add(in.takeLong(), in.takeLong(), expiring ? in.takeLong() : Micros.FOREVER, watermark);
+        }
+    }
+}

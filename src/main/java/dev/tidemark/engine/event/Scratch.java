@@ -1,0 +1,32 @@
+package dev.tidemark.engine.event;
+
+import java.nio.LongBuffer;
+import java.util.Iterator;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Room for state that may outgrow the heap. Nothing in it outlives the replay. */
+public interface Scratch {
+    /** Zeroed numbers: on the heap while there is room, elsewhere after that. */
+    LongBuffer allocate(int count);
+
+    void release(LongBuffer buffer);
+
+    /** A new, empty shelf. */
+    Shelf shelf();
+
+    /** About how many bytes of seldom-used state one lane may keep on the heap. */
+    long laneBudget();
+
+    /** A map off the heap, in the unsigned order of its keys' bytes. */
+    interface Shelf {
+        byte @Nullable [] get(byte[] key);
+
+        void put(byte[] key, byte[] value);
+
+        void remove(byte[] key);
+
+        /** The entries from a key onwards, as they are now. */
+        Iterator<Map.Entry<byte[], byte[]>> from(byte[] key);
+    }
+}

@@ -1,0 +1,46 @@
+package dev.tidemark.engine.window;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.tidemark.definition.Micros;
+import dev.tidemark.row.Key;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Windows on the heap, by end and group. A pane is all the windows with one end. */
+final class Panes {
+    private final NavigableMap<Long, Map<Key, Window>> byEnd = new TreeMap<>();
+    private long firstEnd = Micros.FOREVER;
+
+    /** The lowest end, or {@link Micros#FOREVER} if there is no window. */
+    long firstEnd() {
+        return firstEnd;
+    }
+
+    @Nullable
+    Window get(long end, Key group) {
+        Map<Key, Window> pane = byEnd.get(end);
+        return pane == null ? null : pane.get(group);
+    }
+
+    void add(Window window) {
+        byEnd.computeIfAbsent(window.span.end(), end -> new LinkedHashMap<>()).put(window.group, window);
+        firstEnd = Math.min(firstEnd, window.span.end());
+    }
+
+    Collection<Window> removeFirst() {
+        Collection<Window> first =
+                requireNonNull(byEnd.pollFirstEntry()).getValue().values();
+        firstEnd = byEnd.isEmpty() ? Micros.FOREVER : byEnd.firstKey();
+        return first;
+    }
+
+    void forEach(Consumer<Window> visitor) {
+        byEnd.values().forEach(pane -> pane.values().forEach(visitor));
+    }
+}

@@ -1,0 +1,144 @@
+package dev.tidemark.engine.window;
+
+import dev.tidemark.definition.Aggregate;
+import dev.tidemark.definition.Micros;
+import dev.tidemark.engine.aggregate.Summary;
+import dev.tidemark.engine.event.Scratch;
+import dev.tidemark.engine.event.Span;
+import dev.tidemark.row.Key;
+import dev.tidemark.row.RowReader;
+import dev.tidemark.row.RowWriter;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The windows whose end the watermark has passed, but which a late row may still change. Under a long allowance or
+ * a backfill they grow with the input, so beyond a budget the oldest move to a shelf.
+ */
+final class PastWindows {
+    private final List<Aggregate> aggregates;
+    private final Scratch scratch;
+    private final Panes resident = new Panes();
+    private long weight;
+
+    private Scratch.@Nullable Shelf shelf;
+    /** Windows that end at or before this are on the shelf, and no others. */
+    private long shelvedThrough = Micros.BEGINNING;
+
+    private long firstShelvedEnd = Micros.FOREVER;
+
+    PastWindows(List<Aggregate> aggregates, Scratch scratch) {
+        this.aggregates = aggregates;
+        this.scratch = scratch;
+    }
+
+    /** The lowest end, or {@link Micros#FOREVER} if there is no window. */
+    long firstEnd() {
+        return Math.min(firstShelvedEnd, resident.firstEnd());
+    }
+
+    void add(Window window) {
+        if (window.span.end() <= shelvedThrough) {
+            shelve(window);
+        } else {
+            resident.add(window);
+            charge(window.summary.weight());
+        }
+    }
+
+    /** Changes a window, which is made if it is not there. */
+    void update(Span span, Key group, Consumer<Window> change) {
+        if (span.end() <= shelvedThrough) {
+            byte[] key = shelfKey(span.end(), group);
+            byte[] saved = shelf().get(key);
+            Window window = saved == null ? new Window(group, span, new Summary(aggregates)) : unshelve(key, saved);
+            change.accept(window);
+            shelve(window);
+            return;
+        }
+        Window window = resident.get(span.end(), group);
+        long before = window == null ? 0 : window.summary.weight();
+        if (window == null) {
+            window = new Window(group, span, new Summary(aggregates));
+            resident.add(window);
+        }
+        change.accept(window);
+        charge(window.summary.weight() - before);
+    }
+
+    /** Removes the windows with the lowest end. */
+    void removeFirst(Consumer<Window> visitor) {
+        if (firstShelvedEnd == Micros.FOREVER) {
+            removeFirstResident(visitor);
+            return;
+        }
+        long end = firstShelvedEnd;
+        firstShelvedEnd = Micros.FOREVER;
+        for (Iterator<Map.Entry<byte[], byte[]>> entries = shelf().from(new byte[0]); entries.hasNext(); ) {
+            Map.Entry<byte[], byte[]> entry = entries.next();
+            Window window = unshelve(entry.getKey(), entry.getValue());
+            if (window.span.end() > end) {
+                firstShelvedEnd = window.span.end();
+                return;
+            }
+            shelf().remove(entry.getKey());
+            visitor.accept(window);
+        }
+    }
+
+    /** Visits every window. Changes to those on the shelf are not kept. */
+    void forEach(Consumer<Window> visitor) {
+        if (shelf != null) {
+            shelf.from(new byte[0])
+                    .forEachRemaining(entry -> visitor.accept(unshelve(entry.getKey(), entry.getValue())));
+        }
+        resident.forEach(visitor);
+    }
+
+    private void charge(long more) {
+        weight += more;
+        while (weight > scratch.laneBudget()) {
+            shelvedThrough = resident.firstEnd();
+            removeFirstResident(this::shelve);
+        }
+    }
+
+    private void removeFirstResident(Consumer<Window> visitor) {
+        for (Window window : resident.removeFirst()) {
+            weight -= window.summary.weight();
+            visitor.accept(window);
+        }
+    }
+
+    private void shelve(Window window) {
+        RowWriter out = RowWriter.exact(128);
+        window.save(aggregates, out);
+        shelf().put(shelfKey(window.span.end(), window.group), out.toBytes());
+        firstShelvedEnd = Math.min(firstShelvedEnd, window.span.end());
+    }
+
+    private Window unshelve(byte[] key, byte[] saved) {
+        Key group = new Key(Arrays.copyOfRange(key, Long.BYTES, key.length));
+        return Window.restore(group, aggregates, new RowReader(saved, 0));
+    }
+
+    /** With its sign bit flipped, an end sorts as unsigned bytes do. */
+    private static byte[] shelfKey(long end, Key group) {
+        return ByteBuffer.allocate(Long.BYTES + group.fields().length)
+                .putLong(end ^ Long.MIN_VALUE)
+                .put(group.fields())
+                .array();
+    }
+
+    private Scratch.Shelf shelf() {
+        if (shelf == null) {
+            shelf = scratch.shelf();
+        }
+        return shelf;
+    }
+}

@@ -1,0 +1,107 @@
+package dev.tidemark.engine.window;
+
+import dev.tidemark.definition.Aggregate;
+import dev.tidemark.engine.aggregate.Summary;
+import dev.tidemark.engine.event.Cause;
+import dev.tidemark.engine.event.Event;
+import dev.tidemark.engine.event.Results;
+import dev.tidemark.engine.event.Span;
+import dev.tidemark.row.Key;
+import dev.tidemark.row.RowReader;
+import dev.tidemark.row.RowWriter;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** One group's window: its aggregates, and how far it has been published. */
+final class Window {
+    final Key group;
+    final Summary summary;
+    Span span;
+    private int revision = Results.NONE;
+
+    /** Whether rows wait in it for a backfill, and if it was published before them, with what values. */
+    private boolean holdsBackfill;
+
+    private @Nullable Object @Nullable [] beforeBackfill;
+
+    Window(Key group, Span span, Summary summary) {
+        this.group = group;
+        this.span = span;
+        this.summary = summary;
+    }
+
+    boolean wasPublished() {
+        return revision != Results.NONE;
+    }
+
+    /** Publishes it for the first time. */
+    void publish(Cause cause, Results results) {
+        results.published(span, group, ++revision, summary.values(), null, cause);
+    }
+
+    /** Adds a row that came after the window's end, and publishes the change at once. */
+    void correct(@Nullable Object[] inputs, Event event, Results results) {
+        @Nullable Object[] previous = wasPublished() ? summary.values() : null;
+        summary.add(inputs, event);
+        results.published(span, group, ++revision, summary.values(), previous, Cause.lateEvent(event));
+    }
+
+    /** Withdraws what was published, if anything was. It counts as a new window afterwards. */
+    void retract(Event event, Results results) {
+        if (wasPublished()) {
+            results.published(span, group, revision + 1, null, summary.values(), Cause.lateEvent(event));
+            revision = Results.NONE;
+        }
+    }
+
+    /** Adds a row that came after the window closed, to be published by {@link #backfill}. */
+    void setAside(@Nullable Object[] inputs, Event event) {
+        if (!holdsBackfill && wasPublished()) {
+            beforeBackfill = summary.values();
+        }
+        holdsBackfill = true;
+        summary.add(inputs, event);
+    }
+
+    /** Publishes what the end of the input makes due, and reports how the window stands. */
+    void end(long index, boolean finish, Results.WindowStatus status, Results results) {
+        if (holdsBackfill) {
+            backfill(index, results);
+        } else if (finish && !wasPublished()) {
+            publish(Cause.endOfInput(index), results);
+        }
+        report(status, results);
+    }
+
+    private void backfill(long index, Results results) {
+        results.published(span, group, ++revision, summary.values(), beforeBackfill, Cause.backfill(index));
+    }
+
+    void report(Results.WindowStatus status, Results results) {
+        results.window(span, group, revision, summary.values(), status);
+    }
+
+    void save(List<Aggregate> aggregates, RowWriter out) {
+        out.putLong(span.start());
+        out.putLong(span.end());
+        summary.save(out);
+        out.putInt(revision);
+        out.putFlag(holdsBackfill);
+        for (int i = 0; beforeBackfill != null && i < aggregates.size(); i++) {
+            out.write(aggregates.get(i).type(), beforeBackfill[i]);
+        }
+    }
+
+    static Window restore(Key group, List<Aggregate> aggregates, RowReader in) {
+        Window window = new Window(group, new Span(in.takeLong(), in.takeLong()), new Summary(aggregates));
+        window.summary.restore(in);
+        window.revision = in.takeInt();
+        window.holdsBackfill = in.takeFlag();
+        if (window.holdsBackfill && window.wasPublished()) {
+            window.beforeBackfill = aggregates.stream()
+                    .map(aggregate -> aggregate.isList() ? in.readArray(aggregate.type()) : in.read(aggregate.type()))
+                    .toArray();
+        }
+        return window;
+    }
+}

@@ -1,0 +1,18 @@
+package dev.tidemark.row;
+
+import dev.tidemark.definition.Micros;
+
+/** A place in arrival order. */
+public record Arrival(long arrivedAt, long seq) implements Comparable<Arrival> {
+    /** Before every row. */
+    public static final Arrival START = new Arrival(Micros.BEGINNING, 0);
+
+    @Override
+    public int compareTo(Arrival other) {
+        return arrivedAt == other.arrivedAt ? Long.compare(seq, other.seq) : Long.compare(arrivedAt, other.arrivedAt);
+    }
+
+    public boolean isAfter(Arrival other) {
+        return compareTo(other) > 0;
+    }
+}

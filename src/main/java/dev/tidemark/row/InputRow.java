@@ -1,0 +1,27 @@
+package dev.tidemark.row;
+
+/** The shape in which stored rows are read: a COPY row of the declared columns, {@code _arrived_at} and {@code _seq}. */
+public final class InputRow {
+    private static final int LONG_FIELD = Integer.BYTES + Long.BYTES;
+
+    private InputRow() {}
+
+    public static long arrivedAt(byte[] row) {
+        return new RowReader(row, row.length - 2 * LONG_FIELD).readTime();
+    }
+
+    public static long seq(byte[] row) {
+        return new RowReader(row, row.length - LONG_FIELD).readLong();
+    }
+
+    public static Arrival arrival(byte[] row) {
+        return new Arrival(arrivedAt(row), seq(row));
+    }
+
+    /** Whether one row comes before another in arrival order. */
+    public static boolean precedes(byte[] row, byte[] other) {
+        long arrivedAt = arrivedAt(row);
+        long otherArrivedAt = arrivedAt(other);
+        return arrivedAt == otherArrivedAt ? seq(row) < seq(other) : arrivedAt < otherArrivedAt;
+    }
+}

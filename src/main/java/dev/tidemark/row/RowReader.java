@@ -1,0 +1,142 @@
+package dev.tidemark.row;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.tidemark.definition.Micros;
+import dev.tidemark.definition.Type;
+import java.time.ZoneId;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/** Reads what a {@link RowWriter} or PostgreSQL wrote: fields with {@code read}, bare bytes with {@code take}. */
+public final class RowReader {
+    private final byte[] bytes;
+    private int position;
+
+    public RowReader(byte[] bytes, int position) {
+        this.bytes = bytes;
+        this.position = position;
+    }
+
+    /** A reader at one field of a COPY row, which begins with its count of fields. */
+    public static RowReader atField(byte[] row, int field) {
+        RowReader reader = new RowReader(row, Short.BYTES);
+        for (int i = 0; i < field; i++) {
+            reader.skip();
+        }
+        return reader;
+    }
+
+    byte[] buffer() {
+        return bytes;
+    }
+
+    int position() {
+        return position;
+    }
+
+    public boolean hasMore() {
+        return position < bytes.length;
+    }
+
+    public int takeInt() {
+        position += Integer.BYTES;
+        return (int) Wire.INT.get(bytes, position - Integer.BYTES);
+    }
+
+    public long takeLong() {
+        position += Long.BYTES;
+        return (long) Wire.LONG.get(bytes, position - Long.BYTES);
+    }
+
+    public boolean takeFlag() {
+        return bytes[position++] != 0;
+    }
+
+    public boolean isNull() {
+        return (int) Wire.INT.get(bytes, position) == Wire.NULL_LENGTH;
+    }
+
+    public void skip() {
+        int length = takeInt();
+        position += Math.max(0, length);
+    }
+
+    public byte[] readBytes() {
+        int length = takeInt();
+        position += length;
+        return Arrays.copyOfRange(bytes, position - length, position);
+    }
+
+    public long readLong() {
+        position += Integer.BYTES;
+        return takeLong();
+    }
+
+    public long readTime() {
+        long stored = readLong();
+        return Micros.isFinite(stored) ? stored + Wire.EPOCH_MICROS : stored;
+    }
+
+    /** Reads a timestamp, or a date as its midnight in the zone. */
+    public long readInstant(Type type, ZoneId zone) {
+        return type == Type.DATE ? Micros.midnight(readDate(), zone) : readTime();
+    }
+
+    public @Nullable Object read(Type type) {
+        if (isNull()) {
+            skip();
+            return null;
+        }
+        return readPresent(type);
+    }
+
+    /** Reads a value that is not NULL. */
+    public Object readPresent(Type type) {
+        return switch (type) {
+            case TEXT -> readText(0);
+            case INTEGER -> readLong();
+            case DECIMAL -> {
+                int at = position + Integer.BYTES;
+                skip();
+                yield Decimals.read(bytes, at);
+            }
+            case BOOLEAN -> {
+                position += Integer.BYTES;
+                yield takeFlag();
+            }
+            case TIMESTAMP -> readTime();
+            case DATE -> readDate();
+            case JSON -> readText(1);
+        };
+    }
+
+    /** Reads an array that has one dimension and no NULLs. */
+    public Object @Nullable [] readArray(Type type) {
+        if (takeInt() == Wire.NULL_LENGTH) {
+            return null;
+        }
+        int dimensions = takeInt();
+        position += 2 * Integer.BYTES;
+        Object[] elements = new Object[dimensions == 0 ? 0 : takeInt()];
+        position += dimensions * Integer.BYTES;
+        Arrays.setAll(elements, i -> readPresent(type));
+        return elements;
+    }
+
+    private long readDate() {
+        position += Integer.BYTES;
+        int stored = takeInt();
+        return switch (stored) {
+            case Integer.MIN_VALUE -> Micros.BEGINNING;
+            case Integer.MAX_VALUE -> Micros.FOREVER;
+            default -> (long) stored + Wire.EPOCH_DAY;
+        };
+    }
+
+    private String readText(int prefix) {
+        int length = takeInt();
+        position += length;
+        return new String(bytes, position - length + prefix, length - prefix, UTF_8);
+    }
+}

@@ -1,0 +1,201 @@
+package dev.tidemark.row;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.tidemark.definition.Micros;
+import dev.tidemark.definition.Type;
+import java.math.BigDecimal;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/** A growing buffer. {@code write} methods append a field, with its length; {@code put} methods append bare bytes. */
+public final class RowWriter {
+    private final boolean canonical;
+    private byte[] bytes;
+    private int size;
+
+    private RowWriter(boolean canonical, int capacity) {
+        this.canonical = canonical;
+        this.bytes = new byte[capacity];
+    }
+
+    /** A writer that keeps values as they are. */
+    public static RowWriter exact(int capacity) {
+        return new RowWriter(false, capacity);
+    }
+
+    /** A writer that gives equal values equal bytes, by dropping the trailing zeros of decimals. */
+    public static RowWriter canonical() {
+        return new RowWriter(true, 256);
+    }
+
+    public int size() {
+        return size;
+    }
+
+    /** The buffer itself, good up to {@link #size} and until the next write. */
+    public byte[] buffer() {
+        return bytes;
+    }
+
+    public byte[] toBytes() {
+        return Arrays.copyOf(bytes, size);
+    }
+
+    public RowWriter clear() {
+        return truncate(0);
+    }
+
+    public RowWriter truncate(int length) {
+        size = length;
+        return this;
+    }
+
+    public void putShort(int value) {
+        int at = grow(Short.BYTES);
+        Wire.SHORT.set(bytes, at, (short) value);
+    }
+
+    public void putInt(int value) {
+        int at = grow(Integer.BYTES);
+        Wire.INT.set(bytes, at, value);
+    }
+
+    public void putLong(long value) {
+        int at = grow(Long.BYTES);
+        Wire.LONG.set(bytes, at, value);
+    }
+
+    public void putFlag(boolean value) {
+        int at = grow(1);
+        bytes[at] = (byte) (value ? 1 : 0);
+    }
+
+    public void put(byte[] source, int from, int length) {
+        int at = grow(length);
+        System.arraycopy(source, from, bytes, at, length);
+    }
+
+    public void writeNull() {
+        putInt(Wire.NULL_LENGTH);
+    }
+
+    public void writeBytes(byte[] value) {
+        putInt(value.length);
+        put(value, 0, value.length);
+    }
+
+    public void writeShort(int value) {
+        putInt(Short.BYTES);
+        putShort(value);
+    }
+
+    public void writeInt(int value) {
+        putInt(Integer.BYTES);
+        putInt(value);
+    }
+
+    public void writeLong(long value) {
+        int at = grow(Integer.BYTES + Long.BYTES);
+        Wire.INT.set(bytes, at, Long.BYTES);
+        Wire.LONG.set(bytes, at + Integer.BYTES, value);
+    }
+
+    public void writeTime(long micros) {
+        writeLong(Micros.isFinite(micros) ? micros - Wire.EPOCH_MICROS : micros);
+    }
+
+    /** Writes NULL for an unset watermark or an open bound. */
+    public void writeFiniteTime(long micros) {
+        if (Micros.isFinite(micros)) {
+            writeLong(micros - Wire.EPOCH_MICROS);
+        } else {
+            writeNull();
+        }
+    }
+
+    public void writeText(@Nullable String value) {
+        if (value == null) {
+            writeNull();
+        } else {
+            writeBytes(value.getBytes(UTF_8));
+        }
+    }
+
+    /** Writes a value of the type, or a list of such values as an array. */
+    public void write(Type type, @Nullable Object value) {
+        if (value == null) {
+            writeNull();
+        } else if (value instanceof Object[] elements) {
+            writeArray(type, elements);
+        } else {
+            switch (type) {
+                case TEXT -> writeText((String) value);
+                case INTEGER -> writeLong((Long) value);
+                case DECIMAL -> writeDecimal((BigDecimal) value);
+                case BOOLEAN -> {
+                    putInt(1);
+                    putFlag((Boolean) value);
+                }
+                case TIMESTAMP -> writeTime((Long) value);
+                case DATE -> writeDate((Long) value);
+                case JSON -> writeJson((String) value);
+            }
+        }
+    }
+
+    /** Copies the field that a reader is at, and moves the reader past it. */
+    public void copy(Type type, RowReader source) {
+        int from = source.position();
+        source.skip();
+        int at = size;
+        put(source.buffer(), from, source.position() - from);
+        if (type == Type.DECIMAL && canonical && size > at + Integer.BYTES) {
+            Decimals.dropTrailingZeros(bytes, at + Integer.BYTES);
+        }
+    }
+
+    private void writeDecimal(BigDecimal value) {
+        int at = size;
+        Decimals.write(value, this);
+        if (canonical) {
+            Decimals.dropTrailingZeros(bytes, at + Integer.BYTES);
+        }
+    }
+
+    private void writeDate(long day) {
+        int infinity = day < 0 ? Integer.MIN_VALUE : Integer.MAX_VALUE;
+        writeInt(Micros.isFinite(day) ? (int) (day - Wire.EPOCH_DAY) : infinity);
+    }
+
+    private void writeJson(String value) {
+        byte[] text = value.getBytes(UTF_8);
+        putInt(1 + text.length);
+        int at = grow(1);
+        bytes[at] = Wire.JSONB_VERSION;
+        put(text, 0, text.length);
+    }
+
+    private void writeArray(Type type, Object[] elements) {
+        int lengthAt = grow(Integer.BYTES);
+        putInt(1); // dimensions
+        putInt(0); // no NULLs
+        putInt(Wire.oid(type));
+        putInt(elements.length);
+        putInt(1); // lower bound
+        for (Object element : elements) {
+            write(type, element);
+        }
+        Wire.INT.set(bytes, lengthAt, size - lengthAt - Integer.BYTES);
+    }
+
+    /** Makes room, which may replace the buffer, and returns where the room starts. */
+    private int grow(int length) {
+        int at = size;
+        if (at + length > bytes.length) {
+            bytes = Arrays.copyOf(bytes, Math.max(at + length, bytes.length + bytes.length / 2));
+        }
+        size = at + length;
+        return at;
+    }
+}

@@ -1,0 +1,52 @@
+package dev.tidemark.row;
+
+import dev.tidemark.definition.Micros;
+import dev.tidemark.definition.Type;
+import java.math.BigDecimal;
+import java.time.LocalDate;
+import java.util.Comparator;
+
+/** Order, equality and text for the values of each {@link Type}. */
+public final class Values {
+    private Values() {}
+
+    /** The order of a type: text by code point, decimals by value. */
+    public static Comparator<Object> order(Type type) {
+        return switch (type) {
+            case TEXT, JSON -> (a, b) -> compareCodePoints((String) a, (String) b);
+            case INTEGER, TIMESTAMP, DATE -> (a, b) -> Long.compare((Long) a, (Long) b);
+            case DECIMAL -> (a, b) -> ((BigDecimal) a).compareTo((BigDecimal) b);
+            case BOOLEAN -> (a, b) -> Boolean.compare((Boolean) a, (Boolean) b);
+        };
+    }
+
+    /** A value that {@code equals} every other of the same worth. */
+    public static Object canonical(Object value) {
+        return value instanceof BigDecimal decimal ? decimal.stripTrailingZeros() : value;
+    }
+
+    /** Text that equal values share, and that PostgreSQL reads back. Times are ISO 8601 in UTC. */
+    public static String text(Type type, Object value) {
+        if (type.isTime()) {
+            long time = (Long) value;
+            if (!Micros.isFinite(time)) {
+                return time < 0 ? "-infinity" : "infinity";
+            }
+            String iso = (type == Type.DATE ? LocalDate.ofEpochDay(time) : Micros.toInstant(time)).toString();
+            return iso.startsWith("0000") ? "0001" + iso.substring(4) + " BC" : iso.replace("+", "");
+        }
+        return value instanceof BigDecimal decimal
+                ? decimal.stripTrailingZeros().toPlainString()
+                : value.toString();
+    }
+
+    /** {@link String#compareTo} would put U+1F600, two surrogates, before U+FFFD. */
+    private static int compareCodePoints(String a, String b) {
+        for (int i = 0; i < Math.min(a.length(), b.length()); i++) {
+            if (a.charAt(i) != b.charAt(i)) {
+                return Integer.compare(a.codePointAt(i), b.codePointAt(i));
+            }
+        }
+        return a.length() - b.length();
+    }
+}
