@@ -1,0 +1,122 @@
+package dev.tidemark.store;
+
+import com.zaxxer.hikari.HikariConfig;
+import com.zaxxer.hikari.HikariDataSource;
+import com.zaxxer.hikari.pool.HikariPool;
+import java.sql.SQLException;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.jooq.exception.DataAccessException;
+
+/** A pool of connections to one database, whose schema is up to date. */
+public final class Database implements AutoCloseable {
+    private static final int MOST_CONNECTIONS = 24;
+    private static final long CONNECTION_WAIT_MILLIS = 10_000;
+
+    static {
+        System.getProperties().putIfAbsent("org.jooq.no-logo", "true");
+        System.getProperties().putIfAbsent("org.jooq.no-tips", "true");
+    }
+
+    /** What keeps the server running, where that is Tidemark's job. */
+    public interface Host extends AutoCloseable {
+        /** A server that someone else looks after. */
+        Host EXTERNAL = new Host() {};
+
+        /** Starts the server again if it has died. */
+        default void revive() {}
+
+        @Override
+        default void close() {}
+    }
+
+    private final DatabaseUrl url;
+    private final Host host;
+    private final HikariDataSource pool;
+
+    private Database(DatabaseUrl url, Host host) {
+        this.url = url;
+        this.host = host;
+        HikariConfig config = new HikariConfig();
+        config.setPoolName("tidemark");
+        config.setDriverClassName(org.postgresql.Driver.class.getName());
+        config.setJdbcUrl(url.jdbcUrl());
+        config.setDataSourceProperties(url.properties());
+        config.setAutoCommit(false);
+        config.setMinimumIdle(1);
+        config.setMaximumPoolSize(MOST_CONNECTIONS);
+        config.setConnectionTimeout(CONNECTION_WAIT_MILLIS);
+        try {
+            pool = new HikariDataSource(config);
+        } catch (HikariPool.PoolInitializationException refused) {
+            throw Failures.unreachable(url, refused);
+        }
+    }
+
+    /** Connects, and migrates the schema if it needs that. The host is closed with the database, or on failure. */
+    public static Database open(DatabaseUrl url, Host host) {
+        Database database = null;
+        try {
+            database = new Database(url, host);
+            Migrations.ensure(database, database.pool);
+            return database;
+        } catch (RuntimeException failure) {
+            if (database != null) {
+                database.pool.close();
+            }
+            host.close();
+            throw failure;
+        }
+    }
+
+    public DatabaseUrl url() {
+        return url;
+    }
+
+    /** Begins a transaction, at READ COMMITTED whatever the role's default. The caller closes it. */
+    public Transaction begin() {
+        Transaction transaction;
+        try {
+            transaction = new Transaction(pool.getConnection(), pool::evictConnection);
+        } catch (SQLException refused) {
+            throw Failures.unreachable(url, refused);
+        }
+        try {
+            transaction.execute("set transaction isolation level read committed; set local timezone = 'UTC'");
+            return transaction;
+        } catch (RuntimeException lost) {
+            transaction.close();
+            throw lost;
+        }
+    }
+
+    /** Does some work in a transaction, and commits it. */
+    public <T> T call(Function<Transaction, T> work) {
+        try (Transaction transaction = begin()) {
+            T result = work.apply(transaction);
+            transaction.commit();
+            return result;
+        } catch (DataAccessException failure) {
+            throw Failures.of(failure);
+        }
+    }
+
+    public void run(Consumer<Transaction> work) {
+        call(transaction -> {
+            work.accept(transaction);
+            return true;
+        });
+    }
+
+    /** After a lost connection: forgets the others, which are probably lost too, and revives an embedded server. */
+    public void recover() {
+        pool.getHikariPoolMXBean().softEvictConnections();
+        host.revive();
+    }
+
+    @Override
+    public void close() {
+        pool.close();
+        host.close();
+    }
+}

@@ -1,0 +1,77 @@
+package dev.tidemark.store;
+
+import dev.tidemark.TidemarkException;
+import java.sql.SQLException;
+import java.util.Objects;
+import java.util.regex.Pattern;
+import org.postgresql.util.PSQLException;
+import org.postgresql.util.ServerErrorMessage;
+
+/** Sorts the database's errors into Tidemark's kinds, and puts them in plain words. */
+public final class Failures {
+    /** Lost connections, a server that restarts, lost races, too many connections. */
+    private static final Pattern PASSING = Pattern.compile("08.*|57P0[123]|40001|40P01|53300");
+    /** What no statement is to blame for. */
+    private static final Pattern SYSTEM = Pattern.compile("(08|28|3D|40|53|57|58|XX).*|");
+
+    private Failures() {}
+
+    /** The SQLSTATE behind a failure, or "". */
+    public static String state(Throwable failure) {
+        for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
+            if (cause instanceof SQLException sql && sql.getSQLState() != null) {
+                return sql.getSQLState();
+            }
+        }
+        return "";
+    }
+
+    /** Whether the same work may succeed a moment later. */
+    public static boolean isPassing(Throwable failure) {
+        return PASSING.matcher(state(failure)).matches();
+    }
+
+    /** Whether the statement itself, or its data, is at fault. */
+    public static boolean isStatementsFault(Throwable failure) {
+        return !SYSTEM.matcher(state(failure)).matches();
+    }
+
+    /** What the server or the driver said, with its hint, and without our statement. */
+    public static String message(Throwable failure) {
+        Throwable deepest = failure;
+        for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
+            if (cause instanceof PSQLException sql && sql.getServerErrorMessage() != null) {
+                ServerErrorMessage server = sql.getServerErrorMessage();
+                return server.getMessage() + "." + (server.getHint() == null ? "" : " " + server.getHint());
+            }
+            deepest = cause instanceof SQLException ? cause : deepest;
+        }
+        return Objects.toString(deepest.getMessage(), deepest.toString());
+    }
+
+    /** A failure of one of Tidemark's own statements. */
+    public static TidemarkException of(Throwable failure) {
+        String state = state(failure);
+        String remedy = "";
+        if (isPassing(failure)) {
+            remedy = " Check that the server is up, and try again.";
+        } else if (state.equals("53100")) {
+            remedy = " Free some disk space, and try again.";
+        } else if (state.equals("42501")) {
+            remedy = " Connect as the role that owns the database.";
+        }
+        return TidemarkException.system("The database failed: " + message(failure) + remedy, failure);
+    }
+
+    static TidemarkException unreachable(DatabaseUrl url, Throwable failure) {
+        String state = state(failure);
+        String remedy = "Check --db or TIDEMARK_DB, and that the server is up.";
+        if (state.startsWith("28") || state.equals("08004")) {
+            remedy = "Check the user, and the password in the URL, PGPASSWORD or ~/.pgpass.";
+        } else if (state.equals("3D000")) {
+            remedy = "Create the database, or correct its name.";
+        }
+        String reason = message(failure).replaceFirst(" Check that the hostname.*", "");
+        return TidemarkException.system("Cannot connect to " + url + ": " + reason + " " + remedy, failure);
+    }
+}

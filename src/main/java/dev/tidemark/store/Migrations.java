@@ -1,0 +1,73 @@
+package dev.tidemark.store;
+
+import dev.tidemark.TidemarkException;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import javax.sql.DataSource;
+import org.flywaydb.core.Flyway;
+import org.flywaydb.core.api.FlywayException;
+
+/** Brings a database's schema up to this program's. Flyway is slow to load, so it is loaded only when needed. */
+final class Migrations {
+    /** The number of the last file in {@code db/migration}. */
+    static final int LATEST = 2;
+
+    private static final int OLDEST_POSTGRES = 15;
+
+    private Migrations() {}
+
+    static void ensure(Database database, DataSource connections) {
+        int found = database.call(Migrations::version);
+        if (found > LATEST) {
+            throw TidemarkException.system("This database has schema version " + found + ", from a newer Tidemark; "
+                    + Build.version() + " knows versions up to " + LATEST + ". Upgrade Tidemark.");
+        }
+        if (found < LATEST) {
+            database.run(lock -> {
+                // Flyway's own lock lives in its history table, so it does not cover making that table.
+                lock.execute("select pg_advisory_xact_lock(hashtextextended('tidemark migration', 0))");
+                migrate(connections);
+            });
+        }
+    }
+
+    private static int version(Transaction transaction) {
+        try (Statement statement = transaction.connection().createStatement()) {
+            int postgres = transaction.connection().getMetaData().getDatabaseMajorVersion();
+            if (postgres < OLDEST_POSTGRES) {
+                throw TidemarkException.system(
+                        "This server is PostgreSQL " + postgres + ". Tidemark needs " + OLDEST_POSTGRES + " or newer.");
+            }
+            boolean exists = number(statement, "select count(to_regclass('tidemark_store.flyway_schema_history'))") > 0;
+            return exists
+                    ? number(
+                            statement,
+                            "select max(version::int) from tidemark_store.flyway_schema_history where success")
+                    : 0;
+        } catch (SQLException failure) {
+            throw Failures.of(failure);
+        }
+    }
+
+    private static int number(Statement statement, String query) throws SQLException {
+        try (ResultSet result = statement.executeQuery(query)) {
+            result.next();
+            return result.getInt(1);
+        }
+    }
+
+    private static void migrate(DataSource connections) {
+        try {
+            Flyway.configure(Migrations.class.getClassLoader())
+                    .dataSource(connections)
+                    .schemas("tidemark_store")
+                    .locations("classpath:dev/tidemark/migration")
+                    .placeholderReplacement(false)
+                    .load()
+                    .migrate();
+        } catch (FlywayException failure) {
+            throw Failures.of(failure);
+        }
+    }
+}

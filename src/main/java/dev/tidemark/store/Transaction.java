@@ -1,0 +1,116 @@
+package dev.tidemark.store;
+
+import dev.tidemark.row.RowWriter;
+import java.nio.charset.StandardCharsets;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.Arrays;
+import java.util.function.Consumer;
+import org.jooq.DSLContext;
+import org.jooq.SQLDialect;
+import org.jooq.impl.DSL;
+import org.postgresql.PGConnection;
+import org.postgresql.copy.CopyIn;
+import org.postgresql.copy.CopyManager;
+import org.postgresql.copy.CopyOut;
+import org.slf4j.LoggerFactory;
+
+/** One transaction on a pooled connection. Closing it without {@link #commit} rolls it back. */
+public final class Transaction implements AutoCloseable {
+    private final Connection connection;
+    private final Consumer<Connection> evict;
+    private boolean copying;
+
+    Transaction(Connection connection, Consumer<Connection> evict) {
+        this.connection = connection;
+        this.evict = evict;
+    }
+
+    public DSLContext sql() {
+        return DSL.using(connection, SQLDialect.POSTGRES);
+    }
+
+    public Connection connection() {
+        return connection;
+    }
+
+    /** Sends statements exactly as they are written: neither {@code ?} nor braces mean anything on the way. */
+    public void execute(String statements) {
+        try (Statement statement = connection.createStatement()) {
+            statement.setEscapeProcessing(false);
+            statement.execute(statements);
+        } catch (SQLException failure) {
+            throw Failures.of(failure);
+        }
+    }
+
+    /** Starts to read a query's rows in binary. Nothing else can use the transaction until they end. */
+    public BinaryRows copyOut(String query) {
+        try {
+            CopyOut copy = copyApi().copyOut("copy (" + query + ") to stdout (format binary)");
+            copying = true;
+            return new BinaryRows(copy, () -> copying = false);
+        } catch (SQLException failure) {
+            throw Failures.of(failure);
+        }
+    }
+
+    /**
+     * Writes rows in binary.
+     *
+     * @param target a table, and perhaps its columns in parentheses
+     * @param rows gives whole rows, as often as it likes, to the consumer that it is called with
+     */
+    public long copyIn(String target, Consumer<Consumer<RowWriter>> rows) {
+        try {
+            CopyIn copy = copyApi().copyIn("copy " + target + " from stdin (format binary)");
+            copying = true;
+            byte[] header =
+                    Arrays.copyOf("PGCOPY\n\377\r\n".getBytes(StandardCharsets.ISO_8859_1), BinaryRows.HEADER_LENGTH);
+            copy.writeToCopy(header, 0, header.length);
+            rows.accept(chunk -> send(copy, chunk));
+            copy.writeToCopy(new byte[] {-1, -1}, 0, 2);
+            long count = copy.endCopy();
+            copying = false;
+            return count;
+        } catch (SQLException failure) {
+            throw Failures.of(failure);
+        }
+    }
+
+    private static void send(CopyIn copy, RowWriter chunk) {
+        try {
+            copy.writeToCopy(chunk.buffer(), 0, chunk.size());
+        } catch (SQLException failure) {
+            throw Failures.of(failure);
+        }
+    }
+
+    private CopyManager copyApi() throws SQLException {
+        return connection.unwrap(PGConnection.class).getCopyAPI();
+    }
+
+    public void commit() {
+        try {
+            connection.commit();
+        } catch (SQLException failure) {
+            throw Failures.of(failure);
+        }
+    }
+
+    /** A connection in mid-COPY answers nothing else, so it is dropped, which the server takes as a rollback. */
+    @Override
+    public void close() {
+        try {
+            if (!copying) {
+                connection.rollback(); // the pool cannot see what COPY did, so it would not roll back itself
+                connection.close();
+                return;
+            }
+        } catch (SQLException lost) {
+            LoggerFactory.getLogger(Transaction.class).debug("Dropping a connection that cannot roll back", lost);
+        }
+        evict.accept(connection);
+    }
+}

@@ -1,0 +1,156 @@
+package dev.tidemark.store.catalog;
+
+import static dev.tidemark.store.generated.Tables.DEFINITIONS;
+import static dev.tidemark.store.generated.Tables.PIPELINES;
+import static dev.tidemark.store.generated.Tables.PIPELINE_VERSIONS;
+import static java.util.Objects.requireNonNull;
+
+import dev.tidemark.TidemarkException;
+import dev.tidemark.definition.Definition;
+import dev.tidemark.definition.DefinitionChanges;
+import dev.tidemark.definition.Expression;
+import dev.tidemark.definition.Input;
+import dev.tidemark.definition.Pipeline;
+import dev.tidemark.row.Sha256;
+import dev.tidemark.store.Database;
+import dev.tidemark.store.Failures;
+import dev.tidemark.store.Pause;
+import dev.tidemark.store.Transaction;
+import dev.tidemark.store.generated.tables.records.ExpressionsRecord;
+import dev.tidemark.store.generated.tables.records.PipelineVersionsRecord;
+import dev.tidemark.store.input.InputTables;
+import dev.tidemark.store.result.Layout;
+import dev.tidemark.store.result.ResultViews;
+import dev.tidemark.store.result.Shape;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.SortedMap;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jooq.DSLContext;
+import org.jooq.impl.DSL;
+
+/** Stores a definition, and makes the tables and views that it needs: all of it, or nothing. */
+public final class Applier {
+    /** DDL that waits behind a reader stalls every later reader, so it waits briefly, and often. */
+    private static final String LOCK_TIMEOUT = "200ms";
+
+    private static final int ATTEMPTS = 40;
+    private static final Duration BETWEEN_ATTEMPTS = Duration.ofMillis(500);
+    private static final Pattern NO_EFFECT_ON_REPLAY =
+            Pattern.compile("\\w+\\.(finish|(checks|schedule|capture|shed)(\\..*)?|columns\\.\\w+\\.(format|header))");
+
+    private final Transaction transaction;
+    private final DSLContext sql;
+    private final Definitions definitions;
+    private final Definition definition;
+    private final List<String> changes = new ArrayList<>();
+    private final List<String> refusals = new ArrayList<>();
+
+    private Applier(Transaction transaction, Definition definition) {
+        this.transaction = transaction;
+        this.definition = definition;
+        sql = transaction.sql();
+        definitions = new Definitions(transaction);
+    }
+
+    /** Applies a definition, and says what changed. */
+    public static List<String> apply(Database database, Definition definition) {
+        for (int attempt = 1; ; attempt++) {
+            try {
+                return database.call(transaction -> new Applier(transaction, definition).apply());
+            } catch (TidemarkException failure) {
+                if (!List.of("55P03", "40P01").contains(Failures.state(failure))) {
+                    throw failure;
+                }
+                if (attempt == ATTEMPTS) {
+                    throw TidemarkException.system(
+                            "An open transaction is using a table or view that the definition changes. Nothing was"
+                                    + " changed: apply it again when that transaction has ended.",
+                            failure);
+                }
+                Pause.of(BETWEEN_ATTEMPTS);
+            }
+        }
+    }
+
+    private List<String> apply() {
+        transaction.execute("select pg_advisory_xact_lock(hashtextextended('tidemark apply', 0));"
+                + " set local lock_timeout = '" + LOCK_TIMEOUT + "'");
+        Definition before = definitions.currentId().isPresent()
+                ? definitions.current()
+                : new Definition("", Map.of(), Map.of(), Map.of());
+        if (before.source().equals(definition.source())) {
+            return List.of();
+        }
+        definition
+                .inputs()
+                .values()
+                .forEach(input -> InputTables.apply(transaction, input, changes::add, refusals::add));
+        Map<String, List<Layout>> layouts = new HashMap<>();
+        for (Pipeline pipeline : definition.pipelines().values()) {
+            List<Layout> stored = definitions.layouts(pipeline.name());
+            layouts.put(pipeline.name(), stored);
+            refusals.addAll(new ResultViews(pipeline.name(), stored).conflicts(Shape.of(pipeline)));
+        }
+        if (!refusals.isEmpty()) {
+            throw TidemarkException.input("The definition does not fit what is stored; nothing was changed.\n  "
+                    + String.join("\n  ", refusals));
+        }
+        int id = sql.insertInto(DEFINITIONS, DEFINITIONS.SOURCE, DEFINITIONS.HASH)
+                .values(definition.source(), Sha256.hex(definition.source()))
+                .returningResult(DEFINITIONS.DEFINITION_ID)
+                .fetchSingle()
+                .value1();
+        definition
+                .pipelines()
+                .values()
+                .forEach(pipeline -> store(id, pipeline, requireNonNull(layouts.get(pipeline.name()))));
+        changes.addAll(DefinitionChanges.between(before, definition));
+        return changes;
+    }
+
+    private void store(int definitionId, Pipeline pipeline, List<Layout> stored) {
+        sql.insertInto(PIPELINES, PIPELINES.NAME)
+                .values(pipeline.name())
+                .onConflictDoNothing()
+                .execute();
+        int id = 1
+                + sql.select(DSL.coalesce(DSL.max(PIPELINE_VERSIONS.VERSION_ID), 0))
+                        .from(PIPELINE_VERSIONS)
+                        .fetchSingle()
+                        .value1();
+        Shape shape = Shape.of(pipeline);
+        Layout layout = stored.stream()
+                .filter(old -> old.shape().equals(shape))
+                .findFirst()
+                .orElse(new Layout(pipeline.name(), id, shape));
+        sql.executeInsert(new PipelineVersionsRecord(
+                id, definitionId, pipeline.name(), layout.id(), replayKey(pipeline, layout)));
+        int position = 0;
+        for (Expression expression : pipeline.rules().all()) {
+            String[] columns = expression.columns().toArray(String[]::new);
+            sql.executeInsert(new ExpressionsRecord(
+                    id, position++, expression.sql(), expression.type().toString(), columns, expression.parsesTime()));
+        }
+        ResultViews views = new ResultViews(
+                pipeline.name(),
+                Stream.concat(stored.stream(), Stream.of(layout)).distinct().toList());
+        if (layout.id() == id) {
+            views.addNewestLayout(transaction);
+        }
+        views.comment(transaction, pipeline);
+    }
+
+    /** Settings are sorted, so the order of the expressions, which matters, is added. */
+    private String replayKey(Pipeline pipeline, Layout layout) {
+        SortedMap<String, String> settings = definition.settingsOf(pipeline);
+        settings.keySet().removeIf(NO_EFFECT_ON_REPLAY.asMatchPredicate());
+        List<Object> columns =
+                pipeline.inputs().stream().<Object>map(Input::columns).toList();
+        return Sha256.hex(layout.id() + " " + settings + " " + pipeline.rules().all() + " " + columns);
+    }
+}

@@ -1,0 +1,14 @@
+package dev.tidemark.store.catalog;
+
+import dev.tidemark.row.Arrival;
+import dev.tidemark.store.input.Cut;
+import java.util.List;
+
+/**
+ * The end of a segment, where the engine's state was saved.
+ *
+ * @param index the count of rows up to here
+ * @param last the last of those rows
+ * @param lookupHorizons for each lookup, the highest time that it had asked about
+ */
+public record Checkpoint(int segmentId, long index, Arrival last, List<Long> lookupHorizons, Cut cut) {}

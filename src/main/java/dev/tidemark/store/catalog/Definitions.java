@@ -1,0 +1,110 @@
+package dev.tidemark.store.catalog;
+
+import static dev.tidemark.store.generated.Tables.DEFINITIONS;
+import static dev.tidemark.store.generated.Tables.EXPRESSIONS;
+import static dev.tidemark.store.generated.Tables.PIPELINE_VERSIONS;
+import static java.util.Objects.requireNonNull;
+
+import dev.tidemark.TidemarkException;
+import dev.tidemark.definition.Definition;
+import dev.tidemark.definition.Expression;
+import dev.tidemark.definition.Pipeline;
+import dev.tidemark.definition.Type;
+import dev.tidemark.definition.yaml.DefinitionReader;
+import dev.tidemark.store.Transaction;
+import dev.tidemark.store.generated.tables.records.PipelineVersionsRecord;
+import dev.tidemark.store.result.Layout;
+import dev.tidemark.store.result.Shape;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jooq.DSLContext;
+import org.jooq.impl.DSL;
+
+/** Reads stored definitions. Their expressions were checked when they were applied, and are not checked again. */
+public final class Definitions {
+    private final DSLContext sql;
+    private final Map<Integer, Definition> read = new HashMap<>();
+
+    public Definitions(Transaction transaction) {
+        sql = transaction.sql();
+    }
+
+    Optional<Integer> currentId() {
+        return Optional.ofNullable(sql.select(DSL.max(DEFINITIONS.DEFINITION_ID))
+                .from(DEFINITIONS)
+                .fetchSingle()
+                .value1());
+    }
+
+    /** The definition that was applied last. */
+    public Definition current() {
+        return definition(requireCurrentId());
+    }
+
+    /** The named pipelines of the current definition, or all of them. */
+    public List<PipelineVersion> currentVersions(List<String> names) {
+        int id = requireCurrentId();
+        Definition definition = definition(id);
+        names.forEach(definition::pipeline);
+        Map<String, PipelineVersionsRecord> stored = sql.selectFrom(PIPELINE_VERSIONS)
+                .where(PIPELINE_VERSIONS.DEFINITION_ID.eq(id))
+                .fetchMap(PIPELINE_VERSIONS.PIPELINE);
+        return (names.isEmpty() ? definition.pipelines().keySet() : names)
+                .stream()
+                        .distinct()
+                        .map(name -> version(requireNonNull(stored.get(name))))
+                        .toList();
+    }
+
+    public PipelineVersion version(int id) {
+        return version(sql.fetchSingle(PIPELINE_VERSIONS, PIPELINE_VERSIONS.VERSION_ID.eq(id)));
+    }
+
+    /** Every layout that a pipeline has had, oldest first. */
+    public List<Layout> layouts(String pipeline) {
+        return sql.selectFrom(PIPELINE_VERSIONS)
+                .where(
+                        PIPELINE_VERSIONS.PIPELINE.eq(pipeline),
+                        PIPELINE_VERSIONS.VERSION_ID.eq(PIPELINE_VERSIONS.LAYOUT_ID))
+                .orderBy(PIPELINE_VERSIONS.VERSION_ID)
+                .fetch(stored -> version(stored).layout());
+    }
+
+    private PipelineVersion version(PipelineVersionsRecord stored) {
+        Definition definition = definition(stored.getDefinitionId());
+        Pipeline pipeline = definition.pipeline(stored.getPipeline());
+        Layout layout = new Layout(pipeline.name(), stored.getLayoutId(), Shape.of(pipeline));
+        return new PipelineVersion(stored.getVersionId(), definition, pipeline, layout, stored.getReplayKey());
+    }
+
+    private int requireCurrentId() {
+        return currentId()
+                .orElseThrow(() -> TidemarkException.input(
+                        "This database has no definition yet. Store one with 'tidemark apply'."));
+    }
+
+    private Definition definition(int id) {
+        return read.computeIfAbsent(id, first -> {
+            Map<String, Iterator<Expression>> expressions = new HashMap<>();
+            return DefinitionReader.read(
+                    "definition " + id,
+                    sql.fetchValue(DEFINITIONS.SOURCE, DEFINITIONS.DEFINITION_ID.eq(id)),
+                    (pipeline, text, scope) -> expressions
+                            .computeIfAbsent(pipeline, name -> expressions(id, name))
+                            .next());
+        });
+    }
+
+    private Iterator<Expression> expressions(int definitionId, String pipeline) {
+        return sql.select(EXPRESSIONS.SQL, EXPRESSIONS.TYPE, EXPRESSIONS.COLUMNS, EXPRESSIONS.PARSES_TIME)
+                .from(EXPRESSIONS.join(PIPELINE_VERSIONS).using(EXPRESSIONS.VERSION_ID))
+                .where(PIPELINE_VERSIONS.DEFINITION_ID.eq(definitionId), PIPELINE_VERSIONS.PIPELINE.eq(pipeline))
+                .orderBy(EXPRESSIONS.POSITION)
+                .fetch(row -> new Expression(
+                        row.value1(), Type.named(row.value2()).orElseThrow(), List.of(row.value3()), row.value4()))
+                .iterator();
+    }
+}

@@ -1,0 +1,55 @@
+package dev.tidemark.store.catalog;
+
+import dev.tidemark.TidemarkException;
+import dev.tidemark.store.Database;
+import dev.tidemark.store.Failures;
+import dev.tidemark.store.Sql;
+import dev.tidemark.store.Transaction;
+import java.time.temporal.ChronoUnit;
+
+/**
+ * The right to run a pipeline. It is an advisory lock held by an open transaction, which works behind a transaction
+ * pooler and ends the moment its process does. A holder that loses it unawares is stopped by the fences in
+ * {@link Runs} and {@link Segments}.
+ */
+public final class PipelineLock implements AutoCloseable {
+    /** Long enough for the server to notice that the last holder was killed. */
+    private static final String WAIT = "2s";
+
+    private final Transaction transaction;
+
+    private PipelineLock(Transaction transaction) {
+        this.transaction = transaction;
+    }
+
+    public static PipelineLock take(Database database, String pipeline) {
+        Transaction transaction = database.begin();
+        try {
+            transaction.execute("set local idle_in_transaction_session_timeout = 0; set local tcp_keepalives_idle = 15;"
+                    + " set local tcp_keepalives_interval = 5; set local tcp_keepalives_count = 3;"
+                    + " set local lock_timeout = '" + WAIT + "';"
+                    + " select pg_advisory_xact_lock(hashtextextended(" + Sql.literal("tidemark run " + pipeline)
+                    + ", 0));"
+                    // A later statement closes that one's portal, whose snapshot would hold back vacuum.
+                    + " set local lock_timeout = 0");
+            return new PipelineLock(transaction);
+        } catch (TidemarkException failure) {
+            transaction.close();
+            throw Failures.state(failure).equals("55P03") ? busy(database, pipeline) : failure;
+        }
+    }
+
+    private static TidemarkException busy(Database database, String pipeline) {
+        String holder = database.call(transaction -> new Runs(transaction).running(pipeline))
+                .map(run -> "run " + run.id() + ", which " + run.startedBy() + " started at "
+                        + run.startedAt().truncatedTo(ChronoUnit.SECONDS))
+                .orElse("another command");
+        return TidemarkException.system(
+                "The pipeline " + pipeline + " is held by " + holder + ". Try again when that has ended.");
+    }
+
+    @Override
+    public void close() {
+        transaction.close();
+    }
+}

@@ -1,0 +1,55 @@
+package dev.tidemark.store.catalog;
+
+import dev.tidemark.definition.Words;
+import dev.tidemark.store.input.Cut;
+import java.time.Instant;
+import org.jspecify.annotations.Nullable;
+
+/** A run as the catalog lists it. */
+public record Run(
+        int id,
+        String pipeline,
+        int versionId,
+        Status status,
+        boolean isCurrent,
+        Cut cut,
+        boolean finish,
+        @Nullable Integer rerunOf,
+        @Nullable String fingerprint,
+        @Nullable Instant watermark,
+        @Nullable String error,
+        Start start,
+        String traceId,
+        String startedBy,
+        Instant startedAt,
+        @Nullable Instant finishedAt,
+        Versions versions) {
+
+    public enum Status {
+        RUNNING,
+        SUCCEEDED,
+        BLOCKED,
+        FAILED;
+
+        /** Whether the run came to its end, and so has a fingerprint. */
+        public boolean isComplete() {
+            return this == SUCCEEDED || this == BLOCKED;
+        }
+
+        @Override
+        public String toString() {
+            return Words.of(this);
+        }
+    }
+
+    /**
+     * Where a run began to replay.
+     *
+     * @param index the first arrival index that it replayed
+     * @param rewound how many rows that lies before the newest saved state
+     * @param reason why it could not go on from that state
+     */
+    public record Start(long index, long rewound, @Nullable String reason) {}
+
+    public record Versions(String tidemark, String postgres, String tzdata) {}
+}

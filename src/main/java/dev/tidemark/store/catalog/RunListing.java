@@ -1,0 +1,37 @@
+package dev.tidemark.store.catalog;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.tidemark.store.Sql;
+import dev.tidemark.store.Transaction;
+import dev.tidemark.store.UserQuery;
+import java.util.List;
+
+/** Lists runs from the view that users query. It uses no jOOQ, whose loading would double the command's time. */
+public final class RunListing {
+    private static final String BRIEF = """
+            run_id, pipeline, status, case when is_current then '*' end as current,
+            date_trunc('second', started_at) as started_at, rows, rows - accepted - backfilled - filtered as left_out,
+            fingerprint""";
+    private static final String FULL = """
+            run_id, pipeline, status, is_current, fingerprint, definition_hash, cut_id, until, finish, rerun_of,
+            watermark, rows, accepted, late, backfilled, duplicate, missing, filtered, invalid, future,
+            started_at, finished_at, error""";
+
+    private RunListing() {}
+
+    /** The newest runs, of some pipelines or of all, newest first. */
+    public static void list(
+            Transaction transaction, List<String> pipelines, int limit, boolean full, UserQuery.Receiver receiver) {
+        String filter = "";
+        if (!pipelines.isEmpty()) {
+            pipelines.forEach(new Runs(transaction)::requirePipeline);
+            filter = pipelines.stream().map(Sql::literal).collect(joining(", ", " where pipeline in (", ")"));
+        }
+        UserQuery.run(
+                transaction,
+                "select " + (full ? FULL : BRIEF) + " from tidemark.runs" + filter + " order by run_id desc limit "
+                        + limit,
+                receiver);
+    }
+}

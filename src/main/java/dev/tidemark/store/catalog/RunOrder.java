@@ -1,0 +1,30 @@
+package dev.tidemark.store.catalog;
+
+import dev.tidemark.definition.Pipeline;
+import dev.tidemark.store.input.Cut;
+import dev.tidemark.store.result.Layout;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What one run is to do.
+ *
+ * @param promote whether it becomes current if it succeeds
+ * @param savesState whether later runs may continue it
+ */
+public record RunOrder(
+        PipelineVersion version,
+        Cut cut,
+        boolean finish,
+        boolean fromScratch,
+        boolean promote,
+        boolean savesState,
+        @Nullable Integer rerunOf) {
+
+    public Pipeline pipeline() {
+        return version.pipeline();
+    }
+
+    public Layout layout() {
+        return version.layout();
+    }
+}

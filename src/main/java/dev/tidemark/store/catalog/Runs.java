@@ -1,0 +1,194 @@
+package dev.tidemark.store.catalog;
+
+import static dev.tidemark.store.generated.Tables.PIPELINES;
+import static dev.tidemark.store.generated.Tables.PROMOTIONS;
+import static dev.tidemark.store.generated.Tables.RUNS;
+
+import dev.tidemark.TidemarkException;
+import dev.tidemark.definition.Micros;
+import dev.tidemark.definition.Words;
+import dev.tidemark.engine.Replay;
+import dev.tidemark.store.Build;
+import dev.tidemark.store.Transaction;
+import dev.tidemark.store.generated.tables.records.RunsRecord;
+import dev.tidemark.store.input.Cut;
+import java.time.Instant;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import org.jooq.Condition;
+import org.jooq.DSLContext;
+import org.jooq.Field;
+import org.jooq.impl.DSL;
+import org.jooq.impl.SQLDataType;
+import org.jspecify.annotations.Nullable;
+
+/** The list of runs, and the steps of a run's life. */
+public final class Runs {
+    private static final String RUNNING = Run.Status.RUNNING.toString();
+
+    private final DSLContext sql;
+
+    public Runs(Transaction transaction) {
+        sql = transaction.sql();
+    }
+
+    public Run get(int id) {
+        return first(RUNS.RUN_ID.eq(id))
+                .orElseThrow(() -> TidemarkException.input("There is no run " + id + ". 'tidemark runs' lists them."));
+    }
+
+    public Optional<Run> byTraceId(String traceId) {
+        return first(RUNS.TRACE_ID.eq(traceId));
+    }
+
+    public Optional<Run> current(String pipeline) {
+        return first(RUNS.PIPELINE.eq(pipeline).and(RUNS.RUN_ID.eq(PIPELINES.CURRENT_RUN_ID)));
+    }
+
+    public Optional<Run> running(String pipeline) {
+        return first(RUNS.PIPELINE.eq(pipeline).and(RUNS.STATUS.eq(RUNNING)));
+    }
+
+    /** Refuses a name that no pipeline has, or ever had. */
+    public void requirePipeline(String name) {
+        List<String> known = sql.select(PIPELINES.NAME)
+                .from(PIPELINES)
+                .orderBy(PIPELINES.NAME)
+                .fetch(PIPELINES.NAME);
+        if (!known.contains(name)) {
+            throw TidemarkException.input(
+                    "There is no pipeline " + Words.quote(name) + ". " + Words.suggest(name, known));
+        }
+    }
+
+    Optional<Run> first(Condition condition) {
+        return list(condition, 1).stream().findFirst();
+    }
+
+    List<Run> list(Condition condition, int limit) {
+        return sql.select(RUNS.fields())
+                .select(PIPELINES.CURRENT_RUN_ID)
+                .from(RUNS.join(PIPELINES).on(PIPELINES.NAME.eq(RUNS.PIPELINE)))
+                .where(condition)
+                .orderBy(RUNS.RUN_ID.desc())
+                .limit(limit)
+                .fetch(row -> run(row.into(RUNS), row.get(PIPELINES.CURRENT_RUN_ID)));
+    }
+
+    private static Run run(RunsRecord row, @Nullable Integer current) {
+        return new Run(
+                row.getRunId(),
+                row.getPipeline(),
+                row.getVersionId(),
+                Run.Status.valueOf(row.getStatus().toUpperCase(Locale.ROOT)),
+                row.getRunId().equals(current),
+                new Cut(row.getCutId(), row.getUntil() == null ? Micros.FOREVER : Micros.of(row.getUntil())),
+                row.getFinish(),
+                row.getRerunOf(),
+                row.getFingerprint(),
+                row.getWatermark(),
+                row.getError(),
+                new Run.Start(row.getResumedAt(), row.getRewound(), row.getRewindReason()),
+                row.getTraceId(),
+                row.getStartedBy(),
+                row.getStartedAt(),
+                row.getFinishedAt(),
+                new Run.Versions(row.getTidemarkVersion(), row.getPostgresVersion(), row.getTzdataVersion()));
+    }
+
+    /** Lists a new run. The caller holds the pipeline's lock, so any other that is listed as running has died. */
+    public Run start(RunOrder order, String traceId, String startedBy) {
+        fail(
+                RUNS.PIPELINE.eq(order.pipeline().name()),
+                "Its process ended, or lost its connection, before the run did.");
+        int id = sql.insertInto(RUNS)
+                .set(RUNS.PIPELINE, order.pipeline().name())
+                .set(RUNS.VERSION_ID, order.version().id())
+                .set(RUNS.CUT_ID, order.cut().id())
+                .set(RUNS.UNTIL, finite(order.cut().until()))
+                .set(RUNS.FINISH, order.finish())
+                .set(RUNS.RERUN_OF, order.rerunOf())
+                .set(RUNS.TRACE_ID, traceId)
+                .set(RUNS.STARTED_BY, startedBy)
+                .set(RUNS.TIDEMARK_VERSION, Build.version())
+                .set(RUNS.TZDATA_VERSION, Build.tzdataVersion())
+                .set(RUNS.STATE_FORMAT, Replay.STATE_FORMAT)
+                .returningResult(RUNS.RUN_ID)
+                .fetchSingle()
+                .value1();
+        return get(id);
+    }
+
+    public void fail(String traceId, String error) {
+        fail(RUNS.TRACE_ID.eq(traceId), error);
+    }
+
+    private void fail(Condition which, String error) {
+        sql.update(RUNS)
+                .set(RUNS.STATUS, Run.Status.FAILED.toString())
+                .set(RUNS.ERROR, error)
+                .set(RUNS.FINISHED_AT, now())
+                .where(which, RUNS.STATUS.eq(RUNNING))
+                .execute();
+    }
+
+    /** Makes sure, until the transaction ends, that no later run has taken this one for dead. */
+    public void fence(int id) {
+        if (sql.selectOne()
+                .from(RUNS)
+                .where(RUNS.RUN_ID.eq(id), RUNS.STATUS.eq(RUNNING))
+                .forShare()
+                .fetch()
+                .isEmpty()) {
+            throw overtaken(id);
+        }
+    }
+
+    public static TidemarkException overtaken(int id) {
+        return TidemarkException.system(
+                "Run " + id + " lost its hold on the pipeline, and a later run has taken over.");
+    }
+
+    /** Ends a run. Its results show in the {@code _by_run} views when the transaction commits. */
+    public void complete(int id, Run.Start start, String fingerprint, long watermark) {
+        int changed = sql.update(RUNS)
+                .set(RUNS.STATUS, Run.Status.SUCCEEDED.toString())
+                .set(RUNS.FINGERPRINT, fingerprint)
+                .set(RUNS.WATERMARK, finite(watermark))
+                .set(RUNS.RESUMED_AT, start.index())
+                .set(RUNS.REWOUND, start.rewound())
+                .set(RUNS.REWIND_REASON, start.reason())
+                .set(RUNS.FINISHED_AT, now())
+                .where(RUNS.RUN_ID.eq(id), RUNS.STATUS.eq(RUNNING))
+                .execute();
+        if (changed != 1) {
+            throw overtaken(id);
+        }
+    }
+
+    /** Makes a run its pipeline's current one, and logs that. */
+    public void promote(Run run, String reason) {
+        Integer previous = sql.select(PIPELINES.CURRENT_RUN_ID)
+                .from(PIPELINES)
+                .where(PIPELINES.NAME.eq(run.pipeline()))
+                .forNoKeyUpdate()
+                .fetchSingle()
+                .value1();
+        sql.update(PIPELINES)
+                .set(PIPELINES.CURRENT_RUN_ID, run.id())
+                .where(PIPELINES.NAME.eq(run.pipeline()))
+                .execute();
+        sql.insertInto(PROMOTIONS, PROMOTIONS.RUN_ID, PROMOTIONS.PREVIOUS_RUN_ID, PROMOTIONS.REASON)
+                .values(run.id(), previous, reason)
+                .execute();
+    }
+
+    static @Nullable Instant finite(long time) {
+        return Micros.isFinite(time) ? Micros.toInstant(time) : null;
+    }
+
+    static Field<Instant> now() {
+        return DSL.field("clock_timestamp()", SQLDataType.INSTANT);
+    }
+}

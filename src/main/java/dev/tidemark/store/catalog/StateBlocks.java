@@ -1,0 +1,81 @@
+package dev.tidemark.store.catalog;
+
+import static dev.tidemark.store.generated.Tables.SEGMENTS;
+import static dev.tidemark.store.generated.Tables.STATE_BLOCKS;
+
+import dev.tidemark.definition.Words;
+import dev.tidemark.row.RowReader;
+import dev.tidemark.row.RowWriter;
+import dev.tidemark.store.Transaction;
+import java.util.List;
+import java.util.function.Consumer;
+import org.jooq.Condition;
+import org.jooq.DSLContext;
+import org.jooq.impl.DSL;
+
+/** Saved state, in blocks: a snapshot at the end of a segment, and the keys that each segment added. */
+public final class StateBlocks {
+    public enum Kind {
+        STATE,
+        KEYS
+    }
+
+    private final Transaction transaction;
+
+    public StateBlocks(Transaction transaction) {
+        this.transaction = transaction;
+    }
+
+    /**
+     * Stores a block.
+     *
+     * @param expiry the watermark from which it is of no use
+     */
+    public void write(int segmentId, Kind kind, int position, long expiry, byte[] data) {
+        RowWriter row = RowWriter.exact(data.length + 64);
+        row.putShort(STATE_BLOCKS.fields().length);
+        row.writeInt(segmentId);
+        row.writeText(Words.of(kind));
+        row.writeInt(position);
+        row.writeLong(expiry);
+        row.writeBytes(data);
+        transaction.copyIn("tidemark_store.state_blocks", rows -> rows.accept(row));
+    }
+
+    public void readState(int segmentId, Consumer<byte[]> blocks) {
+        read(Kind.STATE, STATE_BLOCKS.SEGMENT_ID.eq(segmentId), blocks);
+    }
+
+    /** Reads the keys of a segment and of all before it, but for blocks that the watermark has passed. */
+    public void readKeys(int segmentId, long watermark, Consumer<byte[]> blocks) {
+        read(
+                Kind.KEYS,
+                Segments.isInChain(STATE_BLOCKS.SEGMENT_ID, segmentId).and(STATE_BLOCKS.EXPIRES.gt(watermark)),
+                blocks);
+    }
+
+    private void read(Kind kind, Condition which, Consumer<byte[]> blocks) {
+        var query = DSL.select(STATE_BLOCKS.DATA)
+                .from(STATE_BLOCKS)
+                .where(STATE_BLOCKS.KIND.eq(Words.of(kind)), which)
+                .orderBy(STATE_BLOCKS.SEGMENT_ID, STATE_BLOCKS.POSITION);
+        transaction
+                .copyOut(transaction.sql().renderInlined(query))
+                .forEach(row -> blocks.accept(RowReader.atField(row, 0).readBytes()));
+    }
+
+    /** Drops the snapshots of some segments. Their keys stay, because later snapshots need them. */
+    public void dropStates(List<Integer> segmentIds) {
+        if (segmentIds.isEmpty()) {
+            return;
+        }
+        DSLContext sql = transaction.sql();
+        sql.update(SEGMENTS)
+                .set(SEGMENTS.HAS_STATE, false)
+                .where(SEGMENTS.SEGMENT_ID.in(segmentIds))
+                .execute();
+        sql.deleteFrom(STATE_BLOCKS)
+                .where(STATE_BLOCKS.SEGMENT_ID.in(segmentIds), STATE_BLOCKS.KIND.eq(Words.of(Kind.STATE)))
+                .execute();
+    }
+}

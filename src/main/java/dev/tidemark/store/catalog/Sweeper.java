@@ -1,0 +1,49 @@
+package dev.tidemark.store.catalog;
+
+import static dev.tidemark.store.generated.Tables.RUNS;
+import static dev.tidemark.store.generated.Tables.RUN_SEGMENTS;
+import static dev.tidemark.store.generated.Tables.SEGMENTS;
+
+import dev.tidemark.store.Transaction;
+import dev.tidemark.store.result.Layout;
+import dev.tidemark.store.result.ResultTable;
+import java.util.List;
+import org.jooq.Condition;
+import org.jooq.DSLContext;
+import org.jooq.impl.DSL;
+
+/** Deletes the segments that no run shows. The caller holds the pipeline's lock. */
+public final class Sweeper {
+    private Sweeper() {}
+
+    /** Deletes what dead runs left half-written, and keeps their sealed segments to resume from. */
+    public static void sweepUnsealed(Transaction transaction, String pipeline) {
+        sweep(transaction, pipeline, SEGMENTS.END_INDEX.isNull());
+    }
+
+    /** Deletes every segment that no run shows, and says how many result rows went. */
+    public static long sweepUnused(Transaction transaction, String pipeline) {
+        return sweep(transaction, pipeline, DSL.noCondition());
+    }
+
+    /** The catalog's row goes first: that waits for any writer that is still at the segment, and stops the next. */
+    private static long sweep(Transaction transaction, String pipeline, Condition which) {
+        DSLContext sql = transaction.sql();
+        List<Integer> gone = sql.deleteFrom(SEGMENTS)
+                .where(which)
+                .and(SEGMENTS.RUN_ID.in(DSL.select(RUNS.RUN_ID).from(RUNS).where(RUNS.PIPELINE.eq(pipeline))))
+                .andNotExists(DSL.selectOne().from(RUN_SEGMENTS).where(RUN_SEGMENTS.SEGMENT_ID.eq(SEGMENTS.SEGMENT_ID)))
+                .returningResult(SEGMENTS.SEGMENT_ID)
+                .fetch(SEGMENTS.SEGMENT_ID);
+        long rows = 0;
+        for (Layout layout : gone.isEmpty() ? List.<Layout>of() : new Definitions(transaction).layouts(pipeline)) {
+            for (ResultTable table : layout.shape().tables()) {
+                rows += sql.deleteFrom(DSL.table(layout.table(table)))
+                        .where(DSL.field("_segment")
+                                .in(gone.stream().map(DSL::inline).toList()))
+                        .execute();
+            }
+        }
+        return rows;
+    }
+}

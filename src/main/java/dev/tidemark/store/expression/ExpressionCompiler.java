@@ -1,0 +1,112 @@
+package dev.tidemark.store.expression;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.tidemark.TidemarkException;
+import dev.tidemark.definition.Column;
+import dev.tidemark.definition.Expression;
+import dev.tidemark.definition.Type;
+import dev.tidemark.definition.Words;
+import dev.tidemark.store.Database;
+import dev.tidemark.store.Failures;
+import dev.tidemark.store.Sql;
+import dev.tidemark.store.Transaction;
+import java.util.List;
+import java.util.function.Supplier;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jooq.exception.DataAccessException;
+
+/**
+ * Has PostgreSQL parse an expression, as a temporary view that is rolled back. What is kept is PostgreSQL's own
+ * spelling of it, with every text constant in collation C.
+ */
+public final class ExpressionCompiler implements Expression.Compiler {
+    private static final Pattern VIEW = Pattern.compile("\\s*SELECT\\s(.*) AS _value\\s+FROM r;", Pattern.DOTALL);
+    private static final Pattern UNKNOWN_COLUMN = Pattern.compile("column \"(.*?)\" does not exist.*");
+
+    private final Supplier<Database> database;
+
+    /** The database is asked for only when there is an expression to compile. */
+    public ExpressionCompiler(Supplier<Database> database) {
+        this.database = database;
+    }
+
+    @Override
+    public Expression compile(String pipeline, String text, List<Column> scope) {
+        SqlText written = new SqlText(text);
+        try (Transaction transaction = database.get().begin()) {
+            transaction.execute(Environment.SETTINGS);
+            transaction.execute(scope.stream()
+                    .map(column -> Sql.name(column.name()) + " " + column.type().sql())
+                    .collect(joining(", ", "create temporary table r (", ")")));
+            Expression expression = analyse(transaction, written, scope);
+            checkConstants(transaction, written);
+            return expression;
+        } catch (DataAccessException failure) {
+            throw Failures.of(failure);
+        }
+    }
+
+    private static Expression analyse(Transaction transaction, SqlText written, List<Column> scope) {
+        attempt(transaction, "create temporary view probe as select (" + written + ") as _value from r", scope);
+        var view = transaction.sql().fetchSingle("""
+                select ev_action::text, pg_get_viewdef(ev_class),
+                       (select format_type(atttypid, null) from pg_attribute where attrelid = ev_class and attnum = 1),
+                       array(select attname::text from pg_depend join pg_attribute on (attrelid, attnum) = (refobjid, refobjsubid)
+                             where classid = 'pg_rewrite'::regclass and objid = pg_rewrite.oid
+                               and refobjid = 'pg_temp.r'::regclass order by attnum)
+                from pg_rewrite where ev_class = 'pg_temp.probe'::regclass""");
+        String tree = view.get(0, String.class);
+        Repeatability.check(transaction.sql(), tree);
+        Matcher spelled = VIEW.matcher(view.get(1, String.class));
+        if (!spelled.matches()) {
+            throw TidemarkException.input("must be one expression.");
+        }
+        String result = view.get(2, String.class);
+        Type type = Type.named(result.replaceAll("^(double precision|real)$", "decimal"))
+                .orElseThrow(() -> TidemarkException.input("is " + result + ", which no column can be. Cast it, or for"
+                        + " an interval use extract(epoch from ...)."));
+        String sql = new SqlText(spelled.group(1).strip())
+                .map(piece -> piece.text().equals("::text") ? "::text COLLATE \"C\"" : piece.text());
+        attempt(transaction, "select (" + sql + ")::" + type.sql() + " from r", scope);
+        return new Expression(sql, type, List.of(view.get(3, String[].class)), Repeatability.parsesTime(tree));
+    }
+
+    /** The parser turns {@code 'now'::timestamptz} into a constant, so the tree does not show it. */
+    private static void checkConstants(Transaction transaction, SqlText written) {
+        String spoiled = written.map(piece ->
+                piece.kind() == SqlText.Kind.STRING ? Environment.spoilClockWords(piece.text()) : piece.text());
+        try {
+            transaction.execute("insert into r default values; select (" + spoiled + ") from r");
+        } catch (TidemarkException failure) {
+            if (Environment.isBadTime(failure) && !spoiled.equals(written.toString())) {
+                throw Repeatability.readsClock();
+            }
+            if (!Failures.isStatementsFault(failure)) {
+                throw failure;
+            }
+        }
+    }
+
+    private static void attempt(Transaction transaction, String statement, List<Column> scope) {
+        try {
+            transaction.execute(statement);
+        } catch (TidemarkException failure) {
+            if (!Failures.isStatementsFault(failure)) {
+                throw failure;
+            }
+            Matcher unknown = UNKNOWN_COLUMN.matcher(Failures.message(failure));
+            String why = unknown.matches()
+                    ? "names no known column with '" + unknown.group(1) + "'. "
+                            + Words.suggest(
+                                    unknown.group(1),
+                                    scope.stream().map(Column::name).toList())
+                    : "is not a valid expression: " + Failures.message(failure);
+            String hint = Failures.state(failure).equals("42601")
+                    ? " A column named like an SQL keyword goes in double quotes."
+                    : "";
+            throw TidemarkException.input(why + hint, failure);
+        }
+    }
+}

@@ -1,0 +1,191 @@
+package dev.tidemark.store.expression;
+
+import dev.tidemark.TidemarkException;
+import dev.tidemark.definition.Column;
+import dev.tidemark.definition.Expression;
+import dev.tidemark.definition.Pipeline;
+import dev.tidemark.definition.Rules;
+import dev.tidemark.definition.Type;
+import dev.tidemark.engine.RuleEvaluator;
+import dev.tidemark.engine.event.Event;
+import dev.tidemark.engine.event.Outcome;
+import dev.tidemark.row.RowReader;
+import dev.tidemark.row.Values;
+import dev.tidemark.store.Database;
+import dev.tidemark.store.Failures;
+import dev.tidemark.store.Sql;
+import java.math.BigDecimal;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.StringJoiner;
+import java.util.function.UnaryOperator;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * Evaluates a pipeline's rules for many rows in one query. A query that fails is halved until the rows that fail
+ * stand alone. Values travel as settings of the transaction, because COPY takes no parameters.
+ */
+public final class PostgresRules implements RuleEvaluator {
+    /** Errors of data, of a user's function, or of a limit; the rest are the database's, and fail the run. */
+    private static final Pattern ROW_ERROR = Pattern.compile("(22|23|2F|38|39|54|P0).*|0A000");
+
+    private final Database database;
+    private final Rules rules;
+    private final List<Column> inputs;
+    private final String query;
+    private final boolean parsesTime;
+
+    public PostgresRules(Database database, Pipeline pipeline) {
+        this.database = database;
+        rules = pipeline.rules();
+        Set<String> read =
+                rules.all().stream().flatMap(rule -> rule.columns().stream()).collect(Collectors.toSet());
+        rules.derive().forEach(derived -> read.remove(derived.column().name()));
+        inputs = Stream.of(pipeline.from().columns(), List.of(pipeline.from().arrivedAt()), pipeline.computed())
+                .flatMap(List::stream)
+                .filter(column -> read.contains(column.name()))
+                .toList();
+        query = query();
+        parsesTime = rules.all().stream().anyMatch(Expression::parsesTime);
+    }
+
+    /** Gives each row's derived values, then 0 if it passes, -1 if it is filtered, or which requirement it fails. */
+    private String query() {
+        StringBuilder values =
+                new StringBuilder("select generate_series(1, current_setting('tidemark.rows')::int) as _row");
+        for (int i = 0; i < inputs.size(); i++) {
+            Column column = inputs.get(i);
+            String array = "current_setting('tidemark.column_" + i + "')::"
+                    + column.type().sql() + "[]";
+            values.append(", ").append(named("unnest(" + array + ")", column));
+        }
+        String from = values.toString();
+        StringBuilder results = new StringBuilder("select ");
+        for (Rules.Derived derived : rules.derive()) {
+            from = "select r.*, " + named(derived.expression().sql(), derived.column()) + " from (" + from
+                    + " offset 0) as r";
+            results.append(Sql.name(derived.column().name())).append(", ");
+        }
+        Expression where = rules.where();
+        results.append("case when (")
+                .append(where == null ? "true" : where.sql())
+                .append(") is not true then -1");
+        for (int i = 0; i < rules.require().size(); i++) {
+            results.append(" when (" + rules.require().get(i).expression().sql() + ") is not true then " + (i + 1));
+        }
+        return results + " else 0 end::bigint from (" + from + " offset 0) as r order by _row";
+    }
+
+    private static String named(String value, Column column) {
+        String collation = column.type() == Type.TEXT ? " collate \"C\"" : "";
+        return "(" + value + ")::" + column.type().sql() + collation + " as " + Sql.name(column.name());
+    }
+
+    @Override
+    public void evaluate(List<Event> events) {
+        if (events.isEmpty()) {
+            return;
+        }
+        List<byte[]> answers;
+        try {
+            answers = ask(events, UnaryOperator.identity());
+        } catch (TidemarkException failure) {
+            if (!isRowError(failure)) {
+                throw failure;
+            }
+            if (events.size() == 1) {
+                events.get(0).stop(Outcome.INVALID, Failures.message(failure));
+            } else {
+                evaluate(events.subList(0, events.size() / 2));
+                evaluate(events.subList(events.size() / 2, events.size()));
+            }
+            return;
+        }
+        for (int i = 0; i < events.size(); i++) {
+            if (parsesTime && readsClock(events.get(i))) {
+                events.get(i)
+                        .stop(Outcome.INVALID, "a text such as 'now' is cast to a time, which no rerun could repeat");
+            } else {
+                decide(events.get(i), RowReader.atField(answers.get(i), 0));
+            }
+        }
+    }
+
+    private static boolean isRowError(TidemarkException failure) {
+        return ROW_ERROR.matcher(Failures.state(failure)).matches();
+    }
+
+    private void decide(Event event, RowReader answer) {
+        for (Rules.Derived derived : rules.derive()) {
+            try {
+                event.set(derived.column(), answer.read(derived.column().type()));
+            } catch (ArithmeticException notFinite) {
+                event.stop(Outcome.INVALID, "'" + derived.column().name() + "' is not a finite number");
+                return;
+            }
+        }
+        int verdict = (int) answer.readLong();
+        if (verdict < 0) {
+            event.stop(Outcome.FILTERED, null);
+        } else if (verdict > 0) {
+            event.stop(
+                    Outcome.INVALID,
+                    "the requirement '" + rules.require().get(verdict - 1).name() + "' is not met");
+        }
+    }
+
+    private boolean readsClock(Event event) {
+        try {
+            if (inputs.stream()
+                    .anyMatch(column -> event.get(column) instanceof String text
+                            && !Environment.spoilClockWords(text).equals(text))) {
+                ask(List.of(event), Environment::spoilClockWords);
+            }
+            return false;
+        } catch (TidemarkException failure) {
+            if (!isRowError(failure)) {
+                throw failure;
+            }
+            return Environment.isBadTime(failure);
+        }
+    }
+
+    private List<byte[]> ask(List<Event> events, UnaryOperator<String> change) {
+        return database.call(transaction -> {
+            transaction.execute(Environment.SETTINGS + "; set local tidemark.rows = " + events.size());
+            for (int i = 0; i < inputs.size(); i++) {
+                transaction
+                        .sql()
+                        .execute(
+                                "select set_config(?, ?, true) is null",
+                                "tidemark.column_" + i,
+                                change.apply(array(events, inputs.get(i))));
+            }
+            List<byte[]> answers = new ArrayList<>(events.size());
+            transaction.copyOut(query).forEach(answers::add);
+            return answers;
+        });
+    }
+
+    private static String array(List<Event> events, Column column) {
+        StringJoiner array = new StringJoiner(",", "{", "}");
+        for (Event event : events) {
+            Object value = event.get(column);
+            if (value == null) {
+                array.add("NULL");
+            } else if (value instanceof BigDecimal decimal) {
+                array.add(decimal.toPlainString());
+            } else {
+                array.add('"'
+                        + Values.text(column.type(), value)
+                                .replace("\\", "\\\\")
+                                .replace("\"", "\\\"")
+                        + '"');
+            }
+        }
+        return array.toString();
+    }
+}

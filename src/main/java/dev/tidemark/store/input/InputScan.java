@@ -1,0 +1,144 @@
+package dev.tidemark.store.input;
+
+import dev.tidemark.TidemarkException;
+import dev.tidemark.definition.Words;
+import dev.tidemark.row.InputRow;
+import dev.tidemark.store.BinaryRows;
+import dev.tidemark.store.Database;
+import dev.tidemark.store.Sql;
+import dev.tidemark.store.Transaction;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.Map;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Streams the rows of a {@link ReadPlan}, in the shape of {@link InputRow}.
+ *
+ * <p>A table returns its rows nearly, but not quite, as they were stored: a short row may fill a gap on an earlier
+ * page. The ledger says which {@code _seq} is next, so such rows wait here for their turn. If too many do, PostgreSQL
+ * sorts the rest.
+ */
+public final class InputScan implements AutoCloseable {
+    private static final long MOST_BYTES_WAITING = 16 << 20;
+    private static final int BYTES_PER_WAITING_ROW = 96;
+
+    private final Database database;
+    private final ReadPlan plan;
+    private final Iterator<Stretch> stretches;
+    private @Nullable Query query;
+
+    public InputScan(Database database, ReadPlan plan) {
+        this.database = database;
+        this.plan = plan;
+        this.stretches = plan.stretches.iterator();
+    }
+
+    /** The next row in arrival order; null after the last. */
+    public byte @Nullable [] next() {
+        while (query != null || stretches.hasNext()) {
+            if (query == null) {
+                Stretch stretch = stretches.next();
+                query = new Query(stretch, stretch.firstSeq, !stretch.inOrder, 0);
+            }
+            Query current = query;
+            byte[] row = current.sorted ? current.nextSorted() : current.nextInTurn();
+            if (row != null) {
+                current.given++;
+                return row;
+            }
+            close();
+            if (current.waitingBytes > MOST_BYTES_WAITING) {
+                query = new Query(current.stretch, current.expected, true, current.given);
+            } else if (!current.stretch.clipped && current.given != current.stretch.rows) {
+                throw tampered(current.stretch.rows, current.given);
+            }
+        }
+        return null;
+    }
+
+    public void forEach(Consumer<byte[]> visitor) {
+        for (byte[] row = next(); row != null; row = next()) {
+            visitor.accept(row);
+        }
+    }
+
+    @Override
+    public void close() {
+        if (query != null) {
+            query.transaction.close();
+            query = null;
+        }
+    }
+
+    private TidemarkException tampered(long recorded, long found) {
+        return TidemarkException.system(
+                "tidemark_in." + plan.input.name() + " does not hold the rows that were stored in it: "
+                        + Words.number(found) + " were read where the ledger has " + Words.number(recorded)
+                        + ". It was changed with its triggers off; restore it from a backup.");
+    }
+
+    private final class Query {
+        final Stretch stretch;
+        final boolean sorted;
+        final Transaction transaction = database.begin();
+        final BinaryRows rows;
+        final Map<Long, byte[]> waiting = new HashMap<>();
+        long waitingBytes;
+        long expected;
+        long given;
+
+        Query(Stretch stretch, long fromSeq, boolean sorted, long given) {
+            this.stretch = stretch;
+            this.sorted = sorted;
+            this.given = given;
+            expected = stretch.seqs.ceiling(fromSeq);
+            try {
+                transaction.execute("set local jit = off; set local synchronize_seqscans = off;"
+                        + " set local max_parallel_workers_per_gather = 0");
+                rows = transaction.copyOut(sql(fromSeq));
+            } catch (RuntimeException failure) {
+                transaction.close();
+                throw failure;
+            }
+        }
+
+        private String sql(long fromSeq) {
+            String select = "select " + Sql.names(plan.input.columns()) + ", _arrived_at, _seq from "
+                    + Sql.table(plan.input) + " where _seq between " + fromSeq + " and " + stretch.lastSeq;
+            if (!sorted) {
+                return select;
+            }
+            return select + " and _arrived_at between " + Sql.time(stretch.firstArrival) + " and "
+                    + Sql.time(Math.min(stretch.last.arrivedAt(), plan.cut.until())) + " and (_arrived_at, _seq) > ("
+                    + Sql.time(plan.after.arrivedAt()) + ", " + plan.after.seq() + ") order by _arrived_at, _seq";
+        }
+
+        byte @Nullable [] nextSorted() {
+            byte[] row = rows.next();
+            while (row != null && !stretch.seqs.contains(InputRow.seq(row))) {
+                row = rows.next();
+            }
+            return row;
+        }
+
+        /** Null at the end, and also when too many rows wait. */
+        byte @Nullable [] nextInTurn() {
+            byte[] row = waiting.isEmpty() ? null : waiting.remove(expected);
+            waitingBytes -= row == null ? 0 : row.length + BYTES_PER_WAITING_ROW;
+            while (row == null || InputRow.seq(row) != expected) {
+                if (row != null && stretch.seqs.contains(InputRow.seq(row))) {
+                    waiting.put(InputRow.seq(row), row);
+                    waitingBytes += row.length + BYTES_PER_WAITING_ROW;
+                }
+                row = waitingBytes > MOST_BYTES_WAITING ? null : rows.next();
+                if (row == null) {
+                    return null;
+                }
+            }
+            expected = stretch.seqs.ceiling(expected + 1);
+            return row;
+        }
+    }
+}

@@ -1,0 +1,159 @@
+package dev.tidemark.store.input;
+
+import static dev.tidemark.store.generated.Tables.INPUTS;
+import static dev.tidemark.store.generated.Tables.INPUT_COLUMNS;
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import dev.tidemark.definition.Column;
+import dev.tidemark.definition.Dimension;
+import dev.tidemark.definition.Input;
+import dev.tidemark.definition.Micros;
+import dev.tidemark.definition.Type;
+import dev.tidemark.row.Sha256;
+import dev.tidemark.store.Sql;
+import dev.tidemark.store.Transaction;
+import dev.tidemark.store.generated.tables.records.InputColumnsRecord;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import org.jooq.DSLContext;
+import org.jspecify.annotations.Nullable;
+
+/** Creates and extends the tables of inputs. Nothing stored is ever dropped or changed. */
+public final class InputTables {
+    private InputTables() {}
+
+    /**
+     * Brings an input's table up to its definition.
+     *
+     * @param changes told of each change
+     * @param refusals told of each change that stored rows forbid
+     */
+    public static void apply(
+            Transaction transaction, Input input, Consumer<String> changes, Consumer<String> refusals) {
+        DSLContext sql = transaction.sql();
+        String kind = sql.fetchValue(INPUTS.KIND, INPUTS.NAME.eq(input.name()));
+        if (kind == null) {
+            sql.insertInto(INPUTS).values(input.name(), input.kind()).execute();
+            create(transaction, input);
+            input.columns().forEach(column -> register(sql, input, column));
+            changes.accept("added " + input.kind() + " " + input.name());
+            return;
+        }
+        if (!kind.equals(input.kind())) {
+            refusals.accept(
+                    "'" + input.name() + "' is stored as a " + kind + ". Give the " + input.kind() + " another name.");
+            return;
+        }
+        Map<String, InputColumnsRecord> stored = sql.selectFrom(INPUT_COLUMNS)
+                .where(INPUT_COLUMNS.INPUT.eq(input.name()))
+                .orderBy(INPUT_COLUMNS.NAME)
+                .fetchMap(INPUT_COLUMNS.NAME);
+        for (Column column : input.columns()) {
+            InputColumnsRecord was = stored.remove(column.name());
+            String refusal = was == null ? refusalToAdd(input, column) : refusalToKeep(input, column, was);
+            if (refusal != null) {
+                refusals.accept(input.name() + "." + column.name() + " " + refusal);
+            } else if (was == null) {
+                add(transaction, input, column);
+                changes.accept("added column " + input.name() + "." + column.name() + ", NULL in older rows");
+            }
+        }
+        stored.values().stream()
+                .filter(retired -> retired.getRole().matches(".*\\b(time|arrival|key|valid_from)\\b.*"))
+                .forEach(retired -> refusals.accept(input.name() + "." + retired.getName() + " is stored as the "
+                        + retired.getRole() + ", which every row needs. Keep it, or declare a new " + kind + "."));
+    }
+
+    private static @Nullable String refusalToAdd(Input input, Column column) {
+        return input.required().contains(column)
+                ? "cannot be added as the " + role(input, column) + ": stored rows would have none. Declare a new "
+                        + input.kind() + "."
+                : null;
+    }
+
+    private static @Nullable String refusalToKeep(Input input, Column column, InputColumnsRecord was) {
+        if (!was.getType().equals(column.type().toString())) {
+            return "is stored as " + was.getType() + " and cannot become " + column.type() + ". Add a new column.";
+        }
+        if (!was.getRole().equals(role(input, column))) {
+            return "is stored with the role '" + was.getRole() + "' and cannot take the role '" + role(input, column)
+                    + "'. Declare a new " + input.kind() + ", or use a pipeline's 'time' or 'dedup: {by: ...}'.";
+        }
+        return null;
+    }
+
+    /** What a date means depends on the zone, so that is part of its role. */
+    private static String role(Input input, Column column) {
+        List<String> roles = input.roles().entrySet().stream()
+                .filter(role -> role.getValue().contains(column))
+                .map(Map.Entry::getKey)
+                .toList();
+        boolean zoned = column.type() == Type.DATE && (input.isBound(column) || column.equals(input.arrival()));
+        return roles.isEmpty()
+                ? "none"
+                : String.join(" and ", roles) + (zoned ? " in " + input.zone().normalized() : "");
+    }
+
+    private static void register(DSLContext sql, Input input, Column column) {
+        sql.insertInto(INPUT_COLUMNS)
+                .values(input.name(), column.name(), column.type().toString(), role(input, column))
+                .execute();
+    }
+
+    private static void create(Transaction transaction, Input input) {
+        Column arrival = input.arrival();
+        transaction.execute(String.format(
+                """
+                create table %1$s (%2$s, _seq bigint not null default nextval('tidemark_in._seq'),
+                                   _arrived_at timestamptz not null %3$s);
+                create index %4$s on %1$s using brin (_seq) with (pages_per_range = 32, autosummarize = on);
+                create trigger record_statement after insert on %1$s referencing new table as added
+                    for each statement execute function tidemark_store.record_statement();
+                create trigger append_only before update or delete or truncate on %1$s
+                    for each statement execute function tidemark_store.refuse_change();
+                comment on table %1$s is 'An append-only %5$s. INSERT and COPY name only its declared columns.';
+                comment on column %1$s._seq is 'The order in which rows were stored, across all inputs';
+                comment on column %1$s._arrived_at is 'When the row arrived. Arrival order is (_arrived_at, _seq).'""",
+                Sql.table(input),
+                input.columns().stream()
+                        .map(column -> declaration(input, column))
+                        .collect(joining(", ")),
+                arrival == null
+                        ? "default statement_timestamp()"
+                        : "generated always as (" + instant(input, arrival) + ") stored",
+                Sql.name("_seq_" + Sha256.hex(input.name()).substring(0, 16)),
+                input.kind()));
+    }
+
+    private static void add(Transaction transaction, Input input, Column column) {
+        transaction.execute("alter table " + Sql.table(input) + " add " + declaration(input, column));
+        register(transaction.sql(), input, column);
+    }
+
+    /** Plain INSERT and COPY meet the same rules as a load. */
+    private static String declaration(Input input, Column column) {
+        String name = Sql.name(column.name());
+        List<String> checks = new ArrayList<>();
+        if (column.type().isTime()) {
+            String bounds = column.type() == Type.DATE
+                    ? "date '0001-01-01' and date '9999-12-31'"
+                    : Sql.time(Micros.EARLIEST) + " and " + Sql.time(Micros.LATEST);
+            checks.add("(" + name + " between " + bounds
+                    + (input.isBound(column) ? " or not isfinite(" + name + "))" : ")"));
+        } else if (column.type() == Type.DECIMAL) {
+            checks.add(name + " > '-Infinity' and " + name + " < 'Infinity'");
+        }
+        if (input instanceof Dimension dimension && column.equals(dimension.validTo())) {
+            checks.add(instant(input, column) + " > " + instant(input, requireNonNull(dimension.validFrom())));
+        }
+        return name + " " + column.type().sql() + (input.required().contains(column) ? " not null" : "")
+                + (checks.isEmpty() ? "" : " check (" + String.join(" and ", checks) + ")");
+    }
+
+    private static String instant(Input input, Column column) {
+        return Sql.instant(Sql.name(column.name()), column.type(), input.zone());
+    }
+}

@@ -1,0 +1,120 @@
+package dev.tidemark.store.input;
+
+import static dev.tidemark.store.generated.Tables.LEDGER;
+
+import dev.tidemark.definition.Input;
+import dev.tidemark.definition.Micros;
+import dev.tidemark.row.Arrival;
+import dev.tidemark.store.Transaction;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.jooq.Condition;
+import org.jooq.Field;
+import org.jooq.impl.DSL;
+import org.jspecify.annotations.Nullable;
+
+/** How to read a cut's rows of one input in arrival order, sorting only where the ledger shows disorder. */
+public final class ReadPlan {
+    private static final Field<Long[]> SEQ_BOUNDS = DSL.field(
+            "case when row_count <= last_seq - first_seq then"
+                    + " array(select unnest(array[lower(r), upper(r) - 1]) from unnest(seqs) as r) end",
+            Long[].class);
+
+    final Input input;
+    final Cut cut;
+    final Arrival after;
+    final List<Stretch> stretches = new ArrayList<>();
+
+    /** Plans for the rows that come after a place in arrival order. */
+    public ReadPlan(Transaction transaction, Input input, Cut cut, Arrival after) {
+        this.input = input;
+        this.cut = cut;
+        this.after = after;
+        var entries = transaction
+                .sql()
+                .select(
+                        LEDGER.ROW_COUNT,
+                        LEDGER.FIRST_SEQ,
+                        LEDGER.LAST_SEQ,
+                        LEDGER.FIRST_ARRIVAL,
+                        LEDGER.LAST_ARRIVAL,
+                        LEDGER.IN_ORDER,
+                        SEQ_BOUNDS)
+                .from(LEDGER)
+                .where(LEDGER.INPUT.eq(input.name()), cut.holdsEntry(), isWanted())
+                .orderBy(LEDGER.FIRST_ARRIVAL, LEDGER.FIRST_SEQ)
+                .fetchSize(10_000);
+        Stretch overlapping = null;
+        try (var cursor = entries.fetchLazy()) {
+            for (var row : cursor) {
+                Stretch entry = new Stretch(
+                        row.value1(),
+                        row.value2(),
+                        row.value3(),
+                        Micros.of(row.value4()),
+                        Micros.of(row.value5()),
+                        row.value6());
+                clip(entry, row.value7() == null ? new Long[] {entry.firstSeq, entry.lastSeq} : row.value7());
+                if (overlapping != null && overlapping.overlaps(entry)) {
+                    overlapping.absorb(entry);
+                } else {
+                    append(overlapping);
+                    overlapping = entry;
+                }
+            }
+        }
+        append(overlapping);
+    }
+
+    private Condition isWanted() {
+        Condition arrived = cut.until() == Micros.FOREVER
+                ? DSL.noCondition()
+                : LEDGER.FIRST_ARRIVAL.le(Micros.toInstant(cut.until()));
+        return after.equals(Arrival.START)
+                ? arrived
+                : arrived.and(DSL.row(LEDGER.LAST_ARRIVAL, LEDGER.LAST_SEQ)
+                        .gt(Micros.toInstant(after.arrivedAt()), after.seq()));
+    }
+
+    /** Gives an entry its ranges, less what is known to be unwanted. The query leaves out the rest. */
+    private void clip(Stretch entry, Long[] bounds) {
+        boolean straddlesStart = !new Arrival(entry.firstArrival, entry.firstSeq).isAfter(after);
+        if (straddlesStart && entry.inOrder && holds(bounds, after.seq())) {
+            entry.firstSeq = after.seq() + 1;
+            entry.firstArrival = after.arrivedAt();
+        } else if (straddlesStart) {
+            entry.clipped = true;
+        }
+        entry.clipped |= entry.last.arrivedAt() > cut.until();
+        entry.inOrder &= !entry.clipped;
+        entry.rows = 0;
+        for (int i = 0; i < bounds.length; i += 2) {
+            long first = Math.max(bounds[i], entry.firstSeq);
+            if (first <= bounds[i + 1]) {
+                entry.seqs.add(first, bounds[i + 1]);
+                entry.rows += bounds[i + 1] - first + 1;
+            }
+        }
+    }
+
+    private static boolean holds(Long[] bounds, long seq) {
+        return IntStream.range(0, bounds.length / 2).anyMatch(i -> bounds[2 * i] <= seq && seq <= bounds[2 * i + 1]);
+    }
+
+    private void append(@Nullable Stretch next) {
+        if (next == null || next.rows == 0) {
+            return;
+        }
+        if (!stretches.isEmpty() && stretches.get(stretches.size() - 1).goesWellWith(next)) {
+            stretches.get(stretches.size() - 1).absorb(next);
+        } else {
+            stretches.add(next);
+        }
+    }
+
+    /** The count of rows; more than that if the plan starts or ends inside a statement's. */
+    public long rows() {
+        return stretches.stream().mapToLong(stretch -> stretch.rows).sum();
+    }
+}

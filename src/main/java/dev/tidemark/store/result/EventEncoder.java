@@ -1,0 +1,98 @@
+package dev.tidemark.store.result;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.tidemark.definition.Column;
+import dev.tidemark.definition.Lookup;
+import dev.tidemark.definition.Pipeline;
+import dev.tidemark.definition.Type;
+import dev.tidemark.engine.event.Event;
+import dev.tidemark.engine.event.Outcome;
+import dev.tidemark.row.RowReader;
+import dev.tidemark.row.RowWriter;
+import java.util.stream.Stream;
+
+/** Writes the one row that every event gets, and hashes it as its input, {@code trace} and {@code enriched} show it. */
+final class EventEncoder {
+    private static final Labels<Outcome> OUTCOMES = new Labels<>(Outcome.class);
+    private static final int FIXED_COLUMNS = 8;
+
+    private final Column[] versions;
+    private final Column[] computed;
+    private final Type[] ownTypes;
+    private final byte[][] streamNames;
+    private final Total[] inputs;
+    private final Total[] outcomes;
+    private final Total trace;
+    private final Total enriched;
+    private final RowWriter fields = RowWriter.canonical();
+
+    EventEncoder(Pipeline pipeline, Totals totals) {
+        versions = pipeline.lookups().stream().map(Lookup::version).toArray(Column[]::new);
+        computed = pipeline.computed().toArray(Column[]::new);
+        ownTypes = pipeline.from().columns().stream().map(Column::type).toArray(Type[]::new);
+        streamNames = pipeline.streams().stream()
+                .map(stream -> stream.name().getBytes(UTF_8))
+                .toArray(byte[][]::new);
+        inputs = pipeline.streams().stream().map(totals::of).toArray(Total[]::new);
+        outcomes = Stream.of(Outcome.values()).map(totals::of).toArray(Total[]::new);
+        trace = totals.of(Relation.TRACE);
+        enriched = totals.of(Relation.ENRICHED);
+    }
+
+    void write(Event event, int segment, RowWriter out) {
+        boolean isEnriched = event.side() == 0 && event.outcome().reachedOperator();
+        out.putShort(FIXED_COLUMNS + versions.length + computed.length);
+        out.writeLong(event.index());
+        out.writeLong(event.seq());
+        out.writeFiniteTime(event.time());
+        out.writeFiniteTime(event.watermarkBefore());
+        out.writeFiniteTime(event.watermarkAfter());
+        writeAdded(event, versions, isEnriched, out);
+        out.writeInt(segment);
+        out.writeShort(event.outcome().ordinal() + Layout.SIDE * event.side());
+        event.writeId(out);
+        writeAdded(event, computed, isEnriched, out);
+
+        outcomes[event.outcome().ordinal()].count();
+        inputs[event.side()].addRow(event.row(), event.row().length);
+        hashTrace(event);
+        if (isEnriched) {
+            hashEnriched(event);
+        }
+    }
+
+    private static void writeAdded(Event event, Column[] columns, boolean present, RowWriter out) {
+        for (Column column : columns) {
+            if (present) {
+                event.write(column, out);
+            } else {
+                out.writeNull();
+            }
+        }
+    }
+
+    private void hashTrace(Event event) {
+        fields.clear().writeLong(event.index());
+        fields.writeBytes(streamNames[event.side()]);
+        event.writeId(fields);
+        fields.writeFiniteTime(event.time());
+        fields.writeFiniteTime(event.watermarkBefore());
+        fields.writeFiniteTime(event.watermarkAfter());
+        OUTCOMES.write(event.outcome(), fields);
+        trace.addRow(fields.buffer(), fields.size());
+    }
+
+    private void hashEnriched(Event event) {
+        fields.clear();
+        RowReader own = RowReader.atField(event.row(), 0);
+        for (Type type : ownTypes) {
+            fields.copy(type, own);
+        }
+        writeAdded(event, computed, true, fields);
+        fields.writeLong(event.index());
+        fields.writeFiniteTime(event.time());
+        OUTCOMES.write(event.outcome(), fields);
+        enriched.addRow(fields.buffer(), fields.size());
+    }
+}

@@ -1,0 +1,123 @@
+package dev.tidemark.store.result;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.tidemark.definition.Pipeline;
+import dev.tidemark.store.Sql;
+import dev.tidemark.store.Transaction;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.StringJoiner;
+
+/**
+ * A pipeline's schema. Each view is the union of all the pipeline's layouts, and has every column that any of them
+ * ever had, in the order that they first appeared. So a view only ever gains columns, and nothing built on it breaks.
+ */
+public final class ResultViews {
+    private final String pipeline;
+    private final List<Layout> layouts;
+
+    /** Takes the layouts oldest first. */
+    public ResultViews(String pipeline, List<Layout> layouts) {
+        this.pipeline = pipeline;
+        this.layouts = layouts;
+    }
+
+    public static String schema(String pipeline) {
+        return Sql.name("tm_" + pipeline);
+    }
+
+    /** The columns of a relation's view; none if there is no such view. */
+    public List<ResultColumn> columns(Relation relation) {
+        Map<String, ResultColumn> columns = new LinkedHashMap<>();
+        layouts.forEach(layout ->
+                layout.shape().columns(relation).forEach(column -> columns.putIfAbsent(column.name(), column)));
+        return List.copyOf(columns.values());
+    }
+
+    /** Says where a shape would change the type of a view's column. */
+    public List<String> conflicts(Shape shape) {
+        Map<String, String> conflicts = new LinkedHashMap<>();
+        for (Relation relation : Relation.values()) {
+            for (ResultColumn was : columns(relation)) {
+                shape.columns(relation).stream()
+                        .filter(now ->
+                                now.name().equals(was.name()) && !now.sqlType().equals(was.sqlType()))
+                        .filter(now -> !now.name().startsWith("_"))
+                        .forEach(now -> conflicts.putIfAbsent(
+                                now.name(),
+                                "tm_" + pipeline + "." + relation + "." + now.name() + " is " + was.sqlType()
+                                        + " and cannot become " + now.sqlType() + ": views built on it would break."
+                                        + " Give the column, or the pipeline, a new name."));
+            }
+        }
+        return List.copyOf(conflicts.values());
+    }
+
+    /** Creates the tables of the newest layout, and makes the views show it. */
+    public void addNewestLayout(Transaction transaction) {
+        if (layouts.size() == 1) {
+            transaction.execute("create schema " + schema(pipeline) + "; comment on schema " + schema(pipeline) + " is "
+                    + Sql.literal("Tidemark: the results of the pipeline " + pipeline));
+        }
+        Layout newest = layouts.get(layouts.size() - 1);
+        StringJoiner statements = new StringJoiner(";\n").add(newest.createTables());
+        for (Relation relation : newest.shape().relations().keySet()) {
+            statements.add(view(relation, false)).add(view(relation, true));
+        }
+        transaction.execute(statements.toString());
+    }
+
+    private String view(Relation relation, boolean byRun) {
+        String view = schema(pipeline) + "." + relation + (byRun ? "_by_run" : "");
+        String union = layouts.stream()
+                .filter(layout -> layout.shape().relations().containsKey(relation))
+                .map(layout -> branch(layout, relation, byRun))
+                .collect(joining("\nunion all\n"));
+        return "create or replace view " + view + " as " + union + ";\ncomment on view " + view + " is "
+                + Sql.literal(relation.comment + (byRun ? ", for every kept run" : ", in the current run"));
+    }
+
+    private String branch(Layout layout, Relation relation, boolean byRun) {
+        Map<String, String> values = new HashMap<>();
+        layout.shape().columns(relation).forEach(column -> values.put(column.name(), layout.value(relation, column)));
+        String select = columns(relation).stream()
+                .map(column -> values.getOrDefault(column.name(), "null::" + column.sqlType()) + " as "
+                        + Sql.name(column.name()))
+                .collect(joining(", ", byRun ? "select s.run_id as _run_id, " : "select ", ""));
+        if (byRun) {
+            return select + layout.source(relation);
+        }
+        String current =
+                "(select current_run_id from tidemark_store.pipelines where name = " + Sql.literal(pipeline) + ")";
+        // The last condition names no row, so PostgreSQL tests it once and skips the other layouts' tables.
+        return select + layout.source(relation) + " and s.run_id = " + current
+                + " and exists (select from tidemark_store.runs join tidemark_store.pipeline_versions using (version_id)"
+                + " where run_id = " + current + " and layout_id = " + layout.id() + ")";
+    }
+
+    /** Describes each column as the pipeline now makes it. */
+    public void comment(Transaction transaction, Pipeline now) {
+        ColumnComments comments = new ColumnComments(now);
+        Shape shape = Shape.of(now);
+        StringJoiner statements = new StringJoiner(";\n");
+        for (Relation relation : Relation.values()) {
+            String view = schema(pipeline) + "." + relation;
+            for (ResultColumn column : columns(relation)) {
+                boolean made = shape.columns(relation).stream()
+                        .anyMatch(ours -> ours.name().equals(column.name()));
+                String text = made ? comments.of(relation, column.name()) : "No longer made: NULL in newer runs";
+                for (String suffix : List.of("", "_by_run")) {
+                    statements.add("comment on column " + view + suffix + "." + Sql.name(column.name()) + " is "
+                            + Sql.literal(text));
+                }
+            }
+            if (!columns(relation).isEmpty()) {
+                statements.add("comment on column " + view + "_by_run._run_id is 'The run, as in tidemark.runs'");
+            }
+        }
+        transaction.execute(statements.toString());
+    }
+}
