@@ -1,0 +1,51 @@
+package dev.tidemark.cli;
+
+import dev.tidemark.definition.Definition;
+import dev.tidemark.definition.yaml.DefinitionReader;
+import dev.tidemark.store.Database;
+import dev.tidemark.store.catalog.Applier;
+import dev.tidemark.store.expression.ExpressionCompiler;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Parameters;
+
+@Command(
+        description = "Check a definition and store it. Later commands use the stored one.",
+        footer = "  tidemark apply pipelines/tidemark.yaml")
+final class ApplyCommand extends Action {
+    @Parameters(paramLabel = "FILE", arity = "0..1", description = "The definition (default: ./tidemark.yaml).")
+    private Path file = Path.of("tidemark.yaml");
+
+    private @Nullable Database database;
+
+    @Override
+    public Integer call() {
+        try {
+            Definition definition = DefinitionReader.read(
+                    file.toString(), DefinitionReader.source(file), new ExpressionCompiler(this::database));
+            List<String> changes = Applier.apply(database(), definition);
+            print(
+                    () -> Json.object("changes", changes),
+                    () -> Stream.concat(
+                                    Stream.of("Applied " + file + (changes.isEmpty() ? ": nothing changed." : ":")),
+                                    changes.stream().map(change -> "  " + change))
+                            .toList());
+            return Exit.SUCCESS;
+        } finally {
+            if (database != null) {
+                database.close();
+            }
+        }
+    }
+
+    /** Opened late, so that a definition that is plainly wrong creates no database. */
+    private Database database() {
+        if (database == null) {
+            database = main().location().openOrCreate();
+        }
+        return database;
+    }
+}

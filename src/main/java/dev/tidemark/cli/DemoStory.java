@@ -1,0 +1,98 @@
+package dev.tidemark.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import dev.tidemark.TidemarkException;
+import dev.tidemark.definition.yaml.DefinitionReader;
+import dev.tidemark.ingest.Loader;
+import dev.tidemark.run.Progress;
+import dev.tidemark.run.RunReport;
+import dev.tidemark.run.RunRequest;
+import dev.tidemark.run.Runner;
+import dev.tidemark.run.Tuning;
+import dev.tidemark.store.Database;
+import dev.tidemark.store.UserQuery;
+import dev.tidemark.store.catalog.Applier;
+import dev.tidemark.store.catalog.Run;
+import dev.tidemark.store.expression.ExpressionCompiler;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.PrintWriter;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+
+/** The demo's story. Every figure in it is read back from the database. */
+final class DemoStory implements Runner.Listener {
+    private final Database database;
+    private final PrintWriter out;
+    private final Runner runner;
+    private final List<Run> runs = new ArrayList<>();
+
+    DemoStory(Database database, PrintWriter out) {
+        this.database = database;
+        this.out = out;
+        runner = new Runner(database, Tuning.standard(), Progress.SILENT);
+    }
+
+    /** Tells it, and says whether the rerun had the first run's fingerprint. */
+    boolean tell() throws IOException {
+        try (InputStream yaml = resource("tidemark.yaml")) {
+            String source = new String(yaml.readAllBytes(), UTF_8);
+            Applier.apply(
+                    database, DefinitionReader.read("tidemark.yaml", source, new ExpressionCompiler(() -> database)));
+        }
+        load("activities", "activities.csv");
+        load("signups", "signups.csv");
+        run();
+        out.println("1. Yoga moves from Oslo to Bergen at 09:01. Each sign-up counts where it was then:");
+        show("select window_start::time as minute, city, signups, revenue, _status as status"
+                + " from tm_signups_by_city.windows order by 1, 2");
+
+        load("signups", "late-signup.csv");
+        run();
+        out.println("2. A sign-up from 09:00:40 arrives late. Its window was published, so it is corrected:");
+        show("select window_start::time as minute, city, _previous_signups as was, signups as now, _event_id as cause"
+                + " from tm_signups_by_city.corrections");
+
+        Run first = runs.get(0);
+        Run again = runner.rerun(first).run();
+        boolean same = Objects.equals(first.fingerprint(), again.fingerprint());
+        out.println("3. Run 1 is replayed on the rows that it saw, and has " + (same ? "the same" : "ANOTHER")
+                + " fingerprint:");
+        out.println("run " + first.id() + "  " + first.fingerprint());
+        out.println("run " + again.id() + "  " + again.fingerprint());
+        return same;
+    }
+
+    private void load(String input, String file) throws IOException {
+        try (InputStream rows = resource(file)) {
+            new Loader(database, rows).load(input, List.of("-"));
+        }
+    }
+
+    private void run() {
+        runner.run(new RunRequest(List.of(), false, false), this);
+    }
+
+    private void show(String query) {
+        database.run(transaction -> UserQuery.run(transaction, query, new TablePrinter(out)));
+        out.println();
+        out.flush();
+    }
+
+    private static InputStream resource(String name) {
+        return requireNonNull(DemoStory.class.getResourceAsStream("/dev/tidemark/demo/" + name));
+    }
+
+    @Override
+    public void completed(RunReport report) {
+        runs.add(report.run());
+    }
+
+    @Override
+    public void failed(String pipeline, TidemarkException failure) {
+        throw failure;
+    }
+}

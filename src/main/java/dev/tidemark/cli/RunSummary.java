@@ -1,0 +1,150 @@
+package dev.tidemark.cli;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.tidemark.definition.Micros;
+import dev.tidemark.definition.Pipeline;
+import dev.tidemark.definition.Words;
+import dev.tidemark.engine.event.Outcome;
+import dev.tidemark.engine.watermark.SourceStatus;
+import dev.tidemark.run.RunReport;
+import dev.tidemark.store.catalog.Run;
+import dev.tidemark.store.result.Relation;
+import dev.tidemark.store.result.Totals;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+
+/** A complete run in a few lines. */
+final class RunSummary {
+    private static final Set<Outcome> NOT_LEFT_OUT = EnumSet.of(Outcome.ACCEPTED, Outcome.BACKFILLED, Outcome.FILTERED);
+
+    private final RunReport report;
+    private final Run run;
+    private final Pipeline pipeline;
+    private final Totals totals;
+    private final List<String> lines = new ArrayList<>();
+
+    RunSummary(RunReport report) {
+        this.report = report;
+        run = report.run();
+        pipeline = report.pipeline();
+        totals = report.totals();
+    }
+
+    List<String> lines() {
+        lines.clear();
+        double seconds =
+                (double) Duration.between(run.startedAt(), run.finishedAt()).toMillis() / 1000;
+        lines.add(String.format(
+                Locale.ROOT,
+                "%s: run %d %s in %.1f s, and is %s.",
+                run.pipeline(),
+                run.id(),
+                run.status(),
+                seconds,
+                run.isCurrent() ? "current" : "not current"));
+        if (!pipeline.clocks().isEmpty()) {
+            add("rows", Words.number(report.rows()) + (report.rows() == 0 ? "" : ": " + outcomes(outcome -> true)));
+        }
+        add("replayed", replayed());
+        add(
+                "lookups",
+                pipeline.lookups().stream()
+                        .map(lookup -> lookup.name() + " missed "
+                                + Words.number(totals.missed(lookup).rows()))
+                        .collect(joining(", ")));
+        add("results", results());
+        add("pending", pending());
+        add("fingerprint", String.valueOf(run.fingerprint()));
+        warnings().forEach(warning -> add("WARNING", warning));
+        add("try", "tidemark sql 'select * from " + view(mainRelation()) + " limit 10'");
+        return lines;
+    }
+
+    List<String> warnings() {
+        long leftOut = report.outcomes().entrySet().stream()
+                .filter(outcome -> !NOT_LEFT_OUT.contains(outcome.getKey()))
+                .mapToLong(Map.Entry::getValue)
+                .sum();
+        long partly = totals.of(Relation.REJECTS).rows() - leftOut;
+        if (leftOut > 0) {
+            return List.of(Words.count(leftOut, "row") + " left out ("
+                    + outcomes(outcome -> !NOT_LEFT_OUT.contains(outcome)) + "); see " + view(Relation.REJECTS));
+        }
+        return partly > 0
+                ? List.of("closed windows left out a row " + Words.count(partly, "time") + "; see "
+                        + view(Relation.REJECTS))
+                : List.of();
+    }
+
+    private void add(String label, String text) {
+        if (!text.isEmpty()) {
+            lines.add(String.format("  %-12s %s", label, text));
+        }
+    }
+
+    private String outcomes(Predicate<Outcome> wanted) {
+        return report.outcomes().entrySet().stream()
+                .filter(outcome -> outcome.getValue() > 0 && wanted.test(outcome.getKey()))
+                .map(outcome -> Words.number(outcome.getValue()) + " " + Words.of(outcome.getKey()))
+                .collect(joining(", "));
+    }
+
+    private String replayed() {
+        Run.Start start = run.start();
+        String how = start.index() == 0
+                ? "all from the start"
+                : Words.count(report.rows() - start.index(), "row") + ", continuing after the first "
+                        + Words.number(start.index());
+        if (start.reason() != null) {
+            return how + "; rewound " + Words.count(start.rewound(), "row") + " because " + start.reason();
+        }
+        return start.index() == 0 ? "" : how;
+    }
+
+    private String results() {
+        long rows = totals.of(mainRelation()).rows();
+        return switch (mainRelation()) {
+            case WINDOWS ->
+                Words.count(rows, "window") + ", "
+                        + Words.count(totals.of(Relation.CORRECTIONS).rows(), "correction");
+            case TIMELINE -> Words.count(rows, "span");
+            default -> Words.count(rows, "row") + " in " + mainRelation();
+        };
+    }
+
+    private String pending() {
+        long waiting = totals.pending().rows();
+        if (waiting == 0) {
+            return "";
+        }
+        SourceStatus slowest = report.figures().sources().get(0);
+        String why =
+                run.watermark() == null ? "there is no watermark yet" : "the watermark is only at " + run.watermark();
+        if (slowest.mark() == Micros.BEGINNING) {
+            why += ", as " + slowest.label() + " has no mark";
+        } else if (report.figures().sources().size() > 1) {
+            why += ", held by " + slowest.label();
+        }
+        return Words.count(waiting, mainRelation() == Relation.WINDOWS ? "window" : "row") + ": " + why
+                + ". Load later rows, or run with --finish.";
+    }
+
+    private Relation mainRelation() {
+        return Stream.of(Relation.WINDOWS, Relation.MATCHES, Relation.ORDERED, Relation.TIMELINE)
+                .filter(report.version().layout().shape().relations()::containsKey)
+                .findFirst()
+                .orElse(Relation.ENRICHED);
+    }
+
+    private String view(Relation relation) {
+        return "tm_" + run.pipeline() + "." + relation + (run.isCurrent() ? "" : "_by_run where _run_id = " + run.id());
+    }
+}

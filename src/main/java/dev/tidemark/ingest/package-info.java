@@ -1,0 +1,5 @@
+/** Turns files into typed rows, and stores them. */
+@NullMarked
+package dev.tidemark.ingest;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,141 @@
+package dev.tidemark.run;
+
+import dev.tidemark.definition.Dimension;
+import dev.tidemark.definition.EventStream;
+import dev.tidemark.definition.Input;
+import dev.tidemark.definition.Lookup;
+import dev.tidemark.definition.Micros;
+import dev.tidemark.definition.Type;
+import dev.tidemark.row.Values;
+import dev.tidemark.store.Transaction;
+import dev.tidemark.store.catalog.Checkpoint;
+import dev.tidemark.store.catalog.Run;
+import dev.tidemark.store.catalog.RunOrder;
+import dev.tidemark.store.catalog.Segments;
+import dev.tidemark.store.input.CutChanges;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Finds the furthest saved state that a run may go on from. A state is good if everything that differs between its
+ * cut and the run's would have changed nothing before it.
+ */
+final class Continuation {
+    /** Where to begin: after a checkpoint, or without one at the first row. */
+    record Choice(@Nullable Checkpoint checkpoint, Run.Start start) {}
+
+    private record Difference(
+            Optional<CutChanges.First> added,
+            Optional<CutChanges.First> removed,
+            Optional<CutChanges.Validity> validity) {
+        boolean touches(Checkpoint checkpoint) {
+            return Stream.concat(added.stream(), removed.stream()).anyMatch(first -> isBefore(first, checkpoint));
+        }
+    }
+
+    private final Transaction transaction;
+    private final RunOrder order;
+    private final Segments segments;
+    private final Map<List<Object>, Difference> differences = new HashMap<>();
+
+    Continuation(Transaction transaction, RunOrder order) {
+        this.transaction = transaction;
+        this.order = order;
+        segments = new Segments(transaction);
+    }
+
+    /** A run from scratch may still go on from its own earlier attempt. */
+    Choice choose(Run run) {
+        if (order.fromScratch()) {
+            return new Choice(segments.checkpointsOf(run).stream().findFirst().orElse(null), new Run.Start(0, 0, null));
+        }
+        List<Checkpoint> all = segments.checkpoints(run.pipeline());
+        long furthest = all.isEmpty() ? 0 : all.get(0).index();
+        List<Checkpoint> candidates = segments.checkpoints(order.version());
+        String reason = null;
+        if (candidates.isEmpty() && !all.isEmpty()) {
+            reason = segments.hasStateOf(order.version())
+                    ? "Tidemark or its time-zone data has changed"
+                    : "the definition has changed";
+        }
+        for (Checkpoint checkpoint : candidates) {
+            Optional<String> objection = objection(checkpoint);
+            if (objection.isEmpty()) {
+                long rewound = reason == null ? 0 : furthest - checkpoint.index();
+                return new Choice(checkpoint, new Run.Start(checkpoint.index(), rewound, reason));
+            }
+            reason = objection.get();
+        }
+        return new Choice(null, new Run.Start(0, furthest, reason));
+    }
+
+    private Optional<String> objection(Checkpoint checkpoint) {
+        for (EventStream stream : order.pipeline().streams()) {
+            Difference difference = difference(stream, checkpoint);
+            Optional<String> objection = difference
+                    .removed()
+                    .filter(first -> isBefore(first, checkpoint))
+                    .map(first -> describeRemoval(stream, first))
+                    .or(() -> difference
+                            .added()
+                            .filter(first -> isBefore(first, checkpoint))
+                            .map(first -> stream.name() + " has a new row with an earlier arrival, "
+                                    + Values.text(
+                                            Type.TIMESTAMP, first.arrival().arrivedAt())));
+            if (objection.isPresent()) {
+                return objection;
+            }
+        }
+        return IntStream.range(0, order.pipeline().lookups().size())
+                .mapToObj(lookup -> objection(checkpoint, lookup))
+                .flatMap(Optional::stream)
+                .findFirst();
+    }
+
+    /** A changed version cannot alter a lookup of an earlier time, nor, if its key is new, one that found something. */
+    private Optional<String> objection(Checkpoint checkpoint, int number) {
+        Lookup lookup = order.pipeline().lookups().get(number);
+        Difference difference = difference(lookup.dimension(), checkpoint);
+        if (difference.validity().isEmpty() || (lookup.asKnown() && !difference.touches(checkpoint))) {
+            return Optional.empty();
+        }
+        CutChanges.Validity validity = difference.validity().get();
+        long horizon = checkpoint.lookupHorizons().get(number);
+        boolean mayFillMiss = validity.any() <= horizon
+                && segments.totalsThrough(checkpoint.segmentId()).missed(lookup).rows() > 0;
+        if (!mayFillMiss && validity.known() > horizon) {
+            return Optional.empty();
+        }
+        long from = mayFillMiss ? validity.any() : validity.known();
+        return Optional.of(difference
+                .removed()
+                .map(first -> describeRemoval(lookup.dimension(), first))
+                .orElse(lookup.dimension().name() + " was restated "
+                        + (from == Micros.BEGINNING ? "for all time" : "from " + Values.text(Type.TIMESTAMP, from))));
+    }
+
+    private static String describeRemoval(Input input, CutChanges.First first) {
+        return first.loadId() == null
+                ? "this cut lacks rows of " + input.name()
+                : "load " + first.loadId() + " of " + input.name() + " is voided, or not in this cut";
+    }
+
+    private static boolean isBefore(CutChanges.First first, Checkpoint checkpoint) {
+        return !first.arrival().isAfter(checkpoint.last());
+    }
+
+    private Difference difference(Input input, Checkpoint checkpoint) {
+        return differences.computeIfAbsent(List.of(input.name(), checkpoint.cut()), first -> {
+            CutChanges changes = new CutChanges(transaction, input, checkpoint.cut(), order.cut());
+            Optional<CutChanges.First> added = changes.firstAdded();
+            Optional<CutChanges.First> removed = changes.firstRemoved();
+            boolean restated = input instanceof Dimension && (added.isPresent() || removed.isPresent());
+            return new Difference(added, removed, restated ? Optional.of(changes.validity()) : Optional.empty());
+        });
+    }
+}

@@ -1,0 +1,40 @@
+package dev.tidemark.run;
+
+import dev.tidemark.definition.Dimension;
+import dev.tidemark.engine.lookup.DimensionRows;
+import dev.tidemark.row.Arrival;
+import dev.tidemark.store.Database;
+import dev.tidemark.store.input.Cut;
+import dev.tidemark.store.input.InputScan;
+import dev.tidemark.store.input.ReadPlan;
+import dev.tidemark.store.result.Total;
+import dev.tidemark.store.result.Totals;
+import java.util.function.Consumer;
+
+/** Reads the dimensions of a cut, and hashes each of them once. */
+public final class CutDimensions implements DimensionRows {
+    private final Database database;
+    private final Cut cut;
+    private final Totals totals = new Totals();
+
+    public CutDimensions(Database database, Cut cut) {
+        this.database = database;
+        this.cut = cut;
+    }
+
+    @Override
+    public void scan(Dimension dimension, Consumer<byte[]> visitor) {
+        Total total = totals.of(dimension).rows() == 0 ? totals.of(dimension) : new Total();
+        ReadPlan plan = database.call(transaction -> new ReadPlan(transaction, dimension, cut, Arrival.START));
+        try (InputScan scan = new InputScan(database, plan)) {
+            scan.forEach(row -> {
+                total.addRow(row, row.length);
+                visitor.accept(row);
+            });
+        }
+    }
+
+    Totals totals() {
+        return totals;
+    }
+}

@@ -1,0 +1,154 @@
+package dev.tidemark.run;
+
+import dev.tidemark.TidemarkException;
+import dev.tidemark.definition.Micros;
+import dev.tidemark.definition.Operation;
+import dev.tidemark.definition.Pipeline;
+import dev.tidemark.engine.Replay;
+import dev.tidemark.engine.dedup.Deduplicator;
+import dev.tidemark.engine.dedup.KeyLog;
+import dev.tidemark.engine.event.Event;
+import dev.tidemark.engine.lookup.Lookups;
+import dev.tidemark.engine.lookup.Timeline;
+import dev.tidemark.engine.watermark.SourceStatus;
+import dev.tidemark.row.Arrival;
+import dev.tidemark.row.InputRow;
+import dev.tidemark.row.RowReader;
+import dev.tidemark.store.Database;
+import dev.tidemark.store.Transaction;
+import dev.tidemark.store.catalog.ChannelFigures;
+import dev.tidemark.store.catalog.Checkpoint;
+import dev.tidemark.store.catalog.Run;
+import dev.tidemark.store.catalog.RunFigures;
+import dev.tidemark.store.catalog.RunOrder;
+import dev.tidemark.store.catalog.Segments;
+import dev.tidemark.store.catalog.StateBlocks;
+import dev.tidemark.store.expression.PostgresRules;
+import dev.tidemark.store.input.ReadPlan;
+import dev.tidemark.store.result.Totals;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** One attempt at a run's replay: from a saved state or the first row, to segments that are committed but not shown. */
+final class Execution {
+    /** What the replay left: a tail, which follows all its other segments, and the figures of the whole. */
+    record Replayed(int tailId, Run.Start start, long watermark, RunFigures figures) {}
+
+    private final Database database;
+    private final Run run;
+    private final RunOrder order;
+    private final Pipeline pipeline;
+    private final Tuning tuning;
+    private final Progress progress;
+    private final CutDimensions dimensions;
+    private final Totals totals = new Totals();
+    private @Nullable Integer parentId;
+
+    Execution(Database database, Run run, RunOrder order, Tuning tuning, Progress progress) {
+        this.database = database;
+        this.run = run;
+        this.order = order;
+        this.tuning = tuning;
+        this.progress = progress;
+        pipeline = order.pipeline();
+        dimensions = new CutDimensions(database, order.cut());
+    }
+
+    Replayed replay() {
+        try (SegmentWriter writer = new SegmentWriter(database, run.id(), order, tuning)) {
+            if (pipeline.operation() instanceof Operation.Timeline) {
+                int tailId = writer.open(null);
+                Timeline.lay(pipeline, dimensions, writer.encoders().get(0));
+                return new Replayed(
+                        tailId, new Run.Start(0, 0, null), Micros.BEGINNING, figures(writer, List.of(), List.of()));
+            }
+            return replayStreams(
+                    writer, database.call(transaction -> new Continuation(transaction, order).choose(run)));
+        } finally {
+            progress.end();
+        }
+    }
+
+    private Replayed replayStreams(SegmentWriter writer, Continuation.Choice choice) {
+        Checkpoint from = choice.checkpoint();
+        long first = from == null ? 0 : from.index();
+        List<ReadPlan> plans = database.call(transaction -> pipeline.streams().stream()
+                .map(stream ->
+                        new ReadPlan(transaction, stream, order.cut(), from == null ? Arrival.START : from.last()))
+                .toList());
+        long total = first + plans.stream().mapToLong(ReadPlan::rows).sum();
+        progress.begin(pipeline.name(), total - first);
+        try (BatchReader reader = new BatchReader(database, pipeline, plans, first, tuning.batchRows());
+                DiskScratch scratch = new DiskScratch(tuning.threads());
+                ThreadLanes lanes = new ThreadLanes(writer.encoders())) {
+            KeyLog keys = order.savesState() ? writer::writeKeys : (block, expiry) -> {};
+            Replay replay = new Replay(
+                    pipeline,
+                    new Deduplicator(pipeline.dedup(), total, scratch, keys),
+                    new Lookups(pipeline, dimensions),
+                    new PostgresRules(database, pipeline),
+                    scratch,
+                    lanes);
+            if (from != null) {
+                database.run(transaction -> restore(transaction, replay, from));
+            }
+            int tailId = consume(reader, replay, writer, total);
+            replay.end(order.finish());
+            RunFigures figures = figures(writer, replay.sources(), List.of(reader.figures()));
+            return new Replayed(tailId, choice.start(), replay.watermark(), figures);
+        }
+    }
+
+    private void restore(Transaction transaction, Replay replay, Checkpoint from) {
+        StateBlocks blocks = new StateBlocks(transaction);
+        blocks.readState(from.segmentId(), block -> {
+            for (RowReader records = new RowReader(block, 0); records.hasMore(); ) {
+                replay.restore(records.readBytes());
+            }
+        });
+        if (replay.count() != from.index()) {
+            throw TidemarkException.system(
+                    "The state saved with segment " + from.segmentId() + " is damaged. Run with --from-scratch.");
+        }
+        blocks.readKeys(from.segmentId(), replay.watermark(), replay::restoreKeys);
+        totals.add(new Segments(transaction).totalsThrough(from.segmentId()));
+        parentId = from.segmentId();
+    }
+
+    /** Replays every batch, sealing a segment at each checkpoint, and gives the segment that is then open. */
+    private int consume(BatchReader reader, Replay replay, SegmentWriter writer, long total) {
+        int segmentId = writer.open(parentId);
+        long segmentStart = replay.count();
+        long stateBytes = 0;
+        for (List<Event> batch = reader.next(); batch != null; ) {
+            replay.accept(batch);
+            progress.advance(batch.size());
+            Arrival last = InputRow.arrival(batch.get(batch.size() - 1).row());
+            batch = reader.next();
+            long index = replay.count();
+            if (order.savesState()
+                    && (batch == null
+                            || CheckpointSpacing.isDue(index - segmentStart, index, total, stateBytes, tuning))) {
+                stateBytes = writer.writeState(replay);
+                Totals sealed = writer.flush();
+                Checkpoint end = new Checkpoint(segmentId, index, last, replay.lookupHorizons(), order.cut());
+                database.run(transaction -> new Segments(transaction).seal(run.id(), end, sealed));
+                totals.add(sealed);
+                segmentId = writer.open(segmentId);
+                segmentStart = index;
+            }
+        }
+        return segmentId;
+    }
+
+    private RunFigures figures(SegmentWriter writer, List<SourceStatus> sources, List<ChannelFigures> otherChannels) {
+        totals.add(writer.flush());
+        totals.add(dimensions.totals());
+        return new RunFigures(
+                totals,
+                sources,
+                Stream.concat(otherChannels.stream(), Stream.of(writer.figures()))
+                        .toList());
+    }
+}

@@ -1,0 +1,14 @@
+package dev.tidemark.run;
+
+/** Hears how far a run has come. */
+public interface Progress {
+    Progress SILENT = new Progress() {};
+
+    /** A pipeline begins to replay about so many rows. */
+    default void begin(String pipeline, long rows) {}
+
+    default void advance(long rows) {}
+
+    /** The replay has ended, well or not. */
+    default void end() {}
+}

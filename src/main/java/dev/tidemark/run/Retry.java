@@ -1,0 +1,39 @@
+package dev.tidemark.run;
+
+import dev.tidemark.TidemarkException;
+import dev.tidemark.store.Database;
+import dev.tidemark.store.Failures;
+import dev.tidemark.store.Pause;
+import java.time.Duration;
+import java.util.function.Supplier;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Does work again after a fault that may pass: a lost connection, a restarted server, a lost race. */
+final class Retry {
+    private static final Logger LOG = LoggerFactory.getLogger(Retry.class);
+    private static final int ATTEMPTS = 6;
+    private static final Duration FIRST_PAUSE = Duration.ofMillis(250);
+
+    private Retry() {}
+
+    /**
+     * Does some work, which must cope with an earlier attempt having got anywhere, even to its last commit.
+     *
+     * @param traceId names the work in the log
+     */
+    static <T> T call(Database database, String traceId, Supplier<T> work) {
+        for (int attempt = 1; ; attempt++) {
+            try {
+                return work.get();
+            } catch (TidemarkException failure) {
+                if (attempt == ATTEMPTS || !Failures.isPassing(failure)) {
+                    throw failure;
+                }
+                LOG.warn("[{}] Trying again ({} of {}): {}", traceId, attempt, ATTEMPTS - 1, Failures.message(failure));
+                Pause.of(FIRST_PAUSE.multipliedBy(1L << (attempt - 1)));
+                database.recover();
+            }
+        }
+    }
+}

@@ -1,0 +1,154 @@
+package dev.tidemark.run;
+
+import dev.tidemark.TidemarkException;
+import dev.tidemark.store.Database;
+import dev.tidemark.store.Sql;
+import dev.tidemark.store.Transaction;
+import dev.tidemark.store.Upkeep;
+import dev.tidemark.store.catalog.Checkpoint;
+import dev.tidemark.store.catalog.PipelineLock;
+import dev.tidemark.store.catalog.Run;
+import dev.tidemark.store.catalog.RunOrder;
+import dev.tidemark.store.catalog.Runs;
+import dev.tidemark.store.catalog.Segments;
+import dev.tidemark.store.catalog.StateBlocks;
+import dev.tidemark.store.catalog.Sweeper;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.UUID;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** One run, from its listing to its promotion, through as many attempts as passing faults call for. */
+final class RunLife {
+    private static final Logger LOG = LoggerFactory.getLogger(RunLife.class);
+
+    private final Database database;
+    private final RunOrder order;
+    private final String pipeline;
+    private final Tuning tuning;
+    private final Progress progress;
+    /** Also lets an attempt find the run that the one before it listed, when that commit's reply was lost. */
+    private final String traceId = UUID.randomUUID().toString().replace("-", "");
+
+    RunLife(Database database, RunOrder order, Tuning tuning, Progress progress) {
+        this.database = database;
+        this.order = order;
+        this.tuning = tuning;
+        this.progress = progress;
+        pipeline = order.pipeline().name();
+    }
+
+    RunReport live() {
+        try {
+            return Retry.call(database, traceId, this::attempt);
+        } catch (TidemarkException failure) {
+            throw recorded(failure);
+        } catch (OutOfMemoryError full) {
+            throw recorded(TidemarkException.system(
+                    "The pipeline's state does not fit in the heap. Give it more, as in JAVA_OPTS=-Xmx4g.", full));
+        } catch (RuntimeException bug) {
+            throw recorded(TidemarkException.system(
+                    "Tidemark failed unexpectedly (" + bug + "). --verbose shows where.", bug));
+        }
+    }
+
+    private TidemarkException recorded(TidemarkException failure) {
+        try {
+            database.run(transaction -> new Runs(transaction).fail(traceId, String.valueOf(failure.getMessage())));
+        } catch (TidemarkException unreachable) {
+            LOG.debug("[{}] The next run will mark this one as failed", traceId, unreachable);
+        }
+        return failure;
+    }
+
+    private RunReport attempt() {
+        try (PipelineLock lock = PipelineLock.take(database, pipeline)) {
+            Run run = database.call(transaction -> {
+                Runs runs = new Runs(transaction);
+                return runs.byTraceId(traceId).orElseGet(() -> runs.start(order, traceId, whoAmI()));
+            });
+            if (run.status() == Run.Status.FAILED) {
+                throw Runs.overtaken(run.id());
+            }
+            if (run.status() == Run.Status.RUNNING) {
+                LOG.info(
+                        "[{}] Run {} of {} replays cut {}",
+                        traceId,
+                        run.id(),
+                        pipeline,
+                        order.cut().id());
+                database.run(transaction -> Sweeper.sweepUnsealed(transaction, pipeline));
+                Execution.Replayed replayed = new Execution(database, run, order, tuning, progress).replay();
+                prepareForQueries();
+                database.run(transaction -> publish(transaction, run, replayed));
+                LOG.info("[{}] Run {} is complete", traceId, run.id());
+                tidy(replayed.tailId());
+            }
+            return database.call(
+                    transaction -> RunReport.read(transaction, new Runs(transaction).get(run.id()), order.version()));
+        }
+    }
+
+    private void prepareForQueries() {
+        List<String> tables = new ArrayList<>(order.layout().shape().tables().stream()
+                .map(order.layout()::table)
+                .toList());
+        order.pipeline().streams().forEach(stream -> tables.add(Sql.table(stream)));
+        tables.forEach(table -> Upkeep.summarize(database, table));
+        Upkeep.analyze(database, tables);
+    }
+
+    /** The one transaction that makes the run visible, and current. */
+    private void publish(Transaction transaction, Run run, Execution.Replayed replayed) {
+        Runs runs = new Runs(transaction);
+        String fingerprint =
+                replayed.figures().totals().fingerprint(order.layout().shape());
+        runs.complete(run.id(), replayed.start(), fingerprint, replayed.watermark());
+        new Segments(transaction).show(run.id(), replayed.tailId());
+        replayed.figures().store(transaction, run.id());
+        // Two commands may take their cuts in one order and reach this pipeline in the other.
+        boolean isStale = order.savesState()
+                && runs.current(pipeline)
+                        .filter(current -> current.cut().id() > order.cut().id())
+                        .isPresent();
+        if (order.promote() && !isStale) {
+            runs.promote(run, "the run succeeded");
+        }
+    }
+
+    /** Drops what no later run will go on from. The run has succeeded already, whatever happens here. */
+    private void tidy(int tailId) {
+        Upkeep.analyze(database, List.of("tidemark_store.run_segments"));
+        if (!order.savesState()) {
+            return;
+        }
+        try {
+            database.run(transaction -> {
+                Segments segments = new Segments(transaction);
+                List<Checkpoint> spare = new ArrayList<>(segments.checkpoints(pipeline));
+                spare.removeAll(CheckpointSpacing.thin(segments.checkpointsThrough(pipeline, tailId)));
+                new StateBlocks(transaction)
+                        .dropStates(spare.stream().map(Checkpoint::segmentId).toList());
+                Sweeper.sweepUnused(transaction, pipeline);
+            });
+        } catch (TidemarkException failure) {
+            LOG.warn("[{}] Leaving the tidying to the next run: {}", traceId, failure.getMessage());
+        }
+    }
+
+    private static String whoAmI() {
+        String host;
+        try {
+            host = Files.readString(Path.of("/proc/sys/kernel/hostname")).strip();
+        } catch (IOException notLinux) {
+            host = Objects.toString(System.getenv("HOSTNAME"), "an unnamed host");
+        }
+        return System.getProperty("user.name") + " (process "
+                + ProcessHandle.current().pid() + " on " + host + ")";
+    }
+}

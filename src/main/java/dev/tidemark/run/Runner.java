@@ -1,0 +1,77 @@
+package dev.tidemark.run;
+
+import dev.tidemark.TidemarkException;
+import dev.tidemark.store.Database;
+import dev.tidemark.store.Transaction;
+import dev.tidemark.store.catalog.Definitions;
+import dev.tidemark.store.catalog.PipelineVersion;
+import dev.tidemark.store.catalog.Run;
+import dev.tidemark.store.catalog.RunOrder;
+import dev.tidemark.store.input.Cut;
+import java.util.List;
+
+/** Runs pipelines. */
+public final class Runner {
+    /** Hears how each pipeline's run ended, as soon as it has. */
+    public interface Listener {
+        void completed(RunReport report);
+
+        void failed(String pipeline, TidemarkException failure);
+    }
+
+    private final Database database;
+    private final Tuning tuning;
+    private final Progress progress;
+
+    public Runner(Database database, Tuning tuning, Progress progress) {
+        this.database = database;
+        this.tuning = tuning;
+        this.progress = progress;
+    }
+
+    /** Replays pipelines on one cut. One that fails does not stop the others. */
+    public void run(RunRequest request, Listener listener) {
+        List<RunOrder> orders =
+                Retry.call(database, "cut", () -> database.call(transaction -> orders(transaction, request)));
+        for (RunOrder order : orders) {
+            RunReport report;
+            try {
+                report = new RunLife(database, order, tuning, progress).live();
+            } catch (TidemarkException failure) {
+                listener.failed(order.pipeline().name(), failure);
+                continue;
+            }
+            listener.completed(report);
+        }
+    }
+
+    private static List<RunOrder> orders(Transaction transaction, RunRequest request) {
+        List<PipelineVersion> versions = new Definitions(transaction).currentVersions(request.pipelines());
+        if (versions.isEmpty()) {
+            throw TidemarkException.input("The definition has no pipelines. Add one, and apply it again.");
+        }
+        Cut cut = Cut.take(transaction);
+        return versions.stream()
+                .map(version -> new RunOrder(
+                        version,
+                        cut,
+                        request.finish() || version.pipeline().finish(),
+                        request.fromScratch(),
+                        true,
+                        true,
+                        null))
+                .toList();
+    }
+
+    /** Replays a complete run's definition and cut from the start, as a new run that does not become current. */
+    public RunReport rerun(Run original) {
+        if (!original.status().isComplete()) {
+            throw TidemarkException.input("Run " + original.id() + " has the status " + original.status()
+                    + ", and so no fingerprint to compare with. Rerun one that came to its end.");
+        }
+        PipelineVersion version =
+                database.call(transaction -> new Definitions(transaction).version(original.versionId()));
+        RunOrder order = new RunOrder(version, original.cut(), original.finish(), true, false, false, original.id());
+        return new RunLife(database, order, tuning, progress).live();
+    }
+}

@@ -1,0 +1,131 @@
+package dev.tidemark.run;
+
+import dev.tidemark.definition.Micros;
+import dev.tidemark.engine.Replay;
+import dev.tidemark.row.RowWriter;
+import dev.tidemark.store.Database;
+import dev.tidemark.store.Transaction;
+import dev.tidemark.store.catalog.ChannelFigures;
+import dev.tidemark.store.catalog.RunOrder;
+import dev.tidemark.store.catalog.Segments;
+import dev.tidemark.store.catalog.StateBlocks;
+import dev.tidemark.store.result.Layout;
+import dev.tidemark.store.result.ResultEncoder;
+import dev.tidemark.store.result.ResultTable;
+import dev.tidemark.store.result.Totals;
+import java.util.List;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Writes one run's segments, one after another, on threads of its own. Each chunk is a transaction: nothing shows
+ * until the catalog says so, so chunks need not commit together.
+ */
+final class SegmentWriter implements AutoCloseable {
+    private static final int CHUNKS_QUEUED = 4;
+    private static final int STATE_BLOCK_BYTES = 1 << 20;
+
+    private final Database database;
+    private final int runId;
+    private final Layout layout;
+    private final Channel<Consumer<Transaction>> channel;
+    private final List<ResultEncoder> encoders;
+    private int segmentId;
+    private int blocks;
+
+    SegmentWriter(Database database, int runId, RunOrder order, Tuning tuning) {
+        this.database = database;
+        this.runId = runId;
+        layout = order.layout();
+        channel = new Channel<>("write", CHUNKS_QUEUED, tuning.writers());
+        encoders = Stream.generate(() -> new ResultEncoder(order.pipeline(), tuning.threads(), this::writeRows))
+                .limit(tuning.threads())
+                .toList();
+        for (int i = 0; i < tuning.writers(); i++) {
+            Threads.daemon("writer", this::work).start();
+        }
+    }
+
+    private void work() {
+        try {
+            for (Consumer<Transaction> write = channel.take(); write != null; write = channel.take()) {
+                database.run(write);
+                channel.finished();
+            }
+        } catch (RuntimeException | Error failure) {
+            channel.fail(failure);
+        }
+    }
+
+    /** One for each lane. */
+    List<ResultEncoder> encoders() {
+        return encoders;
+    }
+
+    /** Begins the next segment, and gives its id. */
+    int open(@Nullable Integer parentId) {
+        segmentId = database.call(transaction -> new Segments(transaction).open(runId, parentId));
+        encoders.forEach(encoder -> encoder.beginSegment(segmentId));
+        return segmentId;
+    }
+
+    private void writeRows(ResultTable table, RowWriter chunk) {
+        submit(chunk.size(), transaction -> transaction.copyIn(layout.table(table), rows -> rows.accept(chunk)));
+    }
+
+    void writeKeys(byte[] block, long expiry) {
+        writeBlock(StateBlocks.Kind.KEYS, block, expiry);
+    }
+
+    /** Saves a replay's state with the segment, and gives its size in bytes. */
+    long writeState(Replay replay) {
+        RowWriter block = RowWriter.exact(1024);
+        AtomicLong size = new AtomicLong();
+        replay.save(record -> {
+            if (block.size() >= STATE_BLOCK_BYTES) {
+                writeBlock(StateBlocks.Kind.STATE, block.toBytes(), Micros.FOREVER);
+                block.clear();
+            }
+            block.writeBytes(record);
+            size.addAndGet(record.length);
+        });
+        writeBlock(StateBlocks.Kind.STATE, block.toBytes(), Micros.FOREVER);
+        return size.get();
+    }
+
+    private void writeBlock(StateBlocks.Kind kind, byte[] data, long expiry) {
+        int segment = segmentId;
+        int position = blocks++;
+        submit(data.length, transaction -> new StateBlocks(transaction).write(segment, kind, position, expiry, data));
+    }
+
+    private void submit(int bytes, Consumer<Transaction> write) {
+        int segment = segmentId;
+        channel.put(
+                transaction -> {
+                    new Segments(transaction).fence(runId, segment);
+                    write.accept(transaction);
+                },
+                bytes);
+    }
+
+    /** Waits until all of the segment is committed, and gives its totals. */
+    Totals flush() {
+        Totals totals = new Totals();
+        encoders.forEach(encoder -> encoder.endSegment(totals));
+        channel.drain();
+        return totals;
+    }
+
+    ChannelFigures figures() {
+        return channel.figures();
+    }
+
+    @Override
+    public void close() {
+        channel.fail(new CancellationException());
+    }
+}

@@ -1,0 +1,65 @@
+package dev.tidemark.testing;
+
+import dev.tidemark.row.Sha256;
+import dev.tidemark.store.embedded.Lease;
+import java.nio.file.Path;
+import java.util.List;
+import org.testcontainers.DockerClientFactory;
+import org.testcontainers.postgresql.PostgreSQLContainer;
+
+/**
+ * The server that tests use, started once. {@code TIDEMARK_TEST_DB} is {@code docker}, {@code embedded} or a
+ * superuser's URL; without it, Docker is used where it answers.
+ */
+public final class TestPostgres {
+    private static final String SERVER = start(System.getenv().getOrDefault("TIDEMARK_TEST_DB", ""));
+
+    private TestPostgres() {}
+
+    @SuppressWarnings("resource")
+    private static String start(String setting) {
+        if (setting.contains("://")) {
+            return setting;
+        }
+        if (!List.of("", "docker", "embedded").contains(setting)) {
+            throw new IllegalArgumentException("TIDEMARK_TEST_DB must be docker, embedded or a postgresql:// URL");
+        }
+        if (setting.equals("docker")
+                || (setting.isEmpty() && DockerClientFactory.instance().isDockerAvailable())) {
+            PostgreSQLContainer container = new PostgreSQLContainer("postgres:15");
+            container.start();
+            return "postgresql://" + container.getUsername() + ":" + container.getPassword() + "@" + container.getHost()
+                    + ":" + container.getFirstMappedPort() + "/" + container.getDatabaseName();
+        }
+        return Lease.take(Path.of("target", "test-database"), true).url();
+    }
+
+    /** The URL of a new database, as the ordinary role that owns it. */
+    public static String create(String name, String options) {
+        administer("create role " + name + " login password '" + passwordOf(name) + "'");
+        administer("create database " + name + " owner " + name + " " + options);
+        administer("alter database " + name + " set synchronous_commit = off");
+        return urlAs(name, name);
+    }
+
+    public static String urlAs(String role, String database) {
+        return superuserUrl(database).replaceFirst("://([^/]*@)?", "://" + role + ":" + passwordOf(role) + "@");
+    }
+
+    public static String passwordOf(String role) {
+        return "secret-" + Sha256.hex(role).substring(0, 12);
+    }
+
+    public static String superuserUrl(String database) {
+        return SERVER.replaceFirst("(://[^/]*)[^?]*", "$1/" + database);
+    }
+
+    public static void drop(String name) {
+        administer("drop database " + name + " with (force)");
+        administer("drop role " + name);
+    }
+
+    public static void administer(String statement) {
+        Queries.rows(SERVER, statement);
+    }
+}
