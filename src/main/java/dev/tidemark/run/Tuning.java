@@ -23,7 +23,7 @@ public record Tuning(int threads, int batchRows, long checkpointRows) {
     }
 
     public static Tuning withThreads(int threads) {
-        return new Tuning(threads, 8192, 50_000);
+        return new Tuning(threads, 1024, 50_000);
     }
 
     int writers() {
