@@ -11,6 +11,7 @@ final class Decimals {
     private static final int BASE = 10_000;
     private static final int NEGATIVE = 0x4000;
     private static final int DIGITS_IN_LONG = 4;
+    private static final int MOST_DECIMALS_IN_LONG = 18;
 
     private Decimals() {}
 
@@ -42,12 +43,11 @@ final class Decimals {
 
     static void write(BigDecimal value, RowWriter out) {
         int padding = Math.floorMod(-value.scale(), 4);
-        String text = value.unscaledValue().abs() + "0".repeat(padding);
-        int groups = (text.length() + 3) / 4;
-        int[] digits = new int[groups];
-        for (int i = 0, end = text.length() - 4 * (groups - 1); i < groups; i++, end += 4) {
-            digits[i] = Integer.parseInt(text, Math.max(0, end - 4), end, 10);
-        }
+        int[] digits = value.precision() + padding <= MOST_DECIMALS_IN_LONG
+                ? digits(Math.abs(
+                        value.scaleByPowerOfTen(value.scale() + padding).longValue()))
+                : digits(value.unscaledValue().abs() + "0".repeat(padding));
+        int groups = digits.length;
         int count = groups;
         while (count > 0 && digits[count - 1] == 0) {
             count--;
@@ -60,6 +60,26 @@ final class Decimals {
         for (int i = 0; i < count; i++) {
             out.putShort(digits[i]);
         }
+    }
+
+    private static int[] digits(long number) {
+        int groups = 1;
+        for (long rest = number / BASE; rest > 0; rest /= BASE) {
+            groups++;
+        }
+        int[] digits = new int[groups];
+        for (long rest = number; groups > 0; rest /= BASE) {
+            digits[--groups] = (int) (rest % BASE);
+        }
+        return digits;
+    }
+
+    private static int[] digits(String number) {
+        int[] digits = new int[(number.length() + 3) / 4];
+        for (int i = 0, end = number.length() - 4 * (digits.length - 1); i < digits.length; i++, end += 4) {
+            digits[i] = Integer.parseInt(number, Math.max(0, end - 4), end, 10);
+        }
+        return digits;
     }
 
     /** Lowers the scale to the least that keeps the value. Nothing else tells 2.50 from 2.5. */

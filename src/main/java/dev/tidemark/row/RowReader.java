@@ -20,11 +20,16 @@ public final class RowReader {
 
     /** A reader at one field of a COPY row, which begins with its count of fields. */
     public static RowReader atField(byte[] row, int field) {
-        RowReader reader = new RowReader(row, Short.BYTES);
+        return at(row, Short.BYTES, field);
+    }
+
+    /** A reader at one of the fields that begin at an offset. */
+    public static RowReader at(byte[] bytes, int start, int field) {
+        int offset = start;
         for (int i = 0; i < field; i++) {
-            reader.skip();
+            offset += Integer.BYTES + Math.max(0, (int) Wire.INT.get(bytes, offset));
         }
-        return reader;
+        return new RowReader(bytes, offset);
     }
 
     byte[] buffer() {

@@ -29,6 +29,13 @@ public final class RowWriter {
         return new RowWriter(true, 256);
     }
 
+    /** So many NULL fields. */
+    public static byte[] nulls(int count) {
+        byte[] fields = new byte[count * Integer.BYTES];
+        Arrays.fill(fields, (byte) Wire.NULL_LENGTH);
+        return fields;
+    }
+
     public int size() {
         return size;
     }

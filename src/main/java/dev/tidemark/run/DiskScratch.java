@@ -4,8 +4,6 @@ import dev.tidemark.TidemarkException;
 import dev.tidemark.engine.event.Scratch;
 import java.io.IOException;
 import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
-import java.nio.LongBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -19,7 +17,7 @@ public final class DiskScratch implements Scratch, AutoCloseable {
     private final List<DiskShelf> shelves = new CopyOnWriteArrayList<>();
     private long heapLeft;
 
-    /** Gives a quarter of the heap to remembered keys, and an eighth to windows that are seldom touched. */
+    /** Gives a quarter of the heap to remembered keys and dimensions, and an eighth to windows that are seldom touched. */
     public DiskScratch(int lanes) {
         this(Runtime.getRuntime().maxMemory() / 4, Runtime.getRuntime().maxMemory() / 8 / lanes);
     }
@@ -30,11 +28,10 @@ public final class DiskScratch implements Scratch, AutoCloseable {
     }
 
     @Override
-    public synchronized LongBuffer allocate(int count) {
-        long bytes = (long) count * Long.BYTES;
+    public synchronized ByteBuffer allocate(int bytes) {
         if (bytes <= heapLeft) {
             heapLeft -= bytes;
-            return LongBuffer.allocate(count);
+            return ByteBuffer.allocate(bytes);
         }
         try (FileChannel file = FileChannel.open(
                 temporaryFile(),
@@ -46,17 +43,15 @@ public final class DiskScratch implements Scratch, AutoCloseable {
             while (file.position() < bytes) {
                 file.write(zeros.clear());
             }
-            return file.map(FileChannel.MapMode.READ_WRITE, 0, bytes)
-                    .order(ByteOrder.nativeOrder())
-                    .asLongBuffer();
+            return file.map(FileChannel.MapMode.READ_WRITE, 0, bytes);
         } catch (IOException failure) {
             throw noRoom(failure);
         }
     }
 
     @Override
-    public synchronized void release(LongBuffer buffer) {
-        heapLeft += buffer.isDirect() ? 0 : (long) buffer.capacity() * Long.BYTES;
+    public synchronized void release(ByteBuffer buffer) {
+        heapLeft += buffer.isDirect() ? 0 : buffer.capacity();
     }
 
     @Override

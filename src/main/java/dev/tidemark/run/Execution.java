@@ -8,6 +8,7 @@ import dev.tidemark.engine.Replay;
 import dev.tidemark.engine.dedup.Deduplicator;
 import dev.tidemark.engine.dedup.KeyLog;
 import dev.tidemark.engine.event.Event;
+import dev.tidemark.engine.event.Scratch;
 import dev.tidemark.engine.lookup.Lookups;
 import dev.tidemark.engine.lookup.Timeline;
 import dev.tidemark.engine.watermark.SourceStatus;
@@ -56,21 +57,22 @@ final class Execution {
     }
 
     Replayed replay() {
-        try (SegmentWriter writer = new SegmentWriter(database, run.id(), order, tuning)) {
+        try (SegmentWriter writer = new SegmentWriter(database, run.id(), order, tuning);
+                DiskScratch scratch = new DiskScratch(tuning.threads())) {
             if (pipeline.operation() instanceof Operation.Timeline) {
                 int tailId = writer.open(null);
-                Timeline.lay(pipeline, dimensions, writer.encoders().get(0));
+                Timeline.lay(pipeline, dimensions, scratch, writer.encoders().get(0));
                 return new Replayed(
                         tailId, new Run.Start(0, 0, null), Micros.BEGINNING, figures(writer, List.of(), List.of()));
             }
             return replayStreams(
-                    writer, database.call(transaction -> new Continuation(transaction, order).choose(run)));
+                    writer, scratch, database.call(transaction -> new Continuation(transaction, order).choose(run)));
         } finally {
             progress.end();
         }
     }
 
-    private Replayed replayStreams(SegmentWriter writer, Continuation.Choice choice) {
+    private Replayed replayStreams(SegmentWriter writer, Scratch scratch, Continuation.Choice choice) {
         Checkpoint from = choice.checkpoint();
         long first = from == null ? 0 : from.index();
         List<ReadPlan> plans = database.call(transaction -> pipeline.streams().stream()
@@ -80,13 +82,12 @@ final class Execution {
         long total = first + plans.stream().mapToLong(ReadPlan::rows).sum();
         progress.begin(pipeline.name(), total - first);
         try (BatchReader reader = new BatchReader(database, pipeline, plans, first, tuning.batchRows());
-                DiskScratch scratch = new DiskScratch(tuning.threads());
                 ThreadLanes lanes = new ThreadLanes(writer.encoders())) {
             KeyLog keys = order.savesState() ? writer::writeKeys : (block, expiry) -> {};
             Replay replay = new Replay(
                     pipeline,
                     new Deduplicator(pipeline.dedup(), total, scratch, keys),
-                    new Lookups(pipeline, dimensions),
+                    new Lookups(pipeline, dimensions, scratch),
                     new PostgresRules(database, pipeline),
                     scratch,
                     lanes);

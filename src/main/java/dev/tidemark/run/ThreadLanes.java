@@ -9,8 +9,8 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.concurrent.FutureTask;
 import java.util.function.IntConsumer;
-import java.util.stream.IntStream;
 
 /** Runs the engine's first lane on the calling thread, and each other on a thread of its own. */
 public final class ThreadLanes implements Lanes, AutoCloseable {
@@ -34,9 +34,14 @@ public final class ThreadLanes implements Lanes, AutoCloseable {
 
     @Override
     public void each(IntConsumer task) {
-        List<Future<?>> others = new ArrayList<>();
-        IntStream.range(1, count()).forEach(lane -> others.add(threads.submit(() -> task.accept(lane))));
+        List<FutureTask<Boolean>> others = new ArrayList<>();
+        for (int lane = 1; lane < count(); lane++) {
+            int number = lane;
+            others.add(new FutureTask<>(() -> task.accept(number), true));
+        }
+        others.forEach(threads::execute);
         task.accept(0);
+        others.forEach(FutureTask::run); // on a busy machine, do what no other thread has begun instead of waiting
         try {
             for (Future<?> other : others) {
                 other.get();

@@ -11,6 +11,8 @@ import dev.tidemark.TidemarkException;
 public record Tuning(int threads, int batchRows, long checkpointRows) {
     private static final int MOST_THREADS = 256;
     private static final int MOST_WRITERS = 6;
+    /** Few enough to stay in one core's cache from a batch's first step to its last. */
+    private static final int ROWS_PER_LANE = 1024;
 
     public Tuning {
         if (threads < 1 || threads > MOST_THREADS) {
@@ -23,7 +25,7 @@ public record Tuning(int threads, int batchRows, long checkpointRows) {
     }
 
     public static Tuning withThreads(int threads) {
-        return new Tuning(threads, 1024, 50_000);
+        return new Tuning(threads, threads * ROWS_PER_LANE, 50_000);
     }
 
     int writers() {

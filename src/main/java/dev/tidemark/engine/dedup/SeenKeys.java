@@ -2,7 +2,7 @@ package dev.tidemark.engine.dedup;
 
 import dev.tidemark.definition.Micros;
 import dev.tidemark.engine.event.Scratch;
-import java.nio.LongBuffer;
+import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.stream.IntStream;
 
@@ -10,9 +10,11 @@ import java.util.stream.IntStream;
 final class SeenKeys {
     private static final int SHARD_BITS = 6;
     private static final int SMALLEST_SHARD = 64;
+    private static final int HIGH = Long.BYTES;
+    private static final int EXPIRY = 2 * Long.BYTES;
 
     private final Scratch scratch;
-    /** Numbers to a slot: the two halves of the digest, and an expiry if keys expire. */
+    /** Bytes to a slot: the two halves of the digest, and an expiry if keys expire. */
     private final int stride;
 
     private final Shard[] shards = new Shard[1 << SHARD_BITS];
@@ -20,7 +22,7 @@ final class SeenKeys {
     /** Makes room at once for the keys expected, if none will be forgotten. */
     SeenKeys(Scratch scratch, boolean expiring, long expected) {
         this.scratch = scratch;
-        this.stride = expiring ? 3 : 2;
+        this.stride = (expiring ? 3 : 2) * Long.BYTES;
         int slots = Math.toIntExact(SMALLEST_SHARD + (expiring ? 0 : expected * 3 / 2 / shards.length));
         Arrays.setAll(shards, i -> new Shard(slots));
     }
@@ -40,7 +42,7 @@ final class SeenKeys {
 
     private final class Shard {
         private final int slots;
-        private final LongBuffer table;
+        private final ByteBuffer table;
         private int used;
 
         Shard(int slots) {
@@ -54,17 +56,17 @@ final class SeenKeys {
 
         boolean add(long high, long low, long expiry, long watermark) {
             int at = (int) (((low >>> Integer.SIZE) * slots) >>> Integer.SIZE) * stride;
-            while (table.get(at) != 0 && (table.get(at) != low || table.get(at + 1) != high)) {
+            while (table.getLong(at) != 0 && (table.getLong(at) != low || table.getLong(at + HIGH) != high)) {
                 at = at + stride == table.capacity() ? 0 : at + stride;
             }
-            if (table.get(at) == 0) {
+            if (table.getLong(at) == 0) {
                 used++;
             } else if (isRemembered(expiryAt(at), watermark)) {
                 return false;
             }
-            table.put(at, low).put(at + 1, high);
-            if (stride == 3) {
-                table.put(at + 2, expiry);
+            table.putLong(at, low).putLong(at + HIGH, high);
+            if (stride > EXPIRY) {
+                table.putLong(at + EXPIRY, expiry);
             }
             return true;
         }
@@ -72,7 +74,8 @@ final class SeenKeys {
         /** A half-empty shard of the keys that are still remembered. */
         Shard rebuilt(long watermark) {
             Shard next = new Shard(SMALLEST_SHARD + 2 * (int) live(watermark).count());
-            live(watermark).forEach(at -> next.add(table.get(at + 1), table.get(at), expiryAt(at), watermark));
+            live(watermark)
+                    .forEach(at -> next.add(table.getLong(at + HIGH), table.getLong(at), expiryAt(at), watermark));
             scratch.release(table);
             return next;
         }
@@ -80,11 +83,11 @@ final class SeenKeys {
         private IntStream live(long watermark) {
             return IntStream.range(0, slots)
                     .map(slot -> slot * stride)
-                    .filter(at -> table.get(at) != 0 && isRemembered(expiryAt(at), watermark));
+                    .filter(at -> table.getLong(at) != 0 && isRemembered(expiryAt(at), watermark));
         }
 
         private long expiryAt(int at) {
-            return stride == 3 ? table.get(at + 2) : Micros.FOREVER;
+            return stride > EXPIRY ? table.getLong(at + EXPIRY) : Micros.FOREVER;
         }
     }
 }

@@ -9,20 +9,21 @@ import dev.tidemark.row.Key;
 import dev.tidemark.row.RowReader;
 import dev.tidemark.row.RowWriter;
 import dev.tidemark.row.Values;
-import java.time.ZoneId;
+import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A stream's row on its way through a replay. Each step fills in its part. */
 public final class Event {
-    private static final Object[] NOTHING = {};
+    private static final byte[] NOTHING = {};
 
     private final Pipeline.Clock clock;
     private final int side;
     private final byte[] row;
     private final long index;
     private final int firstAdded;
-    private final @Nullable Object[] added;
+    /** The fields of the looked-up and derived columns, as far as the row has got. */
+    private byte[] added = NOTHING;
 
     private long time = Micros.BEGINNING;
     private long watermarkBefore = Micros.BEGINNING;
@@ -42,9 +43,6 @@ public final class Event {
         this.row = row;
         this.index = index;
         this.firstAdded = clock.stream().fileColumns().size() + 1;
-        this.added = side == 0 && !pipeline.added().isEmpty()
-                ? new Object[pipeline.added().size()]
-                : NOTHING;
     }
 
     public Pipeline.Clock clock() {
@@ -108,36 +106,41 @@ public final class Event {
         detail = why;
     }
 
-    public @Nullable Object get(Column column) {
-        return column.position() < firstAdded
-                ? RowReader.atField(row, column.position()).read(column.type())
-                : added[column.position() - firstAdded];
+    private RowReader field(Column column) {
+        boolean own = column.position() < firstAdded;
+        return RowReader.at(own ? row : added, own ? Short.BYTES : 0, column.position() - (own ? 0 : firstAdded));
     }
 
-    /** Sets a looked-up or derived column. */
+    public @Nullable Object get(Column column) {
+        return field(column).read(column.type());
+    }
+
+    /** Takes the fields of the next looked-up or derived columns, in position order. */
+    public void append(byte[] fields) {
+        int length = added.length;
+        added = length == 0 ? fields : Arrays.copyOf(added, length + fields.length);
+        if (length > 0) {
+            System.arraycopy(fields, 0, added, length, fields.length);
+        }
+    }
+
+    /** Takes the value of the next derived column. */
     public void set(Column column, @Nullable Object value) {
-        added[column.position() - firstAdded] = value;
+        RowWriter field = RowWriter.exact(16);
+        field.write(column.type(), value);
+        append(field.toBytes());
     }
 
     /** A timestamp or date column as an instant, or {@code ifNull}. */
     public long instant(Column column, long ifNull) {
-        ZoneId zone = clock.stream().zone();
-        if (column.position() < firstAdded) {
-            RowReader field = RowReader.atField(row, column.position());
-            return field.isNull() ? ifNull : field.readInstant(column.type(), zone);
-        }
-        if (get(column) instanceof Long value) {
-            return column.type() == Type.DATE ? Micros.midnight(value, zone) : value;
-        }
-        return ifNull;
+        RowReader field = field(column);
+        return field.isNull()
+                ? ifNull
+                : field.readInstant(column.type(), clock.stream().zone());
     }
 
     public void write(Column column, RowWriter out) {
-        if (column.position() < firstAdded) {
-            out.copy(column.type(), RowReader.atField(row, column.position()));
-        } else {
-            out.write(column.type(), added[column.position() - firstAdded]);
-        }
+        out.copy(column.type(), field(column));
     }
 
     /** Writes the event's id as text; NULL where it has none. */
@@ -161,22 +164,18 @@ public final class Event {
     }
 
     /** Saves what an operator that holds the row will need of it. */
-    public void save(Pipeline pipeline, RowWriter out) {
+    public void save(RowWriter out) {
         out.putInt(side);
         out.writeBytes(row);
         out.putLong(index);
         out.putLong(time);
-        for (int i = 0; i < added.length; i++) {
-            out.write(pipeline.added().get(i).type(), added[i]);
-        }
+        out.writeBytes(added);
     }
 
     public static Event restore(Pipeline pipeline, RowReader in) {
         Event event = new Event(pipeline, in.takeInt(), in.readBytes(), in.takeLong());
         event.time = in.takeLong();
-        for (int i = 0; i < event.added.length; i++) {
-            event.added[i] = in.read(pipeline.added().get(i).type());
-        }
+        event.added = in.readBytes();
         return event;
     }
 }

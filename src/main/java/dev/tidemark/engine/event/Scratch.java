@@ -1,16 +1,16 @@
 package dev.tidemark.engine.event;
 
-import java.nio.LongBuffer;
+import java.nio.ByteBuffer;
 import java.util.Iterator;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Room for state that may outgrow the heap. Nothing in it outlives the replay. */
 public interface Scratch {
-    /** Zeroed numbers: on the heap while there is room, elsewhere after that. */
-    LongBuffer allocate(int count);
+    /** Zeroed bytes: on the heap while there is room, elsewhere after that. */
+    ByteBuffer allocate(int bytes);
 
-    void release(LongBuffer buffer);
+    void release(ByteBuffer buffer);
 
     /** A new, empty shelf. */
     Shelf shelf();

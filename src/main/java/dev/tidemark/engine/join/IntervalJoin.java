@@ -153,7 +153,7 @@ public final class IntervalJoin implements Operator {
     public void save(StateWriter out) {
         for (Side side : sides) {
             side.forEach(held -> out.record(held.key, record -> {
-                held.event.save(pipeline, record);
+                held.event.save(record);
                 record.putFlag(held.paired);
             }));
         }

@@ -1,7 +1,6 @@
 package dev.tidemark.engine.lookup;
 
 import dev.tidemark.definition.Micros;
-import dev.tidemark.engine.event.Event;
 import dev.tidemark.engine.event.Span;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -13,11 +12,11 @@ import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** A key's history with all its rows known, laid out as spans that follow one another. */
-final class CorrectedHistory implements History {
+final class CorrectedHistory {
     /** Where each span starts. The first starts at the beginning of time. */
-    private final long[] starts;
+    final long[] starts;
 
-    private final @Nullable Version[] winners;
+    final @Nullable Version[] winners;
 
     CorrectedHistory(List<Version> inArrivalOrder, Comparator<Version> precedence) {
         NavigableMap<Long, Version> byStart = new TreeMap<>();
@@ -43,11 +42,6 @@ final class CorrectedHistory implements History {
         }
         starts = Arrays.copyOf(times, spans);
         winners = Arrays.copyOf(found, spans);
-    }
-
-    @Override
-    public @Nullable Version at(long time, Event event) {
-        return winners[spanAt(time)];
     }
 
     /** Visits each part of a span over which one version, or none, holds. */

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * the leaves of a tree, in order of precedence, and the answer is the last leaf that is known, not yet replaced,
  * and covers the time. Each node bounds its leaves, so that a search skips most of them.
  */
-final class KnownHistory implements History {
+final class KnownHistory {
     /**
      * Bounds on a node's versions, which are numbered in arrival order.
      *
@@ -73,8 +73,9 @@ final class KnownHistory implements History {
                 higher);
     }
 
-    @Override
-    public @Nullable Version at(long time, Event event) {
+    /** The version that holds at a time, as an event could know it; none if nothing does, or a deletion. */
+    @Nullable
+    Version at(long time, Event event) {
         Node leaf = root.find(time, countBefore(event));
         Version winner = leaf == null ? null : versions.get(leaf.number());
         return winner == null || winner.deleted() ? null : winner;

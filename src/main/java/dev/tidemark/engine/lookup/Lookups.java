@@ -1,34 +1,31 @@
 package dev.tidemark.engine.lookup;
 
-import dev.tidemark.definition.Column;
 import dev.tidemark.definition.Lookup;
 import dev.tidemark.definition.Micros;
 import dev.tidemark.definition.Pipeline;
-import dev.tidemark.definition.Selected;
 import dev.tidemark.engine.event.Event;
 import dev.tidemark.engine.event.Outcome;
 import dev.tidemark.engine.event.Results;
+import dev.tidemark.engine.event.Scratch;
 import dev.tidemark.row.Key;
 import dev.tidemark.row.RowWriter;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 
 /** Gives rows the values that a pipeline's lookups find. It does not change once built, so lanes may share it. */
 public final class Lookups {
     private static final long END_OF_TIME = Micros.FOREVER - 1;
-    private static final long NO_TIME = Micros.FOREVER;
 
     private final List<Lookup> lookups;
-    private final List<Map<Key, History>> dimensions = new ArrayList<>();
+    private final List<Finder> finders;
 
-    public Lookups(Pipeline pipeline, DimensionRows rows) {
+    public Lookups(Pipeline pipeline, DimensionRows rows, Scratch scratch) {
         lookups = pipeline.lookups();
-        for (Lookup lookup : lookups) {
-            List<Column> wanted = lookup.select().stream().map(Selected::theirs).toList();
-            dimensions.add(DimensionIndex.<History>read(
-                    lookup.dimension(), wanted, rows, lookup.asKnown() ? KnownHistory::new : CorrectedHistory::new));
-        }
+        finders = lookups.stream()
+                .<Finder>map(lookup -> lookup.asKnown()
+                        ? new KnownFinder(lookup, rows, scratch)
+                        : new CorrectedFinder(lookup, rows, scratch))
+                .toList();
     }
 
     /**
@@ -37,45 +34,60 @@ public final class Lookups {
      * @param horizons raised to the highest time that each lookup is asked about
      */
     public void apply(List<Event> events, long[] horizons, Results results) {
-        RowWriter scratch = RowWriter.canonical();
         for (int number = 0; number < lookups.size(); number++) {
             Lookup lookup = lookups.get(number);
+            List<Event> asking = new ArrayList<>(events.size());
             for (Event event : events) {
                 if (event.isStopped() || event.side() != 0) {
                     continue;
                 }
-                long time = timeOf(lookup, event);
-                History history = dimensions.get(number).get(event.key(lookup.match(), scratch));
-                Version version = history == null || time == NO_TIME ? null : history.at(time, event);
-                horizons[number] = time == NO_TIME ? horizons[number] : Math.max(horizons[number], time);
-                if (version != null && isFresh(lookup, version, time)) {
-                    select(lookup, version, event);
+                if (lookup.at() instanceof Lookup.At.TimeIn at && event.get(at.column()) == null) {
+                    miss(number, event, results);
                 } else {
-                    results.missed(number);
-                    if (lookup.required()) {
-                        event.stop(Outcome.MISSING, "the lookup '" + lookup.name() + "' found nothing");
-                    }
+                    asking.add(event);
                 }
             }
+            horizons[number] = Math.max(horizons[number], ask(number, asking, results));
         }
+    }
+
+    /** Gives the highest time that was asked about. */
+    private long ask(int number, List<Event> events, Results results) {
+        Lookup lookup = lookups.get(number);
+        RowWriter scratch = RowWriter.canonical();
+        Key[] keys = new Key[events.size()];
+        long[] times = new long[keys.length];
+        long horizon = Micros.BEGINNING;
+        for (int i = 0; i < keys.length; i++) {
+            keys[i] = events.get(i).key(lookup.match(), scratch);
+            times[i] = timeOf(lookup, events.get(i));
+            horizon = Math.max(horizon, times[i]);
+        }
+        byte[][] found = finders.get(number).find(events, keys, times);
+        for (int i = 0; i < keys.length; i++) {
+            byte[] fields = found[i];
+            if (fields == null) {
+                miss(number, events.get(i), results);
+            } else {
+                events.get(i).append(fields);
+            }
+        }
+        return horizon;
     }
 
     private static long timeOf(Lookup lookup, Event event) {
         if (lookup.at() instanceof Lookup.At.TimeIn at) {
-            boolean absent = event.get(at.column()) == null;
-            return absent ? NO_TIME : Math.min(event.instant(at.column(), NO_TIME), END_OF_TIME);
+            return Math.min(event.instant(at.column(), END_OF_TIME), END_OF_TIME);
         }
         return lookup.at() instanceof Lookup.At.Latest ? END_OF_TIME : event.time();
     }
 
-    private static boolean isFresh(Lookup lookup, Version version, long time) {
-        return time <= Micros.plus(version.validFrom(), lookup.maxAge());
-    }
-
-    private static void select(Lookup lookup, Version version, Event event) {
-        for (int i = 0; i < lookup.select().size(); i++) {
-            event.set(lookup.select().get(i).ours(), version.values()[i]);
+    private void miss(int number, Event event, Results results) {
+        Lookup lookup = lookups.get(number);
+        event.append(RowWriter.nulls(lookup.select().size() + 1));
+        results.missed(number);
+        if (lookup.required()) {
+            event.stop(Outcome.MISSING, "the lookup '" + lookup.name() + "' found nothing");
         }
-        event.set(lookup.version(), version.seq());
     }
 }

@@ -7,12 +7,13 @@ import dev.tidemark.definition.Micros;
 import dev.tidemark.definition.Pipeline;
 import dev.tidemark.definition.Selected;
 import dev.tidemark.engine.event.Results;
+import dev.tidemark.engine.event.Scratch;
 import dev.tidemark.engine.event.Span;
 import dev.tidemark.row.Key;
+import dev.tidemark.row.RowReader;
 import dev.tidemark.row.RowWriter;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -24,7 +25,7 @@ public final class Timeline {
     private final Results results;
     private final List<Column> own;
     private final List<Column> shown;
-    private final List<Map<Key, CorrectedHistory>> dimensions = new ArrayList<>();
+    private final List<Histories<CorrectedHistory>> dimensions = new ArrayList<>();
     private final RowWriter scratch = RowWriter.canonical();
 
     /** The values under construction, by column position. */
@@ -34,7 +35,7 @@ public final class Timeline {
 
     private @Nullable Open open;
 
-    private Timeline(Pipeline pipeline, Dimension from, DimensionRows rows, Results results) {
+    private Timeline(Pipeline pipeline, Dimension from, DimensionRows rows, Scratch room, Results results) {
         this.pipeline = pipeline;
         this.results = results;
         own = Stream.concat(from.columns().stream(), Stream.of(from.arrivedAt()))
@@ -43,25 +44,30 @@ public final class Timeline {
                 .toList();
         row = new Object[own.size() + pipeline.added().size()];
         for (Lookup lookup : pipeline.lookups()) {
-            List<Column> wanted = lookup.select().stream().map(Selected::theirs).toList();
-            dimensions.add(DimensionIndex.read(lookup.dimension(), wanted, rows, CorrectedHistory::new));
+            dimensions.add(
+                    new Histories<>(Versions.selectedBy(lookup, rows, room), CorrectedHistory::new, room.laneBudget()));
         }
     }
 
     /** Reports every span of a pipeline whose {@code from} is a dimension. */
-    public static void lay(Pipeline pipeline, DimensionRows rows, Results results) {
+    public static void lay(Pipeline pipeline, DimensionRows rows, Scratch room, Results results) {
         Dimension from = (Dimension) pipeline.from();
-        Timeline timeline = new Timeline(pipeline, from, rows, results);
-        for (CorrectedHistory history : DimensionIndex.read(from, timeline.own, rows, CorrectedHistory::new)
-                .values()) {
-            history.split(ALL_TIME, (span, version) -> {
+        Timeline timeline = new Timeline(pipeline, from, rows, room, results);
+        Versions versions = new Versions(from, timeline.own, rows, room);
+        versions.forEachKey(key -> {
+            new CorrectedHistory(versions.of(key), versions.precedence()).split(ALL_TIME, (span, version) -> {
                 if (version != null) {
-                    System.arraycopy(version.values(), 0, timeline.row, 0, timeline.own.size());
+                    timeline.fill(timeline.own, version);
                     timeline.join(span, 0);
                 }
             });
             timeline.close();
-        }
+        });
+    }
+
+    private void fill(List<Column> columns, @Nullable Version version) {
+        RowReader fields = new RowReader(version == null ? RowWriter.nulls(columns.size()) : version.fields(), 0);
+        columns.forEach(column -> row[column.position()] = fields.read(column.type()));
     }
 
     private void join(Span span, int number) {
@@ -70,7 +76,7 @@ public final class Timeline {
             return;
         }
         CorrectedHistory history =
-                dimensions.get(number).get(key(pipeline.lookups().get(number).match()));
+                dimensions.get(number).of(key(pipeline.lookups().get(number).match()));
         if (history == null) {
             select(span, number, null);
         } else {
@@ -80,9 +86,7 @@ public final class Timeline {
 
     private void select(Span span, int number, @Nullable Version version) {
         Lookup lookup = pipeline.lookups().get(number);
-        for (int i = 0; i < lookup.select().size(); i++) {
-            row[lookup.select().get(i).ours().position()] = version == null ? null : version.values()[i];
-        }
+        fill(lookup.select().stream().map(Selected::ours).toList(), version);
         if (version == null) {
             results.missed(number);
         }

@@ -2,20 +2,13 @@ package dev.tidemark.engine.lookup;
 
 import dev.tidemark.definition.Dimension;
 import java.util.Comparator;
-import org.jspecify.annotations.Nullable;
 
 /**
  * One row of a dimension.
  *
- * @param values those of the columns that the reader asked for
+ * @param fields those of the columns that the reader asked for, and then its {@code _seq}
  */
-record Version(
-        Long seq,
-        long arrivedAt,
-        long validFrom,
-        long validTo,
-        boolean deleted,
-        @Nullable Object[] values) {
+record Version(long seq, long arrivedAt, long validFrom, long validTo, boolean deleted, byte[] fields) {
     boolean arrivedBefore(long otherArrivedAt, long otherSeq) {
         return arrivedAt == otherArrivedAt ? seq < otherSeq : arrivedAt < otherArrivedAt;
     }

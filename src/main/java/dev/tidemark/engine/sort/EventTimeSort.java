@@ -58,7 +58,7 @@ public final class EventTimeSort implements Operator {
         for (Event event : held) {
             out.record(Key.EMPTY, record -> {
                 record.putFlag(true);
-                event.save(pipeline, record);
+                event.save(record);
             });
         }
     }

@@ -1,0 +1,77 @@
+package dev.tidemark.engine.lookup;
+
+import dev.tidemark.definition.Lookup;
+import dev.tidemark.engine.event.Event;
+import dev.tidemark.engine.event.Scratch;
+import dev.tidemark.row.Key;
+import dev.tidemark.row.RowWriter;
+import java.util.List;
+
+/**
+ * {@code history: corrected}. Each key's spans are packed into one record: their count, their starts, where each
+ * one's version lies (0 for none), and then those versions, as {@code valid_from} and fields.
+ */
+final class CorrectedFinder implements Finder {
+    /** Room for a key and the starts of a dozen spans. */
+    private static final int USUAL_INDEX_BYTES = 192;
+
+    private final Lookup lookup;
+    private final KeyedRecords records;
+    private final Arena arena;
+
+    CorrectedFinder(Lookup lookup, DimensionRows rows, Scratch scratch) {
+        this.lookup = lookup;
+        Versions versions = Versions.selectedBy(lookup, rows, scratch);
+        records = new KeyedRecords(scratch);
+        arena = records.arena;
+        versions.forEachKey(key ->
+                records.put(key, out -> pack(new CorrectedHistory(versions.of(key), versions.precedence()), out)));
+        versions.release();
+    }
+
+    private static void pack(CorrectedHistory history, RowWriter out) {
+        int spans = history.starts.length;
+        out.putInt(spans);
+        for (long start : history.starts) {
+            out.putLong(start);
+        }
+        int offset = Integer.BYTES + spans * (Long.BYTES + Integer.BYTES);
+        for (Version winner : history.winners) {
+            out.putInt(winner == null ? 0 : offset);
+            offset += winner == null ? 0 : Long.BYTES + Integer.BYTES + winner.fields().length;
+        }
+        for (Version winner : history.winners) {
+            if (winner != null) {
+                out.putLong(winner.validFrom());
+                out.writeBytes(winner.fields());
+            }
+        }
+    }
+
+    @Override
+    public byte[][] find(List<Event> events, Key[] keys, long[] times) {
+        long[] addresses = records.findAll(keys, USUAL_INDEX_BYTES);
+        for (int i = 0; i < keys.length; i++) {
+            addresses[i] = addresses[i] == Arena.NOWHERE ? Arena.NOWHERE : versionAt(addresses[i], times[i]);
+        }
+        arena.warm(addresses, 1);
+        byte[][] found = new byte[keys.length][];
+        for (int i = 0; i < keys.length; i++) {
+            if (addresses[i] != Arena.NOWHERE && Finder.isFresh(lookup, arena.longAt(addresses[i]), times[i])) {
+                found[i] = arena.bytesAt(addresses[i] + Long.BYTES);
+            }
+        }
+        return found;
+    }
+
+    private long versionAt(long record, long time) {
+        long spans = arena.intAt(record);
+        long starts = record + Integer.BYTES;
+        long span = 0;
+        for (long left = spans; left > 1; left -= left / 2) {
+            span += arena.longAt(starts + (span + left / 2) * Long.BYTES) <= time ? left / 2 : 0;
+        }
+        int offset = arena.intAt(starts + spans * Long.BYTES + span * Integer.BYTES);
+        return offset == 0 ? Arena.NOWHERE : record + offset;
+    }
+}

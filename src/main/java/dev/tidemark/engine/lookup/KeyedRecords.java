@@ -1,0 +1,94 @@
+package dev.tidemark.engine.lookup;
+
+import dev.tidemark.engine.event.Scratch;
+import dev.tidemark.row.Key;
+import dev.tidemark.row.RowWriter;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+
+/** A hash table in scratch room. Each record begins with its key, so one cache miss both checks it and finds the value. */
+final class KeyedRecords {
+    private static final int SLOT = Long.BYTES;
+
+    final Arena arena;
+    private final Scratch scratch;
+    private final RowWriter record = RowWriter.exact(256);
+    private ByteBuffer slots;
+    private int size;
+
+    KeyedRecords(Scratch scratch) {
+        this.scratch = scratch;
+        arena = new Arena(scratch);
+        slots = scratch.allocate(64 * SLOT);
+    }
+
+    /** The address of a key's value, or {@link Arena#NOWHERE}. */
+    long find(Key key) {
+        long address = slots.getLong(slotOf(key));
+        return address == Arena.NOWHERE ? address : address + Integer.BYTES + key.fields().length;
+    }
+
+    /** The address of each key's value, with about so many bytes of each already in the processor's cache. */
+    long[] findAll(Key[] keys, int bytes) {
+        long[] addresses = new long[keys.length];
+        for (int i = 0; i < keys.length; i++) {
+            addresses[i] = slots.getLong(firstSlotOf(keys[i]));
+        }
+        arena.warm(addresses, bytes);
+        for (int i = 0; i < keys.length; i++) {
+            addresses[i] = find(keys[i]);
+        }
+        return addresses;
+    }
+
+    /** Gives a key a value. The one that it had before stays readable at its address. */
+    void put(Key key, Consumer<RowWriter> value) {
+        record.clear().writeBytes(key.fields());
+        value.accept(record);
+        int slot = slotOf(key);
+        size += slots.getLong(slot) == Arena.NOWHERE ? 1 : 0;
+        slots.putLong(slot, arena.add(record));
+        if (size > slots.capacity() / SLOT / 2) {
+            ByteBuffer full = slots;
+            slots = scratch.allocate(Math.multiplyExact(full.capacity(), 2));
+            addresses(full).forEach(address -> slots.putLong(slotOf(keyAt(address)), address));
+            scratch.release(full);
+        }
+    }
+
+    /** Visits the keys, in an order that depends on nothing but the calls to {@link #put}. */
+    void forEachKey(Consumer<Key> visitor) {
+        addresses(slots).forEach(address -> visitor.accept(keyAt(address)));
+    }
+
+    private static LongStream addresses(ByteBuffer table) {
+        return IntStream.range(0, table.capacity() / SLOT)
+                .mapToLong(slot -> table.getLong(slot * SLOT))
+                .filter(address -> address != Arena.NOWHERE);
+    }
+
+    private Key keyAt(long address) {
+        return new Key(arena.bytesAt(address));
+    }
+
+    private int firstSlotOf(Key key) {
+        return (key.hashCode() * SLOT) & (slots.capacity() - 1);
+    }
+
+    private int slotOf(Key key) {
+        for (int slot = firstSlotOf(key); ; slot = (slot + SLOT) & (slots.capacity() - 1)) {
+            long address = slots.getLong(slot);
+            if (address == Arena.NOWHERE || Arrays.equals(arena.bytesAt(address), key.fields())) {
+                return slot;
+            }
+        }
+    }
+
+    void release() {
+        arena.release();
+        scratch.release(slots);
+    }
+}

@@ -1,0 +1,32 @@
+package dev.tidemark.engine.lookup;
+
+import dev.tidemark.definition.Lookup;
+import dev.tidemark.engine.event.Event;
+import dev.tidemark.engine.event.Scratch;
+import dev.tidemark.row.Key;
+import java.util.List;
+
+/** {@code history: as_known}. */
+final class KnownFinder implements Finder {
+    private final Lookup lookup;
+    private final Histories<KnownHistory> histories;
+
+    KnownFinder(Lookup lookup, DimensionRows rows, Scratch scratch) {
+        this.lookup = lookup;
+        histories =
+                new Histories<>(Versions.selectedBy(lookup, rows, scratch), KnownHistory::new, scratch.laneBudget());
+    }
+
+    @Override
+    public byte[][] find(List<Event> events, Key[] keys, long[] times) {
+        byte[][] found = new byte[keys.length][];
+        for (int i = 0; i < keys.length; i++) {
+            KnownHistory history = histories.of(keys[i]);
+            Version version = history == null ? null : history.at(times[i], events.get(i));
+            if (version != null && Finder.isFresh(lookup, version.validFrom(), times[i])) {
+                found[i] = version.fields();
+            }
+        }
+        return found;
+    }
+}
