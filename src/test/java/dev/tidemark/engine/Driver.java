@@ -1,0 +1,179 @@
+package dev.tidemark.engine;
+
+import dev.tidemark.definition.Column;
+import dev.tidemark.definition.Dimension;
+import dev.tidemark.definition.Expression;
+import dev.tidemark.definition.Input;
+import dev.tidemark.definition.Operation;
+import dev.tidemark.definition.Pipeline;
+import dev.tidemark.definition.Type;
+import dev.tidemark.definition.yaml.DefinitionReader;
+import dev.tidemark.engine.dedup.Deduplicator;
+import dev.tidemark.engine.dedup.KeyLog;
+import dev.tidemark.engine.event.Event;
+import dev.tidemark.engine.event.Outcome;
+import dev.tidemark.engine.event.Results;
+import dev.tidemark.engine.lookup.Lookups;
+import dev.tidemark.engine.lookup.Timeline;
+import dev.tidemark.reference.Row;
+import dev.tidemark.reference.Scenario;
+import dev.tidemark.reference.ScenarioYaml;
+import dev.tidemark.reference.Tables;
+import dev.tidemark.row.RowWriter;
+import dev.tidemark.run.DiskScratch;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.function.IntConsumer;
+import java.util.stream.Stream;
+
+/** Runs the real engine on a scenario, without a database. With {@link Recorder}, the tests' only way in. */
+public final class Driver {
+    /** Reading a definition costs more than replaying a few rows, so recent ones are kept. */
+    private static final Map<String, Pipeline> PIPELINES = new HashMap<>();
+
+    /**
+     * How a replay is carried out, none of which may change a result.
+     *
+     * @param lanes the count of lanes at first; each restore takes one more, up to four, and then starts at one
+     * @param restoreEvery after how many batches the state is saved and a new engine goes on from it; 0 for never
+     * @param heapBytes how much state may stay on the heap
+     */
+    public record Plan(int batchRows, int lanes, int restoreEvery, long heapBytes) {
+        public static final long ROOMY = 1L << 30;
+        public static final Plan PLAIN = new Plan(1024, 1, 0, ROOMY);
+    }
+
+    private record KeyBlock(byte[] keys, long expiry) {}
+
+    private final Scenario scenario;
+    private final Plan plan;
+    private final Pipeline pipeline;
+    private final Recorder recorder;
+    private final List<KeyBlock> keyLog = new ArrayList<>();
+    private long largestState;
+
+    private Driver(Scenario scenario, Plan plan) {
+        this.scenario = scenario;
+        this.plan = plan;
+        Expression.Compiler compiler = (name, text, scope) -> new Expression(text, Type.BOOLEAN, List.of("tag"), false);
+        if (PIPELINES.size() > 4096) {
+            PIPELINES.clear();
+        }
+        pipeline = PIPELINES.computeIfAbsent(
+                ScenarioYaml.of(scenario),
+                yaml -> DefinitionReader.read("scenario", yaml, compiler).pipeline("p"));
+        recorder = new Recorder(pipeline);
+    }
+
+    public static Tables replay(Scenario scenario) {
+        return replay(scenario, Plan.PLAIN);
+    }
+
+    public static Tables replay(Scenario scenario, Plan plan) {
+        return new Driver(scenario, plan).replay();
+    }
+
+    /** The most bytes that any of the plan's restores had to read: records, and keys that had not expired. */
+    public static long largestState(Scenario scenario, Plan plan) {
+        Driver driver = new Driver(scenario, plan);
+        driver.replay();
+        return driver.largestState;
+    }
+
+    private Tables replay() {
+        try (DiskScratch scratch = new DiskScratch(plan.heapBytes(), plan.heapBytes())) {
+            if (pipeline.operation() instanceof Operation.Timeline) {
+                Timeline.lay(pipeline, this::scan, scratch, recorder);
+                return recorder.tables();
+            }
+            Lookups lookups = new Lookups(pipeline, this::scan, scratch);
+            int lanes = plan.lanes();
+            Replay replay = start(lookups, scratch, lanes);
+            for (int batch = 1; replay.count() < scenario.events.size(); batch++) {
+                replay.accept(events((int) replay.count()));
+                if (plan.restoreEvery() > 0 && batch % plan.restoreEvery() == 0) {
+                    lanes = lanes % 4 + 1;
+                    replay = handOver(replay, start(lookups, scratch, lanes));
+                }
+            }
+            replay.end(pipeline.finish());
+            return recorder.tables();
+        }
+    }
+
+    private Replay start(Lookups lookups, DiskScratch scratch, int lanes) {
+        KeyLog log = (block, expiry) -> keyLog.add(new KeyBlock(block, expiry));
+        Deduplicator deduplicator = new Deduplicator(pipeline.dedup(), 0, scratch, log);
+        return new Replay(pipeline, deduplicator, lookups, this::applyRules, scratch, new Backwards(lanes, recorder));
+    }
+
+    private Replay handOver(Replay old, Replay next) {
+        List<byte[]> records = new ArrayList<>();
+        old.save(records::add);
+        records.forEach(next::restore);
+        keyLog.removeIf(block -> block.expiry() <= next.watermark());
+        keyLog.forEach(block -> next.restoreKeys(block.keys()));
+        long bytes = Stream.concat(records.stream(), keyLog.stream().map(KeyBlock::keys))
+                .mapToLong(record -> record.length)
+                .sum();
+        largestState = Math.max(largestState, bytes);
+        return next;
+    }
+
+    private List<Event> events(int first) {
+        List<Event> events = new ArrayList<>();
+        for (int i = first; i < Math.min(scenario.events.size(), first + plan.batchRows()); i++) {
+            Row row = scenario.events.get(i);
+            int side = row.input().equals(Scenario.LEFT) ? 0 : 1;
+            events.add(new Event(pipeline, side, encode(pipeline.clocks().get(side).stream(), row), i));
+        }
+        return events;
+    }
+
+    private void scan(Dimension dimension, Consumer<byte[]> visitor) {
+        scenario.versions.stream()
+                .filter(row -> row.input().equals(dimension.name()))
+                .forEach(row -> visitor.accept(encode(dimension, row)));
+    }
+
+    private static byte[] encode(Input input, Row row) {
+        RowWriter out = RowWriter.exact(128);
+        out.putShort(input.fileColumns().size() + 2);
+        for (Column column : input.columns()) {
+            out.write(column.type(), column.equals(input.arrival()) ? (Object) row.arrival() : row.get(column.name()));
+        }
+        out.writeTime(row.arrival());
+        out.writeLong(row.seq());
+        return out.toBytes();
+    }
+
+    /** Stands in for PostgreSQL, on the two rules that scenarios have. */
+    private void applyRules(List<Event> events) {
+        for (Event event : events) {
+            Object tag = scenario.events.get((int) event.index()).get("tag");
+            if (tag == null || tag.equals("skip")) {
+                event.stop(Outcome.FILTERED, null);
+            } else if (tag.equals("bad")) {
+                event.stop(Outcome.INVALID, "fine");
+            }
+        }
+    }
+
+    /** Takes the lanes last first, so that an engine which leans on their order fails. */
+    private record Backwards(int count, Results results) implements Lanes {
+        @Override
+        public Results results(int lane) {
+            return results;
+        }
+
+        @Override
+        public void each(IntConsumer task) {
+            for (int lane = count - 1; lane >= 0; lane--) {
+                task.accept(lane);
+            }
+        }
+    }
+}

@@ -1,0 +1,95 @@
+package dev.tidemark.reference;
+
+import java.math.BigDecimal;
+import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** One pipeline's settings and its input. A setting that is null is left out of the definition. */
+public final class Scenario {
+    public static final String LEFT = "lefts";
+    public static final String RIGHT = "rights";
+
+    public enum Operator {
+        NONE,
+        TUMBLING,
+        SLIDING,
+        CALENDAR,
+        SESSION,
+        JOIN,
+        SORT,
+        TIMELINE
+    }
+
+    /** A dimension, and which of the optional roles it declares. */
+    public record Table(String name, boolean hasSince, boolean hasUntil, boolean hasGone) {}
+
+    /** A lookup that puts a dimension's {@code label} in a column of the lookup's own name. */
+    public record Read(
+            String name, Table table, String match, String at, boolean asKnown, Long maxAge, boolean rejects) {}
+
+    /** An aggregate. Only a percentile has a fraction. */
+    public record Measure(String function, String column, BigDecimal fraction) {}
+
+    public Operator operator = Operator.NONE;
+    public boolean finish;
+
+    public String time = "t";
+    public boolean hasSource;
+    public List<String> sources = List.of();
+    public Map<String, Long> offsets = Map.of();
+    public long delay;
+    public Integer batch;
+    public boolean promised;
+    public Long idle;
+    public Long maxAhead;
+
+    public boolean dedup;
+    public List<String> dedupBy;
+    public Long within;
+
+    public List<Table> tables = new ArrayList<>();
+    public List<Read> reads = new ArrayList<>();
+
+    /** Whether the pipeline has {@code where: tag <> 'skip'} and {@code require: {fine: tag <> 'bad'}}. */
+    public boolean hasRules;
+
+    public long size;
+    public long slide;
+    public long offset;
+    public String unit;
+    public ZoneId zone;
+    public long gap;
+    public List<String> groupBy = List.of();
+    public List<Measure> measures = List.of(new Measure("count", null, null), new Measure("sum", "v", null));
+
+    /** Null is {@code forever}. */
+    public Long allowed = 0L;
+
+    public boolean backfill;
+
+    public List<String> match = List.of("k");
+    public long low;
+    public long high;
+    public String joinType = "inner";
+
+    /** The rows of the streams, in arrival order. */
+    public List<Row> events = new ArrayList<>();
+
+    /** The rows of the dimensions, in arrival order. A timeline lays out the first of the tables. */
+    public List<Row> versions = new ArrayList<>();
+
+    public List<String> streams() {
+        return operator == Operator.JOIN ? List.of(LEFT, RIGHT) : List.of(LEFT);
+    }
+
+    @Override
+    public String toString() {
+        return Stream.concat(versions.stream(), events.stream())
+                .map(Row::toString)
+                .collect(Collectors.joining("\n", ScenarioYaml.of(this), "\n"));
+    }
+}
