@@ -14,7 +14,7 @@ create table tidemark_store.pipeline_versions (
     unique (definition_id, pipeline)
 );
 
--- derive, where and require, in that order, as PostgreSQL understood them when they were applied.
+-- A pipeline's expressions in the order that it is read, as PostgreSQL understood them when they were applied.
 create table tidemark_store.expressions (
     version_id  integer not null references tidemark_store.pipeline_versions,
     position    integer not null,
@@ -45,6 +45,7 @@ create table tidemark_store.runs (
     started_by       text        not null,
     started_at       timestamptz not null default clock_timestamp(),
     finished_at      timestamptz,
+    pruned_at        timestamptz,
     tidemark_version text        not null,
     postgres_version text        not null default current_setting('server_version'),
     tzdata_version   text        not null,
@@ -132,6 +133,28 @@ create table tidemark_store.run_channels (
     primary key (run_id, name)
 );
 
+create table tidemark_store.labels (
+    name        text primary key,
+    run_id      integer     not null references tidemark_store.runs,
+    labelled_by text        not null default session_user,
+    labelled_at timestamptz not null default now()
+);
+create index on tidemark_store.labels (run_id);
+
+create table tidemark_store.check_results (
+    run_id     integer not null references tidemark_store.runs,
+    name       text    not null,
+    kind       text    not null,
+    severity   text    not null,
+    passed     boolean not null,
+    value      numeric,
+    bound      numeric not null,
+    span_start timestamptz,
+    span_end   timestamptz,
+    detail     text    not null,
+    primary key (run_id, name)
+);
+
 create table tidemark_store.promotions (
     promotion_id    bigint generated always as identity primary key,
     run_id          integer     not null references tidemark_store.runs,
@@ -146,7 +169,8 @@ select r.run_id, r.pipeline, r.status, r.run_id is not distinct from p.current_r
        d.definition_id, d.hash as definition_hash, d.source as definition, r.cut_id, c.taken_at as cut_taken_at,
        r.until, r.finish, r.rerun_of, r.resumed_at, r.watermark,
        n.rows, n.accepted, n.late, n.backfilled, n.duplicate, n.missing, n.filtered, n.invalid, n.future,
-       r.started_by, r.started_at, r.finished_at, r.error, r.trace_id,
+       array(select name from tidemark_store.labels as l where l.run_id = r.run_id order by name) as labels,
+       r.pruned_at is not null as is_pruned, r.started_by, r.started_at, r.finished_at, r.error, r.trace_id,
        r.tidemark_version, r.postgres_version, r.tzdata_version
 from tidemark_store.runs as r
 join tidemark_store.pipelines as p on p.name = r.pipeline
@@ -172,3 +196,11 @@ select m.promotion_id, r.pipeline, m.run_id, m.previous_run_id, m.reason, m.prom
 from tidemark_store.promotions as m
 join tidemark_store.runs as r using (run_id);
 comment on view tidemark.promotions is 'Which run became current when, and by whom';
+
+create view tidemark.checks as
+select c.run_id, r.pipeline, c.name, c.kind, c.severity, c.passed, c.value, c.bound, c.span_start, c.span_end, c.detail
+from tidemark_store.check_results as c
+join tidemark_store.runs as r using (run_id);
+comment on view tidemark.checks is 'One row for each check of each run';
+comment on column tidemark.checks.value is 'A share from 0 to 1; seconds for lag; a count of rows for sql';
+comment on column tidemark.checks.span_start is 'With over: the worst span is the arrivals after this, up to span_end';

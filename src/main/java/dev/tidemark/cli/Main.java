@@ -38,6 +38,10 @@ public final class Main {
             Map.entry("run", () -> new RunCommand()),
             Map.entry("rerun", () -> new RerunCommand()),
             Map.entry("runs", () -> new RunsCommand()),
+            Map.entry("manifest", () -> new ManifestCommand()),
+            Map.entry("promote", () -> new PromoteCommand()),
+            Map.entry("label", () -> new LabelCommand()),
+            Map.entry("prune", () -> new PruneCommand()),
             Map.entry("sql", () -> new SqlCommand()),
             Map.entry("db", () -> new DbCommand()));
 

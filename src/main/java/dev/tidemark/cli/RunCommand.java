@@ -1,14 +1,17 @@
 package dev.tidemark.cli;
 
 import dev.tidemark.TidemarkException;
+import dev.tidemark.definition.Micros;
 import dev.tidemark.run.RunReport;
 import dev.tidemark.run.RunRequest;
 import dev.tidemark.run.Runner;
 import dev.tidemark.run.Tuning;
 import dev.tidemark.store.Database;
 import dev.tidemark.store.catalog.Run;
+import dev.tidemark.store.catalog.Runs;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -27,6 +30,21 @@ final class RunCommand extends Action implements Runner.Listener {
     @Option(names = "--from-scratch", description = "Continue no earlier run. The results are the same.")
     private boolean fromScratch;
 
+    @Option(
+            names = "--until",
+            paramLabel = "TIME",
+            description = "Take only rows that had arrived by then (ISO 8601; UTC without an offset).")
+    private @Nullable String until;
+
+    @Option(
+            names = "--cut",
+            paramLabel = "RUN",
+            description = "Replay today's definition on the rows that this run saw.")
+    private @Nullable String cut;
+
+    @Option(names = "--promote", description = "Make a run with --until or --cut current, as it is not otherwise.")
+    private boolean promote;
+
     @Mixin
     private ThreadsOption threads = new ThreadsOption();
 
@@ -37,10 +55,26 @@ final class RunCommand extends Action implements Runner.Listener {
     public Integer call() {
         Tuning tuning = threads.tuning();
         try (Database database = open()) {
-            new Runner(database, tuning, progress()).run(new RunRequest(pipelines, finish, fromScratch), this);
+            new Runner(database, tuning, progress(), main().terminal().environment())
+                    .run(new RunRequest(pipelines, finish, fromScratch, past(database)), this);
         }
         print(() -> reported, List::of);
         return status;
+    }
+
+    private RunRequest.@Nullable Past past(Database database) {
+        if (until == null && cut == null) {
+            return null;
+        }
+        String pipeline = pipelines.size() == 1 ? pipelines.get(0) : null;
+        String reference = cut;
+        return new RunRequest.Past(
+                reference == null
+                        ? null
+                        : database.call(transaction -> new Runs(transaction).resolve(reference, pipeline))
+                                .cut(),
+                until == null ? Micros.FOREVER : TimeArgument.parse("--until", until),
+                promote);
     }
 
     @Override
@@ -55,6 +89,9 @@ final class RunCommand extends Action implements Runner.Listener {
             out().flush();
         }
         reported.add(RunJson.of(report));
+        if (report.run().status() == Run.Status.BLOCKED) {
+            status = Math.max(status, Exit.DIFFERENCE);
+        }
     }
 
     @Override

@@ -1,10 +1,18 @@
 package dev.tidemark.cli;
 
+import dev.tidemark.definition.Micros;
 import dev.tidemark.definition.Words;
+import dev.tidemark.engine.watermark.SourceStatus;
+import dev.tidemark.row.Sha256;
 import dev.tidemark.run.RunReport;
+import dev.tidemark.store.catalog.ChannelFigures;
 import dev.tidemark.store.catalog.Run;
+import dev.tidemark.store.check.CheckResult;
 import dev.tidemark.store.result.Totals;
+import java.math.BigDecimal;
+import java.time.Instant;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -55,7 +63,98 @@ final class RunJson {
                 "pending", totals.pending().rows(),
                 "resumed_at", start.index(),
                 "rewound", start.rewound(),
-                "rewind_reason", start.reason()));
+                "rewind_reason", start.reason(),
+                "checks", report.checks().stream().map(RunJson::of).toList()));
         return json;
+    }
+
+    static Map<String, @Nullable Object> manifest(RunReport report, List<String> labels) {
+        Run run = report.run();
+        Map<String, @Nullable Object> json = run.status().isComplete() ? of(report) : of(run);
+        json.putAll(Json.object(
+                "trace_id", run.traceId(),
+                "started_by", run.startedBy(),
+                "labels", labels,
+                "is_pruned", run.isPruned(),
+                "until", time(run.cut().until()),
+                "definition_hash", Sha256.hex(report.version().definition().source()),
+                "versions",
+                        Json.object(
+                                "tidemark",
+                                run.versions().tidemark(),
+                                "postgres",
+                                run.versions().postgres(),
+                                "tzdata",
+                                run.versions().tzdata()),
+                "sources", report.figures().sources().stream().map(RunJson::of).toList(),
+                "channels",
+                        report.figures().channels().stream().map(RunJson::of).toList()));
+        return json;
+    }
+
+    private static Map<String, @Nullable Object> of(CheckResult check) {
+        return Json.object(
+                "name",
+                check.name(),
+                "kind",
+                check.kind(),
+                "severity",
+                check.severity(),
+                "passed",
+                check.passed(),
+                "value",
+                check.value(),
+                "bound",
+                check.bound(),
+                "span_start",
+                check.spanStart(),
+                "span_end",
+                check.spanEnd(),
+                "detail",
+                check.detail());
+    }
+
+    private static Map<String, @Nullable Object> of(SourceStatus source) {
+        return Json.object(
+                "stream",
+                source.stream(),
+                "source",
+                source.name(),
+                "mark",
+                time(source.mark()),
+                "idle",
+                source.idle(),
+                "rows",
+                source.rows(),
+                "lag_seconds",
+                seconds(source.lag()),
+                "jitter_seconds",
+                seconds(source.jitter()));
+    }
+
+    private static Map<String, @Nullable Object> of(ChannelFigures channel) {
+        return Json.object(
+                "name",
+                channel.name(),
+                "batches",
+                channel.items(),
+                "bytes_per_second",
+                channel.bytesPerSecond(),
+                "utilisation",
+                Math.round(channel.utilisation() * 1000) / 1000.0,
+                "capacity",
+                channel.capacity(),
+                "greatest_queue_depth",
+                channel.greatestDepth(),
+                "wait_p99_seconds",
+                seconds(channel.waitP99()));
+    }
+
+    private static @Nullable Instant time(long micros) {
+        return Micros.isFinite(micros) ? Micros.toInstant(micros) : null;
+    }
+
+    private static BigDecimal seconds(long micros) {
+        return BigDecimal.valueOf(micros, 6);
     }
 }

@@ -9,6 +9,7 @@ import dev.tidemark.engine.event.Outcome;
 import dev.tidemark.engine.watermark.SourceStatus;
 import dev.tidemark.run.RunReport;
 import dev.tidemark.store.catalog.Run;
+import dev.tidemark.store.check.CheckResult;
 import dev.tidemark.store.result.Relation;
 import dev.tidemark.store.result.Totals;
 import java.time.Duration;
@@ -47,7 +48,7 @@ final class RunSummary {
                 "%s: run %d %s in %.1f s, and is %s.",
                 run.pipeline(),
                 run.id(),
-                run.status(),
+                run.status() == Run.Status.BLOCKED ? "was BLOCKED" : run.status(),
                 seconds,
                 run.isCurrent() ? "current" : "not current"));
         if (!pipeline.clocks().isEmpty()) {
@@ -62,13 +63,30 @@ final class RunSummary {
                         .collect(joining(", ")));
         add("results", results());
         add("pending", pending());
+        long passed = report.checks().stream().filter(CheckResult::passed).count();
+        add(
+                "checks",
+                report.checks().isEmpty()
+                        ? ""
+                        : passed + " of " + report.checks().size() + " passed");
         add("fingerprint", String.valueOf(run.fingerprint()));
         warnings().forEach(warning -> add("WARNING", warning));
+        if (run.status() == Run.Status.BLOCKED) {
+            add("overrule", "tidemark promote " + run.id());
+        }
         add("try", "tidemark sql 'select * from " + view(mainRelation()) + " limit 10'");
         return lines;
     }
 
     List<String> warnings() {
+        Stream<String> breaches = report.checks().stream()
+                .filter(check -> !check.passed())
+                .map(check -> "the check " + check.name() + (check.blocks() ? " blocks the run: " : " failed: ")
+                        + Words.printable(check.detail()));
+        return Stream.concat(leftOut().stream(), breaches).toList();
+    }
+
+    private List<String> leftOut() {
         long leftOut = report.outcomes().entrySet().stream()
                 .filter(outcome -> !NOT_LEFT_OUT.contains(outcome.getKey()))
                 .mapToLong(Map.Entry::getValue)

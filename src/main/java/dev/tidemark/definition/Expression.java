@@ -13,7 +13,7 @@ public record Expression(String sql, Type type, List<String> columns, boolean pa
     /** Turns what a user wrote into an expression. */
     public interface Compiler {
         /**
-         * Compiles a pipeline's next expression. Each pipeline's come in the order of {@link Rules#all}.
+         * Compiles a pipeline's next expression. Each pipeline's come in the order of {@link Pipeline#expressions}.
          *
          * @throws TidemarkException of kind {@code INPUT} if the text is no acceptable expression
          */

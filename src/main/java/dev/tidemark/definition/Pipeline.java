@@ -21,7 +21,8 @@ public record Pipeline(
         Rules rules,
         List<Column> added,
         Operation operation,
-        boolean finish) {
+        boolean finish,
+        Oversight oversight) {
 
     /**
      * Where one stream's rows get their event time.
@@ -66,6 +67,14 @@ public record Pipeline(
 
     public List<Input> inputs() {
         return Stream.<Input>concat(streams().stream(), dimensions().stream()).toList();
+    }
+
+    /** Every expression, in the order that a definition is read. */
+    public List<Expression> expressions() {
+        return Stream.concat(
+                        rules.all().stream(),
+                        oversight.checks().stream().flatMap(check -> check.subject().expressions().stream()))
+                .toList();
     }
 
     /** The looked-up and derived columns: {@link #added} without the lookups' version columns. */

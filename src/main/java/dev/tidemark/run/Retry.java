@@ -13,7 +13,8 @@ import org.slf4j.LoggerFactory;
 final class Retry {
     private static final Logger LOG = LoggerFactory.getLogger(Retry.class);
     private static final int ATTEMPTS = 6;
-    private static final Duration FIRST_PAUSE = Duration.ofMillis(250);
+    private static final int GROWTH = 4;
+    private static final Duration FIRST_PAUSE = Duration.ofMillis(50);
 
     private Retry() {}
 
@@ -31,7 +32,7 @@ final class Retry {
                     throw failure;
                 }
                 LOG.warn("[{}] Trying again ({} of {}): {}", traceId, attempt, ATTEMPTS - 1, Failures.message(failure));
-                Pause.of(FIRST_PAUSE.multipliedBy(1L << (attempt - 1)));
+                Pause.of(FIRST_PAUSE.multipliedBy(Math.round(Math.pow(GROWTH, attempt - 1))));
                 database.recover();
             }
         }

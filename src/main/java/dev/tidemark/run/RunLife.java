@@ -13,13 +13,17 @@ import dev.tidemark.store.catalog.Runs;
 import dev.tidemark.store.catalog.Segments;
 import dev.tidemark.store.catalog.StateBlocks;
 import dev.tidemark.store.catalog.Sweeper;
+import dev.tidemark.store.check.CheckResult;
+import dev.tidemark.store.check.Checks;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.UUID;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -35,7 +39,11 @@ final class RunLife {
     /** Also lets an attempt find the run that the one before it listed, when that commit's reply was lost. */
     private final String traceId = UUID.randomUUID().toString().replace("-", "");
 
-    RunLife(Database database, RunOrder order, Tuning tuning, Progress progress) {
+    private final Alerts alerts;
+    private @Nullable Integer runId;
+
+    RunLife(Database database, RunOrder order, Tuning tuning, Progress progress, Map<String, String> environment) {
+        alerts = new Alerts(order.pipeline(), traceId, environment);
         this.database = database;
         this.order = order;
         this.tuning = tuning;
@@ -45,7 +53,9 @@ final class RunLife {
 
     RunReport live() {
         try {
-            return Retry.call(database, traceId, this::attempt);
+            RunReport report = Retry.call(database, traceId, this::attempt);
+            alerts.completed(report);
+            return report;
         } catch (TidemarkException failure) {
             throw recorded(failure);
         } catch (OutOfMemoryError full) {
@@ -63,6 +73,9 @@ final class RunLife {
         } catch (TidemarkException unreachable) {
             LOG.debug("[{}] The next run will mark this one as failed", traceId, unreachable);
         }
+        if (order.rerunOf() == null) {
+            alerts.failed(runId, String.valueOf(failure.getMessage()));
+        }
         return failure;
     }
 
@@ -72,6 +85,7 @@ final class RunLife {
                 Runs runs = new Runs(transaction);
                 return runs.byTraceId(traceId).orElseGet(() -> runs.start(order, traceId, whoAmI()));
             });
+            runId = run.id();
             if (run.status() == Run.Status.FAILED) {
                 throw Runs.overtaken(run.id());
             }
@@ -103,7 +117,7 @@ final class RunLife {
         Upkeep.analyze(database, tables);
     }
 
-    /** The one transaction that makes the run visible, and current. */
+    /** The one transaction that makes the run visible, checks it, and makes it current. */
     private void publish(Transaction transaction, Run run, Execution.Replayed replayed) {
         Runs runs = new Runs(transaction);
         String fingerprint =
@@ -111,6 +125,17 @@ final class RunLife {
         runs.complete(run.id(), replayed.start(), fingerprint, replayed.watermark());
         new Segments(transaction).show(run.id(), replayed.tailId());
         replayed.figures().store(transaction, run.id());
+        if (order.rerunOf() == null
+                && Checks.evaluate(
+                                transaction,
+                                order.pipeline(),
+                                run.id(),
+                                replayed.figures().totals())
+                        .stream()
+                        .anyMatch(CheckResult::blocksRun)) {
+            runs.block(run.id());
+            return;
+        }
         // Two commands may take their cuts in one order and reach this pipeline in the other.
         boolean isStale = order.savesState()
                 && runs.current(pipeline)
@@ -136,6 +161,7 @@ final class RunLife {
                         .dropStates(spare.stream().map(Checkpoint::segmentId).toList());
                 Sweeper.sweepUnused(transaction, pipeline);
             });
+            Upkeep.vacuum(database, "tidemark_store.state_blocks");
         } catch (TidemarkException failure) {
             LOG.warn("[{}] Leaving the tidying to the next run: {}", traceId, failure.getMessage());
         }

@@ -6,16 +6,19 @@ import dev.tidemark.store.Transaction;
 import dev.tidemark.store.catalog.PipelineVersion;
 import dev.tidemark.store.catalog.Run;
 import dev.tidemark.store.catalog.RunFigures;
+import dev.tidemark.store.check.CheckResult;
 import dev.tidemark.store.result.Relation;
 import dev.tidemark.store.result.Totals;
 import java.util.EnumMap;
+import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 
-/** All that is known of a complete run. */
-public record RunReport(Run run, PipelineVersion version, RunFigures figures) {
+/** All that is known of a run. One that did not come to its end has no figures. */
+public record RunReport(Run run, PipelineVersion version, RunFigures figures, List<CheckResult> checks) {
     public static RunReport read(Transaction transaction, Run run, PipelineVersion version) {
-        return new RunReport(run, version, RunFigures.read(transaction, run.id()));
+        return new RunReport(
+                run, version, RunFigures.read(transaction, run.id()), CheckResult.of(transaction, run.id()));
     }
 
     public Pipeline pipeline() {

@@ -1,6 +1,11 @@
 package dev.tidemark.run;
 
+import dev.tidemark.definition.Micros;
+import dev.tidemark.store.catalog.PipelineVersion;
+import dev.tidemark.store.catalog.RunOrder;
+import dev.tidemark.store.input.Cut;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What to run.
@@ -8,5 +13,41 @@ import java.util.List;
  * @param pipelines their names; none means all
  * @param finish whether the input is complete, whatever the pipelines say
  * @param fromScratch whether to continue no earlier run
+ * @param past the part of the input to replay, if not all that is stored now
  */
-public record RunRequest(List<String> pipelines, boolean finish, boolean fromScratch) {}
+public record RunRequest(
+        List<String> pipelines,
+        boolean finish,
+        boolean fromScratch,
+        @Nullable Past past) {
+    /**
+     * An earlier state of the input.
+     *
+     * @param cut an earlier run's cut; without one, a new cut is taken
+     * @param until the latest arrival that counts, or {@link Micros#FOREVER}
+     * @param promote whether the runs become current
+     */
+    public record Past(@Nullable Cut cut, long until, boolean promote) {}
+
+    /** A run on all that is stored now. */
+    public RunRequest(List<String> pipelines, boolean finish, boolean fromScratch) {
+        this(pipelines, finish, fromScratch, null);
+    }
+
+    RunOrder order(PipelineVersion version, Cut cut) {
+        boolean finishes = finish || version.pipeline().finish();
+        if (past == null) {
+            return new RunOrder(version, cut, finishes, fromScratch, true, true, null);
+        }
+        Cut bounded = cut.until(past.until());
+        // States are compared by cut alone, so none is known to be good for a part of one.
+        return new RunOrder(
+                version,
+                bounded,
+                finishes,
+                fromScratch || bounded.until() != Micros.FOREVER,
+                past.promote(),
+                false,
+                null);
+    }
+}

@@ -9,6 +9,7 @@ import dev.tidemark.store.catalog.Run;
 import dev.tidemark.store.catalog.RunOrder;
 import dev.tidemark.store.input.Cut;
 import java.util.List;
+import java.util.Map;
 
 /** Runs pipelines. */
 public final class Runner {
@@ -23,7 +24,15 @@ public final class Runner {
     private final Tuning tuning;
     private final Progress progress;
 
+    private final Map<String, String> environment;
+
     public Runner(Database database, Tuning tuning, Progress progress) {
+        this(database, tuning, progress, System.getenv());
+    }
+
+    /** Takes the environment in which a definition's variables are looked up. */
+    public Runner(Database database, Tuning tuning, Progress progress, Map<String, String> environment) {
+        this.environment = environment;
         this.database = database;
         this.tuning = tuning;
         this.progress = progress;
@@ -36,7 +45,7 @@ public final class Runner {
         for (RunOrder order : orders) {
             RunReport report;
             try {
-                report = new RunLife(database, order, tuning, progress).live();
+                report = new RunLife(database, order, tuning, progress, environment).live();
             } catch (TidemarkException failure) {
                 listener.failed(order.pipeline().name(), failure);
                 continue;
@@ -50,17 +59,9 @@ public final class Runner {
         if (versions.isEmpty()) {
             throw TidemarkException.input("The definition has no pipelines. Add one, and apply it again.");
         }
-        Cut cut = Cut.take(transaction);
-        return versions.stream()
-                .map(version -> new RunOrder(
-                        version,
-                        cut,
-                        request.finish() || version.pipeline().finish(),
-                        request.fromScratch(),
-                        true,
-                        true,
-                        null))
-                .toList();
+        RunRequest.Past past = request.past();
+        Cut cut = past == null || past.cut() == null ? Cut.take(transaction) : past.cut();
+        return versions.stream().map(version -> request.order(version, cut)).toList();
     }
 
     /** Replays a complete run's definition and cut from the start, as a new run that does not become current. */
@@ -72,6 +73,6 @@ public final class Runner {
         PipelineVersion version =
                 database.call(transaction -> new Definitions(transaction).version(original.versionId()));
         RunOrder order = new RunOrder(version, original.cut(), original.finish(), true, false, false, original.id());
-        return new RunLife(database, order, tuning, progress).live();
+        return new RunLife(database, order, tuning, progress, environment).live();
     }
 }

@@ -34,6 +34,9 @@ public final class BinaryRows {
             atEnd.run();
             return null;
         } catch (SQLException failure) {
+            if (!copy.isActive()) {
+                atEnd.run();
+            }
             throw Failures.of(failure);
         }
     }

@@ -45,6 +45,20 @@ public final class Transaction implements AutoCloseable {
         }
     }
 
+    /** Commits, and then sends a statement that cannot run inside a transaction. */
+    void executeAlone(String statement) {
+        try {
+            connection.setAutoCommit(true);
+            try {
+                execute(statement);
+            } finally {
+                connection.setAutoCommit(false);
+            }
+        } catch (SQLException failure) {
+            throw Failures.of(failure);
+        }
+    }
+
     /** Starts to read a query's rows in binary. Nothing else can use the transaction until they end. */
     public BinaryRows copyOut(String query) {
         try {

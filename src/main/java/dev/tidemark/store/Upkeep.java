@@ -23,6 +23,15 @@ public final class Upkeep {
                 "set local default_statistics_target = 20; analyze (skip_locked) " + String.join(", ", tables));
     }
 
+    /** Makes the room of deleted rows free for new ones. An embedded server is seldom up for long enough to do so itself. */
+    public static void vacuum(Database database, String table) {
+        try (Transaction transaction = database.begin()) {
+            transaction.executeAlone("vacuum (skip_locked, truncate false) " + table);
+        } catch (TidemarkException skipped) {
+            LoggerFactory.getLogger(Upkeep.class).debug("Left to autovacuum: {}", table, skipped);
+        }
+    }
+
     private static void attempt(Database database, String statements) {
         try {
             database.run(transaction -> transaction.execute(

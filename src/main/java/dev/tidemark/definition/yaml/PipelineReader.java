@@ -9,6 +9,7 @@ import dev.tidemark.definition.Input;
 import dev.tidemark.definition.Lookup;
 import dev.tidemark.definition.Micros;
 import dev.tidemark.definition.Operation;
+import dev.tidemark.definition.Oversight;
 import dev.tidemark.definition.Pipeline;
 import dev.tidemark.definition.Rules;
 import dev.tidemark.definition.Type;
@@ -48,7 +49,7 @@ final class PipelineReader {
         this.inputs = inputs;
         this.compiler = compiler;
         name = entry.name();
-        String[] keys = Stream.concat(Stream.of("from", "lookups"), STREAM_KEYS.stream())
+        String[] keys = Stream.concat(Stream.of("from", "lookups", "checks", "webhook"), STREAM_KEYS.stream())
                 .toArray(String[]::new);
         section = new Section(entry.key(), entry.value(), "pipeline '" + name + "'", problems, keys);
         from = section.required(
@@ -65,7 +66,7 @@ final class PipelineReader {
         List<Lookup> lookups = new LookupReader(section, inputs, scope, from).read();
         if (from instanceof Dimension) {
             section.refuse(
-                    "has no meaning where 'from' is a dimension: such a pipeline takes only 'lookups'",
+                    "has no meaning where 'from' is a dimension: such a pipeline takes only 'lookups' and 'checks'",
                     STREAM_KEYS.toArray(String[]::new));
             return new Pipeline(
                     name,
@@ -77,7 +78,8 @@ final class PipelineReader {
                     new Rules(List.of(), null, List.of()),
                     addedAfter(own),
                     new Operation.Timeline(),
-                    false);
+                    false,
+                    oversight());
         }
         Rules rules = rules();
         Optional<JoinReader> join = section.optional("join", node -> new JoinReader(section, node, inputs, from));
@@ -92,10 +94,16 @@ final class PipelineReader {
         Pipeline.Dedup dedup = timing.dedup();
         Operation operation = operation(join);
         boolean finish = section.optional("finish", Node::bool).orElse(false);
+        Oversight oversight = oversight();
         if (from == null) {
             throw Problem.followOn();
         }
-        return new Pipeline(name, from, clocks, watermark, dedup, lookups, rules, addedAfter(own), operation, finish);
+        return new Pipeline(
+                name, from, clocks, watermark, dedup, lookups, rules, addedAfter(own), operation, finish, oversight);
+    }
+
+    private Oversight oversight() {
+        return new OversightReader(section, scope, !(from instanceof Dimension), this::expression).read();
     }
 
     private List<Column> addedAfter(int own) {

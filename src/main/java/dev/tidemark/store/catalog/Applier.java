@@ -16,6 +16,7 @@ import dev.tidemark.store.Database;
 import dev.tidemark.store.Failures;
 import dev.tidemark.store.Pause;
 import dev.tidemark.store.Transaction;
+import dev.tidemark.store.check.Checks;
 import dev.tidemark.store.generated.tables.records.ExpressionsRecord;
 import dev.tidemark.store.generated.tables.records.PipelineVersionsRecord;
 import dev.tidemark.store.input.InputTables;
@@ -40,8 +41,8 @@ public final class Applier {
 
     private static final int ATTEMPTS = 40;
     private static final Duration BETWEEN_ATTEMPTS = Duration.ofMillis(500);
-    private static final Pattern NO_EFFECT_ON_REPLAY =
-            Pattern.compile("\\w+\\.(finish|(checks|schedule|capture|shed)(\\..*)?|columns\\.\\w+\\.(format|header))");
+    private static final Pattern NO_EFFECT_ON_REPLAY = Pattern.compile(
+            "\\w+\\.(finish|webhook(\\.env)?|(checks|schedule|capture|shed)(\\..*)?|columns\\.\\w+\\.(format|header))");
 
     private final Transaction transaction;
     private final DSLContext sql;
@@ -109,6 +110,7 @@ public final class Applier {
                 .pipelines()
                 .values()
                 .forEach(pipeline -> store(id, pipeline, requireNonNull(layouts.get(pipeline.name()))));
+        definition.pipelines().values().forEach(pipeline -> Checks.validate(transaction, pipeline));
         changes.addAll(DefinitionChanges.between(before, definition));
         return changes;
     }
@@ -131,7 +133,7 @@ public final class Applier {
         sql.executeInsert(new PipelineVersionsRecord(
                 id, definitionId, pipeline.name(), layout.id(), replayKey(pipeline, layout)));
         int position = 0;
-        for (Expression expression : pipeline.rules().all()) {
+        for (Expression expression : pipeline.expressions()) {
             String[] columns = expression.columns().toArray(String[]::new);
             sql.executeInsert(new ExpressionsRecord(
                     id, position++, expression.sql(), expression.type().toString(), columns, expression.parsesTime()));

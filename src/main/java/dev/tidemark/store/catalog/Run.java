@@ -12,6 +12,7 @@ public record Run(
         int versionId,
         Status status,
         boolean isCurrent,
+        boolean isPruned,
         Cut cut,
         boolean finish,
         @Nullable Integer rerunOf,

@@ -10,13 +10,15 @@ import java.util.List;
 /** Lists runs from the view that users query. It uses no jOOQ, whose loading would double the command's time. */
 public final class RunListing {
     private static final String BRIEF = """
-            run_id, pipeline, status, case when is_current then '*' end as current,
+            run_id, pipeline, status,
+            concat_ws(', ', case when is_current then 'current' end, case when is_pruned then 'pruned' end,
+                      'rerun of ' || rerun_of, nullif(array_to_string(labels, ', '), '')) as notes,
             date_trunc('second', started_at) as started_at, rows, rows - accepted - backfilled - filtered as left_out,
             fingerprint""";
     private static final String FULL = """
             run_id, pipeline, status, is_current, fingerprint, definition_hash, cut_id, until, finish, rerun_of,
             watermark, rows, accepted, late, backfilled, duplicate, missing, filtered, invalid, future,
-            started_at, finished_at, error""";
+            to_json(labels) as labels, is_pruned, started_at, finished_at, error""";
 
     private RunListing() {}
 
@@ -25,8 +27,10 @@ public final class RunListing {
             Transaction transaction, List<String> pipelines, int limit, boolean full, UserQuery.Receiver receiver) {
         String filter = "";
         if (!pipelines.isEmpty()) {
-            pipelines.forEach(new Runs(transaction)::requirePipeline);
-            filter = pipelines.stream().map(Sql::literal).collect(joining(", ", " where pipeline in (", ")"));
+            filter = new Runs(transaction)
+                    .pipelines(pipelines).stream()
+                            .map(Sql::literal)
+                            .collect(joining(", ", " where pipeline in (", ")"));
         }
         UserQuery.run(
                 transaction,

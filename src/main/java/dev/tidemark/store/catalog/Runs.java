@@ -1,5 +1,6 @@
 package dev.tidemark.store.catalog;
 
+import static dev.tidemark.store.generated.Tables.LABELS;
 import static dev.tidemark.store.generated.Tables.PIPELINES;
 import static dev.tidemark.store.generated.Tables.PROMOTIONS;
 import static dev.tidemark.store.generated.Tables.RUNS;
@@ -15,7 +16,9 @@ import dev.tidemark.store.input.Cut;
 import java.time.Instant;
 import java.util.List;
 import java.util.Locale;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jooq.Condition;
 import org.jooq.DSLContext;
 import org.jooq.Field;
@@ -50,16 +53,53 @@ public final class Runs {
         return first(RUNS.PIPELINE.eq(pipeline).and(RUNS.STATUS.eq(RUNNING)));
     }
 
-    /** Refuses a name that no pipeline has, or ever had. */
-    public void requirePipeline(String name) {
+    /**
+     * The run that a user means.
+     *
+     * @param reference an id, a label, {@code current} or {@code previous}
+     * @param pipeline the pipeline of the last two; it may be left out where there is only one
+     */
+    public Run resolve(String reference, @Nullable String pipeline) {
+        if (reference.matches("\\d{1,9}")) {
+            return get(Integer.parseInt(reference));
+        }
+        if (!reference.equals("current") && !reference.equals("previous")) {
+            return first(RUNS.RUN_ID.in(DSL.select(LABELS.RUN_ID).from(LABELS).where(LABELS.NAME.eq(reference))))
+                    .orElseThrow(() -> TidemarkException.input(
+                            "No run has the id or label " + Words.quote(reference) + ". 'tidemark runs' lists them."));
+        }
+        List<String> names = pipelines(Stream.ofNullable(pipeline).toList());
+        if (names.size() != 1) {
+            throw TidemarkException.input("Say whose " + reference + " run you mean, with --pipeline.");
+        }
+        return (reference.equals("current") ? current(names.get(0)) : previous(names.get(0)))
+                .orElseThrow(() ->
+                        TidemarkException.input("The pipeline " + names.get(0) + " has no " + reference + " run yet."));
+    }
+
+    /** The run that was current before the one that is now. */
+    private Optional<Run> previous(String pipeline) {
+        return current(pipeline)
+                .flatMap(run -> first(RUNS.RUN_ID.in(DSL.select(PROMOTIONS.PREVIOUS_RUN_ID)
+                        .from(PROMOTIONS)
+                        .where(PROMOTIONS.RUN_ID.eq(run.id()))
+                        .orderBy(PROMOTIONS.PROMOTION_ID.desc())
+                        .limit(1))));
+    }
+
+    /** The named pipelines, or all that there are or ever were. A name that none has is refused. */
+    public List<String> pipelines(List<String> names) {
         List<String> known = sql.select(PIPELINES.NAME)
                 .from(PIPELINES)
                 .orderBy(PIPELINES.NAME)
                 .fetch(PIPELINES.NAME);
-        if (!known.contains(name)) {
-            throw TidemarkException.input(
-                    "There is no pipeline " + Words.quote(name) + ". " + Words.suggest(name, known));
+        for (String name : names) {
+            if (!known.contains(name)) {
+                throw TidemarkException.input(
+                        "There is no pipeline " + Words.quote(name) + ". " + Words.suggest(name, known));
+            }
         }
+        return names.isEmpty() ? known : names;
     }
 
     Optional<Run> first(Condition condition) {
@@ -83,6 +123,7 @@ public final class Runs {
                 row.getVersionId(),
                 Run.Status.valueOf(row.getStatus().toUpperCase(Locale.ROOT)),
                 row.getRunId().equals(current),
+                row.getPrunedAt() != null,
                 new Cut(row.getCutId(), row.getUntil() == null ? Micros.FOREVER : Micros.of(row.getUntil())),
                 row.getFinish(),
                 row.getRerunOf(),
@@ -167,14 +208,45 @@ public final class Runs {
         }
     }
 
-    /** Makes a run its pipeline's current one, and logs that. */
-    public void promote(Run run, String reason) {
-        Integer previous = sql.select(PIPELINES.CURRENT_RUN_ID)
+    public void block(int id) {
+        sql.update(RUNS)
+                .set(RUNS.STATUS, Run.Status.BLOCKED.toString())
+                .where(RUNS.RUN_ID.eq(id))
+                .execute();
+    }
+
+    /** Keeps promotions, labels and pruning of one pipeline apart until the transaction ends, and gives its current run. */
+    @Nullable
+    Integer lockPipeline(String pipeline) {
+        return sql.select(PIPELINES.CURRENT_RUN_ID)
                 .from(PIPELINES)
-                .where(PIPELINES.NAME.eq(run.pipeline()))
+                .where(PIPELINES.NAME.eq(pipeline))
                 .forNoKeyUpdate()
                 .fetchSingle()
                 .value1();
+    }
+
+    /** Makes sure that a run has results, and keeps them until the transaction ends. */
+    void holdResults(Run run) {
+        lockPipeline(run.pipeline());
+        Run now = get(run.id());
+        if (!now.status().isComplete()) {
+            throw TidemarkException.input(
+                    "Run " + run.id() + " has the status " + now.status() + ", and so no results.");
+        }
+        if (now.isPruned()) {
+            throw TidemarkException.input("The results of run " + run.id() + " were pruned. 'tidemark rerun " + run.id()
+                    + "' rebuilds them as a new run.");
+        }
+    }
+
+    /** Makes a run its pipeline's current one, if it is not, and logs that. */
+    public void promote(Run run, String reason) {
+        holdResults(run);
+        Integer previous = lockPipeline(run.pipeline());
+        if (Objects.equals(previous, run.id())) {
+            return;
+        }
         sql.update(PIPELINES)
                 .set(PIPELINES.CURRENT_RUN_ID, run.id())
                 .where(PIPELINES.NAME.eq(run.pipeline()))

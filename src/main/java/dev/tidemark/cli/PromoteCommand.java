@@ -1,0 +1,38 @@
+package dev.tidemark.cli;
+
+import dev.tidemark.store.Database;
+import dev.tidemark.store.catalog.Run;
+import dev.tidemark.store.catalog.Runs;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(
+        description =
+                "Make a run current: overrule a blocking check, or roll back. It is logged in tidemark.promotions.",
+        footer = "  tidemark promote previous --pipeline signups_by_city --reason 'fees were in cents'")
+final class PromoteCommand extends Action {
+    @Mixin
+    private RunArgument target = new RunArgument();
+
+    @Option(names = "--reason", paramLabel = "TEXT", description = "Why, for the log.")
+    private @Nullable String reason;
+
+    @Override
+    public Integer call() {
+        try (Database database = open()) {
+            Run run = database.call(transaction -> {
+                Run chosen = target.resolve(transaction);
+                String usual = chosen.status() == Run.Status.BLOCKED ? "by hand, over a blocking check" : "by hand";
+                new Runs(transaction).promote(chosen, reason == null ? usual : usual + ": " + reason);
+                return chosen;
+            });
+            print(
+                    () -> Json.object("run_id", run.id(), "pipeline", run.pipeline(), "is_current", true),
+                    () -> List.of("Run " + run.id() + " is now the current run of " + run.pipeline() + "."));
+            return Exit.SUCCESS;
+        }
+    }
+}

@@ -1,0 +1,25 @@
+package dev.tidemark.cli;
+
+import dev.tidemark.store.Transaction;
+import dev.tidemark.store.catalog.Run;
+import dev.tidemark.store.catalog.Runs;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** The argument of a command that acts on one run. */
+final class RunArgument {
+    @Parameters(index = "0", paramLabel = "RUN", description = "A run's id or label, or current or previous.")
+    private String reference = "";
+
+    @Option(names = "--pipeline", paramLabel = "NAME", description = "The pipeline that current and previous refer to.")
+    private @Nullable String pipeline;
+
+    Run resolve(Transaction transaction) {
+        return new Runs(transaction).resolve(reference, pipeline);
+    }
+
+    String reference() {
+        return reference;
+    }
+}

@@ -1,0 +1,116 @@
+package dev.tidemark.run;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.tidemark.definition.Oversight;
+import dev.tidemark.definition.Pipeline;
+import dev.tidemark.store.Pause;
+import dev.tidemark.store.catalog.Run;
+import dev.tidemark.store.check.CheckResult;
+import java.io.IOException;
+import java.io.InputStream;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import tools.jackson.databind.json.JsonMapper;
+import tools.jackson.databind.node.ArrayNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/** Posts a run's failure or breaches to its pipeline's webhook. A webhook that fails is logged, and changes nothing else. */
+final class Alerts {
+    private static final Logger LOG = LoggerFactory.getLogger(Alerts.class);
+    private static final Duration TIMEOUT = Duration.ofSeconds(5);
+    private static final Duration BETWEEN_ATTEMPTS = Duration.ofMillis(300);
+    private static final int ATTEMPTS = 3;
+
+    private final Pipeline pipeline;
+    private final String traceId;
+    private final Map<String, String> environment;
+
+    Alerts(Pipeline pipeline, String traceId, Map<String, String> environment) {
+        this.pipeline = pipeline;
+        this.traceId = traceId;
+        this.environment = environment;
+    }
+
+    void failed(@Nullable Integer runId, String error) {
+        post("failed", runId, pipeline.name() + " failed: " + error, List.of());
+    }
+
+    void completed(RunReport report) {
+        List<CheckResult> breaches =
+                report.checks().stream().filter(check -> !check.passed()).toList();
+        if (!breaches.isEmpty()) {
+            boolean blocked = report.run().status() == Run.Status.BLOCKED;
+            String text = breaches.stream()
+                    .map(check -> check.name() + ": " + check.detail())
+                    .collect(joining("\n", pipeline.name() + (blocked ? " is blocked.\n" : " has warnings.\n"), ""));
+            post(blocked ? "blocked" : "warned", report.run().id(), text, breaches);
+        }
+    }
+
+    private void post(String event, @Nullable Integer runId, String text, List<CheckResult> breaches) {
+        Oversight.Webhook webhook = pipeline.oversight().webhook();
+        if (webhook == null) {
+            return;
+        }
+        String url = webhook.isVariable() ? environment.getOrDefault(webhook.target(), "") : webhook.target();
+        if (!Oversight.Webhook.isUrl(url)) {
+            LOG.warn(
+                    "[{}] The webhook was not called: {} does not hold an http or https URL",
+                    traceId,
+                    webhook.target());
+            return;
+        }
+        ObjectNode body = JsonMapper.shared().createObjectNode();
+        body.put("event", event)
+                .put("pipeline", pipeline.name())
+                .put("run_id", runId)
+                .put("trace_id", traceId)
+                .put("text", text);
+        ArrayNode checks = body.putArray("checks");
+        breaches.forEach(check -> checks.addObject()
+                .put("name", check.name())
+                .put("severity", check.severity())
+                .put("value", check.value())
+                .put("bound", check.bound())
+                .put("detail", check.detail()));
+        send(HttpRequest.newBuilder(URI.create(url))
+                .timeout(TIMEOUT)
+                .header("Content-Type", "application/json")
+                .POST(HttpRequest.BodyPublishers.ofString(body.toString()))
+                .build());
+    }
+
+    /** The URL is never logged: it is often a secret. */
+    private void send(HttpRequest request) {
+        HttpClient client = HttpClient.newBuilder()
+                .version(HttpClient.Version.HTTP_1_1)
+                .connectTimeout(TIMEOUT)
+                .build();
+        String problem = "";
+        for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
+            Pause.of(BETWEEN_ATTEMPTS.multipliedBy(attempt));
+            try {
+                HttpResponse<InputStream> response = client.send(request, HttpResponse.BodyHandlers.ofInputStream());
+                response.body().close(); // unread, because the timeout covers only the headers
+                if (response.statusCode() / 100 == 2) {
+                    return;
+                }
+                problem = "it answered " + response.statusCode();
+            } catch (IOException unreachable) {
+                problem = "it could not be reached";
+            } catch (InterruptedException interrupted) {
+                throw Pause.interruption(interrupted);
+            }
+        }
+        LOG.warn("[{}] The webhook of {} failed: {}", traceId, pipeline.name(), problem);
+    }
+}

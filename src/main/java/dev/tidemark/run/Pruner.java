@@ -1,0 +1,55 @@
+package dev.tidemark.run;
+
+import dev.tidemark.store.Database;
+import dev.tidemark.store.Upkeep;
+import dev.tidemark.store.catalog.Definitions;
+import dev.tidemark.store.catalog.PipelineLock;
+import dev.tidemark.store.catalog.Retention;
+import dev.tidemark.store.result.Layout;
+import java.util.List;
+
+/** Frees the results of old runs. Their definitions, cuts and fingerprints stay, so a rerun can rebuild them. */
+public final class Pruner {
+    /**
+     * What was pruned of one pipeline.
+     *
+     * @param rows the result rows that went; fewer than the runs showed, where other runs share them
+     */
+    public record Pruned(String pipeline, List<Integer> runIds, long rows) {}
+
+    private final Database database;
+    private final int keep;
+    private final long olderThan;
+
+    /** Takes the limits of {@link Retention#prunable}. */
+    public Pruner(Database database, int keep, long olderThan) {
+        this.database = database;
+        this.keep = keep;
+        this.olderThan = olderThan;
+    }
+
+    /** Says which runs would be pruned. */
+    public Pruned preview(String pipeline) {
+        return new Pruned(
+                pipeline,
+                database.call(transaction -> new Retention(transaction).prunable(pipeline, keep, olderThan)),
+                0);
+    }
+
+    public Pruned prune(String pipeline) {
+        Pruned pruned;
+        try (PipelineLock lock = PipelineLock.take(database, pipeline)) {
+            pruned = database.call(transaction -> {
+                Retention retention = new Retention(transaction);
+                List<Integer> runIds = retention.prunable(pipeline, keep, olderThan);
+                return new Pruned(pipeline, runIds, retention.prune(pipeline, runIds));
+            });
+        }
+        if (pruned.rows() > 0) {
+            List<Layout> layouts = database.call(transaction -> new Definitions(transaction).layouts(pipeline));
+            layouts.forEach(
+                    layout -> layout.shape().tables().forEach(table -> Upkeep.vacuum(database, layout.table(table))));
+        }
+        return pruned;
+    }
+}

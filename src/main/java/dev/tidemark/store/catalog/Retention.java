@@ -1,0 +1,103 @@
+package dev.tidemark.store.catalog;
+
+import static dev.tidemark.store.generated.Tables.LABELS;
+import static dev.tidemark.store.generated.Tables.PIPELINES;
+import static dev.tidemark.store.generated.Tables.RUNS;
+import static dev.tidemark.store.generated.Tables.RUN_SEGMENTS;
+
+import dev.tidemark.TidemarkException;
+import dev.tidemark.definition.Words;
+import dev.tidemark.store.Transaction;
+import java.util.List;
+import java.util.regex.Pattern;
+import org.jooq.Condition;
+import org.jooq.DSLContext;
+import org.jooq.impl.DSL;
+
+/** Which runs are kept: labels, which pin them, and pruning, which frees the results of the others. */
+public final class Retention {
+    private static final Pattern LABEL =
+            Pattern.compile("(?!\\d+$|current$|previous$)[\\p{L}\\p{N}][\\p{L}\\p{N}._-]{0,62}");
+
+    private final Transaction transaction;
+    private final DSLContext sql;
+    private final Runs runs;
+
+    public Retention(Transaction transaction) {
+        this.transaction = transaction;
+        sql = transaction.sql();
+        runs = new Runs(transaction);
+    }
+
+    public void label(Run run, String name) {
+        if (!LABEL.matcher(name).matches()) {
+            throw TidemarkException.input(
+                    Words.quote(name) + " cannot be a label. Use up to 63 letters, digits, '.', '_' and"
+                            + " '-', but not a number, 'current' or 'previous'.");
+        }
+        runs.holdResults(run);
+        sql.insertInto(LABELS, LABELS.NAME, LABELS.RUN_ID)
+                .values(name, run.id())
+                .onConflictDoNothing()
+                .execute();
+        int holder = sql.fetchValue(LABELS.RUN_ID, LABELS.NAME.eq(name));
+        if (holder != run.id()) {
+            throw TidemarkException.input("The label " + name + " is on run " + holder + ". Take it off with"
+                    + " 'tidemark label --remove " + name + "', or choose another.");
+        }
+    }
+
+    /** Takes a label off, and gives the run that had it. */
+    public int unlabel(String name) {
+        return sql.deleteFrom(LABELS)
+                .where(LABELS.NAME.eq(name))
+                .returningResult(LABELS.RUN_ID)
+                .fetchOptional(LABELS.RUN_ID)
+                .orElseThrow(() -> TidemarkException.input(
+                        "No run has the label " + Words.quote(name) + ". 'tidemark runs' lists them."));
+    }
+
+    public List<String> labelsOf(Run run) {
+        return sql.select(LABELS.NAME)
+                .from(LABELS)
+                .where(LABELS.RUN_ID.eq(run.id()))
+                .orderBy(LABELS.NAME)
+                .fetch(LABELS.NAME);
+    }
+
+    /**
+     * A pipeline's runs whose results may go, oldest first. None can be promoted or labelled until the transaction ends.
+     *
+     * @param keep how many of the newest runs with results stay, whatever their age
+     * @param olderThan how long ago, in microseconds, a run must have ended
+     */
+    public List<Integer> prunable(String pipeline, int keep, long olderThan) {
+        runs.lockPipeline(pipeline);
+        Condition hasResults =
+                RUNS.PIPELINE.eq(pipeline).and(RUNS.FINGERPRINT.isNotNull()).and(RUNS.PRUNED_AT.isNull());
+        return sql.select(RUNS.RUN_ID)
+                .from(RUNS)
+                .where(hasResults)
+                .and(DSL.condition(
+                        "{0} <= clock_timestamp() - {1} * interval '1 us'", RUNS.FINISHED_AT, DSL.val(olderThan)))
+                .and(RUNS.RUN_ID.notIn(DSL.select(RUNS.RUN_ID)
+                        .from(RUNS)
+                        .where(hasResults)
+                        .orderBy(RUNS.RUN_ID.desc())
+                        .limit(keep)))
+                .andNotExists(DSL.selectOne().from(PIPELINES).where(PIPELINES.CURRENT_RUN_ID.eq(RUNS.RUN_ID)))
+                .andNotExists(DSL.selectOne().from(LABELS).where(LABELS.RUN_ID.eq(RUNS.RUN_ID)))
+                .orderBy(RUNS.RUN_ID)
+                .fetch(RUNS.RUN_ID);
+    }
+
+    /** Frees runs' results, as far as no other run shares them, and says how many rows went. The caller holds the pipeline's lock. */
+    public long prune(String pipeline, List<Integer> runIds) {
+        sql.update(RUNS)
+                .set(RUNS.PRUNED_AT, Runs.now())
+                .where(RUNS.RUN_ID.in(runIds))
+                .execute();
+        sql.deleteFrom(RUN_SEGMENTS).where(RUN_SEGMENTS.RUN_ID.in(runIds)).execute();
+        return Sweeper.sweepUnused(transaction, pipeline);
+    }
+}
