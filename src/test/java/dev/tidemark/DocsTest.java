@@ -1,0 +1,67 @@
+package dev.tidemark;
+
+/** The examples in the docs, run as they are written. */
+class DocsTest {
+    @RegisterExtension
+    final Workbench bench = new Workbench();
+
+    private static String block(String file, String language) throws IOException {
+        Matcher block = Pattern.compile("(?s)```" + language + "\n(.*?)```").matcher(Files.readString(Path.of(file)));
+        assertThat(block.find()).isTrue();
+        return block.group(1);
+    }
+
+    @Test
+    void theChecksFitTheReadmesDefinition() throws IOException {
+        bench.apply(
+                block("README.md", "yaml") + block("docs/checks.md", "yaml").replaceFirst("(?s).*# \\.\\.\\.\n", ""));
+
+        assertThat(bench.run().out()).contains("4 of 4 passed");
+    }
+
+    @Test
+    void theGrantsLetAProducerAppendAndAnAnalystReadAndNoMore() throws IOException {
+        bench.apply(block("README.md", "yaml"));
+        String producer = bench.name() + "_producer";
+        String analyst = bench.name() + "_analyst";
+        for (String role : List.of(producer, analyst)) {
+            TestPostgres.administer("create role " + role + " login password '" + TestPostgres.passwordOf(role) + "'");
+        }
+        String asProducer = TestPostgres.urlAs(producer, bench.name());
+        String asAnalyst = TestPostgres.urlAs(analyst, bench.name());
+        try {
+            bench.rows(block("docs/operations.md", "sql")
+                    .replace("to producer", "to " + producer)
+                    .replace("to analyst", "to " + analyst));
+
+            Queries.rows(
+                    asProducer,
+                    "insert into tidemark_in.signups (signup_id, fee, signed_up_at) values ('a', 5, now())");
+            bench.run();
+
+            assertThat(Queries.rows(asAnalyst, "select fee, accepted from tm_signups_by_city.enriched, tidemark.runs"))
+                    .containsExactly("5|1");
+            assertThatThrownBy(() -> Queries.rows(asProducer, "table tidemark_in.signups"))
+                    .hasMessageContaining("permission denied");
+            assertThatThrownBy(() -> Queries.rows(asAnalyst, "table tidemark_store.runs"))
+                    .hasMessageContaining("permission denied");
+        } finally {
+            bench.asSuperuser(
+                    "drop owned by " + producer + ", " + analyst + "; drop role " + producer + ", " + analyst);
+        }
+    }
+
+    @Test
+    void everyLinkLeadsToAFile() throws IOException {
+        try (Stream<Path> pages = Stream.concat(Stream.of(Path.of("README.md")), Files.list(Path.of("docs")))) {
+            for (Path page :
+                    pages.filter(file -> file.toString().endsWith(".md")).toList()) {
+                Pattern.compile("]\\((?!http|#)([^)#]+)")
+                        .matcher(Files.readString(page))
+                        .results()
+                        .forEach(link ->
+                                assertThat(page.resolveSibling(link.group(1))).exists());
+            }
+        }
+    }
+}
