@@ -45,6 +45,11 @@ public record Aggregate(String name, Kind kind, @Nullable Column column, BigDeci
         };
     }
 
+    /** Whether it keeps the values that it is given, and not only a running result. */
+    public boolean keepsValues() {
+        return kind == Kind.COUNT_DISTINCT || kind == Kind.PERCENTILE || kind == Kind.LIST;
+    }
+
     public boolean isList() {
         return kind == Kind.LIST;
     }

@@ -56,7 +56,7 @@ public final class Replay {
         operators = new Operator[lanes.count()];
         horizons = new long[lanes.count()][pipeline.lookups().size()];
         for (int lane = 0; lane < operators.length; lane++) {
-            operators[lane] = Operators.create(pipeline, scratch, lanes.results(lane));
+            operators[lane] = new SpillingOperator(pipeline, scratch, lanes.results(lane), 0);
             Arrays.fill(horizons[lane], Micros.BEGINNING);
         }
     }
@@ -75,7 +75,7 @@ public final class Replay {
         @Nullable Key[] keys = new Key[batch.size()];
         lanes.each(lane -> enrich(batch, lane, keys));
         lanes.each(lane -> operate(batch, lane, keys));
-        lanes.each(lane -> slice(batch, lane).forEach(lanes.results(lane)::traced));
+        lanes.each(lane -> trace(slice(batch, lane), lanes.results(lane)));
         count += batch.size();
     }
 
@@ -111,6 +111,14 @@ public final class Replay {
                 operator.accept(key, event);
             }
             operator.advance(event.index(), event.watermarkAfter());
+        }
+    }
+
+    private static void trace(List<Event> slice, Results results) {
+        for (Event event : slice) {
+            if (!event.isDeferred()) {
+                results.traced(event);
+            }
         }
     }
 
@@ -151,7 +159,9 @@ public final class Replay {
                 .toList();
     }
 
-    /** Saves the state as records: first the replay's own, then the operator's, each under its key. */
+    /** Saves the state as records: first the replay's own, then the operator's, each under its key. Results that were
+     * deferred come out now, so that all those of the rows so far precede the state.
+     */
     public void save(Consumer<byte[]> records) {
         deduplicator.flush();
         RowWriter out = RowWriter.exact(1024);

@@ -67,6 +67,11 @@ public final class RowReader {
         position += Math.max(0, length);
     }
 
+    /** Copies all that has not been read. */
+    public void copyRest(RowWriter out) {
+        out.put(bytes, position, bytes.length - position);
+    }
+
     public byte[] readBytes() {
         int length = takeInt();
         position += length;

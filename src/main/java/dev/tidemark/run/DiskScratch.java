@@ -9,15 +9,18 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 
 /** Scratch room that moves to temporary files when the heap's share is used up. The files have no names, so none is left behind. */
 public final class DiskScratch implements Scratch, AutoCloseable {
     private final long laneBudget;
     private final List<DiskShelf> shelves = new CopyOnWriteArrayList<>();
+    private final Set<DiskSpool> spools = ConcurrentHashMap.newKeySet();
     private long heapLeft;
 
-    /** Gives a quarter of the heap to remembered keys and dimensions, and an eighth to windows that are seldom touched. */
+    /** Gives a quarter of the heap to remembered keys and dimensions, and an eighth to the lanes' budgets. */
     public DiskScratch(int lanes) {
         this(Runtime.getRuntime().maxMemory() / 4, Runtime.getRuntime().maxMemory() / 8 / lanes);
     }
@@ -33,11 +36,7 @@ public final class DiskScratch implements Scratch, AutoCloseable {
             heapLeft -= bytes;
             return ByteBuffer.allocate(bytes);
         }
-        try (FileChannel file = FileChannel.open(
-                temporaryFile(),
-                StandardOpenOption.READ,
-                StandardOpenOption.WRITE,
-                StandardOpenOption.DELETE_ON_CLOSE)) {
+        try (FileChannel file = unnamedFile()) {
             // Zeros are written so that a full disk fails here, and not as a fault in mapped memory.
             ByteBuffer zeros = ByteBuffer.allocate(1 << 16);
             while (file.position() < bytes) {
@@ -57,7 +56,7 @@ public final class DiskScratch implements Scratch, AutoCloseable {
     @Override
     public Shelf shelf() {
         try {
-            DiskShelf shelf = new DiskShelf(temporaryFile(), laneBudget);
+            DiskShelf shelf = new DiskShelf(temporaryFile(), laneBudget, shelves::remove);
             shelves.add(shelf);
             return shelf;
         } catch (IOException failure) {
@@ -66,8 +65,20 @@ public final class DiskScratch implements Scratch, AutoCloseable {
     }
 
     @Override
+    public Spool spool() {
+        DiskSpool spool = new DiskSpool(spools::remove);
+        spools.add(spool);
+        return spool;
+    }
+
+    @Override
     public long laneBudget() {
         return laneBudget;
+    }
+
+    static FileChannel unnamedFile() throws IOException {
+        return FileChannel.open(
+                temporaryFile(), StandardOpenOption.READ, StandardOpenOption.WRITE, StandardOpenOption.DELETE_ON_CLOSE);
     }
 
     private static Path temporaryFile() throws IOException {
@@ -84,5 +95,6 @@ public final class DiskScratch implements Scratch, AutoCloseable {
     @Override
     public void close() {
         shelves.forEach(DiskShelf::close);
+        spools.forEach(DiskSpool::close);
     }
 }

@@ -10,6 +10,7 @@ import java.util.Iterator;
 import java.util.Map;
 import java.util.NoSuchElementException;
 import java.util.Queue;
+import java.util.function.Consumer;
 import org.h2.mvstore.Cursor;
 import org.h2.mvstore.MVMap;
 import org.h2.mvstore.MVStore;
@@ -26,8 +27,10 @@ final class DiskShelf implements Scratch.Shelf {
     private final MVStore store;
     private final MVMap<String, byte[]> map;
     private final long mostUnsaved;
+    private final Consumer<DiskShelf> onClose;
 
-    DiskShelf(Path file, long budget) throws IOException {
+    DiskShelf(Path file, long budget, Consumer<DiskShelf> onClose) throws IOException {
+        this.onClose = onClose;
         mostUnsaved = Math.max(MEGABYTE, Math.min(budget / 2, 32 * MEGABYTE));
         store = new MVStore.Builder()
                 .fileName(file.toString())
@@ -105,7 +108,9 @@ final class DiskShelf implements Scratch.Shelf {
         return new String(key, StandardCharsets.ISO_8859_1);
     }
 
-    void close() {
+    @Override
+    public void close() {
+        onClose.accept(this);
         store.closeImmediately();
     }
 }

@@ -136,6 +136,9 @@ final class Execution {
                 Checkpoint end = new Checkpoint(segmentId, index, last, replay.lookupHorizons(), order.cut());
                 database.run(transaction -> new Segments(transaction).seal(run.id(), end, sealed));
                 totals.add(sealed);
+                if (batch != null) {
+                    writer.summarize();
+                }
                 segmentId = writer.open(segmentId);
                 segmentStart = index;
             }

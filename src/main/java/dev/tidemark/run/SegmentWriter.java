@@ -5,6 +5,7 @@ import dev.tidemark.engine.Replay;
 import dev.tidemark.row.RowWriter;
 import dev.tidemark.store.Database;
 import dev.tidemark.store.Transaction;
+import dev.tidemark.store.Upkeep;
 import dev.tidemark.store.catalog.ChannelFigures;
 import dev.tidemark.store.catalog.RunOrder;
 import dev.tidemark.store.catalog.Segments;
@@ -31,7 +32,7 @@ final class SegmentWriter implements AutoCloseable {
     private final Database database;
     private final int runId;
     private final Layout layout;
-    private final Channel<Consumer<Transaction>> channel;
+    private final Channel<Runnable> channel;
     private final List<ResultEncoder> encoders;
     private int segmentId;
     private int blocks;
@@ -51,8 +52,8 @@ final class SegmentWriter implements AutoCloseable {
 
     private void work() {
         try {
-            for (Consumer<Transaction> write = channel.take(); write != null; write = channel.take()) {
-                database.run(write);
+            for (Runnable write = channel.take(); write != null; write = channel.take()) {
+                write.run();
                 channel.finished();
             }
         } catch (RuntimeException | Error failure) {
@@ -105,10 +106,10 @@ final class SegmentWriter implements AutoCloseable {
     private void submit(int bytes, Consumer<Transaction> write) {
         int segment = segmentId;
         channel.put(
-                transaction -> {
+                () -> database.run(transaction -> {
                     new Segments(transaction).fence(runId, segment);
                     write.accept(transaction);
-                },
+                }),
                 bytes);
     }
 
@@ -118,6 +119,11 @@ final class SegmentWriter implements AutoCloseable {
         encoders.forEach(encoder -> encoder.endSegment(totals));
         channel.drain();
         return totals;
+    }
+
+    /** Has the rows so far indexed while the replay goes on, so that little of that is left for the end. */
+    void summarize() {
+        channel.put(() -> layout.shape().tables().forEach(table -> Upkeep.summarize(database, layout.table(table))), 0);
     }
 
     ChannelFigures figures() {

@@ -10,6 +10,7 @@ import java.util.function.Consumer;
 import org.jooq.DSLContext;
 import org.jooq.SQLDialect;
 import org.jooq.impl.DSL;
+import org.jspecify.annotations.Nullable;
 import org.postgresql.PGConnection;
 import org.postgresql.copy.CopyIn;
 import org.postgresql.copy.CopyManager;
@@ -20,6 +21,7 @@ import org.slf4j.LoggerFactory;
 public final class Transaction implements AutoCloseable {
     private final Connection connection;
     private final Consumer<Connection> evict;
+    private @Nullable DSLContext sql;
     private boolean copying;
 
     Transaction(Connection connection, Consumer<Connection> evict) {
@@ -28,18 +30,24 @@ public final class Transaction implements AutoCloseable {
     }
 
     public DSLContext sql() {
-        return DSL.using(connection, SQLDialect.POSTGRES);
+        if (sql == null) {
+            sql = DSL.using(connection, SQLDialect.POSTGRES);
+        }
+        return sql;
     }
 
     public Connection connection() {
         return connection;
     }
 
-    /** Sends statements exactly as they are written: neither {@code ?} nor braces mean anything on the way. */
-    public void execute(String statements) {
+    /** Sends statements exactly as they are written: neither {@code ?} nor braces mean anything on the way.
+     *
+     * @return whether the first gave a row
+     */
+    public boolean execute(String statements) {
         try (Statement statement = connection.createStatement()) {
             statement.setEscapeProcessing(false);
-            statement.execute(statements);
+            return statement.execute(statements) && statement.getResultSet().next();
         } catch (SQLException failure) {
             throw Failures.of(failure);
         }

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 
 /** All the aggregates of one window. */
 public final class Summary {
-    private static final int BYTES_EMPTY = 160;
+    private static final int BYTES_EMPTY = 200;
     private static final int BYTES_PER_VALUE = 64;
 
     private final Accumulator[] accumulators;

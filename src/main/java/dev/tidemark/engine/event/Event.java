@@ -30,6 +30,7 @@ public final class Event {
     private long watermarkAfter = Micros.BEGINNING;
     private Outcome outcome = Outcome.ACCEPTED;
     private @Nullable String detail;
+    private boolean deferred;
 
     /**
      * Wraps a row.
@@ -106,6 +107,20 @@ public final class Event {
         detail = why;
     }
 
+    /** Says that a copy of the row will be judged, and traced, later. */
+    public void defer() {
+        deferred = true;
+    }
+
+    public boolean isDeferred() {
+        return deferred;
+    }
+
+    /** The bytes that its values take. */
+    public int size() {
+        return row.length + added.length;
+    }
+
     private RowReader field(Column column) {
         boolean own = column.position() < firstAdded;
         return RowReader.at(own ? row : added, own ? Short.BYTES : 0, column.position() - (own ? 0 : firstAdded));
@@ -163,18 +178,20 @@ public final class Event {
         return new Key(scratch.toBytes());
     }
 
-    /** Saves what an operator that holds the row will need of it. */
+    /** Saves a row that no step has stopped. */
     public void save(RowWriter out) {
         out.putInt(side);
         out.writeBytes(row);
         out.putLong(index);
         out.putLong(time);
+        out.putLong(watermarkBefore);
+        out.putLong(watermarkAfter);
         out.writeBytes(added);
     }
 
     public static Event restore(Pipeline pipeline, RowReader in) {
         Event event = new Event(pipeline, in.takeInt(), in.readBytes(), in.takeLong());
-        event.time = in.takeLong();
+        event.setTimes(in.takeLong(), in.takeLong(), in.takeLong());
         event.added = in.readBytes();
         return event;
     }

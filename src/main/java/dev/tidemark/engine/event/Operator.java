@@ -30,6 +30,14 @@ public interface Operator {
     /** Reads one record, after {@link #advance} has set the watermark that it was saved under. */
     void restore(Key key, RowReader in);
 
+    /** About how many bytes of heap it would free by holding fewer keys. */
+    default long weight() {
+        return 0;
+    }
+
+    /** Gives back its scratch room. It is spent afterwards. */
+    default void release() {}
+
     /** Takes the records of an operator's state. */
     interface StateWriter {
         void record(Key key, Consumer<RowWriter> content);

@@ -1,5 +1,6 @@
 package dev.tidemark.engine.event;
 
+import dev.tidemark.row.RowWriter;
 import java.nio.ByteBuffer;
 import java.util.Iterator;
 import java.util.Map;
@@ -15,7 +16,10 @@ public interface Scratch {
     /** A new, empty shelf. */
     Shelf shelf();
 
-    /** About how many bytes of seldom-used state one lane may keep on the heap. */
+    /** A new, empty spool. */
+    Spool spool();
+
+    /** About how many bytes one lane may keep on the heap for each kind of state that can move off it. */
     long laneBudget();
 
     /** A map off the heap, in the unsigned order of its keys' bytes. */
@@ -28,5 +32,16 @@ public interface Scratch {
 
         /** The entries from a key onwards, as they are now. */
         Iterator<Map.Entry<byte[], byte[]>> from(byte[] key);
+
+        void close();
+    }
+
+    /** Records off the heap, which are read in the order that they were appended. */
+    interface Spool {
+        void append(RowWriter record);
+
+        Iterator<byte[]> read();
+
+        void close();
     }
 }

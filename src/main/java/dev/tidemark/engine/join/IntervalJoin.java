@@ -24,6 +24,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Pairs rows of two streams by key and nearness in time. A row is held for as long as a partner could still come. */
 public final class IntervalJoin implements Operator {
+    private static final int BYTES_PER_ROW = 300;
+
     private static final class Held {
         final Key key;
         final Event event;
@@ -45,6 +47,7 @@ public final class IntervalJoin implements Operator {
 
         final long high;
         final boolean outer;
+        long weight;
 
         Side(long low, long high, boolean outer) {
             this.low = low;
@@ -59,6 +62,7 @@ public final class IntervalJoin implements Operator {
                 byTime.add(held);
             }
             simultaneous.add(held);
+            weight += BYTES_PER_ROW + held.event.size();
         }
 
         List<Held> removeEarliest() {
@@ -68,6 +72,7 @@ public final class IntervalJoin implements Operator {
             if (times.isEmpty()) {
                 byKey.remove(key);
             }
+            earliest.forEach(held -> weight -= BYTES_PER_ROW + held.event.size());
             return earliest;
         }
 
@@ -147,6 +152,11 @@ public final class IntervalJoin implements Operator {
 
     private void report(Event one, @Nullable Event other, Results.MatchStatus status, long index) {
         results.matched(one.side() == 0 ? one : other, one.side() == 0 ? other : one, status, index);
+    }
+
+    @Override
+    public long weight() {
+        return sides[0].weight + sides[1].weight;
     }
 
     @Override

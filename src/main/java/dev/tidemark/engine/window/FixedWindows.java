@@ -1,5 +1,6 @@
 package dev.tidemark.engine.window;
 
+import dev.tidemark.definition.Aggregate;
 import dev.tidemark.definition.Micros;
 import dev.tidemark.definition.Operation;
 import dev.tidemark.engine.aggregate.Summary;
@@ -22,6 +23,9 @@ public final class FixedWindows implements Operator {
     private final Lateness lateness;
     private final Results results;
     private final @Nullable Object[] inputs;
+    /** Whether a window grows with its rows. */
+    private final boolean growing;
+
     private final Panes pending = new Panes();
     private final PastWindows past;
     private long watermark = Micros.BEGINNING;
@@ -32,6 +36,7 @@ public final class FixedWindows implements Operator {
         assigner = Assigner.of(settings.shape());
         lateness = new Lateness(settings.allowed());
         inputs = new Object[settings.aggregates().size()];
+        growing = settings.aggregates().stream().anyMatch(Aggregate::keepsValues);
         past = new PastWindows(settings.aggregates(), scratch);
     }
 
@@ -41,7 +46,7 @@ public final class FixedWindows implements Operator {
         boolean taken = false;
         for (Span span : assigner.windowsOf(event.time())) {
             if (!lateness.isPublished(span.end(), watermark)) {
-                pendingWindow(span, group).summary.add(inputs, event);
+                addToPending(span, group, event);
                 taken = true;
             } else if (!lateness.isClosed(span.end(), watermark)) {
                 past.update(span, group, window -> window.correct(inputs, event, results));
@@ -57,13 +62,16 @@ public final class FixedWindows implements Operator {
         }
     }
 
-    private Window pendingWindow(Span span, Key group) {
+    private void addToPending(Span span, Key group, Event event) {
         Window window = pending.get(span.end(), group);
         if (window == null) {
             window = new Window(group, span, new Summary(settings.aggregates()));
             pending.add(window);
         }
-        return window;
+        window.summary.add(inputs, event);
+        if (growing) {
+            pending.reweigh(window);
+        }
     }
 
     @Override
@@ -101,6 +109,16 @@ public final class FixedWindows implements Operator {
         } else {
             pending.add(window);
         }
+    }
+
+    @Override
+    public long weight() {
+        return pending.weight();
+    }
+
+    @Override
+    public void release() {
+        past.release();
     }
 
     private void forEach(Consumer<Window> visitor) {

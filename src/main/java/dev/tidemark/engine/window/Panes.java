@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
 final class Panes {
     private final NavigableMap<Long, Map<Key, Window>> byEnd = new TreeMap<>();
     private long firstEnd = Micros.FOREVER;
+    private long weight;
 
     /** The lowest end, or {@link Micros#FOREVER} if there is no window. */
     long firstEnd() {
@@ -28,7 +29,19 @@ final class Panes {
         return pane == null ? null : pane.get(group);
     }
 
+    /** About how many bytes of heap the windows take. */
+    long weight() {
+        return weight;
+    }
+
+    /** Notes that one of the windows may have grown. */
+    void reweigh(Window window) {
+        weight += window.reweigh();
+    }
+
     void add(Window window) {
+        window.reweigh();
+        weight += window.weight();
         byEnd.computeIfAbsent(window.span.end(), end -> new LinkedHashMap<>()).put(window.group, window);
         firstEnd = Math.min(firstEnd, window.span.end());
     }
@@ -37,6 +50,7 @@ final class Panes {
         Collection<Window> first =
                 requireNonNull(byEnd.pollFirstEntry()).getValue().values();
         firstEnd = byEnd.isEmpty() ? Micros.FOREVER : byEnd.firstKey();
+        first.forEach(window -> weight -= window.weight());
         return first;
     }
 

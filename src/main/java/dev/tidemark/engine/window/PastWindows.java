@@ -24,7 +24,6 @@ final class PastWindows {
     private final List<Aggregate> aggregates;
     private final Scratch scratch;
     private final Panes resident = new Panes();
-    private long weight;
 
     private Scratch.@Nullable Shelf shelf;
     /** Windows that end at or before this are on the shelf, and no others. */
@@ -47,7 +46,7 @@ final class PastWindows {
             shelve(window);
         } else {
             resident.add(window);
-            charge(window.summary.weight());
+            keepToBudget();
         }
     }
 
@@ -62,19 +61,20 @@ final class PastWindows {
             return;
         }
         Window window = resident.get(span.end(), group);
-        long before = window == null ? 0 : window.summary.weight();
+
         if (window == null) {
             window = new Window(group, span, new Summary(aggregates));
             resident.add(window);
         }
         change.accept(window);
-        charge(window.summary.weight() - before);
+        resident.reweigh(window);
+        keepToBudget();
     }
 
     /** Removes the windows with the lowest end. */
     void removeFirst(Consumer<Window> visitor) {
         if (firstShelvedEnd == Micros.FOREVER) {
-            removeFirstResident(visitor);
+            resident.removeFirst().forEach(visitor);
             return;
         }
         long end = firstShelvedEnd;
@@ -100,18 +100,16 @@ final class PastWindows {
         resident.forEach(visitor);
     }
 
-    private void charge(long more) {
-        weight += more;
-        while (weight > scratch.laneBudget()) {
-            shelvedThrough = resident.firstEnd();
-            removeFirstResident(this::shelve);
+    void release() {
+        if (shelf != null) {
+            shelf.close();
         }
     }
 
-    private void removeFirstResident(Consumer<Window> visitor) {
-        for (Window window : resident.removeFirst()) {
-            weight -= window.summary.weight();
-            visitor.accept(window);
+    private void keepToBudget() {
+        while (resident.weight() > scratch.laneBudget()) {
+            shelvedThrough = resident.firstEnd();
+            resident.removeFirst().forEach(this::shelve);
         }
     }
 

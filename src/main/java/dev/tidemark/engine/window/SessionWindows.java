@@ -38,6 +38,9 @@ public final class SessionWindows implements Operator {
         }
     }
 
+    /** What its timer and its place in a group add to a window. */
+    private static final int BYTES_PER_SESSION = 150;
+
     private record Timer(long due, Session session) {}
 
     private final Operation.Windowing settings;
@@ -50,6 +53,7 @@ public final class SessionWindows implements Operator {
 
     private final PriorityQueue<Timer> timers = new PriorityQueue<>(Comparator.comparingLong(Timer::due));
     private long watermark = Micros.BEGINNING;
+    private long weight;
 
     public SessionWindows(Operation.Windowing settings, long gap, Results results) {
         this.settings = settings;
@@ -128,12 +132,14 @@ public final class SessionWindows implements Operator {
     }
 
     private Session add(Session session) {
+        weight += BYTES_PER_SESSION + session.window.weight();
         groups.computeIfAbsent(session.window.group, first -> new TreeMap<>())
                 .put(session.window.span.start(), session);
         return session;
     }
 
     private void remove(Session session) {
+        weight -= BYTES_PER_SESSION + session.window.weight();
         NavigableMap<Long, Session> sessions = requireNonNull(groups.get(session.window.group));
         sessions.remove(session.window.span.start());
         session.due = Micros.FOREVER;
@@ -144,6 +150,7 @@ public final class SessionWindows implements Operator {
 
     /** A timer that is now too early is left to fire, so a session that keeps growing does not churn the queue. */
     private void schedule(Session session) {
+        weight += session.window.reweigh();
         long due = nextChange(session);
         if (due < session.due) {
             session.due = due;
@@ -208,6 +215,11 @@ public final class SessionWindows implements Operator {
         Session session = add(new Session(Window.restore(group, settings.aggregates(), in)));
         session.closed = lateness.isClosed(session.window.span.end(), watermark);
         schedule(session);
+    }
+
+    @Override
+    public long weight() {
+        return weight;
     }
 
     private Stream<Session> sessions() {

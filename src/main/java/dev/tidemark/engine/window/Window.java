@@ -18,6 +18,7 @@ final class Window {
     final Summary summary;
     Span span;
     private int revision = Results.NONE;
+    private long weight;
 
     /** Whether rows wait in it for a backfill, and if it was published before them, with what values. */
     private boolean holdsBackfill;
@@ -28,6 +29,18 @@ final class Window {
         this.group = group;
         this.span = span;
         this.summary = summary;
+    }
+
+    /** Weighs it anew, and gives the change in {@link #weight}. */
+    long reweigh() {
+        long before = weight;
+        weight = summary.weight() + group.fields().length;
+        return weight - before;
+    }
+
+    /** About how many bytes of heap it took when it was last weighed. */
+    long weight() {
+        return weight;
     }
 
     boolean wasPublished() {

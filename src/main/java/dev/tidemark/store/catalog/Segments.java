@@ -45,12 +45,9 @@ public final class Segments {
 
     /** Makes sure, until the transaction ends, that the segment has not been swept away. */
     public void fence(int runId, int segmentId) {
-        if (sql.selectOne()
-                .from(SEGMENTS)
-                .where(SEGMENTS.SEGMENT_ID.eq(segmentId))
-                .forKeyShare()
-                .fetch()
-                .isEmpty()) {
+        // Every chunk asks this, and building it with jOOQ each time would keep the compiler from the engine's code.
+        String query = "select from tidemark_store.segments where segment_id = " + segmentId + " for key share";
+        if (!transaction.execute(query)) {
             throw Runs.overtaken(runId);
         }
     }
