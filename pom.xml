@@ -374,6 +374,96 @@
       </build>
     </profile>
 
+    <!-- src/bench. "mvn -Pbenchmark" runs the benchmark, and "mvn -Pbenchmark test" compares windows with Flink's. -->
+    <profile>
+      <id>benchmark</id>
+      <properties>
+        <bench.rows>5000000</bench.rows>
+        <bench.repeats>5</bench.repeats>
+        <bench.nights>100</bench.nights>
+        <bench.sections>compare</bench.sections>
+        <bench.javaOptions>-Xmx512m</bench.javaOptions>
+        <bench.url/>
+        <flink.version>2.3.0</flink.version>
+      </properties>
+      <dependencies>
+        <dependency>
+          <groupId>org.apache.flink</groupId>
+          <artifactId>flink-streaming-java</artifactId>
+          <version>${flink.version}</version>
+          <scope>test</scope>
+        </dependency>
+        <dependency>
+          <groupId>org.apache.flink</groupId>
+          <artifactId>flink-clients</artifactId>
+          <version>${flink.version}</version>
+          <scope>test</scope>
+        </dependency>
+        <dependency>
+          <groupId>org.duckdb</groupId>
+          <artifactId>duckdb_jdbc</artifactId>
+          <version>2.0.0.1</version>
+          <scope>test</scope>
+        </dependency>
+      </dependencies>
+      <build>
+        <defaultGoal>test-compile exec:exec@benchmark</defaultGoal>
+        <!-- Apart from the usual build, which could not load these classes and which the launcher may redo meanwhile. -->
+        <directory>${project.basedir}/target/benchmark</directory>
+        <testResources>
+          <testResource><directory>src/test/resources</directory></testResource>
+          <testResource><directory>src/bench/resources</directory></testResource>
+        </testResources>
+        <plugins>
+          <plugin>
+            <artifactId>maven-compiler-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>default-testCompile</id>
+                <configuration>
+                  <compileSourceRoots>
+                    <root>${project.basedir}/src/test/java</root>
+                    <root>${project.basedir}/src/bench/java</root>
+                  </compileSourceRoots>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-surefire-plugin</artifactId>
+            <configuration>
+              <includes><include>dev/tidemark/bench/*Test.java</include></includes>
+            </configuration>
+          </plugin>
+          <plugin>
+            <groupId>org.codehaus.mojo</groupId>
+            <artifactId>exec-maven-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>benchmark</id>
+                <configuration>
+                  <executable>${java.home}/bin/java</executable>
+                  <classpathScope>test</classpathScope>
+                  <environmentVariables><BENCH_URL>${bench.url}</BENCH_URL></environmentVariables>
+                  <arguments>
+                    <argument>-Dbench.rows=${bench.rows}</argument>
+                    <argument>-Dbench.repeats=${bench.repeats}</argument>
+                    <argument>-Dbench.nights=${bench.nights}</argument>
+                    <argument>-Dbench.sections=${bench.sections}</argument>
+                    <argument>-Dbench.javaOptions=${bench.javaOptions}</argument>
+                    <argument>-Dbench.folder=${project.build.directory}/work</argument>
+                    <argument>-classpath</argument>
+                    <classpath/>
+                    <argument>dev.tidemark.bench.Benchmark</argument>
+                  </arguments>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+
     <profile>
       <id>linux-arm64v8</id>
       <activation><os><name>linux</name><arch>aarch64</arch></os></activation>

@@ -1,0 +1,110 @@
+package dev.tidemark.bench;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Locale;
+import java.util.function.Function;
+
+/** Runs the sections that {@code bench.sections} names. Maven's {@code benchmark} profile starts it. */
+public final class Benchmark implements AutoCloseable {
+    private static final List<String> SECTIONS =
+            List.of("compare", "dedup", "operators", "analysts", "short", "scale", "heap", "nightly");
+
+    private final Settings settings;
+    private final BenchServer server;
+    private final Path reportFile;
+    private Dataset usual;
+
+    private Benchmark(Settings settings, BenchServer server) {
+        this.settings = settings;
+        this.server = server;
+        reportFile = settings.folder().resolve("report.md");
+    }
+
+    public static void main(String[] arguments) throws Exception {
+        Settings settings = Settings.fromProperties();
+        List<String> wanted = settings.sections().equals(List.of("all")) ? SECTIONS : settings.sections();
+        if (!SECTIONS.containsAll(wanted)) {
+            throw new IllegalArgumentException(
+                    "bench.sections must be all, or some of " + SECTIONS + ", not " + wanted);
+        }
+        Files.createDirectories(settings.folder());
+        try (BenchServer server = new BenchServer(settings);
+                Benchmark benchmark = new Benchmark(settings, server)) {
+            benchmark.begin();
+            for (String section : SECTIONS.stream().filter(wanted::contains).toList()) {
+                benchmark.measure(section);
+            }
+        }
+    }
+
+    private void begin() throws IOException {
+        Files.deleteIfExists(reportFile);
+        print(String.format(
+                Locale.ROOT,
+                "%,d events; medians of %d, with their ranges; %d cores, %s, Java %s, JAVA_OPTS=%s%nPostgreSQL: %s%n",
+                settings.rows(),
+                settings.repeats(),
+                Runtime.getRuntime().availableProcessors(),
+                System.getProperty("os.name") + " " + System.getProperty("os.arch"),
+                System.getProperty("java.version"),
+                settings.javaOptions(),
+                server.describe()));
+    }
+
+    private void measure(String section) throws IOException, SQLException {
+        switch (section) {
+            case "compare" -> print(Comparison.measure(usual(), settings));
+            case "dedup" -> print(Workloads.dedup(usual(), settings));
+            case "operators" -> print(Workloads.operators(usual(), settings));
+            case "analysts" -> print(Workloads.analysts(usual(), settings));
+            case "short" -> print(Workloads.shortCommand(usual(), settings));
+            case "scale" ->
+                measureApart(
+                        10 * settings.rows(), 10, Dataset.USUAL_KEYS, data -> Workloads.scale(usual(), data, settings));
+            case "heap" -> measureApart(4 * settings.rows(), 4, 4 * settings.rows() / 10, Workloads::beyondTheHeap);
+            case "nightly" -> {
+                for (String pipeline : Workloads.WITH_AND_WITHOUT_DEDUP) {
+                    measureApart(
+                            settings.rows(),
+                            1,
+                            Dataset.USUAL_KEYS,
+                            data -> new Nightly(data, settings, pipeline).measure());
+                }
+            }
+            default -> throw new IllegalArgumentException(section);
+        }
+    }
+
+    private void measureApart(long rows, int days, long keys, Function<Dataset, Report> section)
+            throws IOException, SQLException {
+        try (Dataset data = new Dataset(server, settings, new Dataset.Shape(rows, days, keys))) {
+            data.generate();
+            print(section.apply(data));
+        }
+    }
+
+    private Dataset usual() {
+        if (usual == null) {
+            usual = new Dataset(server, settings, new Dataset.Shape(settings.rows(), 1, Dataset.USUAL_KEYS));
+            usual.generate();
+        }
+        return usual;
+    }
+
+    private void print(Object text) throws IOException {
+        System.out.print(text);
+        Files.writeString(reportFile, text.toString(), StandardOpenOption.CREATE, StandardOpenOption.APPEND);
+    }
+
+    @Override
+    public void close() throws SQLException {
+        if (usual != null) {
+            usual.close();
+        }
+    }
+}

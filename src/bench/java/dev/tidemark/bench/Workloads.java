@@ -1,0 +1,143 @@
+package dev.tidemark.bench;
+
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.DoubleSupplier;
+import java.util.stream.Stream;
+
+/** Tidemark against itself: other pipelines, more rows, more state, and reading the results. */
+final class Workloads {
+    static final List<String> WITH_AND_WITHOUT_DEDUP = List.of("by_city", "by_city_deduplicated");
+
+    private Workloads() {}
+
+    static Report dedup(Dataset data, Settings settings) {
+        Map<String, Samples> samples = inTurn(data, settings, WITH_AND_WITHOUT_DEDUP);
+        Report report = new Report("De-duplication", "pipeline", "seconds", "times by_city's");
+        samples.forEach((pipeline, own) ->
+                report.row(pipeline, own, own.median() / samples.get("by_city").median()));
+        return report;
+    }
+
+    static Report operators(Dataset data, Settings settings) {
+        data.splitEvents();
+        Map<String, Samples> samples = inTurn(data, settings, List.of("by_city", "sessions", "sliding", "joined"));
+        double tumbling = samples.get("by_city").median() / (data.rows() + rowsWritten(data, "by_city"));
+        Report report = new Report(
+                "Operators", "pipeline", "seconds", "rows read", "rows written", "ns a row", "times by_city's, a row");
+        samples.forEach((pipeline, own) -> {
+            long written = rowsWritten(data, pipeline);
+            double perRow = own.median() / (data.rows() + written);
+            report.row(pipeline, own, data.rows(), written, Math.round(perRow * 1e9), perRow / tumbling);
+        });
+        return report;
+    }
+
+    /** Leaves out {@code enriched} and {@code corrections}, which show the stored rows of other relations again. */
+    private static long rowsWritten(Dataset data, String pipeline) {
+        Stream<String> own = pipeline.equals("joined") ? Stream.of("matches") : Stream.of("windows", "publications");
+        return Stream.concat(Stream.of("trace", "rejects"), own)
+                .mapToLong(relation -> data.number("select count(*) from tm_" + pipeline + "." + relation))
+                .sum();
+    }
+
+    static Report scale(Dataset usual, Dataset tenfold, Settings settings) {
+        tenfold.sql("drop table events");
+        Map<String, DoubleSupplier> runs = new LinkedHashMap<>();
+        for (String pipeline : WITH_AND_WITHOUT_DEDUP) {
+            runs.put(pipeline, () -> usual.fromScratch(pipeline));
+            runs.put(pipeline + ", tenfold", () -> tenfold.fromScratch(pipeline));
+        }
+        Map<String, Samples> samples = Samples.inTurn(settings.repeats(), runs);
+        Report report =
+                new Report("Ten times the rows, over ten days", "pipeline", "seconds", "tenfold, seconds", "ratio");
+        for (String pipeline : WITH_AND_WITHOUT_DEDUP) {
+            Samples large = samples.get(pipeline + ", tenfold");
+            report.row(
+                    pipeline,
+                    samples.get(pipeline),
+                    large,
+                    large.median() / samples.get(pipeline).median());
+        }
+        return report;
+    }
+
+    /** What matters is whether each finishes, so each runs once, and a failure is a result. */
+    static Report beyondTheHeap(Dataset data) {
+        data.splitEvents();
+        String title =
+                String.format(Locale.ROOT, "State beyond the heap: %,d events, and as many versions", data.rows());
+        Report report = new Report(title, "pipeline", "seconds", "outcome");
+        for (String pipeline :
+                List.of("ids_forever", "large_dimension", "windows_forever", "sessions_forever", "joined_forever")) {
+            data.settle();
+            Timed run = data.tidemark("run", pipeline, "--from-scratch");
+            String lastWords = run.errors().strip().lines().reduce("", (earlier, later) -> later);
+            String outcome = run.status() == 0 ? "finished" : "FAILED with status " + run.status() + ": " + lastWords;
+            Report.progress("%s: %.1f s, %s", pipeline, run.seconds(), outcome);
+            report.row(pipeline, run.seconds(), outcome);
+        }
+        return report;
+    }
+
+    /** What an analyst asks of a pipeline's views, by name. */
+    static Map<String, String> analystQueries(Dataset data, String pipeline) {
+        String schema = "tm_" + pipeline;
+        Map<String, String> queries = new LinkedHashMap<>();
+        queries.put(
+                "one hour of windows",
+                "select * from " + schema
+                        + ".windows where window_start >= '2026-01-01 12:00' and window_start < '2026-01-01 13:00'");
+        queries.put(
+                "one event's trace", "select * from " + schema + ".trace where _arrival_index = " + data.rows() / 2);
+        queries.put("sum by city over enriched", "select city, sum(amount) from " + schema + ".enriched group by city");
+        return queries;
+    }
+
+    static Report analysts(Dataset data, Settings settings) {
+        data.fromScratch("by_city");
+        Map<String, String> queries = analystQueries(data, "by_city");
+        Map<String, Samples> fresh = time(data, settings, queries);
+        data.sql("create table plain as select * from tm_by_city.enriched");
+        queries.put("sum by city over a plain table", "select city, sum(amount) from plain group by city");
+        data.settle();
+        Map<String, Samples> settled = time(data, settings, queries);
+        data.sql("drop table plain");
+        double plain = settled.get("sum by city over a plain table").median();
+        Report report = new Report(
+                "Analysts' queries",
+                "query",
+                "seconds, just after the run",
+                "seconds, after VACUUM",
+                "times the plain table's");
+        settled.forEach((name, own) -> report.row(
+                name, Objects.toString(fresh.get(name), ""), own, name.startsWith("sum") ? own.median() / plain : ""));
+        return report;
+    }
+
+    static Map<String, Samples> time(Dataset data, Settings settings, Map<String, String> queries) {
+        Map<String, DoubleSupplier> timers = new LinkedHashMap<>();
+        queries.forEach((name, query) -> timers.put(name, () -> data.timeOf(query)));
+        return Samples.inTurn(settings.repeats(), timers);
+    }
+
+    static Report shortCommand(Dataset data, Settings settings) {
+        data.run("by_city");
+        data.settle();
+        return new Report("A short command", "command", "seconds").row("./tidemark runs", startUp(data, settings));
+    }
+
+    static Samples startUp(Dataset data, Settings settings) {
+        return Samples.of(
+                settings.repeats(), () -> data.tidemark("runs").succeeded().seconds());
+    }
+
+    private static Map<String, Samples> inTurn(Dataset data, Settings settings, List<String> pipelines) {
+        Map<String, DoubleSupplier> runs = new LinkedHashMap<>();
+        pipelines.forEach(pipeline -> runs.put(pipeline, () -> data.fromScratch(pipeline)));
+        return Samples.inTurn(settings.repeats(), runs);
+    }
+}
