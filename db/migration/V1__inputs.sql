@@ -42,12 +42,35 @@ create table tidemark_store.loads (
     load_id      bigint generated always as identity primary key,
     input        text        not null references tidemark_store.inputs,
     file         text        not null,
-    content_hash text        not null,
+    sheet        text,
+    format       text        not null,
+    read_with    text        not null, -- the flags that read a part of the file as the whole was read
+    content_hash text,                 -- NULL for a capture
     row_count    bigint      not null,
+    quarantined  bigint      not null,
     loaded_by    text        not null default session_user,
     loaded_at    timestamptz not null default clock_timestamp()
 );
 create index on tidemark_store.loads (input, content_hash);
+
+-- The content is json, not jsonb, which would lose the order of a row's cells and refuse a NUL.
+create table tidemark_store.quarantine (
+    load_id  bigint not null default current_setting('tidemark.load_id')::bigint references tidemark_store.loads,
+    position bigint not null,
+    line     bigint not null,
+    reasons  text[] not null,
+    content  json   not null,
+    primary key (load_id, position)
+);
+
+-- How far each capture that stored rows had read. A mark counts only for the same source and cursor.
+create table tidemark_store.captures (
+    load_id bigint primary key references tidemark_store.loads,
+    origin  text   not null,
+    mark    bigint not null, -- where the next capture goes on from: the highest, but not a time in the future
+    highest bigint not null
+);
+create index on tidemark_store.captures (origin, mark);
 
 -- A void counts from the first cut that finds it committed.
 create table tidemark_store.voids (
@@ -139,8 +162,15 @@ end
 $$;
 
 create view tidemark.loads as
-select load_id, input, file, content_hash, row_count as rows, loaded_by, loaded_at,
+select load_id, input, file, sheet, format, content_hash, row_count as rows, quarantined, loaded_by, loaded_at,
        voided_at is not null as is_voided, voided_by, voided_at
 from tidemark_store.loads
 left join tidemark_store.voids using (load_id);
-comment on view tidemark.loads is 'One row for each loaded file';
+comment on view tidemark.loads is 'One row for each loaded file, and for each capture that stored rows';
+
+create view tidemark.quarantine as
+select load_id, input, file, line, reasons, content, loaded_at
+from tidemark_store.quarantine
+join tidemark_store.loads using (load_id)
+where not exists (select from tidemark_store.voids where voids.load_id = loads.load_id);
+comment on view tidemark.quarantine is 'The bad rows that loads set aside, whole, but for those of voided loads';

@@ -47,7 +47,7 @@ public final class Tidemark implements AutoCloseable {
                 database, DefinitionReader.read(definition.toString(), source, new ExpressionCompiler(() -> database)));
     }
 
-    /** Appends a file to a stream or dimension, and returns the count of rows stored. */
+    /** Appends a file to a stream or dimension, and returns the count of rows stored: 0 if it has them already. */
     public long load(String input, Path file) {
         return new Loader(database, InputStream.nullInputStream())
                 .load(input, List.of(file.toAbsolutePath().toString()))

@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(
@@ -19,6 +20,9 @@ final class ApplyCommand extends Action {
     @Parameters(paramLabel = "FILE", arity = "0..1", description = "The definition (default: ./tidemark.yaml).")
     private Path file = Path.of("tidemark.yaml");
 
+    @Option(names = "--dry-run", description = "Show what would change, and change nothing.")
+    private boolean dryRun;
+
     private @Nullable Database database;
 
     @Override
@@ -26,12 +30,14 @@ final class ApplyCommand extends Action {
         try {
             Definition definition = DefinitionReader.read(
                     file.toString(), DefinitionReader.source(file), new ExpressionCompiler(this::database));
-            List<String> changes = Applier.apply(database(), definition);
+            List<String> changes =
+                    dryRun ? Applier.rehearse(database(), definition) : Applier.apply(database(), definition);
+            String heading = dryRun
+                    ? "Applying " + file + " would " + (changes.isEmpty() ? "change nothing." : "make these changes:")
+                    : "Applied " + file + (changes.isEmpty() ? ": nothing changed." : ":");
             print(
-                    () -> Json.object("changes", changes),
-                    () -> Stream.concat(
-                                    Stream.of("Applied " + file + (changes.isEmpty() ? ": nothing changed." : ":")),
-                                    changes.stream().map(change -> "  " + change))
+                    () -> Json.object("changes", changes, "dry_run", dryRun),
+                    () -> Stream.concat(Stream.of(heading), changes.stream().map(change -> "  " + change))
                             .toList());
             return Exit.SUCCESS;
         } finally {

@@ -33,8 +33,13 @@ public final class Main {
     /** Each command by its name. Only the one that is asked for is loaded, which keeps start-up short. */
     private static final List<Map.Entry<String, Supplier<Object>>> COMMANDS = List.of(
             Map.entry("demo", () -> new DemoCommand()),
+            Map.entry("init", () -> new InitCommand()),
             Map.entry("apply", () -> new ApplyCommand()),
             Map.entry("load", () -> new LoadCommand()),
+            Map.entry("capture", () -> new CaptureCommand()),
+            Map.entry("loads", () -> new LoadsCommand()),
+            Map.entry("quarantine", () -> new QuarantineCommand()),
+            Map.entry("void", () -> new VoidCommand()),
             Map.entry("run", () -> new RunCommand()),
             Map.entry("rerun", () -> new RerunCommand()),
             Map.entry("runs", () -> new RunsCommand()),

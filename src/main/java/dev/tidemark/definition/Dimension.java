@@ -15,6 +15,8 @@ public record Dimension(
         List<FileColumn> fileColumns,
         @Nullable Column arrival,
         ZoneId zone,
+        FileSettings file,
+        @Nullable Capture capture,
         List<Column> key,
         @Nullable Column validFrom,
         @Nullable Column validTo,

@@ -17,6 +17,8 @@ public record EventStream(
         List<FileColumn> fileColumns,
         @Nullable Column arrival,
         ZoneId zone,
+        FileSettings file,
+        @Nullable Capture capture,
         @Nullable Column id,
         Column time,
         @Nullable Column source,

@@ -18,6 +18,13 @@ public sealed interface Input permits EventStream, Dimension {
     /** The zone of dates, and of times written without an offset. */
     ZoneId zone();
 
+    /** How its files are read. */
+    FileSettings file();
+
+    /** The table or query that its rows are fetched from, if any. */
+    @Nullable
+    Capture capture();
+
     /** The columns that play a part, each under the key that gives it that part. */
     Map<String, List<Column>> roles();
 

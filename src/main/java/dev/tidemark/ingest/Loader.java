@@ -1,9 +1,16 @@
 package dev.tidemark.ingest;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.tidemark.TidemarkException;
 import dev.tidemark.definition.Dimension;
+import dev.tidemark.definition.FileSettings;
 import dev.tidemark.definition.Input;
-import dev.tidemark.row.Sha256;
+import dev.tidemark.definition.Words;
+import dev.tidemark.ingest.file.Content;
+import dev.tidemark.ingest.file.Format;
+import dev.tidemark.ingest.file.Rows;
+import dev.tidemark.ingest.file.Text;
 import dev.tidemark.store.Database;
 import dev.tidemark.store.Sql;
 import dev.tidemark.store.Transaction;
@@ -11,16 +18,14 @@ import dev.tidemark.store.Upkeep;
 import dev.tidemark.store.catalog.Definitions;
 import dev.tidemark.store.catalog.Loads;
 import dev.tidemark.store.input.Overlaps;
-import java.io.IOException;
 import java.io.InputStream;
-import java.nio.file.Files;
-import java.nio.file.NoSuchFileException;
-import java.nio.file.Path;
-import java.security.DigestInputStream;
-import java.security.MessageDigest;
-import java.util.HexFormat;
+import java.nio.charset.Charset;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
-import java.util.zip.GZIPInputStream;
+import java.util.Optional;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** Appends files to an input: all of them, or nothing. */
 public final class Loader {
@@ -32,33 +37,94 @@ public final class Loader {
         this.standardInput = standardInput;
     }
 
-    /** Loads files, of which {@code -} is standard input. Each is a load of its own. */
     public List<Loaded> load(String name, List<String> files) {
-        Input input = database.call(
-                transaction -> new Definitions(transaction).current().input(name));
-        List<Loaded> loaded = database.call(transaction ->
-                files.stream().map(file -> load(transaction, input, file)).toList());
-        Upkeep.summarize(database, Sql.table(input));
-        return loaded;
+        return load(name, files, LoadOptions.STANDARD);
     }
 
-    private Loaded load(Transaction transaction, Input input, String file) {
-        MessageDigest content = Sha256.create();
-        try (InputStream bytes = new DigestInputStream(
-                file.equals("-") ? standardInput : Files.newInputStream(Path.of(file)), content)) {
-            InputStream plain = file.endsWith(".gz") ? new GZIPInputStream(bytes) : bytes;
-            long rows = transaction.copyIn(
-                    Sql.table(input) + " (" + Sql.names(input.columns()) + ")",
-                    chunks -> new CsvRows(input, file).read(plain, chunks));
-            long id = new Loads(transaction).record(input, file, HexFormat.of().formatHex(content.digest()), rows);
-            List<String> warnings =
-                    input instanceof Dimension dimension ? Overlaps.within(transaction, dimension, id) : List.of();
-            return new Loaded(id, input.name(), file, rows, warnings);
-        } catch (NoSuchFileException missing) {
-            throw TidemarkException.input("There is no file " + file + ". Nothing was loaded.", missing);
-        } catch (IOException unreadable) {
-            throw TidemarkException.input(
-                    "Cannot read " + file + " (" + unreadable + "). Nothing was loaded.", unreadable);
+    /** Loads files, of which {@code -} is standard input. Each is a load of its own. */
+    public List<Loaded> load(String name, List<String> files, LoadOptions options) {
+        Input input = database.call(
+                transaction -> new Definitions(transaction).current().input(name));
+        if (Collections.frequency(files, "-") > 1) {
+            throw TidemarkException.input("Standard input can be read only once. Name - once.");
+        }
+        List<Content> contents = new ArrayList<>();
+        try {
+            files.forEach(file -> contents.add(file.equals("-") ? Content.of(file, standardInput) : Content.of(file)));
+            List<String> hashes = contents.stream().map(Content::hash).toList();
+            List<Loaded> loaded = database.call(transaction -> {
+                Loads loads = new Loads(transaction);
+                loads.lockContents(input, hashes);
+                if (options.replace() != null) {
+                    loads.replace(input, options.replace());
+                }
+                return contents.stream()
+                        .map(content -> append(transaction, input, content, options))
+                        .toList();
+            });
+            Upkeep.summarize(database, Sql.table(input));
+            return loaded;
+        } catch (TidemarkException failure) {
+            if (failure.kind() != TidemarkException.Kind.INPUT) {
+                throw failure;
+            }
+            throw TidemarkException.input("Nothing was loaded. " + failure.getMessage(), failure);
+        } finally {
+            contents.forEach(Content::close);
+        }
+    }
+
+    /** Stores one file as a load, in the caller's transaction. */
+    public static Loaded append(Transaction transaction, Input input, Content content, LoadOptions options) {
+        FileSettings settings = options.settings().or(input.file());
+        Format format = Format.of(content, settings);
+        if (options.settings().encoding() == null && (format == Format.CSV || format == Format.JSON)) {
+            checkEncoding(content, input.file().encoding());
+        }
+        Supplier<Rows> open = () -> format.open(content, settings, RowParser.headers(input));
+        Loads loads = new Loads(transaction);
+        try (Rows rows = open.get();
+                SetAside aside = new SetAside()) {
+            Optional<Long> earlier =
+                    options.again() ? Optional.empty() : loads.find(input, content.hash(), rows.sheet());
+            if (earlier.isPresent()) {
+                return new Loaded(earlier.get(), input.name(), content.name(), 0, 0, true, List.of());
+            }
+            RowParser parser = new RowParser(input, content.name(), settings, rows, open, List.of());
+            Copier.BadRows bad = options.quarantine()
+                    ? aside
+                    : new Refusal(
+                            content.name(),
+                            row -> content.name() + ":" + row.line(),
+                            "Mend the file, or load its good rows with --quarantine.");
+            long count = Copier.copy(transaction, Sql.table(input), input, rows, parser, bad);
+            content.requireUnchanged();
+            String flags = parser.answers().entrySet().stream()
+                    .map(answer -> answer.getKey().flag() + " " + answer.getValue())
+                    .collect(joining(" "));
+            long id = loads.record(
+                    input,
+                    new Loads.Origin(content.name(), rows.sheet(), Words.of(format), flags, content.hash()),
+                    count,
+                    aside.count());
+            aside.store(transaction, id);
+            List<String> warnings = new ArrayList<>(rows.warnings());
+            warnings.addAll(parser.warnings());
+            if (count + aside.count() == 0) {
+                warnings.add(content.name() + " has no rows");
+            }
+            if (input instanceof Dimension dimension) {
+                warnings.addAll(Overlaps.within(transaction, dimension, id));
+            }
+            return new Loaded(id, input.name(), content.name(), count, aside.count(), false, warnings);
+        }
+    }
+
+    /** A legacy encoding reads nearly any bytes, so it would garble a UTF-8 file without a sign. */
+    private static void checkEncoding(Content content, @Nullable Charset declared) {
+        if (declared != null && Text.looksLikeUtf8(content, declared)) {
+            throw TidemarkException.input(content.name() + " looks like UTF-8, but the definition says " + declared
+                    + ". Say which with --encoding utf-8 or --encoding " + declared + ".");
         }
     }
 }

@@ -1,4 +1,4 @@
-/** Turns files into typed rows, and stores them. */
+/** Turns files and tables into typed rows, and stores them. */
 @NullMarked
 package dev.tidemark.ingest;
 

@@ -1,6 +1,7 @@
 package dev.tidemark.run;
 
 import dev.tidemark.TidemarkException;
+import dev.tidemark.ingest.capture.Capturer;
 import dev.tidemark.store.Database;
 import dev.tidemark.store.Transaction;
 import dev.tidemark.store.catalog.Definitions;
@@ -40,11 +41,19 @@ public final class Runner {
 
     /** Replays pipelines on one cut. One that fails does not stop the others. */
     public void run(RunRequest request, Listener listener) {
+        Map<String, TidemarkException> uncaptured = request.past() != null
+                        && request.past().cut() != null
+                ? Map.of()
+                : Retry.call(
+                        database, "capture", () -> new Capturer(database, environment).beforeRun(request.pipelines()));
         List<RunOrder> orders =
                 Retry.call(database, "cut", () -> database.call(transaction -> orders(transaction, request)));
         for (RunOrder order : orders) {
             RunReport report;
             try {
+                if (uncaptured.containsKey(order.pipeline().name())) {
+                    throw uncaptured.get(order.pipeline().name());
+                }
                 report = new RunLife(database, order, tuning, progress, environment).live();
             } catch (TidemarkException failure) {
                 listener.failed(order.pipeline().name(), failure);

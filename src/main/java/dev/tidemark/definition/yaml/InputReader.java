@@ -33,7 +33,7 @@ final class InputReader {
     private InputReader(Node.Entry entry, String kind, Problems problems, String... keys) {
         name = entry.name();
         String title = kind + " '" + name + "'";
-        String[] allKeys = Stream.concat(Stream.of(keys), Stream.of("columns", "arrival", "zone"))
+        String[] allKeys = Stream.concat(Stream.of(keys), Stream.of("columns", "arrival", "zone", "file", "capture"))
                 .toArray(String[]::new);
         section = new Section(entry.key(), entry.value(), title, problems, allKeys);
         scope = new Scope(title);
@@ -91,6 +91,8 @@ final class InputReader {
                 columns,
                 arrival,
                 zone,
+                OriginReader.file(section),
+                OriginReader.capture(section, scope, true),
                 section.optional("id", scope::find).orElse(null),
                 section.required("time", "the column that says when an event happened", scope::findTime)
                         .orElse(MISSING),
@@ -113,6 +115,8 @@ final class InputReader {
                 columns,
                 arrival,
                 zone,
+                OriginReader.file(section),
+                OriginReader.capture(section, scope, false),
                 section.required("key", "the columns that identify a row", node -> scope.findAll(node, section))
                         .orElse(List.of()),
                 validFrom == null && section.mentions("valid_from") ? MISSING : validFrom,

@@ -42,7 +42,7 @@ public final class Applier {
     private static final int ATTEMPTS = 40;
     private static final Duration BETWEEN_ATTEMPTS = Duration.ofMillis(500);
     private static final Pattern NO_EFFECT_ON_REPLAY = Pattern.compile(
-            "\\w+\\.(finish|webhook(\\.env)?|(checks|schedule|capture|shed)(\\..*)?|columns\\.\\w+\\.(format|header))");
+            "\\w+\\.(finish|webhook(\\.env)?|(checks|schedule|capture|file|shed)(\\..*)?|columns\\.\\w+\\.(format|header))");
 
     private final Transaction transaction;
     private final DSLContext sql;
@@ -60,9 +60,25 @@ public final class Applier {
 
     /** Applies a definition, and says what changed. */
     public static List<String> apply(Database database, Definition definition) {
+        return attempt(database, definition, false);
+    }
+
+    /** Says what {@link #apply} would change, or refuses as it would, by doing the same and rolling it back. */
+    public static List<String> rehearse(Database database, Definition definition) {
+        return attempt(database, definition, true);
+    }
+
+    private static List<String> attempt(Database database, Definition definition, boolean undo) {
         for (int attempt = 1; ; attempt++) {
             try {
-                return database.call(transaction -> new Applier(transaction, definition).apply());
+                return database.call(transaction -> {
+                    transaction.execute("savepoint untouched");
+                    List<String> changes = new Applier(transaction, definition).apply();
+                    if (undo) {
+                        transaction.execute("rollback to untouched");
+                    }
+                    return changes;
+                });
             } catch (TidemarkException failure) {
                 if (!List.of("55P03", "40P01").contains(Failures.state(failure))) {
                     throw failure;

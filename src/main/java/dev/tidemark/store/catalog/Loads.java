@@ -2,24 +2,77 @@ package dev.tidemark.store.catalog;
 
 import static dev.tidemark.store.generated.Tables.LEDGER;
 import static dev.tidemark.store.generated.Tables.LOADS;
+import static dev.tidemark.store.generated.Tables.VOIDS;
+import static java.util.stream.Collectors.joining;
 
+import dev.tidemark.TidemarkException;
 import dev.tidemark.definition.Input;
+import dev.tidemark.store.Sql;
 import dev.tidemark.store.Transaction;
+import dev.tidemark.store.generated.tables.records.LoadsRecord;
+import java.util.List;
+import java.util.Optional;
 import org.jooq.DSLContext;
 import org.jooq.impl.DSL;
+import org.jspecify.annotations.Nullable;
 
-/** The list of loaded files. */
+/** The list of loads, and their voids. */
 public final class Loads {
+    /**
+     * Where a load's rows came from.
+     *
+     * @param readWith the flags that would read a part of the file as the whole was read
+     */
+    public record Origin(
+            String file,
+            @Nullable String sheet,
+            String format,
+            String readWith,
+            @Nullable String contentHash) {}
+
+    /** A stored load. */
+    public record Load(long id, String input, Origin origin, long rows, long quarantined, boolean isVoided) {}
+
+    private final Transaction transaction;
     private final DSLContext sql;
 
     public Loads(Transaction transaction) {
+        this.transaction = transaction;
         sql = transaction.sql();
     }
 
+    /** Waits for any other load of these contents to end. All take their locks in one order, so none deadlock. */
+    public void lockContents(Input input, List<String> hashes) {
+        transaction.execute(hashes.stream()
+                .sorted()
+                .map(hash -> "select pg_advisory_xact_lock(hashtextextended("
+                        + Sql.literal("tidemark load " + input.name() + " " + hash) + ", 0))")
+                .collect(joining(";")));
+    }
+
+    /** The first load of this content that is not voided. */
+    public Optional<Long> find(Input input, String contentHash, @Nullable String sheet) {
+        return sql.select(LOADS.LOAD_ID)
+                .from(LOADS)
+                .where(LOADS.INPUT.eq(input.name()), LOADS.CONTENT_HASH.eq(contentHash))
+                .and(LOADS.SHEET.isNotDistinctFrom(sheet))
+                .andNotExists(DSL.selectOne().from(VOIDS).where(VOIDS.LOAD_ID.eq(LOADS.LOAD_ID)))
+                .orderBy(LOADS.LOAD_ID)
+                .limit(1)
+                .fetchOptional(LOADS.LOAD_ID);
+    }
+
     /** Records the rows that this transaction's last statement on an input stored as one load, and gives its id. */
-    public long record(Input input, String file, String contentHash, long rows) {
-        long id = sql.insertInto(LOADS, LOADS.INPUT, LOADS.FILE, LOADS.CONTENT_HASH, LOADS.ROW_COUNT)
-                .values(input.name(), file, contentHash, rows)
+    public long record(Input input, Origin origin, long rows, long quarantined) {
+        long id = sql.insertInto(LOADS)
+                .set(LOADS.INPUT, input.name())
+                .set(LOADS.FILE, origin.file())
+                .set(LOADS.SHEET, origin.sheet())
+                .set(LOADS.FORMAT, origin.format())
+                .set(LOADS.READ_WITH, origin.readWith())
+                .set(LOADS.CONTENT_HASH, origin.contentHash())
+                .set(LOADS.ROW_COUNT, rows)
+                .set(LOADS.QUARANTINED, quarantined)
                 .returningResult(LOADS.LOAD_ID)
                 .fetchSingle()
                 .value1();
@@ -31,5 +84,41 @@ public final class Loads {
                     .execute();
         }
         return id;
+    }
+
+    public Load get(long id) {
+        LoadsRecord load = sql.fetchOptional(LOADS, LOADS.LOAD_ID.eq(id))
+                .orElseThrow(
+                        () -> TidemarkException.input("There is no load " + id + ". 'tidemark loads' lists them."));
+        return new Load(
+                id,
+                load.getInput(),
+                new Origin(
+                        load.getFile(), load.getSheet(), load.getFormat(), load.getReadWith(), load.getContentHash()),
+                load.getRowCount(),
+                load.getQuarantined(),
+                sql.fetchExists(VOIDS, VOIDS.LOAD_ID.eq(id)));
+    }
+
+    /** Leaves a load out of later cuts. False if it was voided already. */
+    public boolean markVoid(Load load) {
+        return sql.insertInto(VOIDS, VOIDS.LOAD_ID)
+                        .values(load.id())
+                        .onConflictDoNothing()
+                        .execute()
+                == 1;
+    }
+
+    /** Voids the load that a new one takes the place of. Of two that race for that place, one is refused. */
+    public void replace(Input input, long id) {
+        Load load = get(id);
+        if (!load.input().equals(input.name())) {
+            throw TidemarkException.input("Load " + id + " went into " + load.input() + ", not " + input.name()
+                    + ". Check its number with 'tidemark loads', or undo it with 'tidemark void " + id + "'.");
+        }
+        if (!markVoid(load)) {
+            throw TidemarkException.input("Load " + id + " is voided already, and may have been replaced. Check with"
+                    + " 'tidemark loads', and then load without --replace.");
+        }
     }
 }

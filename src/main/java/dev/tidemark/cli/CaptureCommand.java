@@ -1,0 +1,74 @@
+package dev.tidemark.cli;
+
+import dev.tidemark.TidemarkException;
+import dev.tidemark.definition.Definition;
+import dev.tidemark.definition.Input;
+import dev.tidemark.definition.Words;
+import dev.tidemark.ingest.capture.Captured;
+import dev.tidemark.ingest.capture.Capturer;
+import dev.tidemark.store.Database;
+import dev.tidemark.store.catalog.Definitions;
+import java.util.ArrayList;
+import java.util.List;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+        description = "Bring in what is new in the tables and queries that inputs capture. 'run' does this too.",
+        footer = "  tidemark capture orders --full")
+final class CaptureCommand extends Action {
+    @Parameters(paramLabel = "NAME", description = "The streams and dimensions (default: all that declare 'capture').")
+    private List<String> names = new ArrayList<>();
+
+    @Option(names = "--full", description = "Read the whole source, to find rows that the overlap missed.")
+    private boolean full;
+
+    @Override
+    public Integer call() {
+        try (Database database = open()) {
+            Definition definition = database.call(transaction -> new Definitions(transaction).current());
+            List<Input> inputs = names.isEmpty()
+                    ? Capturer.captured(definition)
+                    : names.stream().distinct().map(definition::input).toList();
+            if (inputs.isEmpty()) {
+                throw TidemarkException.input("No stream or dimension declares 'capture'. Add it to one, or start from"
+                        + " 'tidemark init --table NAME'.");
+            }
+            Capturer capturer = new Capturer(database, main().terminal().environment());
+            List<Captured> captured = new ArrayList<>();
+            int status = Exit.SUCCESS;
+            for (Input input : inputs) {
+                try {
+                    captured.add(capturer.capture(input, full));
+                } catch (TidemarkException failure) {
+                    status = Math.max(status, main().report(failure));
+                }
+            }
+            print(
+                    () -> captured.stream().map(CaptureCommand::json).toList(),
+                    () -> captured.stream().map(CaptureCommand::line).toList());
+            return status;
+        }
+    }
+
+    private static Object json(Captured capture) {
+        return Json.object(
+                "input",
+                capture.input(),
+                "source",
+                capture.source(),
+                "rows",
+                capture.rows(),
+                "load_id",
+                capture.loadId());
+    }
+
+    private static String line(Captured capture) {
+        String source = Words.printable(capture.source());
+        return capture.loadId() == null
+                ? "Nothing is new for " + capture.input() + " in the " + source + "."
+                : "Captured " + Words.count(capture.rows(), "row") + " from the " + source + " into " + capture.input()
+                        + " (load " + capture.loadId() + ").";
+    }
+}

@@ -1,0 +1,121 @@
+package dev.tidemark.cli;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.tidemark.TidemarkException;
+import dev.tidemark.definition.Capture;
+import dev.tidemark.ingest.draft.Draft;
+import dev.tidemark.ingest.file.Content;
+import dev.tidemark.store.Database;
+import dev.tidemark.store.capture.Source;
+import java.io.IOException;
+import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.Files;
+import java.nio.file.LinkOption;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+        description = "Draft a definition from your files or tables, with types, roles and a first pipeline.",
+        footer = {"  tidemark init orders.csv", "  tidemark init --table public.orders --database-env SHOP_DB"})
+final class InitCommand extends Action {
+    @Parameters(paramLabel = "FILE", description = "The files. Those with the same columns make one input.")
+    private List<String> files = new ArrayList<>();
+
+    @Option(names = "--table", paramLabel = "NAME", description = "A table or view to capture. May be repeated.")
+    private List<String> tables = new ArrayList<>();
+
+    @Option(
+            names = "--database-env",
+            paramLabel = "VARIABLE",
+            description = "The environment variable with the URL of the tables' database (default: Tidemark's own).")
+    private @Nullable String variable;
+
+    @Option(names = "--dimension", description = "Draft dimensions, even where a column could be an event's time.")
+    private boolean dimension;
+
+    @Option(names = "--output", paramLabel = "FILE", description = "The file to create (default: ./tidemark.yaml).")
+    private Path output = Path.of("tidemark.yaml");
+
+    @Mixin
+    private FileOptions file = new FileOptions();
+
+    @Override
+    public Integer call() {
+        if (files.isEmpty() && tables.isEmpty()) {
+            throw TidemarkException.input("Name a file, as in 'tidemark init orders.csv', or a table, with --table.");
+        }
+        if (variable != null && (tables.isEmpty() || !variable.matches("[A-Za-z_]\\w*"))) {
+            throw TidemarkException.input("--database-env goes with --table, and takes the name of an environment"
+                    + " variable that holds the URL, such as SHOP_DB.");
+        }
+        if (Files.exists(output, LinkOption.NOFOLLOW_LINKS)) {
+            throw taken();
+        }
+        Draft draft = new Draft(file.settings(), dimension);
+        addFiles(draft);
+        addTables(draft);
+        write(draft.yaml());
+        List<String> steps = draft.nextSteps(output.toString());
+        print(
+                () -> Json.object("file", output.toString(), "next", steps),
+                () -> Stream.of(
+                                Stream.of("Wrote " + output + ":"),
+                                draft.summary().stream().map(line -> "  " + line),
+                                Stream.of("", "Check its types and roles, and then:"),
+                                steps.stream().map(step -> "  " + step))
+                        .flatMap(lines -> lines)
+                        .toList());
+        draft.warnings().forEach(warning -> note("warning: " + warning));
+        return Exit.SUCCESS;
+    }
+
+    private void addFiles(Draft draft) {
+        List<Content> contents = new ArrayList<>();
+        try {
+            files.forEach(name -> contents.add(
+                    name.equals("-") ? Content.of(name, main().terminal().in()) : Content.of(name)));
+            draft.addFiles(contents);
+        } finally {
+            contents.forEach(Content::close);
+        }
+    }
+
+    private void addTables(Draft draft) {
+        try (Database own =
+                tables.isEmpty() || variable != null ? null : main().location().openOrCreate()) {
+            for (String name : tables) {
+                Capture table = new Capture(name, false, variable, null, 0);
+                try (Source source = Source.open(
+                        table, () -> requireNonNull(own), main().terminal().environment())) {
+                    draft.addTable(table, source);
+                }
+            }
+        }
+    }
+
+    private void write(String yaml) {
+        try {
+            Files.writeString(output, yaml, StandardOpenOption.CREATE_NEW);
+        } catch (FileAlreadyExistsException raced) {
+            throw taken();
+        } catch (IOException failure) {
+            throw TidemarkException.input(
+                    "Cannot create " + output + ". Check that its folder exists, and that you may write there.",
+                    failure);
+        }
+    }
+
+    private TidemarkException taken() {
+        return TidemarkException.input(
+                output + " exists already, and is left as it is. Name another file with --output, or move it away.");
+    }
+}

@@ -1,0 +1,64 @@
+package dev.tidemark.definition;
+
+import java.nio.charset.Charset;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a file cannot always show of itself. A setting that is null is found from the file, or asked for.
+ *
+ * @param nulls the words that mean NULL in every column, text included
+ */
+public record FileSettings(
+        @Nullable Charset encoding,
+        @Nullable Character separator,
+        @Nullable Character decimalMark,
+        @Nullable DateOrder dateOrder,
+        @Nullable String sheet,
+        List<String> nulls) {
+    public static final FileSettings NONE = new FileSettings(null, null, null, null, null, List.of());
+
+    /** How to read 03/04/2026. */
+    public enum DateOrder {
+        DMY,
+        MDY
+    }
+
+    /** These settings, with the others wherever these are silent. */
+    public FileSettings or(FileSettings others) {
+        return new FileSettings(
+                encoding != null ? encoding : others.encoding,
+                separator != null ? separator : others.separator,
+                decimalMark != null ? decimalMark : others.decimalMark,
+                dateOrder != null ? dateOrder : others.dateOrder,
+                sheet != null ? sheet : others.sheet,
+                nulls.isEmpty() ? others.nulls : nulls);
+    }
+
+    /** The encoding of a name. This and the next two throw {@link IllegalArgumentException} with what they expect. */
+    public static Charset encoding(String name) {
+        try {
+            return Charset.forName(name);
+        } catch (IllegalArgumentException unknown) {
+            throw new IllegalArgumentException("an encoding such as utf-8, windows-1252 or gb18030", unknown);
+        }
+    }
+
+    public static char separator(String text) {
+        if (text.equals("tab") || text.equals("\\t")) {
+            return '\t';
+        }
+        if (text.length() != 1 || "\"\r\n".contains(text)) {
+            throw new IllegalArgumentException("one character other than a quote, or 'tab'");
+        }
+        return text.charAt(0);
+    }
+
+    public static char decimalMark(String text) {
+        return switch (text) {
+            case "point", "." -> '.';
+            case "comma", "," -> ',';
+            default -> throw new IllegalArgumentException("'point' or 'comma'");
+        };
+    }
+}

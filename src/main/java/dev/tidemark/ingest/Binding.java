@@ -1,0 +1,80 @@
+package dev.tidemark.ingest;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.tidemark.TidemarkException;
+import dev.tidemark.definition.Column;
+import dev.tidemark.definition.FileColumn;
+import dev.tidemark.definition.Input;
+import dev.tidemark.definition.Words;
+import dev.tidemark.ingest.file.Names;
+import java.util.Collection;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Which of a source's cells belongs to each of an input's columns. */
+final class Binding {
+    private static final int MOST_NAMED = 12;
+
+    private final Input input;
+    private final List<String> names;
+    private final int[] places;
+    private @Nullable String clash;
+
+    Binding(Input input, List<String> names) {
+        this.input = input;
+        this.names = names;
+        Names index = new Names(names);
+        Set<String> taken = Set.copyOf(headers(input));
+        places = new int[input.fileColumns().size()];
+        for (FileColumn column : input.fileColumns()) {
+            List<Integer> found = index.find(column.header(), taken);
+            places[column.column().position()] = found.isEmpty() ? -1 : found.get(0);
+            if (found.size() > 1) {
+                clash = found.stream()
+                                .map(place -> Words.quote(names.get(place)) + " (cell " + (place + 1) + ")")
+                                .collect(joining(" and "))
+                        + " could each be the column " + column.column().name() + ". Rename one";
+            }
+        }
+    }
+
+    static List<String> headers(Input input) {
+        return input.fileColumns().stream().map(FileColumn::header).toList();
+    }
+
+    /** -1 if the source has no such cell. */
+    int place(int column) {
+        return places[column];
+    }
+
+    /** Why a column's cell cannot be told from another, if so. */
+    @Nullable
+    String clash() {
+        return clash;
+    }
+
+    /** Refuses a header that lacks a column, or has one twice. */
+    void require(String source, Collection<Column> optional) {
+        if (clash != null) {
+            throw TidemarkException.input(source + ": " + clash + ".");
+        }
+        List<String> missing = input.fileColumns().stream()
+                .filter(column -> places[column.column().position()] < 0 && !optional.contains(column.column()))
+                .map(column -> Words.quote(column.header()))
+                .toList();
+        if (!missing.isEmpty()) {
+            throw TidemarkException.input(source + " has no column " + brief(missing) + ", which " + input.name()
+                    + " declares. It has "
+                    + brief(names.stream().map(Words::quote).toList())
+                    + ". Add what is missing, even if empty, or give the column a 'header' in the definition."
+                    + (names.size() == 1 ? " If its cells are separated in another way, give --separator." : ""));
+        }
+    }
+
+    private static String brief(List<String> items) {
+        return String.join(", ", items.subList(0, Math.min(items.size(), MOST_NAMED)))
+                + (items.size() > MOST_NAMED ? " and " + (items.size() - MOST_NAMED) + " more" : "");
+    }
+}

@@ -1,0 +1,38 @@
+package dev.tidemark.ingest;
+
+import dev.tidemark.definition.Input;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Remembers the bindings of the sets of names that a source has shown, as each JSON object may have its own. */
+final class Bindings {
+    private static final int MOST_NAMES_KEPT = 100_000;
+
+    private final Input input;
+    private final Map<List<String>, Binding> known = new HashMap<>();
+    private int namesKept;
+    private @Nullable List<String> lastNames;
+    private @Nullable Binding last;
+
+    Bindings(Input input) {
+        this.input = input;
+    }
+
+    @SuppressWarnings("ReferenceEquality")
+    Binding of(List<String> names) {
+        if (last == null || names != lastNames) {
+            if (namesKept > MOST_NAMES_KEPT) {
+                known.clear();
+                namesKept = 0;
+            }
+            lastNames = names;
+            last = known.computeIfAbsent(names, first -> {
+                namesKept += names.size() + input.fileColumns().size();
+                return new Binding(input, names);
+            });
+        }
+        return last;
+    }
+}

@@ -1,0 +1,45 @@
+package dev.tidemark.ingest;
+
+import dev.tidemark.definition.Input;
+import dev.tidemark.ingest.file.Row;
+import dev.tidemark.ingest.file.Rows;
+import dev.tidemark.row.RowWriter;
+import dev.tidemark.store.Sql;
+import dev.tidemark.store.Transaction;
+import java.util.List;
+
+/** Sends a source's good rows to a table by COPY. The server stores one chunk while the next is being parsed. */
+public final class Copier {
+    private static final int CHUNK_BYTES = 1 << 16;
+
+    /** Decides what becomes of bad rows. Either method may refuse the whole source by throwing. */
+    public interface BadRows {
+        void add(Row row, List<String> faults);
+
+        /** The source has ended, and COPY has not. */
+        default void end() {}
+    }
+
+    private Copier() {}
+
+    /** Gives the count of rows stored. The table has the input's columns. */
+    public static long copy(
+            Transaction transaction, String table, Input input, Rows rows, RowParser parser, BadRows bad) {
+        return transaction.copyIn(table + " (" + Sql.names(input.columns()) + ")", chunks -> {
+            RowWriter chunk = RowWriter.exact(2 * CHUNK_BYTES);
+            for (Row row = rows.next(); row != null; row = rows.next()) {
+                if (!parser.parse(row)) {
+                    bad.add(row, parser.faults());
+                    continue;
+                }
+                parser.write(chunk);
+                if (chunk.size() >= CHUNK_BYTES) {
+                    chunks.accept(chunk);
+                    chunk.clear();
+                }
+            }
+            bad.end();
+            chunks.accept(chunk);
+        });
+    }
+}

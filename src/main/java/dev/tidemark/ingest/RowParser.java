@@ -1,0 +1,197 @@
+package dev.tidemark.ingest;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.tidemark.TidemarkException;
+import dev.tidemark.definition.Column;
+import dev.tidemark.definition.Dimension;
+import dev.tidemark.definition.FileColumn;
+import dev.tidemark.definition.FileSettings;
+import dev.tidemark.definition.Input;
+import dev.tidemark.definition.Micros;
+import dev.tidemark.definition.Type;
+import dev.tidemark.definition.Words;
+import dev.tidemark.ingest.file.Row;
+import dev.tidemark.ingest.file.Rows;
+import dev.tidemark.ingest.value.BadCell;
+import dev.tidemark.ingest.value.CellParser;
+import dev.tidemark.ingest.value.Convention;
+import dev.tidemark.ingest.value.Dialect;
+import dev.tidemark.ingest.value.Question;
+import dev.tidemark.row.RowWriter;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.EnumMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Reads one source's rows as values of an input's columns. */
+public final class RowParser {
+    /** A count in this range is a recent time in a unit a thousand times coarser, and a day of January 1970 in its own. */
+    private static final long SUSPECT_FROM = 1_000_000 * Micros.SECOND;
+
+    private static final long SUSPECT_TO = 3_000_000 * Micros.SECOND;
+
+    private final Input input;
+    private final String source;
+    private final Column[] columns;
+    private final boolean[] required;
+    private final boolean[] seen;
+    private final boolean[] counted;
+    private final CellParser[] parsers;
+    private final List<Convention> conventions = new ArrayList<>();
+    private final Bindings bindings;
+    private final @Nullable Object[] values;
+    private final List<String> faults = new ArrayList<>();
+    private final Set<String> warnings = new LinkedHashSet<>();
+    private final boolean namedByRow;
+    private boolean anyRow;
+
+    /**
+     * Refuses a source that lacks a column.
+     *
+     * @param reopen reads the source again, should a value need the rest of it to be understood
+     * @param optional the columns that the caller will fill, where the source lacks them or has NULL
+     */
+    public RowParser(
+            Input input,
+            String source,
+            FileSettings settings,
+            Rows rows,
+            Supplier<Rows> reopen,
+            Collection<Column> optional) {
+        this.input = input;
+        this.source = source;
+        columns = input.columns().toArray(Column[]::new);
+        required = new boolean[columns.length];
+        seen = new boolean[columns.length];
+        counted = new boolean[columns.length];
+        parsers = new CellParser[columns.length];
+        values = new Object[columns.length];
+        bindings = new Bindings(input);
+        namedByRow = rows.dialect() == Dialect.JSON;
+        if (!namedByRow) {
+            bindings.of(rows.names()).require(source, optional);
+        }
+        Survey survey = new Survey(input, reopen);
+        List<Column> neverNull = input.required();
+        for (FileColumn declared : input.fileColumns()) {
+            Column column = declared.column();
+            Convention convention = new Convention(Survey.question(column), settings, () -> survey.answer(column));
+            conventions.add(convention);
+            required[column.position()] = neverNull.contains(column) && !optional.contains(column);
+            counted[column.position()] = column.type() == Type.TIMESTAMP
+                    && ("epoch_ms".equals(declared.format()) || "epoch_us".equals(declared.format()));
+            parsers[column.position()] = new CellParser(input, declared, rows.dialect(), settings.nulls(), convention);
+        }
+    }
+
+    /** The names by which a source's header is known. */
+    public static List<String> headers(Input input) {
+        return Binding.headers(input);
+    }
+
+    /** Reads a row, and says whether it is good. Its {@link #values} or {@link #faults} hold until the next. */
+    public boolean parse(Row row) {
+        faults.clear();
+        Binding binding = bindings.of(row.names());
+        String fault = row.fault() != null ? row.fault() : binding.clash();
+        if (fault != null) {
+            faults.add(fault);
+            return false;
+        }
+        anyRow = true;
+        for (int i = 0; i < columns.length; i++) {
+            Object cell = row.cell(binding.place(i));
+            seen[i] |= binding.place(i) >= 0;
+            try {
+                values[i] = parsers[i].parse(cell);
+                if (values[i] == null && required[i]) {
+                    throw new BadCell((binding.place(i) < 0 ? "is missing" : cell == null ? "is empty" : "means NULL")
+                            + ", and this column needs a value");
+                }
+                if (counted[i] && values[i] instanceof Long time && time >= SUSPECT_FROM && time < SUSPECT_TO) {
+                    warnings.add(source + ": column " + columns[i].name() + " has times early in 1970. Check that its"
+                            + " 'format' has the right unit");
+                }
+            } catch (BadCell bad) {
+                faults.add(describe(columns[i], cell, bad.getMessage()));
+            } catch (Convention.Unsettled doubt) {
+                throw TidemarkException.input(
+                        source + ":" + row.line() + ": " + describe(columns[i], cell, doubt.getMessage()), doubt);
+            }
+        }
+        if (faults.isEmpty() && input instanceof Dimension dimension) {
+            checkRange(dimension, row, binding);
+        }
+        return faults.isEmpty();
+    }
+
+    private static String describe(Column column, @Nullable Object cell, @Nullable String fault) {
+        return "column " + column.name() + (cell == null ? " " : ": " + Words.quote(cell.toString()) + " ") + fault;
+    }
+
+    private void checkRange(Dimension dimension, Row row, Binding binding) {
+        Column from = dimension.validFrom();
+        Column to = dimension.validTo();
+        if (from != null
+                && to != null
+                && values[from.position()] != null
+                && values[to.position()] != null
+                && instant(to) <= instant(from)) {
+            faults.add(describe(to, row.cell(binding.place(to.position())), "is not after the start of validity"));
+        }
+    }
+
+    /** The last row's value of a timestamp or date column, which is not NULL, in microseconds. */
+    public long instant(Column column) {
+        long value = (Long) requireNonNull(values[column.position()]);
+        return column.type() == Type.DATE ? Micros.midnight(value, input.zone()) : value;
+    }
+
+    public @Nullable Object[] values() {
+        return values;
+    }
+
+    public List<String> faults() {
+        return faults;
+    }
+
+    /** Writes the last row, which was good, for COPY. */
+    void write(RowWriter out) {
+        out.putShort(columns.length);
+        for (int i = 0; i < columns.length; i++) {
+            out.write(columns[i].type(), values[i]);
+        }
+    }
+
+    /** The answers on which the columns have agreed so far, as settings spell them. */
+    public Map<Question, String> answers() {
+        Map<Question, String> answers = new EnumMap<>(Question.class);
+        for (Question question : Question.values()) {
+            List<Question.Side> sides = conventions.stream()
+                    .filter(convention -> convention.question() == question)
+                    .flatMap(convention -> Stream.ofNullable(convention.side()))
+                    .distinct()
+                    .toList();
+            if (sides.size() == 1) {
+                answers.put(question, question.value(sides.get(0)));
+            }
+        }
+        return answers;
+    }
+
+    /** What was odd about the rows so far, though not wrong. */
+    List<String> warnings() {
+        Stream<String> absent = input.fileColumns().stream()
+                .filter(column -> namedByRow && anyRow && !seen[column.column().position()])
+                .map(column -> source + ": no row has the key " + Words.quote(column.header()) + ", so the column "
+                        + column.column().name() + " is NULL throughout");
+        return Stream.concat(warnings.stream(), absent).toList();
+    }
+}

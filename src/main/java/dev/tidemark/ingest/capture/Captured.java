@@ -1,0 +1,11 @@
+package dev.tidemark.ingest.capture;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What one capture brought in.
+ *
+ * @param loadId the load that holds its rows; null if nothing was new
+ */
+public record Captured(
+        String input, String source, long rows, @Nullable Long loadId) {}

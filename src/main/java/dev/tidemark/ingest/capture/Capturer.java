@@ -1,0 +1,88 @@
+package dev.tidemark.ingest.capture;
+
+import dev.tidemark.TidemarkException;
+import dev.tidemark.definition.Capture;
+import dev.tidemark.definition.Definition;
+import dev.tidemark.definition.Dimension;
+import dev.tidemark.definition.Input;
+import dev.tidemark.definition.Pipeline;
+import dev.tidemark.store.Database;
+import dev.tidemark.store.Sql;
+import dev.tidemark.store.Upkeep;
+import dev.tidemark.store.capture.Source;
+import dev.tidemark.store.capture.Staging;
+import dev.tidemark.store.catalog.Definitions;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Captures inputs. Each capture is one transaction, and one load if it finds anything. */
+public final class Capturer {
+    private static final Logger LOG = LoggerFactory.getLogger(Capturer.class);
+
+    private final Database database;
+    private final Map<String, String> environment;
+
+    public Capturer(Database database, Map<String, String> environment) {
+        this.database = database;
+        this.environment = environment;
+    }
+
+    /** Captures what the named pipelines, or all, read. Gives the failure for each pipeline that lacks an input. */
+    public Map<String, TidemarkException> beforeRun(List<String> names) {
+        Definition definition = database.call(transaction -> new Definitions(transaction).current());
+        List<Pipeline> pipelines = names.isEmpty()
+                ? List.copyOf(definition.pipelines().values())
+                : names.stream().map(definition::pipeline).toList();
+        Map<String, TidemarkException> failures = new HashMap<>();
+        for (Input input : captured(definition)) {
+            List<Pipeline> readers = pipelines.stream()
+                    .filter(pipeline -> pipeline.inputs().contains(input))
+                    .toList();
+            try {
+                if (!readers.isEmpty()) {
+                    LOG.info("{}", capture(input, false));
+                }
+            } catch (TidemarkException failure) {
+                readers.forEach(pipeline -> failures.putIfAbsent(pipeline.name(), failure));
+            }
+        }
+        return failures;
+    }
+
+    /** The inputs that declare a capture. Streams come first, so that the dimensions are no older than their events. */
+    public static List<Input> captured(Definition definition) {
+        return definition.inputs().values().stream()
+                .filter(input -> input.capture() != null)
+                .sorted(Comparator.comparing(input -> input instanceof Dimension))
+                .toList();
+    }
+
+    /** Brings in what is new; with {@code full}, from the whole source, whatever the cursor has passed. */
+    public Captured capture(Input input, boolean full) {
+        Capture capture = input.capture();
+        if (capture == null) {
+            throw TidemarkException.input(input.name() + " declares no 'capture'. Add one, or use 'tidemark load'.");
+        }
+        try {
+            Captured captured = database.call(transaction -> {
+                Staging.begin(transaction, input);
+                try (Source source = Source.open(capture, () -> database, environment)) {
+                    return new Fetch(transaction, input, capture, source).store(full);
+                }
+            });
+            if (captured.rows() > 0) {
+                Upkeep.summarize(database, Sql.table(input));
+            }
+            return captured;
+        } catch (TidemarkException failure) {
+            String message = "Nothing was captured into " + input.name() + ". " + failure.getMessage();
+            throw failure.kind() == TidemarkException.Kind.INPUT
+                    ? TidemarkException.input(message, failure)
+                    : TidemarkException.system(message, failure);
+        }
+    }
+}

@@ -1,0 +1,61 @@
+package dev.tidemark.ingest.capture;
+
+import dev.tidemark.definition.Type;
+import dev.tidemark.ingest.file.Row;
+import dev.tidemark.ingest.file.Rows;
+import dev.tidemark.ingest.value.Cell;
+import dev.tidemark.ingest.value.Dialect;
+import dev.tidemark.store.capture.Source;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** The rows that a table or query has been asked for. Closing them leaves the source open. */
+public final class SourceRows implements Rows {
+    private final Source source;
+    private final List<String> names;
+    private final List<Type> types;
+    private long number;
+
+    public SourceRows(Source source, List<Source.Field> fields) {
+        this.source = source;
+        names = fields.stream().map(Source.Field::name).toList();
+        types = fields.stream().map(Source.Field::type).toList();
+    }
+
+    @Override
+    public @Nullable Row next() {
+        @Nullable String[] texts = source.next();
+        if (texts == null) {
+            return null;
+        }
+        @Nullable Object[] cells = new Object[texts.length];
+        for (int i = 0; i < texts.length; i++) {
+            String text = texts[i];
+            cells[i] = text == null ? null : cell(types.get(i), text);
+        }
+        return new Row(++number, names, cells, null);
+    }
+
+    private static Object cell(Type type, String text) {
+        return switch (type) {
+            case TEXT -> text;
+            case INTEGER, DECIMAL -> Cell.number(text);
+            case BOOLEAN -> Cell.bool(text.equals("true"));
+            case TIMESTAMP, DATE -> Cell.time(text);
+            case JSON -> Cell.json(text);
+        };
+    }
+
+    @Override
+    public List<String> names() {
+        return names;
+    }
+
+    @Override
+    public Dialect dialect() {
+        return Dialect.TYPED;
+    }
+
+    @Override
+    public void close() {}
+}

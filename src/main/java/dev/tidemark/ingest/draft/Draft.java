@@ -1,0 +1,186 @@
+package dev.tidemark.ingest.draft;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.tidemark.definition.Capture;
+import dev.tidemark.definition.Column;
+import dev.tidemark.definition.Expression;
+import dev.tidemark.definition.FileSettings;
+import dev.tidemark.definition.Input;
+import dev.tidemark.definition.Type;
+import dev.tidemark.definition.Words;
+import dev.tidemark.definition.yaml.DefinitionReader;
+import dev.tidemark.ingest.capture.SourceRows;
+import dev.tidemark.ingest.file.Content;
+import dev.tidemark.ingest.file.Format;
+import dev.tidemark.ingest.file.Row;
+import dev.tidemark.ingest.file.Rows;
+import dev.tidemark.ingest.value.Question;
+import dev.tidemark.store.capture.Source;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** A definition in the making, and the commands that lead from it to a first result. */
+public final class Draft {
+    private static final Expression.Compiler NO_EXPRESSIONS = (pipeline, text, scope) -> {
+        throw new IllegalStateException("a draft has no expressions");
+    };
+
+    private final FileSettings settings;
+    private final boolean asDimensions;
+    private final Set<String> taken = new HashSet<>();
+    private final StringBuilder streams = new StringBuilder();
+    private final StringBuilder dimensions = new StringBuilder();
+    private final List<PipelineDraft> pipelines = new ArrayList<>();
+    private final Set<String> fetches = new LinkedHashSet<>();
+    private final List<String> summary = new ArrayList<>();
+    private final List<String> warnings = new ArrayList<>();
+
+    public Draft(FileSettings settings, boolean asDimensions) {
+        this.settings = settings;
+        this.asDimensions = asDimensions;
+    }
+
+    /** Adds an input for each set of files that have the same columns. */
+    public void addFiles(List<Content> files) {
+        Map<Set<String>, List<Sample.Part>> byColumns = new LinkedHashMap<>();
+        for (Content file : files) {
+            Format format = Format.of(file, settings);
+            Sample.Part part = new Sample.Part(file.name(), () -> format.open(file, settings, List.of()));
+            try (Rows rows = part.open().get()) {
+                Row first = rows.next();
+                byColumns
+                        .computeIfAbsent(
+                                Set.copyOf(first == null ? rows.names() : first.names()), any -> new ArrayList<>())
+                        .add(part);
+            }
+        }
+        for (List<Sample.Part> parts : byColumns.values()) {
+            String stem = parts.get(0)
+                    .name()
+                    .replaceFirst("(?s).*[/\\\\]", "")
+                    .replaceFirst("(\\.\\w{2,7})?(\\.gz)?$", "")
+                    .replaceAll("^[\\d_ .-]+|[\\d_ .()-]+$", "");
+            Sample sample = new Sample(parts, Map.of(), settings.nulls());
+            InputDraft input = new InputDraft(Spell.name(stem, "data", taken), sample, asDimensions, null, List.of());
+            boolean hasBadRows = add(input, true);
+            fetches.add("tidemark load " + input.name + " "
+                    + parts.stream().map(part -> Spell.shell(part.name())).collect(joining(" "))
+                    + (hasBadRows ? " --quarantine" : ""));
+        }
+    }
+
+    /** Adds an input that captures a table. */
+    public void addTable(Capture table, Source source) {
+        List<String> key = source.primaryKey();
+        Map<String, Type> types = new HashMap<>();
+        source.fields().forEach(field -> types.put(field.name(), field.type()));
+        Sample.Part part = new Sample.Part(table.label(), () -> {
+            source.sample(key, Sample.MOST_ROWS / 10);
+            return new SourceRows(source, source.fields());
+        });
+        String name = Spell.name(table.source().replaceFirst("(?s).*\\.", ""), "data", taken);
+        InputDraft input = new InputDraft(name, new Sample(List.of(part), types, List.of()), asDimensions, table, key);
+        add(input, input.isStream());
+        fetches.add("tidemark capture");
+    }
+
+    /** Says whether a trial of the input found bad rows. */
+    private boolean add(InputDraft input, boolean tryIt) {
+        String kind = input.isStream() ? "stream" : "dimension";
+        Input checked = DefinitionReader.read(
+                        "the draft", kind + "s:\n" + input.yaml(fileSettings(null, false)), NO_EXPRESSIONS)
+                .input(input.name);
+        Trial trial = tryIt ? new Trial(checked, input.sample) : null;
+        (input.isStream() ? streams : dimensions).append(input.yaml(fileSettings(trial, input.sample.isLocal())));
+        summary.add(kind + " " + input.name + ": "
+                + Words.count(checked.columns().size(), "column")
+                + checked.roles().entrySet().stream()
+                        .filter(role -> !role.getValue().isEmpty())
+                        .map(role -> ", " + role.getKey() + " "
+                                + role.getValue().stream().map(Column::name).collect(joining(" and ")))
+                        .collect(joining()));
+        if (trial != null && input.isStream()) {
+            pipelines.add(new PipelineDraft(input, checked, trial, taken));
+            summary.add("pipeline " + pipelines.get(pipelines.size() - 1).name);
+        }
+        if (trial == null || trial.badRows() == 0) {
+            return false;
+        }
+        warnings.add(input.name + " has " + Words.count(trial.badRows(), "bad row") + ". The first is "
+                + trial.firstFault());
+        return true;
+    }
+
+    /** The settings that were given, and the conventions that these files showed, which a smaller one may not. */
+    private List<String> fileSettings(@Nullable Trial trial, boolean isLocal) {
+        List<String> lines = new ArrayList<>();
+        if (settings.encoding() != null) {
+            lines.add("encoding: " + Spell.yaml(settings.encoding().name()));
+        }
+        if (settings.separator() != null) {
+            lines.add("separator: " + Spell.yaml(settings.separator().toString()));
+        }
+        if (settings.sheet() != null) {
+            lines.add("sheet: " + Spell.yaml(settings.sheet()));
+        }
+        if (!settings.nulls().isEmpty()) {
+            lines.add("nulls: " + settings.nulls().stream().map(Spell::yaml).toList());
+        }
+        for (Question question : Question.values()) {
+            Optional.ofNullable(question.settledBy(settings))
+                    .map(question::value)
+                    .or(() -> Optional.ofNullable(trial)
+                            .flatMap(tried -> tried.answer(question))
+                            .filter(answer -> isLocal || !answer.equals("point")))
+                    .ifPresent(answer -> lines.add(Words.of(question) + ": " + answer));
+        }
+        return lines;
+    }
+
+    /** The definition, checked as {@code apply} checks it. Ask once. */
+    public String yaml() {
+        String yaml =
+                "# Drafted by 'tidemark init'. Check the types and roles first: once applied, they cannot change.\n"
+                        + "version: 1\n"
+                        + section("streams", streams.toString())
+                        + section("dimensions", dimensions.toString())
+                        + section(
+                                "pipelines",
+                                pipelines.stream().map(PipelineDraft::yaml).collect(joining()));
+        return DefinitionReader.read("the draft", yaml, NO_EXPRESSIONS).source();
+    }
+
+    private static String section(String key, String body) {
+        return body.isEmpty() ? "" : "\n" + key + ":\n" + body;
+    }
+
+    /** A line for each input and pipeline. */
+    public List<String> summary() {
+        return summary;
+    }
+
+    public List<String> warnings() {
+        return warnings;
+    }
+
+    /** The commands that lead to a result, once the definition is in this file. */
+    public List<String> nextSteps(String file) {
+        List<String> steps = new ArrayList<>();
+        steps.add("tidemark apply" + (file.equals("tidemark.yaml") ? "" : " " + Spell.shell(file)));
+        steps.addAll(fetches);
+        if (!pipelines.isEmpty()) {
+            steps.add("tidemark run");
+            steps.add("tidemark sql 'select * from tm_" + pipelines.get(0).name + ".windows order by 1 limit 20'");
+        }
+        return steps;
+    }
+}

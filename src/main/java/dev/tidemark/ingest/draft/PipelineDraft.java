@@ -1,0 +1,62 @@
+package dev.tidemark.ingest.draft;
+
+import dev.tidemark.definition.EventStream;
+import dev.tidemark.definition.Input;
+import dev.tidemark.definition.Micros;
+import dev.tidemark.definition.Type;
+import java.util.Comparator;
+import java.util.Optional;
+import java.util.Set;
+
+/** A first pipeline for a stream: counts by window, which leaves out no row for being late. */
+final class PipelineDraft {
+    private static final long HOUR = 3600 * Micros.SECOND;
+    private static final double ON_TIME = 0.99;
+    private static final String MEASURE = ".*(amount|total|revenue|fee|cost|sales|quantity|qty|count|bytes).*";
+
+    final String name;
+    private final InputDraft stream;
+    private final Trial trial;
+    private final String window;
+
+    PipelineDraft(InputDraft stream, Input input, Trial trial, Set<String> taken) {
+        this.stream = stream;
+        this.trial = trial;
+        boolean isDaily = ((EventStream) input).time().type() == Type.DATE || trial.span() > 3 * Micros.DAY;
+        String unit = isDaily ? "day" : trial.span() > 2 * HOUR || trial.span() == 0 ? "hour" : "minute";
+        window = isDaily ? "{type: calendar, unit: day, zone: UTC}" : "{type: tumbling, size: 1" + unit.charAt(0) + "}";
+        String wish = stream.name + "_per_" + unit;
+        name = taken.add(wish) ? wish : Spell.name(wish, wish, taken);
+    }
+
+    String yaml() {
+        Sample sample = stream.sample;
+        Optional<Profile> group = sample.columns().stream()
+                .filter(column -> column.type() == Type.TEXT && column.distinct() > 1)
+                .filter(column -> column.distinct() <= Math.min(Profile.FEW_VALUES, column.values() / 2))
+                .findFirst();
+        Optional<Profile> measure = sample.columns().stream()
+                .filter(column -> column.type().isNumber() && !Profile.isIdName(column.name))
+                .filter(column -> column.name.matches(MEASURE))
+                .min(Comparator.comparing(column -> column.type() == Type.INTEGER));
+        return "  " + name + ":\n    from: " + stream.name + "\n    # " + disorder() + "\n    watermark: {delay: "
+                + Micros.formatDuration(trial.lag(ON_TIME)) + "}\n    window: " + window + "\n"
+                + group.map(column -> "    group_by: [" + column.name + "]\n").orElse("")
+                + "    aggregates:\n      " + sample.newName("events") + ": count\n"
+                + measure.map(column ->
+                                "      " + sample.newName("sum_" + column.name) + ": sum(" + column.name + ")\n")
+                        .orElse("")
+                + "    late: {allowed: forever}  # a late row corrects its window; a duration, such as 1h, closes it\n";
+    }
+
+    private String disorder() {
+        if (trial.lag(1) == 0) {
+            return "No row is out of time order, so no window needs to wait.";
+        }
+        return "99% of the rows are at most " + Micros.formatDuration(trial.lag(ON_TIME))
+                + " behind the latest time before them, and all at most " + Micros.formatDuration(trial.lag(1)) + "."
+                + (trial.lag(0.5) > trial.span() / 4 && trial.lag(0.5) > 0
+                        ? "\n    # That is so much of their span that they are probably not in the order of their arrival."
+                        : "");
+    }
+}

@@ -1,0 +1,95 @@
+package dev.tidemark.ingest.file;
+
+import dev.tidemark.ingest.value.Dates;
+import dev.tidemark.ingest.value.Limits;
+import dev.tidemark.ingest.value.Numbers;
+import dev.tidemark.ingest.value.Spelling;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.IntStream;
+
+/**
+ * The line that names a table's columns.
+ *
+ * @param score how well it fits: the wanted names that it has, or else the cells of the table that it heads
+ * @param width the count of cells in a row, which a separator at the end of each line may raise above the names'
+ * @param above the lines before it that are not empty
+ */
+record Header(Grid.Line line, int score, int width, List<Grid.Line> above) {
+    private static final int WIDTH_ROWS = 50;
+    /** The lines that are needed to find a header. */
+    static final int SAMPLE_ROWS = Limits.HEADER_ROWS + WIDTH_ROWS;
+
+    /** The first line with most of the wanted names; if none are wanted, the first that is shaped like a header. */
+    static Optional<Header> find(List<Grid.Line> sample, List<String> wanted) {
+        int best = -1;
+        int bestScore = -1;
+        for (int i = 0; i < Math.min(sample.size(), Limits.HEADER_ROWS); i++) {
+            int score = wanted.isEmpty()
+                    ? shapeScore(sample, i)
+                    : new Names(sample.get(i).texts()).count(wanted);
+            if (score > bestScore) {
+                best = i;
+                bestScore = score;
+            }
+            if (wanted.isEmpty() ? score > 0 : score == wanted.size()) {
+                break;
+            }
+        }
+        return best < 0
+                ? Optional.empty()
+                : Optional.of(new Header(sample.get(best), bestScore, width(sample, best), sample.subList(0, best)));
+    }
+
+    /** A header names the columns that most rows fill, but perhaps for an index, and holds no date, and no number but years. */
+    private static int shapeScore(List<Grid.Line> sample, int index) {
+        Grid.Line line = sample.get(index);
+        List<Grid.Line> below = sample.subList(index + 1, sample.size());
+        long covered = below.stream().filter(row -> isNamedBy(row, line)).count();
+        boolean isUnsplit = line.filled() == 1 && line.texts().get(0).matches("(?s)# .*|.*[,;\\t|].*");
+        long years = line.texts().stream()
+                .filter(text -> text.matches("(19|20)\\d\\d"))
+                .count();
+        if (isUnsplit || 2 * covered < below.size() || countData(line) > years || years == line.filled()) {
+            return 0;
+        }
+        long aligned = below.stream()
+                .filter(row -> row.extent() <= line.cells().length && row.cells().length >= line.extent())
+                .count();
+        return line.filled() == 1 ? 1 : (int) (line.filled() * (1 + aligned));
+    }
+
+    private static boolean isNamedBy(Grid.Line row, Grid.Line header) {
+        return IntStream.range(1, row.cells().length)
+                .noneMatch(i -> row.cells()[i] != null && (i >= header.cells().length || header.cells()[i] == null));
+    }
+
+    /** The cells that are numbers or dates. */
+    static long countData(Grid.Line line) {
+        return line.texts().stream()
+                .map(Spelling::plain)
+                .filter(text ->
+                        !Numbers.read(text).isEmpty() || !Dates.read(text).isEmpty())
+                .count();
+    }
+
+    /**
+     * The header's own width, unless most rows agree on another that differs only in empty cells. One row's extra empty
+     * cell is not forgiven: a stray separator in its text would look just the same.
+     */
+    private static int width(List<Grid.Line> sample, int index) {
+        Grid.Line header = sample.get(index);
+        List<Grid.Line> below = sample.subList(index + 1, sample.size());
+        Map<Integer, Integer> votes = new TreeMap<>();
+        below.stream()
+                .filter(row -> row.extent() <= header.extent() && row.cells().length >= header.extent())
+                .forEach(row -> votes.merge(row.cells().length, 1, Integer::sum));
+        return votes.entrySet().stream()
+                .filter(vote -> vote.getValue() > 1 && 10L * vote.getValue() >= 9L * below.size())
+                .map(Map.Entry::getKey)
+                .findFirst()
+                .orElse(header.cells().length);
+    }
+}

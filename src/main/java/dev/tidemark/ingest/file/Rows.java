@@ -1,0 +1,30 @@
+package dev.tidemark.ingest.file;
+
+import dev.tidemark.ingest.value.Dialect;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** A source's rows, read once. Its methods throw {@link dev.tidemark.TidemarkException} if it cannot be read. */
+public interface Rows extends AutoCloseable {
+    /** Null after the last. */
+    @Nullable
+    Row next();
+
+    /** The names that all rows have; none where each row has its own. */
+    List<String> names();
+
+    Dialect dialect();
+
+    /** The sheet that is being read, in a workbook. */
+    default @Nullable String sheet() {
+        return null;
+    }
+
+    /** What was passed over so far, and the user should know of. */
+    default List<String> warnings() {
+        return List.of();
+    }
+
+    @Override
+    void close();
+}

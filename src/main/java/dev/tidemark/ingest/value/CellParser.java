@@ -1,0 +1,118 @@
+package dev.tidemark.ingest.value;
+
+import dev.tidemark.definition.FileColumn;
+import dev.tidemark.definition.Input;
+import dev.tidemark.definition.Type;
+import dev.tidemark.definition.Words;
+import java.math.BigDecimal;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Reads one column's cells. */
+public final class CellParser {
+    /** From here on a spreadsheet shows a whole number rounded, as 1.23457E+11, and saves it so. */
+    private static final int ROUNDED_DIGITS = 12;
+
+    private final Type type;
+    private final Dialect dialect;
+    private final List<String> nulls;
+    private final Convention convention;
+    private final TimeParser times;
+
+    public CellParser(Input input, FileColumn column, Dialect dialect, List<String> nulls, Convention convention) {
+        this.dialect = dialect;
+        this.nulls = nulls;
+        this.convention = convention;
+        type = column.column().type();
+        times = new TimeParser(input, column, convention);
+    }
+
+    /**
+     * The value in the class that {@link Type} names, or null.
+     *
+     * @throws BadCell if this cell is wrong
+     * @throws Convention.Unsettled if the file as a whole cannot be read without a setting
+     */
+    public @Nullable Object parse(@Nullable Object cell) {
+        if (cell == null) {
+            return null;
+        }
+        String text = cell.toString();
+        Cell.Kind kind = cell instanceof Cell known ? known.kind() : null;
+        if (!nulls.isEmpty() && nulls.contains(text)) {
+            return null;
+        }
+        if (cell instanceof Cell known && kind == Cell.Kind.UNREADABLE) {
+            throw new BadCell(known.fault());
+        }
+        if (text.length() > Limits.CELL_CHARACTERS) {
+            throw new BadCell(
+                    "is over the limit of " + Words.count(Limits.CELL_CHARACTERS, "character") + " for a cell");
+        }
+        if (type == Type.TEXT) {
+            return Spelling.storable(text);
+        }
+        if (type == Type.JSON) {
+            return json(cell, text);
+        }
+        String plain = Spelling.plain(text);
+        if (Spelling.isNull(plain)) {
+            return null;
+        }
+        return switch (type) {
+            case INTEGER -> integer(plain, kind);
+            case DECIMAL -> decimal(plain, kind);
+            case BOOLEAN -> bool(plain);
+            default -> times.parse(plain, kind == Cell.Kind.TIME);
+        };
+    }
+
+    private @Nullable String json(Object cell, String text) {
+        if (dialect == Dialect.JSON || cell instanceof Cell) {
+            return JsonText.checked(JsonText.of(cell));
+        }
+        String stripped = text.strip();
+        return Spelling.isNull(stripped) && !stripped.equals("null") ? null : JsonText.checked(stripped);
+    }
+
+    private long integer(String plain, Cell.@Nullable Kind kind) {
+        if (Numbers.isSmallInteger(plain)) {
+            return Long.parseLong(plain);
+        }
+        BigDecimal value = decimal(plain, kind);
+        if (kind == null && value.scale() < 0 && value.precision() - value.scale() >= ROUNDED_DIGITS) {
+            throw new BadCell("has lost its last digits, as long numbers do in a spreadsheet. Export it in full");
+        }
+        try {
+            return value.longValueExact();
+        } catch (ArithmeticException unfit) {
+            throw new BadCell(
+                    value.stripTrailingZeros().scale() > 0
+                            ? "is not a whole number"
+                            : "does not fit a 64-bit integer. Declare a decimal or text column");
+        }
+    }
+
+    private BigDecimal decimal(String plain, Cell.@Nullable Kind kind) {
+        Readings readings = Numbers.read(plain);
+        if (kind == Cell.Kind.NUMBER && readings.first() != null) {
+            return (BigDecimal) readings.first();
+        }
+        if (kind != null || readings.isEmpty()) {
+            throw new BadCell(
+                    plain.length() > Limits.DIGITS
+                            ? "is not a number of at most " + Words.count(Limits.DIGITS, "digit")
+                            : type == Type.INTEGER ? "is not an integer" : "is not a decimal number");
+        }
+        boolean pointIsStandard = dialect != Dialect.LOCAL && (type == Type.INTEGER || plain.indexOf(',') < 0);
+        return (BigDecimal) convention.choose(readings, pointIsStandard);
+    }
+
+    private static boolean bool(String plain) {
+        Boolean value = Spelling.bool(plain);
+        if (value == null) {
+            throw new BadCell("is not true or false");
+        }
+        return value;
+    }
+}

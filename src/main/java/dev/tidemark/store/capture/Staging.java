@@ -1,0 +1,57 @@
+package dev.tidemark.store.capture;
+
+import dev.tidemark.definition.Input;
+import dev.tidemark.store.Failures;
+import dev.tidemark.store.Sql;
+import dev.tidemark.store.Transaction;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import org.jspecify.annotations.Nullable;
+
+/** A temporary table for the rows that a capture reads, beside the rows that the input has already. */
+public final class Staging {
+    public static final String TABLE = "pg_temp._captured";
+
+    private Staging() {}
+
+    /** Waits for any other capture of the input to end, and makes the table, which ends with the transaction. */
+    public static void begin(Transaction transaction, Input input) {
+        transaction.execute("select pg_advisory_xact_lock(hashtextextended("
+                + Sql.literal("tidemark capture " + input.name()) + ", 0));"
+                + " create temporary table _captured on commit drop as select " + Sql.names(input.columns())
+                + " from " + Sql.table(input) + " with no data");
+    }
+
+    /** The input's rows that are not voided, as a relation. */
+    static String kept(Input input) {
+        return String.format("""
+                (select * from %s where not _seq <@ (
+                    select coalesce(range_agg(_range), '{}')
+                    from tidemark_store.voids join tidemark_store.ledger using (load_id), unnest(seqs) as _range
+                    where input = %s))""", Sql.table(input), Sql.literal(input.name()));
+    }
+
+    /** The first value of a query; null if that is NULL, or there is no row. */
+    static @Nullable String value(Transaction transaction, String query) {
+        try (Statement statement = transaction.connection().createStatement()) {
+            statement.setEscapeProcessing(false);
+            ResultSet rows = statement.executeQuery(query);
+            return rows.next() ? rows.getString(1) : null;
+        } catch (SQLException failure) {
+            throw Failures.of(failure);
+        }
+    }
+
+    /** Appends a query's rows to the input, and counts them. */
+    static long insert(Transaction transaction, Input input, String query) {
+        try (Statement statement = transaction.connection().createStatement()) {
+            statement.setEscapeProcessing(false);
+            statement.execute("set local jit = off; set local work_mem = '64MB'; analyze " + TABLE);
+            return statement.executeLargeUpdate(
+                    "insert into " + Sql.table(input) + " (" + Sql.names(input.columns()) + ") " + query);
+        } catch (SQLException failure) {
+            throw Failures.of(failure);
+        }
+    }
+}

@@ -1,0 +1,41 @@
+package dev.tidemark.store.catalog;
+
+import static dev.tidemark.store.generated.Tables.INPUTS;
+import static java.util.stream.Collectors.joining;
+
+import dev.tidemark.TidemarkException;
+import dev.tidemark.definition.Words;
+import dev.tidemark.store.Sql;
+import dev.tidemark.store.Transaction;
+import dev.tidemark.store.UserQuery;
+import java.util.List;
+
+/** Lists loads from the view that users query. It uses no jOOQ, whose loading would double the command's time. */
+public final class LoadListing {
+    private static final String BRIEF = """
+            load_id, input, file || coalesce(' [' || sheet || ']', '') as file, rows, quarantined,
+            date_trunc('second', loaded_at) as loaded_at, loaded_by, case when is_voided then 'yes' end as voided""";
+
+    private LoadListing() {}
+
+    /** The newest loads, of some inputs or of all, newest first. */
+    public static void list(
+            Transaction transaction, List<String> inputs, int limit, boolean full, UserQuery.Receiver receiver) {
+        String filter = "";
+        if (!inputs.isEmpty()) {
+            List<String> known = transaction.sql().selectFrom(INPUTS).fetch(INPUTS.NAME);
+            for (String input : inputs) {
+                if (!known.contains(input)) {
+                    throw TidemarkException.input("There is no stream or dimension " + Words.quote(input) + ". "
+                            + Words.suggest(input, known));
+                }
+            }
+            filter = inputs.stream().map(Sql::literal).collect(joining(", ", " where input in (", ")"));
+        }
+        UserQuery.run(
+                transaction,
+                "select " + (full ? "*" : BRIEF) + " from tidemark.loads" + filter + " order by load_id desc limit "
+                        + limit,
+                receiver);
+    }
+}

@@ -1,0 +1,52 @@
+package dev.tidemark.store.catalog;
+
+import static dev.tidemark.store.generated.Tables.QUARANTINE;
+
+import dev.tidemark.definition.Type;
+import dev.tidemark.row.RowWriter;
+import dev.tidemark.store.Transaction;
+import java.util.List;
+import java.util.function.Consumer;
+import org.jooq.Field;
+
+/** The rows that loads set aside. */
+public final class Quarantine {
+    /** One row: where it was, what is wrong with it, and its cells as JSON. */
+    public record Entry(long line, List<String> reasons, String content) {}
+
+    private final Transaction transaction;
+
+    public Quarantine(Transaction transaction) {
+        this.transaction = transaction;
+    }
+
+    /** Writes a row as {@link #store} takes it. */
+    public static void encode(RowWriter out, long position, long line, List<String> reasons, String content) {
+        out.putShort(4);
+        out.writeLong(position);
+        out.writeLong(line);
+        out.write(Type.TEXT, reasons.toArray());
+        out.writeText(content);
+    }
+
+    /** Stores encoded rows under a load. They are written before it has a number, which a default then supplies. */
+    public void store(long loadId, Consumer<Consumer<RowWriter>> rows) {
+        transaction.execute("set local tidemark.load_id = " + loadId);
+        transaction.copyIn("tidemark_store.quarantine (position, line, reasons, content)", rows);
+    }
+
+    /** A load's rows, in the order of its file. */
+    public void forEach(long loadId, Consumer<Entry> visitor) {
+        Field<String> content = QUARANTINE.CONTENT.cast(String.class);
+        try (var rows = transaction
+                .sql()
+                .select(QUARANTINE.LINE, QUARANTINE.REASONS, content)
+                .from(QUARANTINE)
+                .where(QUARANTINE.LOAD_ID.eq(loadId))
+                .orderBy(QUARANTINE.POSITION)
+                .fetchSize(100)
+                .fetchLazy()) {
+            rows.forEach(row -> visitor.accept(new Entry(row.value1(), List.of(row.value2()), row.value3())));
+        }
+    }
+}
