@@ -38,7 +38,8 @@ public final class Driver {
      * How a replay is carried out, none of which may change a result.
      *
      * @param lanes the count of lanes at first; each restore takes one more, up to four, and then starts at one
-     * @param restoreEvery after how many batches the state is saved and a new engine goes on from it; 0 for never
+     * @param restoreEvery after how many batches a new engine goes on from the saved state. The other batches are
+     *     saved too, as at a checkpoint. With 0 nothing is saved.
      * @param heapBytes how much state may stay on the heap
      */
     public record Plan(int batchRows, int lanes, int restoreEvery, long heapBytes) {
@@ -97,6 +98,8 @@ public final class Driver {
                 if (plan.restoreEvery() > 0 && batch % plan.restoreEvery() == 0) {
                     lanes = lanes % 4 + 1;
                     replay = handOver(replay, start(lookups, scratch, lanes));
+                } else if (plan.restoreEvery() > 0) {
+                    replay.save(record -> {});
                 }
             }
             replay.end(pipeline.finish());

@@ -36,11 +36,12 @@ class ExecutionPlanTest {
     }
 
     @ParameterizedTest
-    @EnumSource(names = {"NONE", "TUMBLING", "SLIDING", "CALENDAR", "TIMELINE"})
+    @EnumSource
     void stateOffTheHeapChangesNothing(Operator operator) {
         Trials.forAllSeeds(operator, 30, (seed, s) -> {
             s.dedup &= operator == Operator.NONE;
-            check(s, new Plan(7, 1 + Math.floorMod(seed, 2), 3, Math.floorMod(seed, 3) * 400));
+            long heapBytes = List.of(0, 200, 400, 800, 2000).get(Math.floorMod(seed, 5));
+            check(s, new Plan(7, 1 + Math.floorMod(seed, 2), Math.floorMod(seed, 3), heapBytes));
         });
     }
 
