@@ -5,29 +5,57 @@ import de.siegmar.fastcsv.writer.LineDelimiter;
 import de.siegmar.fastcsv.writer.QuoteStrategies;
 import dev.tidemark.store.UserQuery;
 import java.io.PrintWriter;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Prints rows as CSV, in which NULL is an empty cell and empty text is {@code ""}. */
 final class CsvPrinter implements UserQuery.Receiver {
+    private static final Pattern LIKE_A_FORMULA = Pattern.compile("[\\t\\r\\n]|\\s*[-=+@\\uFF0D\\uFF1D\\uFF0B\\uFF20]");
+
     private final CsvWriter csv;
+    private final boolean guardsText;
+    private List<UserQuery.Heading> columns = List.of();
 
     CsvPrinter(PrintWriter out) {
+        this(out, false);
+    }
+
+    private CsvPrinter(PrintWriter out, boolean guardsText) {
+        this.guardsText = guardsText;
         csv = CsvWriter.builder()
                 .lineDelimiter(LineDelimiter.LF)
-                .quoteStrategy(QuoteStrategies.EMPTY)
+                // Quotes keep a text in one cell also where the spreadsheet splits lines at semicolons.
+                .quoteStrategy(guardsText ? QuoteStrategies.NON_EMPTY : QuoteStrategies.EMPTY)
                 .bufferSize(0)
                 .build(out);
     }
 
+    /** With a byte-order mark, and an apostrophe before each text that a spreadsheet would take for a formula. */
+    static CsvPrinter forSpreadsheets(PrintWriter out) {
+        out.print('\uFEFF');
+        return new CsvPrinter(out, true);
+    }
+
     @Override
     public void begin(List<UserQuery.Heading> headings) {
+        columns = headings;
         csv.writeRecord(headings.stream().map(UserQuery.Heading::name).toList());
     }
 
     @Override
     public void row(List<@Nullable String> values) {
-        csv.writeRecord(values);
+        List<@Nullable String> cells = guardsText ? new ArrayList<>(values) : values;
+        for (int i = 0; guardsText && i < cells.size(); i++) {
+            String cell = cells.get(i);
+            if (cell != null
+                    && columns.get(i).kind() != UserQuery.Kind.NUMBER
+                    && LIKE_A_FORMULA.matcher(cell).lookingAt()) {
+                cells.set(i, "'" + cell);
+            }
+        }
+        csv.writeRecord(cells);
     }
 
     @Override

@@ -22,9 +22,8 @@ final class DemoCommand extends Action {
             empty(lease.url());
             try (Database database = new Location(null, home, Map.of()).open()) {
                 boolean reproduced = new DemoStory(database, out()).tell();
-                out().println("\nThe demo's database stays for you to explore:");
-                out().println("  tidemark --home " + shellWord(home.toString())
-                        + " sql 'select * from tm_signups_by_city.trace'");
+                out().println("The demo's database stays for you to explore:");
+                out().println("  tidemark --home " + shellWord(home.toString()) + " diff 1 2 --events");
                 return reproduced ? Exit.SUCCESS : Exit.DIFFERENCE;
             }
         }

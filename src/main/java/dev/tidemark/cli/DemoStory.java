@@ -25,6 +25,17 @@ import java.util.Objects;
 
 /** The demo's story. Every figure in it is read back from the database. */
 final class DemoStory implements Runner.Listener {
+    private static final String BLAME = """
+            select window_start::time as minute, city, coalesce(d.old_signups, 0) as was, coalesce(d.new_signups, 0) as now,
+                   _event_id as event, _cause as cause,
+                   coalesce((_old_version ->> 'activity') || ': ' || (_old_version ->> 'city') || ' -> '
+                                || (_new_version ->> 'city') || ', recorded ' || _recorded_at::date,
+                            'signed up at ' || _event_time::time || ', loaded after run 1') as detail
+            from tm_signups_by_city.diff(1, 2) as d
+            join tm_signups_by_city.diff_events(1, 2) using (window_start, city)
+            order by 1, 2
+            """;
+
     private final Database database;
     private final PrintWriter out;
     private final Runner runner;
@@ -51,6 +62,7 @@ final class DemoStory implements Runner.Listener {
                 + " from tm_signups_by_city.windows order by 1, 2");
 
         load("signups", "late-signup.csv");
+        load("activities", "restated-city.csv");
         run();
         out.println("2. A sign-up from 09:00:40 arrives late. Its window was published, so it is corrected:");
         show("select window_start::time as minute, city, _previous_signups as was, signups as now, _event_id as cause"
@@ -59,10 +71,12 @@ final class DemoStory implements Runner.Listener {
         Run first = runs.get(0);
         Run again = runner.rerun(first).run();
         boolean same = Objects.equals(first.fingerprint(), again.fingerprint());
-        out.println("3. Run 1 is replayed on the rows that it saw, and has " + (same ? "the same" : "ANOTHER")
-                + " fingerprint:");
-        out.println("run " + first.id() + "  " + first.fingerprint());
-        out.println("run " + again.id() + "  " + again.fingerprint());
+        out.println("3. Run 1, replayed on the rows that it saw, has " + (same ? "the same" : "ANOTHER")
+                + " fingerprint: " + again.fingerprint());
+        out.println();
+
+        out.println("4. A city was also restated. The diff of runs 1 and 2 blames each change on an event:");
+        show(BLAME);
         return same;
     }
 

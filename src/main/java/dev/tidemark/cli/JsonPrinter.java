@@ -10,23 +10,35 @@ import tools.jackson.core.io.JsonStringEncoder;
 /** Prints rows as a JSON array, with one object to a line. Numbers keep all their digits. */
 final class JsonPrinter implements UserQuery.Receiver {
     private final PrintWriter out;
+    private final boolean inArray;
     private List<UserQuery.Heading> headings = List.of();
     private boolean first = true;
 
     JsonPrinter(PrintWriter out) {
+        this(out, true);
+    }
+
+    private JsonPrinter(PrintWriter out, boolean inArray) {
         this.out = out;
+        this.inArray = inArray;
+    }
+
+    /** JSON Lines: the objects alone. */
+    static JsonPrinter lines(PrintWriter out) {
+        return new JsonPrinter(out, false);
     }
 
     @Override
     public void begin(List<UserQuery.Heading> columns) {
         headings = columns;
         first = true;
-        out.print('[');
+        out.print(inArray ? "[" : "");
     }
 
     @Override
     public void row(List<@Nullable String> values) {
-        StringJoiner object = new StringJoiner(", ", first ? "\n{" : ",\n{", "}");
+        StringJoiner object =
+                inArray ? new StringJoiner(", ", first ? "\n{" : ",\n{", "}") : new StringJoiner(", ", "{", "}\n");
         for (int i = 0; i < values.size(); i++) {
             object.add(quoted(headings.get(i).name()) + ": "
                     + value(headings.get(i).kind(), values.get(i)));
@@ -37,10 +49,12 @@ final class JsonPrinter implements UserQuery.Receiver {
 
     @Override
     public void end() {
-        out.println(first ? "]" : "\n]");
+        if (inArray) {
+            out.println(first ? "]" : "\n]");
+        }
     }
 
-    private static String value(UserQuery.Kind kind, @Nullable String text) {
+    static String value(UserQuery.Kind kind, @Nullable String text) {
         if (text == null) {
             return "null";
         }

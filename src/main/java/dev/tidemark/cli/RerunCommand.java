@@ -1,25 +1,32 @@
 package dev.tidemark.cli;
 
+import dev.tidemark.audit.Divergence;
 import dev.tidemark.run.RunReport;
 import dev.tidemark.run.Runner;
 import dev.tidemark.run.Tuning;
 import dev.tidemark.store.Database;
 import dev.tidemark.store.catalog.Run;
 import dev.tidemark.store.catalog.Runs;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(
         description = "Replay a run's definition and cut from the start, as a new run, and compare fingerprints.",
         footer = "  tidemark rerun 12")
 final class RerunCommand extends Action {
-    @Parameters(paramLabel = "RUN", description = "The run to repeat.")
-    private int id;
+    @Parameters(paramLabel = "RUN", description = "The run to repeat: its id, a label, current or previous.")
+    private String reference = "";
+
+    @Option(names = "--pipeline", paramLabel = "NAME", description = "Whose current or previous run is meant.")
+    private @Nullable String pipeline;
 
     @Mixin
     private ThreadsOption threads = new ThreadsOption();
@@ -28,23 +35,66 @@ final class RerunCommand extends Action {
     public Integer call() {
         Tuning tuning = threads.tuning();
         try (Database database = open()) {
-            Run original = database.call(transaction -> new Runs(transaction).get(id));
-            RunReport report = new Runner(database, tuning, progress()).rerun(original);
+            Run original = database.call(transaction -> new Runs(transaction).resolve(reference, pipeline));
+            RunReport report =
+                    new Runner(database, tuning, progress(), main().terminal().environment()).rerun(original);
             Run again = report.run();
             boolean same = Objects.equals(original.fingerprint(), again.fingerprint());
+            Divergence divergence = database.call(transaction -> Divergence.of(transaction, original, again));
             Map<String, @Nullable Object> json = RunJson.of(report);
             json.putAll(Json.object("original_fingerprint", original.fingerprint(), "reproduced", same));
-            print(
-                    () -> json,
-                    () -> List.of(
-                            same
-                                    ? "Run " + again.id() + " reproduces run " + original.id() + " of "
-                                            + again.pipeline() + ": both have the fingerprint " + again.fingerprint()
-                                            + "."
-                                    : "Run " + again.id() + " does NOT reproduce run " + original.id() + " of "
-                                            + again.pipeline() + ": its fingerprint is " + again.fingerprint()
-                                            + ", not " + original.fingerprint() + "."));
+            json.putAll(json(divergence));
+            print(() -> json, () -> lines(original, again, same, divergence));
             return same ? Exit.SUCCESS : Exit.DIFFERENCE;
         }
+    }
+
+    private static Map<String, @Nullable Object> json(Divergence divergence) {
+        return Json.object(
+                "first_difference",
+                        divergence.relation() == null
+                                ? null
+                                : Json.object(
+                                        "relation", divergence.relation(),
+                                        "original_row", Sheets.json(divergence.originalRow()),
+                                        "rerun_row", Sheets.json(divergence.rerunRow())),
+                "changed_inputs", divergence.changedInputs(),
+                "changed_versions",
+                        divergence.versions().stream()
+                                .map(software -> Json.object(
+                                        "name",
+                                        software.name(),
+                                        "original",
+                                        software.original(),
+                                        "rerun",
+                                        software.rerun()))
+                                .toList());
+    }
+
+    private static List<String> lines(Run original, Run again, boolean same, Divergence divergence) {
+        String what = " run " + original.id() + " of " + again.pipeline() + ": ";
+        List<String> lines = new ArrayList<>();
+        lines.add("Run " + again.id()
+                + (same
+                        ? " reproduces" + what + "both have the fingerprint " + again.fingerprint() + "."
+                        : " does NOT reproduce" + what + "its fingerprint is " + again.fingerprint() + ", not "
+                                + original.fingerprint() + "."));
+        if (divergence.relation() != null) {
+            lines.add("The first difference is in tm_" + again.pipeline() + "." + divergence.relation()
+                    + (original.isPruned() ? ". Run " + original.id() + " was pruned, so no row can be named." : "."));
+        }
+        Stream.ofNullable(divergence.originalRow())
+                .forEach(row -> lines.add("  only in run " + original.id() + ": " + Sheets.line(row, List.of())));
+        Stream.ofNullable(divergence.rerunRow())
+                .forEach(row -> lines.add("  only in run " + again.id() + ": " + Sheets.line(row, List.of())));
+        divergence
+                .changedInputs()
+                .forEach(input -> lines.add("tidemark_in." + input + " no longer holds what run " + original.id()
+                        + " read: it has been edited."));
+        divergence
+                .versions()
+                .forEach(software -> lines.add("The version of " + software.name() + " differs: " + software.original()
+                        + " then, " + software.rerun() + " now."));
+        return lines;
     }
 }

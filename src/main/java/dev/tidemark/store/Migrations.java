@@ -11,7 +11,7 @@ import org.flywaydb.core.api.FlywayException;
 /** Brings a database's schema up to this program's. Flyway is slow to load, so it is loaded only when needed. */
 final class Migrations {
     /** The number of the last file in {@code db/migration}. */
-    static final int LATEST = 2;
+    static final int LATEST = 3;
 
     private static final int OLDEST_POSTGRES = 15;
 

@@ -16,6 +16,7 @@ import dev.tidemark.store.Database;
 import dev.tidemark.store.Failures;
 import dev.tidemark.store.Pause;
 import dev.tidemark.store.Transaction;
+import dev.tidemark.store.audit.DiffFunctions;
 import dev.tidemark.store.check.Checks;
 import dev.tidemark.store.generated.tables.records.ExpressionsRecord;
 import dev.tidemark.store.generated.tables.records.PipelineVersionsRecord;
@@ -127,6 +128,7 @@ public final class Applier {
                 .values()
                 .forEach(pipeline -> store(id, pipeline, requireNonNull(layouts.get(pipeline.name()))));
         definition.pipelines().values().forEach(pipeline -> Checks.validate(transaction, pipeline));
+        DiffFunctions.update(transaction);
         changes.addAll(DefinitionChanges.between(before, definition));
         return changes;
     }

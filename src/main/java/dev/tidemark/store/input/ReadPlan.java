@@ -5,9 +5,12 @@ import static dev.tidemark.store.generated.Tables.LEDGER;
 import dev.tidemark.definition.Input;
 import dev.tidemark.definition.Micros;
 import dev.tidemark.row.Arrival;
+import dev.tidemark.row.InputRow;
+import dev.tidemark.store.Sql;
 import dev.tidemark.store.Transaction;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.jooq.Condition;
 import org.jooq.Field;
@@ -111,6 +114,19 @@ public final class ReadPlan {
         } else {
             stretches.add(next);
         }
+    }
+
+    /** Visits what the table now holds of a plan that starts at the first row, in any order, however it was edited. */
+    public void forEachStored(Transaction transaction, Consumer<byte[]> visitor) {
+        SeqRanges wanted = new SeqRanges();
+        stretches.forEach(stretch -> wanted.addAll(stretch.seqs));
+        transaction
+                .copyOut("select " + Sql.names(input.columns()) + ", _arrived_at, _seq from " + Sql.table(input))
+                .forEach(row -> {
+                    if (wanted.contains(InputRow.seq(row)) && InputRow.arrivedAt(row) <= cut.until()) {
+                        visitor.accept(row);
+                    }
+                });
     }
 
     /** The count of rows; more than that if the plan starts or ends inside a statement's. */

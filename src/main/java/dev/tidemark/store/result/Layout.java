@@ -70,7 +70,7 @@ public record Layout(String pipeline, int id, Shape shape) {
     }
 
     /** The value of a column, over the aliases of {@link #source}. */
-    String value(Relation relation, ResultColumn column) {
+    public String value(Relation relation, ResultColumn column) {
         if (column.own()) {
             return "i." + Sql.name(column.name());
         }

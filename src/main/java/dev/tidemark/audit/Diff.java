@@ -1,0 +1,110 @@
+package dev.tidemark.audit;
+
+import dev.tidemark.TidemarkException;
+import dev.tidemark.definition.DefinitionChanges;
+import dev.tidemark.store.Transaction;
+import dev.tidemark.store.audit.DiffReader;
+import dev.tidemark.store.audit.RunView;
+import dev.tidemark.store.audit.Sheet;
+import dev.tidemark.store.catalog.Run;
+import dev.tidemark.store.catalog.RunFigures;
+import dev.tidemark.store.result.Totals;
+import java.math.BigDecimal;
+import java.util.List;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.json.JsonMapper;
+
+/**
+ * How two runs of a pipeline differ, and why.
+ *
+ * @param settings a line for each setting that differs
+ * @param keys the columns of {@code rows} that say which window or row is meant
+ * @param changes the count of rows for each {@code _change}
+ * @param causes the count of rows that each cause has a part in
+ * @param events none unless they were asked for
+ */
+public record Diff(
+        RunView before,
+        RunView after,
+        List<String> settings,
+        List<InputRows> inputs,
+        List<DiffReader.Batch> batches,
+        List<String> keys,
+        List<DiffReader.Value> values,
+        Sheet rows,
+        SortedMap<String, Long> changes,
+        SortedMap<String, Long> causes,
+        @Nullable Sheet events) {
+
+    /** An input of which the runs read different rows. */
+    public record InputRows(String input, long oldRows, long newRows) {}
+
+    /**
+     * What to compare.
+     *
+     * @param tolerance numbers that are at most this far apart are equal
+     * @param limit the most rows, and the most events, to keep
+     */
+    public record Request(BigDecimal tolerance, boolean withEvents, long limit) {
+        public Request {
+            if (tolerance.signum() < 0) {
+                throw TidemarkException.input("The tolerance cannot be negative.");
+            }
+        }
+    }
+
+    public static Diff of(Transaction transaction, Run a, Run b, Request request) {
+        if (!a.pipeline().equals(b.pipeline())) {
+            throw TidemarkException.input("Run " + a.id() + " is of " + a.pipeline() + ", and run " + b.id() + " of "
+                    + b.pipeline() + ". Compare two runs of one pipeline.");
+        }
+        RunView before = RunView.kept(transaction, a);
+        RunView after = RunView.kept(transaction, b);
+        DiffReader reader = new DiffReader(transaction, before, after);
+        SortedMap<String, Long> changes = new TreeMap<>();
+        SortedMap<String, Long> causes = new TreeMap<>();
+        Sheet rows = reader.differences(request.tolerance(), request.limit(), row -> {
+            changes.merge(row.text("_change"), 1L, Long::sum);
+            causesOf(row).forEach(cause -> causes.merge(cause, 1L, Long::sum));
+        });
+        return new Diff(
+                before,
+                after,
+                DefinitionChanges.settings(settings(before), settings(after)),
+                inputs(transaction, before, after),
+                reader.batches(),
+                reader.keys(),
+                reader.values(),
+                rows,
+                changes,
+                causes,
+                request.withEvents() ? reader.events(request.tolerance(), request.limit()) : null);
+    }
+
+    public boolean isEqual() {
+        return rows.count() == 0;
+    }
+
+    public static List<String> causesOf(Sheet.Row row) {
+        return List.of(JsonMapper.shared().readValue(row.text("_causes"), String[].class));
+    }
+
+    private static SortedMap<String, String> settings(RunView view) {
+        return view.version().definition().settingsOf(view.pipeline());
+    }
+
+    private static List<InputRows> inputs(Transaction transaction, RunView before, RunView after) {
+        Totals was = RunFigures.totals(transaction, before.run().id());
+        Totals now = RunFigures.totals(transaction, after.run().id());
+        return Stream.of(before, after)
+                .flatMap(view -> view.pipeline().inputs().stream())
+                .map(input -> new InputRows(
+                        input.name(), was.of(input).rows(), now.of(input).rows()))
+                .filter(input -> input.oldRows() != input.newRows())
+                .distinct()
+                .toList();
+    }
+}

@@ -1,0 +1,76 @@
+package dev.tidemark.audit;
+
+import dev.tidemark.definition.Input;
+import dev.tidemark.store.Transaction;
+import dev.tidemark.store.audit.RunView;
+import dev.tidemark.store.audit.Sheet;
+import dev.tidemark.store.catalog.Run;
+import dev.tidemark.store.catalog.RunFigures;
+import dev.tidemark.store.result.Relation;
+import dev.tidemark.store.result.Totals;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Where a rerun parts from its original.
+ *
+ * @param relation the first whose hashes differ; none if the rerun reproduces the original
+ * @param originalRow the first of that relation that only the original has
+ * @param rerunRow the first that only the rerun has
+ * @param changedInputs the inputs that no longer hold what the original read
+ * @param versions the software that was not the same
+ */
+public record Divergence(
+        @Nullable Relation relation,
+        Sheet.@Nullable Row originalRow,
+        Sheet.@Nullable Row rerunRow,
+        List<String> changedInputs,
+        List<Software> versions) {
+
+    public record Software(String name, String original, String rerun) {}
+
+    public static Divergence of(Transaction transaction, Run original, Run rerun) {
+        RunView before = RunView.of(transaction, original);
+        RunView after = RunView.of(transaction, rerun);
+        Totals was = RunFigures.totals(transaction, original.id());
+        Totals now = RunFigures.totals(transaction, rerun.id());
+        List<String> inputs = after.pipeline().inputs().stream()
+                .filter(input -> !was.of(input).toString().equals(now.of(input).toString()))
+                .map(Input::name)
+                .toList();
+        List<Software> versions = Stream.of(
+                        new Software(
+                                "tidemark",
+                                original.versions().tidemark(),
+                                rerun.versions().tidemark()),
+                        new Software(
+                                "postgres",
+                                original.versions().postgres(),
+                                rerun.versions().postgres()),
+                        new Software(
+                                "tzdata",
+                                original.versions().tzdata(),
+                                rerun.versions().tzdata()))
+                .filter(software -> !software.original().equals(software.rerun()))
+                .toList();
+        List<Relation> differing = after.relations().stream()
+                .filter(relation ->
+                        !was.of(relation).toString().equals(now.of(relation).toString()))
+                .toList();
+        RunView.preferHashJoins(transaction);
+        // A relation that reads an edited input shows the edit in both runs, so the first row may be in a later one.
+        for (Relation relation : original.isPruned() ? List.<Relation>of() : differing) {
+            Sheet.Row lost = first(before.firstRowNotIn(transaction, after, relation));
+            Sheet.Row gained = first(after.firstRowNotIn(transaction, before, relation));
+            if (lost != null || gained != null) {
+                return new Divergence(relation, lost, gained, inputs, versions);
+            }
+        }
+        return new Divergence(differing.isEmpty() ? null : differing.get(0), null, null, inputs, versions);
+    }
+
+    private static Sheet.@Nullable Row first(Sheet sheet) {
+        return sheet.named().stream().findFirst().orElse(null);
+    }
+}

@@ -1,0 +1,78 @@
+package dev.tidemark.audit;
+
+import dev.tidemark.definition.Pipeline;
+import dev.tidemark.engine.watermark.SourceStatus;
+import dev.tidemark.store.Transaction;
+import dev.tidemark.store.audit.Backlog;
+import dev.tidemark.store.audit.RunView;
+import dev.tidemark.store.audit.StatusQueries;
+import dev.tidemark.store.catalog.Definitions;
+import dev.tidemark.store.catalog.PipelineVersion;
+import dev.tidemark.store.catalog.Run;
+import dev.tidemark.store.catalog.RunFigures;
+import dev.tidemark.store.catalog.Runs;
+import dev.tidemark.store.result.Relation;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Why a pipeline shows what it shows, and no more.
+ *
+ * @param current none before its first run
+ * @param unpromoted a newer run that is running, blocked or failed
+ * @param definitionChanged whether the applied definition would replay otherwise than the current run's
+ * @param sources as the current run left them, the slowest first
+ * @param pending the windows, outer rows or sorted rows that wait
+ * @param nextWindowEnd the watermark that would publish the first pending window
+ */
+public record PipelineStatus(
+        Pipeline pipeline,
+        @Nullable Run current,
+        @Nullable Run unpromoted,
+        boolean definitionChanged,
+        List<SourceStatus> sources,
+        long pending,
+        @Nullable String nextWindowEnd,
+        List<Backlog> backlog) {
+
+    /** Of the named pipelines, or of all. */
+    public static List<PipelineStatus> of(Transaction transaction, List<String> pipelines) {
+        return new Definitions(transaction)
+                .currentVersions(pipelines).stream()
+                        .map(version -> of(transaction, version))
+                        .toList();
+    }
+
+    private static PipelineStatus of(Transaction transaction, PipelineVersion version) {
+        Run run = new Runs(transaction).current(version.name()).orElse(null);
+        Run unpromoted = StatusQueries.unpromoted(transaction, version.name(), run == null ? 0 : run.id())
+                .orElse(null);
+        List<Backlog> backlog = version.pipeline().inputs().stream()
+                .map(input -> Backlog.of(transaction, input, run))
+                .toList();
+        if (run == null) {
+            return new PipelineStatus(version.pipeline(), null, unpromoted, false, List.of(), 0, null, backlog);
+        }
+        RunView view = RunView.of(transaction, run);
+        RunFigures figures = RunFigures.read(transaction, run.id());
+        long pending = figures.totals().pending().rows();
+        return new PipelineStatus(
+                view.pipeline(),
+                run,
+                unpromoted,
+                !view.version().replayKey().equals(version.replayKey()),
+                figures.sources(),
+                pending,
+                pending > 0 && view.relations().contains(Relation.WINDOWS)
+                        ? StatusQueries.firstPendingEnd(transaction, view)
+                        : null,
+                backlog);
+    }
+
+    /** The source that the watermark waits for: the slowest that is not idle. */
+    public Optional<SourceStatus> holder() {
+        return sources.stream().filter(source -> !source.idle()).min(Comparator.comparingLong(SourceStatus::mark));
+    }
+}

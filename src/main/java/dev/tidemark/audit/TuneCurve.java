@@ -1,0 +1,104 @@
+package dev.tidemark.audit;
+
+import dev.tidemark.TidemarkException;
+import dev.tidemark.definition.Operation;
+import dev.tidemark.definition.Pipeline;
+import dev.tidemark.run.Progress;
+import dev.tidemark.run.Tuning;
+import dev.tidemark.store.Database;
+import dev.tidemark.store.catalog.Definitions;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.LongStream;
+
+/**
+ * A pipeline's stored arrivals under several delays and allowances.
+ *
+ * @param trials by delay, then by allowance
+ * @param waitsByArrival whether waits are measured in arrival time; else they are in event time
+ */
+public record TuneCurve(Pipeline pipeline, List<Trial> trials, boolean waitsByArrival) {
+    /** The shares of the rows that the delays, and the allowances, cover when the user names none. */
+    private static final double[] DELAYS_COVER = {0, 0.9, 0.99, 0.999};
+
+    private static final double[] ALLOWANCES_COVER = {0, 0.99, 1};
+
+    /** Tries every pair. Where a list is empty, it takes the pipeline's own setting and a few that fit the data. */
+    public static TuneCurve of(
+            Database database,
+            String name,
+            List<Long> delays,
+            List<Long> allowances,
+            Tuning tuning,
+            Progress progress) {
+        Pipeline pipeline = database.call(
+                transaction -> new Definitions(transaction).current().pipeline(name));
+        if (pipeline.operation() instanceof Operation.None || pipeline.operation() instanceof Operation.Timeline) {
+            throw TidemarkException.input("The pipeline " + name
+                    + " has no window, join or sort, so no row is late and there is nothing to tune.");
+        }
+        boolean hasDelay = pipeline.clocks().stream().anyMatch(clock -> clock.guarantee() == null);
+        boolean hasAllowance = !(pipeline.operation() instanceof Operation.Sort);
+        if (!hasDelay && !delays.isEmpty()) {
+            throw TidemarkException.input(
+                    "The watermark of " + name + " follows a column, and has no delay. Leave --delay out.");
+        }
+        if (!hasAllowance && !allowances.isEmpty()) {
+            throw TidemarkException.input("A sort allows no lateness. Leave --allowed out.");
+        }
+        Rehearsal rehearsal = new Rehearsal(database, pipeline, tuning, progress);
+        long[] lateness = (hasDelay && delays.isEmpty()) || (hasAllowance && allowances.isEmpty())
+                ? rehearsal.lateness()
+                : new long[0];
+        List<Trial> trials = new ArrayList<>();
+        for (long delay :
+                choices(delays, pipeline.watermark().delay(), lateness, hasDelay ? DELAYS_COVER : new double[0])) {
+            for (long allowed :
+                    choices(allowances, allowed(pipeline), lateness, hasAllowance ? ALLOWANCES_COVER : new double[0])) {
+                trials.add(rehearsal.trial(delay, allowed));
+            }
+        }
+        return new TuneCurve(pipeline, trials, rehearsal.hasArrivals());
+    }
+
+    /** Whether a trial has the pipeline's own settings. */
+    public boolean isApplied(Trial trial) {
+        return trial.delay() == pipeline.watermark().delay() && trial.allowed() == allowed(pipeline);
+    }
+
+    /** The shortest delay, and then the shortest allowance, that keeps within two shares. */
+    public Optional<Trial> suggestion(double mostRefused, double mostCorrected) {
+        return trials.stream()
+                .filter(trial -> trial.refusedShare() <= mostRefused && trial.correctedShare() <= mostCorrected)
+                .findFirst();
+    }
+
+    private static Set<Long> choices(List<Long> given, long own, long[] lateness, double[] shares) {
+        Set<Long> choices = new TreeSet<>(given);
+        if (given.isEmpty()) {
+            choices.add(own);
+            Arrays.stream(shares).forEach(share -> choices.add(covering(lateness, share)));
+        }
+        return choices;
+    }
+
+    private static long covering(long[] lateness, double share) {
+        double wanted = share * LongStream.of(lateness).sum();
+        int step = 0;
+        for (long covered = lateness[0]; covered < wanted; covered += lateness[step]) {
+            step++;
+        }
+        return TrialResults.STEPS[step];
+    }
+
+    private static long allowed(Pipeline pipeline) {
+        if (pipeline.operation() instanceof Operation.Windowing windowing) {
+            return windowing.allowed();
+        }
+        return pipeline.operation() instanceof Operation.Join join ? join.allowed() : 0;
+    }
+}

@@ -1,0 +1,86 @@
+package dev.tidemark.audit;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.tidemark.TidemarkException;
+import dev.tidemark.definition.Column;
+import dev.tidemark.definition.Operation;
+import dev.tidemark.definition.Words;
+import dev.tidemark.store.Transaction;
+import dev.tidemark.store.audit.RunView;
+import dev.tidemark.store.audit.Sheet;
+import dev.tidemark.store.audit.WindowQueries;
+import dev.tidemark.store.catalog.Run;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What happened to one window.
+ *
+ * @param window its bounds and groups
+ * @param standing its row of {@code windows}; none if it refused all its events
+ * @param events those of its time and group in arrival order, each with its {@code _effect}
+ * @param stopped the events of its time that were refused before they had a group
+ */
+public record WindowStory(
+        Sheet.Row window, Sheet.@Nullable Row standing, Sheet events, Sheet revisions, Sheet stopped) {
+    private static final int GROUPS_NAMED = 8;
+
+    /**
+     * The stories of one group's windows that hold a time. Only sliding windows give more than one.
+     *
+     * @param groups values as text, by column; they may be left out as far as only one group is there
+     * @param limit the most events to keep of each
+     */
+    public static List<WindowStory> at(
+            Transaction transaction, Run run, String time, Map<String, String> groups, long limit) {
+        RunView view = RunView.kept(transaction, run);
+        if (!(view.pipeline().operation() instanceof Operation.Windowing windowing)) {
+            throw TidemarkException.input(
+                    "The pipeline " + run.pipeline() + " has no windows. Ask about one of its events, with --event.");
+        }
+        Map<Column, String> wanted = new LinkedHashMap<>();
+        groups.forEach((name, value) -> wanted.put(groupColumn(windowing, name), value));
+        WindowQueries queries = new WindowQueries(transaction, view, windowing);
+        List<Sheet.Row> windows = queries.holding(time, wanted).named();
+        requireOneGroup(windowing, windows);
+        return windows.stream()
+                .map(window -> new WindowStory(
+                        window,
+                        queries.standing(window).named().stream().findFirst().orElse(null),
+                        queries.events(window, limit),
+                        queries.revisions(window),
+                        queries.stopped(window, limit)))
+                .toList();
+    }
+
+    private static Column groupColumn(Operation.Windowing windowing, String name) {
+        List<String> known = windowing.groupBy().stream().map(Column::name).toList();
+        if (!known.contains(name)) {
+            throw TidemarkException.input(
+                    "The windows have no group " + Words.quote(name) + ". " + Words.suggest(name, known));
+        }
+        return windowing.groupBy().get(known.indexOf(name));
+    }
+
+    private static void requireOneGroup(Operation.Windowing windowing, List<Sheet.Row> windows) {
+        List<String> groups = windows.stream()
+                .map(window -> windowing.groupBy().stream()
+                        .map(column ->
+                                "--group " + column.name() + "=" + Objects.toString(window.get(column.name()), ""))
+                        .collect(joining(" ")))
+                .distinct()
+                .toList();
+        if (groups.size() > 1) {
+            throw TidemarkException.input(Words.number(groups.size()) + " groups have a window at that time. Name one:"
+                    + groups.stream()
+                            .limit(GROUPS_NAMED)
+                            .map(group -> "\n  " + Words.printable(group))
+                            .collect(joining())
+                    + (groups.size() > GROUPS_NAMED ? "\n  ..." : ""));
+        }
+    }
+}

@@ -1,0 +1,114 @@
+package dev.tidemark.cli;
+
+import dev.tidemark.audit.Diff;
+import dev.tidemark.definition.Micros;
+import dev.tidemark.store.Database;
+import dev.tidemark.store.audit.DiffReader;
+import dev.tidemark.store.audit.Sheet;
+import dev.tidemark.store.catalog.Run;
+import dev.tidemark.store.catalog.Runs;
+import java.math.BigDecimal;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+        description = "Say what differs between two runs, and why. Exits with 1 if anything does.",
+        footer = {
+            "  tidemark diff previous current --pipeline signups_by_city",
+            "  tidemark diff march-close 14 --events"
+        })
+final class DiffCommand extends Action {
+    @Parameters(index = "0", paramLabel = "OLD", description = "A run: its id, a label, current or previous.")
+    private String before = "";
+
+    @Parameters(index = "1", paramLabel = "NEW", description = "Another run of the same pipeline.")
+    private String after = "";
+
+    @Option(names = "--pipeline", paramLabel = "NAME", description = "Whose current or previous run is meant.")
+    private @Nullable String pipeline;
+
+    @Option(names = "--events", description = "Also list the events behind each difference.")
+    private boolean events;
+
+    @Option(names = "--tolerance", paramLabel = "X", description = "Take numbers at most this far apart as equal.")
+    private BigDecimal tolerance = BigDecimal.ZERO;
+
+    @Mixin
+    private LimitOption limit = new LimitOption();
+
+    @Override
+    public Integer call() {
+        Diff.Request request = new Diff.Request(tolerance, events, limit.rows(main().json()));
+        try (Database database = open()) {
+            Diff diff = database.call(transaction -> {
+                Runs runs = new Runs(transaction);
+                String whose = pipeline != null
+                        ? pipeline
+                        : Stream.of(before, after)
+                                .filter(reference -> !reference.matches("current|previous"))
+                                .findFirst()
+                                .map(reference -> runs.resolve(reference, null).pipeline())
+                                .orElse(null);
+                return Diff.of(transaction, runs.resolve(before, whose), runs.resolve(after, whose), request);
+            });
+            print(() -> json(diff), () -> new DiffSummary(diff).lines());
+            return diff.isEqual() ? Exit.SUCCESS : Exit.DIFFERENCE;
+        }
+    }
+
+    private static Object json(Diff diff) {
+        Map<String, @Nullable Object> json = Json.object(
+                "pipeline", diff.after().run().pipeline(),
+                "old_run", json(diff.before().run()),
+                "new_run", json(diff.after().run()),
+                "equal", diff.isEqual(),
+                "definition_changes", diff.settings(),
+                "inputs",
+                        diff.inputs().stream()
+                                .map(input -> Json.object(
+                                        "input",
+                                        input.input(),
+                                        "old_rows",
+                                        input.oldRows(),
+                                        "new_rows",
+                                        input.newRows()))
+                                .toList(),
+                "loads", diff.batches().stream().map(DiffCommand::json).toList(),
+                "difference_count", diff.rows().count(),
+                "changes", diff.changes(),
+                "causes", diff.causes(),
+                "differences", Sheets.json(diff.rows()));
+        Sheet listed = diff.events();
+        if (listed != null) {
+            json.putAll(Json.object("event_count", listed.count(), "events", Sheets.json(listed)));
+        }
+        return json;
+    }
+
+    private static Object json(Run run) {
+        return Json.object(
+                "run_id", run.id(),
+                "fingerprint", run.fingerprint(),
+                "cut_id", run.cut().id(),
+                "until",
+                        run.cut().until() == Micros.FOREVER
+                                ? null
+                                : Micros.toInstant(run.cut().until()),
+                "finish", run.finish());
+    }
+
+    private static Object json(DiffReader.Batch batch) {
+        return Json.object(
+                "input", batch.input(),
+                "load_id", batch.loadId(),
+                "file", batch.file(),
+                "rows", batch.rows(),
+                "only_in", batch.inNew() ? "new" : "old",
+                "voided", batch.voided());
+    }
+}

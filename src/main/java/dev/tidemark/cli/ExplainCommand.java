@@ -1,0 +1,207 @@
+package dev.tidemark.cli;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.tidemark.TidemarkException;
+import dev.tidemark.audit.EventStory;
+import dev.tidemark.audit.WindowStory;
+import dev.tidemark.definition.Words;
+import dev.tidemark.store.Database;
+import dev.tidemark.store.UserQuery;
+import dev.tidemark.store.audit.Sheet;
+import dev.tidemark.store.catalog.Run;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+        description = "Tell the story of one window, or of one event.",
+        footer = {
+            "  tidemark explain signups_by_city --at 2026-03-02T09:00:00Z --group city=Oslo",
+            "  tidemark explain signups_by_city --event s5"
+        })
+final class ExplainCommand extends Action {
+    private static final List<String> BOUNDS = List.of("window_start", "window_end");
+
+    @Parameters(paramLabel = "PIPELINE", description = "The pipeline.")
+    private String pipeline = "";
+
+    @Option(names = "--at", paramLabel = "TIME", description = "A time in the window; UTC unless it has an offset.")
+    private @Nullable String at;
+
+    @Option(
+            names = "--group",
+            paramLabel = "COLUMN=VALUE",
+            description = "The window's group; no value means NULL. Repeat it for each column.")
+    private Map<String, String> groups = new LinkedHashMap<>();
+
+    @Option(names = "--event", paramLabel = "ID", description = "An event, by its id.")
+    private @Nullable String event;
+
+    @Option(names = "--seq", paramLabel = "N", description = "An event, by its _seq: for a stream without ids.")
+    private @Nullable Long seq;
+
+    @Option(names = "--run", paramLabel = "RUN", description = "An id, a label, previous or current (the default).")
+    private String reference = "current";
+
+    @Mixin
+    private LimitOption limit = new LimitOption();
+
+    @Override
+    public Integer call() {
+        if (Stream.of(at, event, seq).filter(Objects::nonNull).count() != 1 || (at == null && !groups.isEmpty())) {
+            throw TidemarkException.input(
+                    "Ask about a window, with --at and --group, or about an event, with --event or --seq.");
+        }
+        long rows = limit.rows(main().json());
+        try (Database database = open()) {
+            database.run(transaction -> {
+                Run run = PipelineRun.resolve(transaction, pipeline, reference);
+                if (at != null) {
+                    tellWindows(run, WindowStory.at(transaction, run, at, groups, rows));
+                } else if (event != null) {
+                    tellEvents(run, EventStory.withId(transaction, run, event, rows));
+                } else {
+                    tellEvents(run, EventStory.withSeq(transaction, run, requireNonNull(seq)));
+                }
+            });
+            return Exit.SUCCESS;
+        }
+    }
+
+    private void tellWindows(Run run, List<WindowStory> stories) {
+        if (stories.isEmpty()) {
+            throw TidemarkException.input("Run " + run.id() + " has no such window: no event of that time and group"
+                    + " reached one. tm_" + pipeline + ".windows lists those that there are.");
+        }
+        print(
+                () -> Json.object(
+                        "run_id",
+                        run.id(),
+                        "pipeline",
+                        pipeline,
+                        "windows",
+                        stories.stream().map(ExplainCommand::json).toList()),
+                () -> paragraphs(stories.stream().map(story -> lines(run, story))));
+    }
+
+    private void tellEvents(Run run, List<EventStory> stories) {
+        if (stories.isEmpty()) {
+            throw TidemarkException.input("Run " + run.id() + " replayed no such event. It may have come later, or in a"
+                    + " voided load; 'tidemark status' counts the rows that are not yet replayed.");
+        }
+        print(
+                () -> Json.object(
+                        "run_id",
+                        run.id(),
+                        "pipeline",
+                        pipeline,
+                        "events",
+                        stories.stream().map(ExplainCommand::json).toList()),
+                () -> paragraphs(stories.stream().map(story -> lines(run, story))));
+    }
+
+    private static List<String> paragraphs(Stream<List<String>> stories) {
+        return stories.flatMap(lines -> Stream.concat(Stream.of(""), lines.stream()))
+                .skip(1)
+                .toList();
+    }
+
+    private static Object json(WindowStory story) {
+        return Json.object(
+                "window", Sheets.json(story.window()),
+                "standing", Sheets.json(story.standing()),
+                "event_count", story.events().count(),
+                "events", Sheets.json(story.events()),
+                "revisions", Sheets.json(story.revisions()),
+                "stopped_count", story.stopped().count(),
+                "stopped", Sheets.json(story.stopped()));
+    }
+
+    private static Object json(EventStory story) {
+        Map<String, @Nullable Object> versions = new LinkedHashMap<>();
+        story.versions().forEach((lookup, found) -> versions.put(lookup, Sheets.json(first(found))));
+        return Json.object(
+                "trace", Sheets.json(story.traced()),
+                "row", Sheets.json(first(story.stored())),
+                "why", story.why(),
+                "versions", versions,
+                "refusals", Sheets.json(story.refusals()),
+                "relation", story.relation(),
+                "results", Sheets.json(story.results()));
+    }
+
+    private static Sheet.@Nullable Row first(Sheet sheet) {
+        return sheet.named().stream().findFirst().orElse(null);
+    }
+
+    private static List<String> lines(Run run, WindowStory story) {
+        Sheet.Row window = story.window();
+        List<String> keys =
+                window.headings().stream().map(UserQuery.Heading::name).toList();
+        String group = Sheets.line(window, BOUNDS);
+        Sheet.Row standing = story.standing();
+        List<String> lines = new ArrayList<>();
+        lines.add("Window " + window.get("window_start") + " to " + window.get("window_end")
+                + (group.isEmpty() ? "" : ", " + group) + ", in run " + run.id());
+        lines.add(
+                standing == null
+                        ? "It does not exist: it had closed before its first event arrived."
+                        : "It stands at " + Sheets.line(standing, keys));
+        section(lines, "Its events, in arrival order:", story.events(), List.of("_seq"));
+        boolean moved = story.revisions().named().stream()
+                .anyMatch(revision ->
+                        BOUNDS.stream().anyMatch(bound -> !revision.text(bound).equals(window.get(bound))));
+        section(lines, "Its revisions:", story.revisions(), moved ? keys.subList(BOUNDS.size(), keys.size()) : keys);
+        if (standing != null && story.revisions().count() == 0) {
+            lines.add("");
+            lines.add("It is not yet published: the watermark is " + Objects.toString(run.watermark(), "unset")
+                    + ". 'tidemark status' says what holds it back.");
+        }
+        section(
+                lines,
+                "Events of its time that were refused before they had a group:",
+                story.stopped(),
+                List.of("_seq"));
+        return lines;
+    }
+
+    private static List<String> lines(Run run, EventStory story) {
+        Sheet.Row traced = story.traced();
+        String id = traced.get("_event_id");
+        List<String> lines = new ArrayList<>();
+        lines.add("Event " + (id == null ? "" : Words.printable(id) + " ") + "of " + traced.get("_stream") + " (_seq "
+                + traced.get("_seq") + ", arrival " + traced.get("_arrival_index") + "), in run " + run.id());
+        lines.add("  outcome     " + traced.get("_outcome") + ": " + Words.printable(story.why()));
+        lines.add("  event time  " + Sheets.shown(traced.get("_event_time")));
+        lines.add("  watermark   " + Objects.toString(traced.get("_watermark_before"), "unset") + " before it, "
+                + Objects.toString(traced.get("_watermark_after"), "unset") + " after");
+        story.stored().named().forEach(row -> lines.add("  row         " + Sheets.line(row, List.of())));
+        story.versions()
+                .forEach((lookup, found) -> lines.add("  lookup      " + lookup + ": "
+                        + (found.count() == 0
+                                ? "no match"
+                                : Sheets.line(found.named().get(0), List.of()))));
+        section(lines, "It is in " + story.relation() + ":", story.results(), List.of());
+        if (story.refusals().named().stream().anyMatch(refusal -> refusal.get("window_start") != null)) {
+            section(lines, "Windows that refused it:", story.refusals(), List.of("_reason", "_detail"));
+        }
+        return lines;
+    }
+
+    private static void section(List<String> lines, String title, Sheet sheet, List<String> without) {
+        if (sheet.count() > 0) {
+            lines.add("");
+            lines.add(title);
+            lines.addAll(Sheets.table(sheet, without));
+        }
+    }
+}

@@ -1,0 +1,87 @@
+package dev.tidemark.cli;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.tidemark.definition.Words;
+import dev.tidemark.store.UserQuery;
+import dev.tidemark.store.audit.Sheet;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.util.RawValue;
+
+/** Shows the rows that an audit returns. */
+final class Sheets {
+    private Sheets() {}
+
+    static List<Map<String, @Nullable Object>> json(Sheet sheet) {
+        return sheet.named().stream().map(Sheets::object).toList();
+    }
+
+    static @Nullable Map<String, @Nullable Object> json(Sheet.@Nullable Row row) {
+        return row == null ? null : object(row);
+    }
+
+    private static Map<String, @Nullable Object> object(Sheet.Row row) {
+        Map<String, @Nullable Object> object = new LinkedHashMap<>();
+        for (int i = 0; i < row.headings().size(); i++) {
+            UserQuery.Heading heading = row.headings().get(i);
+            object.put(
+                    heading.name(),
+                    new RawValue(JsonPrinter.value(heading.kind(), row.values().get(i))));
+        }
+        return object;
+    }
+
+    /** A table, without some columns, and a line for the rows that were left out. */
+    static List<String> table(Sheet sheet, Collection<String> without) {
+        List<UserQuery.Heading> kept = sheet.headings().stream()
+                .filter(heading -> !without.contains(heading.name()))
+                .toList();
+        List<List<@Nullable String>> rows = new ArrayList<>();
+        for (Sheet.Row row : sheet.named()) {
+            List<@Nullable String> cells = new ArrayList<>();
+            kept.forEach(heading -> cells.add(row.get(heading.name())));
+            rows.add(cells);
+        }
+        return table(new Sheet(kept, rows, sheet.count()));
+    }
+
+    /** A table of text that the caller has made. */
+    static List<String> table(List<String> headings, List<List<@Nullable String>> rows, long count) {
+        return table(new Sheet(
+                headings.stream()
+                        .map(name -> new UserQuery.Heading(name, UserQuery.Kind.TEXT))
+                        .toList(),
+                rows,
+                count));
+    }
+
+    static List<String> table(Sheet sheet) {
+        StringWriter text = new StringWriter();
+        sheet.sendTo(new TablePrinter(new PrintWriter(text)));
+        List<String> lines = new ArrayList<>(text.toString().lines().toList());
+        if (sheet.count() > sheet.rows().size()) {
+            lines.add("... and " + Words.number(sheet.count() - sheet.rows().size()) + " more; --limit 0 shows all.");
+        }
+        return lines;
+    }
+
+    /** A row on one line, without some columns. */
+    static String line(Sheet.Row row, Collection<String> without) {
+        return row.headings().stream()
+                .map(UserQuery.Heading::name)
+                .filter(name -> !without.contains(name))
+                .map(name -> name + "=" + shown(row.get(name)))
+                .collect(joining(", "));
+    }
+
+    static String shown(@Nullable String value) {
+        return value == null ? "NULL" : Words.printable(value);
+    }
+}

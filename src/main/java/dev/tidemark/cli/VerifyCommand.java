@@ -1,0 +1,93 @@
+package dev.tidemark.cli;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.tidemark.audit.Verification;
+import dev.tidemark.definition.Words;
+import dev.tidemark.store.Database;
+import dev.tidemark.store.catalog.Runs;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+        description = "Check that a run's stored inputs and results are still what they were. Exits with 1 if not.",
+        footer = "  tidemark verify 12")
+final class VerifyCommand extends Action {
+    @Parameters(paramLabel = "RUN", description = "A run: its id, a label, current or previous.")
+    private String reference = "";
+
+    @Option(names = "--pipeline", paramLabel = "NAME", description = "Whose current or previous run is meant.")
+    private @Nullable String pipeline;
+
+    @Override
+    public Integer call() {
+        try (Database database = open()) {
+            Verification found = Verification.of(
+                    database, database.call(transaction -> new Runs(transaction).resolve(reference, pipeline)));
+            print(() -> json(found), () -> lines(found));
+            return found.isIntact() ? Exit.SUCCESS : Exit.DIFFERENCE;
+        }
+    }
+
+    private static Object json(Verification found) {
+        return Json.object(
+                "run_id", found.run().id(),
+                "pipeline", found.run().pipeline(),
+                "intact", found.isIntact(),
+                "is_pruned", found.run().isPruned(),
+                "fingerprint", found.run().fingerprint(),
+                "fingerprint_intact", found.fingerprintHolds(),
+                "relations",
+                        found.checks().stream()
+                                .map(check -> Json.object(
+                                        "relation", check.relation(),
+                                        "intact", check.intact(),
+                                        "recorded_rows", check.recordedRows(),
+                                        "found_rows", check.foundRows()))
+                                .toList());
+    }
+
+    private static List<String> lines(Verification found) {
+        String run = "Run " + found.run().id() + " of " + found.run().pipeline();
+        List<Verification.Check> changed =
+                found.checks().stream().filter(check -> !check.intact()).toList();
+        List<String> lines = new ArrayList<>();
+        if (found.isIntact()) {
+            lines.add(run + " is intact, with the fingerprint " + found.run().fingerprint() + ".");
+        } else if (!changed.isEmpty()) {
+            lines.add(run + " has been CHANGED, in "
+                    + changed.stream().map(Verification.Check::relation).collect(joining(", ")) + ".");
+        }
+        if (!found.fingerprintHolds()) {
+            lines.add(run + " has been CHANGED in the catalog: its recorded hashes do not give its fingerprint.");
+        }
+        List<List<@Nullable String>> rows = new ArrayList<>();
+        for (Verification.Check check : found.checks()) {
+            rows.add(Arrays.asList(check.relation(), Words.number(check.recordedRows()), verdict(check)));
+        }
+        lines.addAll(Sheets.table(List.of("relation", "rows", "state"), rows, rows.size()));
+        if (found.run().isPruned()) {
+            lines.add("Its results were pruned, so only its inputs were read. 'tidemark rerun' rebuilds the results.");
+        }
+        if (changed.stream().anyMatch(Verification.Check::isInput)) {
+            lines.add("Restore the input from a backup. Results that show its columns change with it.");
+        } else if (!changed.isEmpty()) {
+            lines.add("Its inputs are intact, so 'tidemark rerun " + found.run().id() + "' rebuilds the true results.");
+        }
+        return lines;
+    }
+
+    private static String verdict(Verification.Check check) {
+        if (check.intact()) {
+            return "intact";
+        }
+        return check.foundRows() == check.recordedRows()
+                ? "CHANGED: other values"
+                : "CHANGED: " + Words.count(check.foundRows(), "row") + " now";
+    }
+}

@@ -1,0 +1,137 @@
+package dev.tidemark.store.audit;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.tidemark.definition.Input;
+import dev.tidemark.store.Transaction;
+import dev.tidemark.store.catalog.Definitions;
+import dev.tidemark.store.catalog.PipelineVersion;
+import dev.tidemark.store.result.ResultColumn;
+import dev.tidemark.store.result.ResultViews;
+import java.math.BigDecimal;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Calls a pipeline's diff functions, for the columns that either of two runs has. */
+public final class DiffReader {
+    /** An aggregate or a column, and the names of its two sides in a diff. */
+    public record Value(String name, String oldColumn, String newColumn) {}
+
+    /**
+     * Rows of an input that only one of two cuts holds.
+     *
+     * @param loadId none for rows that statements stored
+     * @param inNew whether it is the second cut that holds them
+     * @param voided whether the other cut leaves them out as voided
+     */
+    public record Batch(
+            String input, @Nullable Long loadId, @Nullable String file, long rows, boolean inNew, boolean voided) {}
+
+    private static final String BATCHES = """
+            select input, load_id, file, sum(row_count)::bigint, in_new, coalesce(void_cut <= other_cut, false)
+            from (select e.input, e.load_id, l.file, e.row_count, v.cut_id as void_cut, held.*,
+                         case when in_new then a else b end as other_cut
+                  from (select ?::bigint as a, ?::bigint as b) as cuts, tidemark_store.ledger as e
+                  left join tidemark_store.loads as l using (load_id)
+                  left join tidemark_store.voids as v using (load_id),
+                  lateral (select e.cut_id <= a and (v.cut_id <= a) is not true as in_old,
+                                  e.cut_id <= b and (v.cut_id <= b) is not true as in_new) as held
+                  where in_old <> in_new and e.input = any (?::text[])) as entries
+            group by 1, 2, 3, 5, 6 order by 2, 1
+            """;
+
+    private final Transaction transaction;
+    private final RunView before;
+    private final RunView after;
+    private final DiffColumns columns;
+    private final List<DiffColumns.Slot> keys;
+    private final List<DiffColumns.Slot> values;
+
+    public DiffReader(Transaction transaction, RunView before, RunView after) {
+        this.transaction = transaction;
+        this.before = before;
+        this.after = after;
+        columns = new DiffColumns(
+                DiffFunctions.variants(
+                                transaction,
+                                new Definitions(transaction),
+                                after.run().pipeline())
+                        .stream()
+                        .map(PipelineVersion::pipeline)
+                        .toList());
+        keys = used(columns.keys, Compared::keys);
+        values = used(columns.values, Compared::values);
+    }
+
+    private List<DiffColumns.Slot> used(List<DiffColumns.Slot> slots, Function<Compared, List<ResultColumn>> part) {
+        return slots.stream()
+                .filter(slot -> Stream.of(before, after)
+                        .flatMap(view -> part.apply(Compared.of(view.pipeline())).stream())
+                        .anyMatch(slot::holds))
+                .toList();
+    }
+
+    /** The columns that say which window or row is meant. */
+    public List<String> keys() {
+        return keys.stream().map(slot -> name(slot.alias())).toList();
+    }
+
+    public List<Value> values() {
+        return values.stream()
+                .map(slot -> new Value(slot.name(), name("old_" + slot.alias()), name("new_" + slot.alias())))
+                .toList();
+    }
+
+    private String name(String alias) {
+        return columns.ofDiff.stream()
+                .filter(output -> output.value().equals(alias))
+                .findFirst()
+                .orElseThrow()
+                .name();
+    }
+
+    public Sheet differences(BigDecimal tolerance, long limit, Consumer<Sheet.Row> visitor) {
+        return Sheet.of(transaction, call("diff", columns.ofDiff, tolerance), limit, visitor);
+    }
+
+    public Sheet events(BigDecimal tolerance, long limit) {
+        return Sheet.of(transaction, call("diff_events", columns.ofEvents, tolerance), limit, row -> {});
+    }
+
+    private String call(String function, List<DiffColumns.Output> outputs, BigDecimal tolerance) {
+        Set<String> unused = Stream.concat(columns.keys.stream(), columns.values.stream())
+                .filter(slot -> !keys.contains(slot) && !values.contains(slot))
+                .flatMap(slot -> Stream.of(slot.alias(), "old_" + slot.alias(), "new_" + slot.alias()))
+                .collect(Collectors.toSet());
+        return outputs.stream()
+                        .filter(output -> !unused.contains(output.value()))
+                        .map(output -> Sheet.select(output.name(), output.sqlType()))
+                        .collect(joining(", ", "select ", " from "))
+                + ResultViews.schema(after.run().pipeline()) + "." + function + "("
+                + before.run().id() + ", "
+                + after.run().id() + ", " + tolerance + ")";
+    }
+
+    /** What only one of the cuts holds, whatever the runs' {@code until}. */
+    public List<Batch> batches() {
+        String[] inputs = Stream.of(before, after)
+                .flatMap(view -> view.pipeline().inputs().stream())
+                .map(Input::name)
+                .toArray(String[]::new);
+        return transaction
+                .sql()
+                .resultQuery(BATCHES, before.run().cut().id(), after.run().cut().id(), inputs)
+                .fetch(row -> new Batch(
+                        row.get(0, String.class),
+                        row.get(1, Long.class),
+                        row.get(2, String.class),
+                        row.get(3, Long.class),
+                        row.get(4, Boolean.class),
+                        row.get(5, Boolean.class)));
+    }
+}

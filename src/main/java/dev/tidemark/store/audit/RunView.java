@@ -1,0 +1,137 @@
+package dev.tidemark.store.audit;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.tidemark.TidemarkException;
+import dev.tidemark.definition.Pipeline;
+import dev.tidemark.row.RowReader;
+import dev.tidemark.store.BinaryRows;
+import dev.tidemark.store.Sql;
+import dev.tidemark.store.Transaction;
+import dev.tidemark.store.UserQuery;
+import dev.tidemark.store.catalog.Definitions;
+import dev.tidemark.store.catalog.PipelineVersion;
+import dev.tidemark.store.catalog.Run;
+import dev.tidemark.store.result.Relation;
+import dev.tidemark.store.result.ResultColumn;
+import dev.tidemark.store.result.ResultViews;
+import dev.tidemark.store.result.RowHasher;
+import dev.tidemark.store.result.Total;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** A complete run, read through its pipeline's views as an analyst would read it. */
+public record RunView(Run run, PipelineVersion version) {
+    /** Refuses a run that did not come to its end. */
+    public static RunView of(Transaction transaction, Run run) {
+        if (!run.status().isComplete()) {
+            throw TidemarkException.input("Run " + run.id() + " has the status " + run.status()
+                    + ", and so no results. 'tidemark runs' lists the others.");
+        }
+        return new RunView(run, new Definitions(transaction).version(run.versionId()));
+    }
+
+    /** Refuses also a run whose results are gone. */
+    public static RunView kept(Transaction transaction, Run run) {
+        if (run.isPruned()) {
+            throw TidemarkException.input("The results of run " + run.id() + " were pruned. 'tidemark rerun " + run.id()
+                    + "' rebuilds them as a new run.");
+        }
+        return of(transaction, run);
+    }
+
+    /** Until the transaction ends, keeps the planner from probing an input once for every row of a result. */
+    public static void preferHashJoins(Transaction transaction) {
+        transaction.execute("set local enable_nestloop = off; set local jit = off");
+    }
+
+    public Pipeline pipeline() {
+        return version.pipeline();
+    }
+
+    public Set<Relation> relations() {
+        return version.layout().shape().relations().keySet();
+    }
+
+    public List<ResultColumn> columns(Relation relation) {
+        return version.layout().shape().columns(relation);
+    }
+
+    /** The FROM and WHERE of a relation's rows. */
+    String from(Relation relation) {
+        return " from " + ResultViews.schema(run.pipeline()) + "." + relation + "_by_run where _run_id = " + run.id();
+    }
+
+    /** An ORDER BY list that puts a relation's rows in the order that people expect, and the same one every time. */
+    String order(Relation relation) {
+        Stream<String> keys = Compared.of(pipeline()).keys().stream().map(ResultColumn::name);
+        Stream<String> names = switch (relation) {
+            case TRACE, ENRICHED -> Stream.of("_arrival_index");
+            case REJECTS -> Stream.of("_arrival_index", "window_start");
+            case WINDOWS, TIMELINE -> keys;
+            case PUBLICATIONS, CORRECTIONS ->
+                Stream.concat(Stream.of("_arrival_index"), Stream.concat(keys, Stream.of("_revision")));
+            case MATCHES -> Stream.of("_left_index", "_right_index");
+            case ORDERED -> Stream.of("_position", "_arrival_index");
+        };
+        return names.map(Sql::name).collect(joining(", "));
+    }
+
+    /** The count and the hash of what a relation shows now. */
+    public Total total(Transaction transaction, Relation relation) {
+        List<ResultColumn> counted = counted(relation);
+        Total total = new Total();
+        RowHasher hasher = new RowHasher(counted, total);
+        transaction.copyOut("select " + names(counted) + from(relation)).forEach(row -> {
+            RowReader fields = RowReader.atField(row, 0);
+            hasher.add(fields, fields);
+        });
+        return total;
+    }
+
+    /** The first row of a relation that another run of the same definition lacks; none if there is no such row. */
+    public Sheet firstRowNotIn(Transaction transaction, RunView other, Relation relation) {
+        String select = "select " + Sheet.select(counted(relation));
+        return Sheet.of(
+                transaction,
+                select + from(relation) + " except all " + select + other.from(relation) + " order by "
+                        + order(relation) + " limit 1");
+    }
+
+    /** Streams a relation in order, as text. */
+    public void send(Transaction transaction, Relation relation, UserQuery.Receiver receiver) {
+        UserQuery.run(transaction, ordered(Sheet.select(columns(relation)), relation), receiver);
+    }
+
+    /** Streams a relation in order, in binary. */
+    public BinaryRows copy(Transaction transaction, Relation relation) {
+        return transaction.copyOut(ordered(names(columns(relation)), relation));
+    }
+
+    private String ordered(String select, Relation relation) {
+        return "select " + select + from(relation) + " order by " + order(relation);
+    }
+
+    /** The most digits that a decimal column has before its point, and after it. */
+    public record Digits(int whole, int scale) {}
+
+    public Digits digits(Transaction transaction, Relation relation, ResultColumn column) {
+        String value = column.array() ? "unnest(" + Sql.name(column.name()) + ")" : Sql.name(column.name());
+        Sheet.Row row = Sheet.of(
+                        transaction,
+                        "select coalesce(length(trunc(max(abs(n)))::text), 1) as whole, coalesce(max(scale(n)), 0) as scale"
+                                + " from (select " + value + " as n" + from(relation) + ") as numbers")
+                .named()
+                .get(0);
+        return new Digits(Integer.parseInt(row.text("whole")), Integer.parseInt(row.text("scale")));
+    }
+
+    private List<ResultColumn> counted(Relation relation) {
+        return columns(relation).stream().filter(ResultColumn::counts).toList();
+    }
+
+    static String names(List<ResultColumn> columns) {
+        return columns.stream().map(column -> Sql.name(column.name())).collect(joining(", "));
+    }
+}

@@ -1,0 +1,39 @@
+package dev.tidemark.store.audit;
+
+import static dev.tidemark.store.generated.Tables.RUNS;
+
+import dev.tidemark.store.Transaction;
+import dev.tidemark.store.catalog.Run;
+import dev.tidemark.store.catalog.Runs;
+import dev.tidemark.store.result.Relation;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** What {@code status} asks that no run has recorded. */
+public final class StatusQueries {
+    private StatusQueries() {}
+
+    /** A pipeline's newest run, if it came after the current one and is running, blocked or failed. Reruns apart. */
+    public static Optional<Run> unpromoted(Transaction transaction, String pipeline, int currentId) {
+        return transaction
+                .sql()
+                .select(RUNS.RUN_ID)
+                .from(RUNS)
+                .where(RUNS.PIPELINE.eq(pipeline), RUNS.RERUN_OF.isNull(), RUNS.RUN_ID.gt(currentId))
+                .orderBy(RUNS.RUN_ID.desc())
+                .limit(1)
+                .fetchOptional(RUNS.RUN_ID)
+                .map(new Runs(transaction)::get)
+                .filter(run -> run.status() != Run.Status.SUCCEEDED);
+    }
+
+    /** The watermark that would publish a run's first pending window. */
+    public static @Nullable String firstPendingEnd(Transaction transaction, RunView view) {
+        return Sheet.of(
+                        transaction,
+                        "select min(window_end) as first" + view.from(Relation.WINDOWS) + " and _status = 'pending'")
+                .named()
+                .get(0)
+                .get("first");
+    }
+}

@@ -1,0 +1,150 @@
+package dev.tidemark.store.audit;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.tidemark.definition.Column;
+import dev.tidemark.definition.Micros;
+import dev.tidemark.definition.Operation;
+import dev.tidemark.definition.WindowShape;
+import dev.tidemark.store.Sql;
+import dev.tidemark.store.Transaction;
+import dev.tidemark.store.result.Relation;
+import dev.tidemark.store.result.ResultColumn;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Reads what happened to single windows of a run. */
+public final class WindowQueries {
+    private final Transaction transaction;
+    private final RunView view;
+    private final Operation.Windowing windowing;
+
+    public WindowQueries(Transaction transaction, RunView view, Operation.Windowing windowing) {
+        this.transaction = transaction;
+        this.view = view;
+        this.windowing = windowing;
+        RunView.preferHashJoins(transaction);
+    }
+
+    /**
+     * The bounds and groups of the windows that hold a time, those that refused all their events included.
+     *
+     * @param groups values as text, by column; empty text is NULL
+     */
+    public Sheet holding(String time, Map<Column, String> groups) {
+        String at = Sql.literal(time) + "::timestamptz";
+        String holds = " and window_start <= " + at + " and " + at + " < window_end";
+        String wanted = groups.entrySet().stream()
+                .map(group -> is(group.getKey(), group.getValue().isEmpty() ? null : group.getValue()))
+                .collect(joining());
+        String keys = RunView.names(Compared.of(view.pipeline()).keys());
+        String query = "select " + keys + view.from(Relation.WINDOWS) + holds + wanted;
+        if (!isSession()) {
+            query += " union select " + keys + " from (select _arrival_index, window_start, window_end"
+                    + view.from(Relation.REJECTS) + holds + ") as refused join (select *" + view.from(Relation.ENRICHED)
+                    + wanted + ") as event using (_arrival_index)";
+        }
+        return Sheet.of(transaction, query + " order by " + keys);
+    }
+
+    /** The window as it now stands; no row if it refused all its events. */
+    public Sheet standing(Sheet.Row window) {
+        return Sheet.of(
+                transaction,
+                "select " + Sheet.select(view.columns(Relation.WINDOWS)) + view.from(Relation.WINDOWS) + bounds(window)
+                        + group(window));
+    }
+
+    /** The events of its time and group, in arrival order, each with what this window did with it as {@code _effect}. */
+    public Sheet events(Sheet.Row window, long limit) {
+        String read = windowing.aggregates().stream()
+                .flatMap(aggregate -> Stream.ofNullable(aggregate.column()))
+                .map(Column::name)
+                .filter(name -> !name.startsWith("_"))
+                .distinct()
+                .map(name -> ", " + Sql.name(name))
+                .collect(joining());
+        String end = time(window, "window_end");
+        String closed = windowing.allowed() == Micros.FOREVER || isSession()
+                ? "false"
+                : "_watermark_before >= " + end + " + " + WindowSql.interval(windowing.allowed());
+        return Sheet.of(
+                transaction,
+                "select _arrival_index, _seq, _event_id, _event_time, _watermark_before" + read
+                        + ", case when _outcome = 'late' or " + closed + " then '"
+                        + (windowing.backfill() ? "backfilled" : "refused") + "' when _watermark_before >= " + end
+                        + " then 'corrected' else 'counted' end as _effect from (select _arrival_index" + read
+                        + view.from(Relation.ENRICHED) + during(window) + group(window) + ") as event join (select *"
+                        + view.from(Relation.TRACE) + during(window)
+                        + ") as traced using (_arrival_index) order by _arrival_index",
+                limit,
+                row -> {});
+    }
+
+    /** Its publications; for a session, also those of the sessions that became it. */
+    public Sheet revisions(Sheet.Row window) {
+        List<ResultColumn> columns = view.columns(Relation.PUBLICATIONS);
+        String which = isSession()
+                ? " and window_start >= " + time(window, "window_start") + " and window_end <= "
+                        + time(window, "window_end")
+                : bounds(window);
+        return Sheet.of(
+                transaction,
+                "select " + Sheet.select(columns) + view.from(Relation.PUBLICATIONS) + which + group(window)
+                        + " order by _arrival_index, _kind <> 'retraction', window_start, _revision");
+    }
+
+    /** The events of its time that were stopped before they had a group. */
+    public Sheet stopped(Sheet.Row window, long limit) {
+        return Sheet.of(
+                transaction,
+                "select _arrival_index, _seq, _event_id, _event_time, _reason, _detail" + view.from(Relation.REJECTS)
+                        + during(window) + " and _reason <> 'late' order by _arrival_index",
+                limit,
+                row -> {});
+    }
+
+    /** The windows of an event that reached the operator and was not late for all, as they now stand. */
+    Sheet ofEvent(Sheet.Row traced, Sheet.Row enriched) {
+        String at = time(traced, "_event_time");
+        return Sheet.of(
+                transaction,
+                "select " + Sheet.select(view.columns(Relation.WINDOWS)) + view.from(Relation.WINDOWS)
+                        + " and window_start <= " + at + " and " + at + " < window_end" + group(enriched)
+                        + " and window_start not in (select window_start" + view.from(Relation.REJECTS)
+                        + " and _arrival_index = " + traced.text("_arrival_index") + ") order by window_start");
+    }
+
+    private boolean isSession() {
+        return windowing.shape() instanceof WindowShape.Session;
+    }
+
+    private String group(Sheet.Row row) {
+        return windowing.groupBy().stream()
+                .map(column -> is(column, row.get(column.name())))
+                .collect(joining());
+    }
+
+    private static String is(Column column, @Nullable String value) {
+        return " and " + Sql.name(column.name())
+                + (value == null
+                        ? " is null"
+                        : " = " + Sql.literal(value) + "::" + column.type().sql());
+    }
+
+    private static String bounds(Sheet.Row window) {
+        return " and window_start = " + time(window, "window_start") + " and window_end = "
+                + time(window, "window_end");
+    }
+
+    private static String during(Sheet.Row window) {
+        return " and _event_time >= " + time(window, "window_start") + " and _event_time < "
+                + time(window, "window_end");
+    }
+
+    private static String time(Sheet.Row row, String column) {
+        return Sql.literal(row.text(column)) + "::timestamptz";
+    }
+}

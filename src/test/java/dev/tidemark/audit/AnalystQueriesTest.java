@@ -1,0 +1,80 @@
+package dev.tidemark.audit;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.tidemark.testing.Case;
+import dev.tidemark.testing.Workbench;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
+/** Runs each file of {@code sql/} as it stands. */
+class AnalystQueriesTest {
+    private static final Path DEMO = Path.of("src/main/resources/dev/tidemark/demo");
+
+    @RegisterExtension
+    final Workbench bench = new Workbench();
+
+    @Test
+    void everyQueryIsTestedHere() throws IOException {
+        try (Stream<Path> files = Files.list(Path.of("sql"))) {
+            assertThat(files.map(file -> file.getFileName().toString().replace(".sql", "")))
+                    .containsExactlyInAnyOrder(
+                            "published_by",
+                            "most_corrected_windows",
+                            "lateness_by_source",
+                            "rows_accounted_for",
+                            "as_of_against_current_city");
+        }
+    }
+
+    @Test
+    void theQueriesOnTheFlights() throws IOException {
+        Case flights = Case.named("11-flights");
+        flights.apply(bench);
+        flights.load(bench, 0, 1);
+        bench.run("hourly");
+        bench.load(
+                "departures",
+                "flight,airport,carrier,plane,delay_minutes,scheduled_at,departed_at\n"
+                        + "next,JFK,B6,N228JB,0,2013-04-01T10:00:00Z,2013-04-01T10:00:00Z\n");
+
+        assertThat(query("rows_accounted_for"))
+                .containsExactly("accepted|27732", "late|241", "not in this run|1", "all stored rows|27974");
+        assertThat(query("lateness_by_source"))
+                .containsExactly(
+                        "EWR|10053|2263|114|01:13:00|06:23:00",
+                        "JFK|9512|1294|57|00:45:00|13:00:00",
+                        "LGA|8408|1178|70|00:45:00|13:35:00");
+        assertThat(query("most_corrected_windows"))
+                .hasSize(10)
+                .startsWith("2013-03-08 00:00:00+00|EWR|13|11|24", "2013-03-08 23:00:00+00|LGA|13|5|18");
+
+        // A run that ends at that arrival must have published the same.
+        List<String> published = query("published_by");
+        bench.run("hourly", "--until", "2013-03-08T18:00:00Z", "--promote");
+        assertThat(published)
+                .isNotEmpty()
+                .isEqualTo(bench.rows("select window_start, airport, flights, _revision"
+                        + " from tm_hourly.windows where _status <> 'pending' order by 1 desc, 2"));
+    }
+
+    @Test
+    void theQueryOnTheDemo() throws IOException {
+        bench.apply(Files.readString(DEMO.resolve("tidemark.yaml")));
+        bench.load("activities", Files.readString(DEMO.resolve("activities.csv")));
+        bench.load("signups", Files.readString(DEMO.resolve("signups.csv")));
+        bench.run();
+
+        assertThat(query("as_of_against_current_city"))
+                .containsExactly("Bergen|Bergen|2|25.00", "Oslo|Bergen|1|12.50", "Oslo|Oslo|1|5.00");
+    }
+
+    private List<String> query(String name) throws IOException {
+        return bench.rows(Files.readString(Path.of("sql", name + ".sql")));
+    }
+}
