@@ -29,10 +29,11 @@ public final class Folders {
         }
     }
 
-    /** Replaces a file all at once, readable by its owner alone. */
+    /** Replaces a file all at once, readable by the folder's owner alone. */
     static void writePrivate(Path file, String text) throws IOException {
         Path draft = Files.createTempFile(file.getParent(), "draft", "");
         Files.writeString(draft, text, StandardOpenOption.WRITE, StandardOpenOption.SYNC);
-        Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
+        Files.setOwner(draft, Files.getOwner(file.getParent()));
+Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
     }
 }

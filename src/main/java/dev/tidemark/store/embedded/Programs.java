@@ -38,10 +38,8 @@ final class Programs {
             return namespace;
         }
         String user = owner == 0 ? NOBODY : Integer.toString(owner);
-        for (Path path : Folders.deepestFirst(folder)) {
-            if (!path.startsWith(folder.resolve("data")) || owner == 0) {
-                Files.setAttribute(path, "unix:uid", Integer.parseInt(user), LinkOption.NOFOLLOW_LINKS);
-            }
+        for (Path path : Folders.deepestFirst(owner == 0 ? folder : installation)) {
+            Files.setAttribute(path, "unix:uid", Integer.parseInt(user), LinkOption.NOFOLLOW_LINKS);
         }
         List<String> other = List.of("setpriv", "--reuid=" + user, "--regid=" + NOBODY, "--clear-groups");
         if (!works(other)) {
