@@ -16,7 +16,7 @@ class ArchitectureTest {
 
     /** A package may use those after it. */
     private static final List<String> LAYERS =
-            List.of("cli", "audit", "run", "ingest", "store", "engine", "row", "definition");
+            List.of("cli", "server", "json", "audit", "run", "ingest", "store", "engine", "row", "definition");
 
     @Test
     void dependenciesPointOneWay() {

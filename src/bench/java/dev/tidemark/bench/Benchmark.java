@@ -11,8 +11,8 @@ import java.util.function.Function;
 
 /** Runs the sections that {@code bench.sections} names. Maven's {@code benchmark} profile starts it. */
 public final class Benchmark implements AutoCloseable {
-    private static final List<String> SECTIONS =
-            List.of("compare", "dedup", "operators", "analysts", "short", "scale", "heap", "nightly");
+    private static final List<String> SECTIONS = List.of(
+            "compare", "dedup", "operators", "analysts", "short", "scale", "heap", "nightly", "intake", "audit");
 
     private final Settings settings;
     private final BenchServer server;
@@ -76,6 +76,10 @@ public final class Benchmark implements AutoCloseable {
                             data -> new Nightly(data, settings, pipeline).measure());
                 }
             }
+            case "intake" ->
+                measureApart(settings.rows(), 1, Dataset.USUAL_KEYS, data -> new Intake(data, settings).measure());
+            case "audit" ->
+                measureApart(settings.rows(), 1, Dataset.USUAL_KEYS, data -> Audits.measure(data, settings));
             default -> throw new IllegalArgumentException(section);
         }
     }

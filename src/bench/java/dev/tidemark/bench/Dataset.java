@@ -119,9 +119,13 @@ final class Dataset implements AutoCloseable {
     }
 
     Timed tidemark(String... arguments) {
+        return tidemarkWith(settings.javaOptions(), arguments);
+    }
+
+    Timed tidemarkWith(String javaOptions, String... arguments) {
         List<String> command =
                 Stream.concat(Stream.of("./tidemark"), Stream.of(arguments)).toList();
-        return Timed.run(command, Map.of("TIDEMARK_DB", url, "JAVA_OPTS", settings.javaOptions()), settings.folder());
+        return Timed.run(command, Map.of("TIDEMARK_DB", url, "JAVA_OPTS", javaOptions), settings.folder());
     }
 
     double fromScratch(String pipeline) {

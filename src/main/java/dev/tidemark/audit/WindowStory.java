@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * What happened to one window.
  *
  * @param window its bounds and groups
- * @param standing its row of {@code windows}; none if it refused all its events
+ * @param standing its row of the windows view; none if it refused all its events
  * @param events those of its time and group in arrival order, each with its {@code _effect}
  * @param stopped the events of its time that were refused before they had a group
  */

@@ -2,6 +2,7 @@ package dev.tidemark.cli;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.tidemark.json.Json;
 import dev.tidemark.run.Progress;
 import dev.tidemark.store.Database;
 import java.io.PrintWriter;

@@ -2,6 +2,7 @@ package dev.tidemark.cli;
 
 import dev.tidemark.definition.Definition;
 import dev.tidemark.definition.yaml.DefinitionReader;
+import dev.tidemark.json.Json;
 import dev.tidemark.store.Database;
 import dev.tidemark.store.catalog.Applier;
 import dev.tidemark.store.expression.ExpressionCompiler;

@@ -6,6 +6,7 @@ import dev.tidemark.definition.Input;
 import dev.tidemark.definition.Words;
 import dev.tidemark.ingest.capture.Captured;
 import dev.tidemark.ingest.capture.Capturer;
+import dev.tidemark.json.Json;
 import dev.tidemark.store.Database;
 import dev.tidemark.store.catalog.Definitions;
 import java.util.ArrayList;

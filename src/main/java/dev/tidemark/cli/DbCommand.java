@@ -2,8 +2,10 @@ package dev.tidemark.cli;
 
 import dev.tidemark.TidemarkException;
 import dev.tidemark.definition.Words;
+import dev.tidemark.json.Json;
 import dev.tidemark.store.Location;
 import dev.tidemark.store.embedded.Lease;
+import java.net.URL;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;

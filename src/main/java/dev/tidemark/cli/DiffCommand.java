@@ -2,6 +2,8 @@ package dev.tidemark.cli;
 
 import dev.tidemark.audit.Diff;
 import dev.tidemark.definition.Micros;
+import dev.tidemark.json.Json;
+import dev.tidemark.json.RowJson;
 import dev.tidemark.store.Database;
 import dev.tidemark.store.audit.DiffReader;
 import dev.tidemark.store.audit.Sheet;
@@ -82,10 +84,10 @@ final class DiffCommand extends Action {
                 "difference_count", diff.rows().count(),
                 "changes", diff.changes(),
                 "causes", diff.causes(),
-                "differences", Sheets.json(diff.rows()));
+                "differences", RowJson.of(diff.rows()));
         Sheet listed = diff.events();
         if (listed != null) {
-            json.putAll(Json.object("event_count", listed.count(), "events", Sheets.json(listed)));
+            json.putAll(Json.object("event_count", listed.count(), "events", RowJson.of(listed)));
         }
         return json;
     }

@@ -6,6 +6,8 @@ import dev.tidemark.TidemarkException;
 import dev.tidemark.audit.EventStory;
 import dev.tidemark.audit.WindowStory;
 import dev.tidemark.definition.Words;
+import dev.tidemark.json.Json;
+import dev.tidemark.json.RowJson;
 import dev.tidemark.store.Database;
 import dev.tidemark.store.UserQuery;
 import dev.tidemark.store.audit.Sheet;
@@ -117,26 +119,26 @@ final class ExplainCommand extends Action {
 
     private static Object json(WindowStory story) {
         return Json.object(
-                "window", Sheets.json(story.window()),
-                "standing", Sheets.json(story.standing()),
+                "window", RowJson.of(story.window()),
+                "standing", RowJson.of(story.standing()),
                 "event_count", story.events().count(),
-                "events", Sheets.json(story.events()),
-                "revisions", Sheets.json(story.revisions()),
+                "events", RowJson.of(story.events()),
+                "revisions", RowJson.of(story.revisions()),
                 "stopped_count", story.stopped().count(),
-                "stopped", Sheets.json(story.stopped()));
+                "stopped", RowJson.of(story.stopped()));
     }
 
     private static Object json(EventStory story) {
         Map<String, @Nullable Object> versions = new LinkedHashMap<>();
-        story.versions().forEach((lookup, found) -> versions.put(lookup, Sheets.json(first(found))));
+        story.versions().forEach((lookup, found) -> versions.put(lookup, RowJson.of(first(found))));
         return Json.object(
-                "trace", Sheets.json(story.traced()),
-                "row", Sheets.json(first(story.stored())),
+                "trace", RowJson.of(story.traced()),
+                "row", RowJson.of(first(story.stored())),
                 "why", story.why(),
                 "versions", versions,
-                "refusals", Sheets.json(story.refusals()),
+                "refusals", RowJson.of(story.refusals()),
                 "relation", story.relation(),
-                "results", Sheets.json(story.results()));
+                "results", RowJson.of(story.results()));
     }
 
     private static Sheet.@Nullable Row first(Sheet sheet) {

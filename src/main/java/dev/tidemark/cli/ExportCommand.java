@@ -3,6 +3,7 @@ package dev.tidemark.cli;
 import dev.tidemark.TidemarkException;
 import dev.tidemark.audit.ParquetExport;
 import dev.tidemark.definition.Words;
+import dev.tidemark.json.Json;
 import dev.tidemark.store.Database;
 import dev.tidemark.store.Transaction;
 import dev.tidemark.store.UserQuery;

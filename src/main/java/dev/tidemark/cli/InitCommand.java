@@ -6,6 +6,7 @@ import dev.tidemark.TidemarkException;
 import dev.tidemark.definition.Capture;
 import dev.tidemark.ingest.draft.Draft;
 import dev.tidemark.ingest.file.Content;
+import dev.tidemark.json.Json;
 import dev.tidemark.store.Database;
 import dev.tidemark.store.capture.Source;
 import java.io.IOException;

@@ -1,11 +1,10 @@
 package dev.tidemark.cli;
 
+import dev.tidemark.json.RowJson;
 import dev.tidemark.store.UserQuery;
 import java.io.PrintWriter;
 import java.util.List;
-import java.util.StringJoiner;
 import org.jspecify.annotations.Nullable;
-import tools.jackson.core.io.JsonStringEncoder;
 
 /** Prints rows as a JSON array, with one object to a line. Numbers keep all their digits. */
 final class JsonPrinter implements UserQuery.Receiver {
@@ -37,13 +36,8 @@ final class JsonPrinter implements UserQuery.Receiver {
 
     @Override
     public void row(List<@Nullable String> values) {
-        StringJoiner object =
-                inArray ? new StringJoiner(", ", first ? "\n{" : ",\n{", "}") : new StringJoiner(", ", "{", "}\n");
-        for (int i = 0; i < values.size(); i++) {
-            object.add(quoted(headings.get(i).name()) + ": "
-                    + value(headings.get(i).kind(), values.get(i)));
-        }
-        out.print(object);
+        String object = RowJson.line(headings, values);
+        out.print(inArray ? (first ? "\n" : ",\n") + object : object + "\n");
         first = false;
     }
 
@@ -52,22 +46,5 @@ final class JsonPrinter implements UserQuery.Receiver {
         if (inArray) {
             out.println(first ? "]" : "\n]");
         }
-    }
-
-    static String value(UserQuery.Kind kind, @Nullable String text) {
-        if (text == null) {
-            return "null";
-        }
-        return switch (kind) {
-            case BOOLEAN, JSON -> text;
-            case NUMBER -> Character.isDigit(text.charAt(text.length() - 1)) ? text : quoted(text); // NaN, Infinity
-            case TEXT, TIMESTAMP -> quoted(text);
-        };
-    }
-
-    private static String quoted(String text) {
-        StringBuilder quoted = new StringBuilder("\"");
-        JsonStringEncoder.getInstance().quoteAsString(text, quoted);
-        return quoted.append('"').toString();
     }
 }

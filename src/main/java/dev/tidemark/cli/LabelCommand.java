@@ -1,6 +1,7 @@
 package dev.tidemark.cli;
 
 import dev.tidemark.TidemarkException;
+import dev.tidemark.json.Json;
 import dev.tidemark.store.Database;
 import dev.tidemark.store.catalog.Retention;
 import dev.tidemark.store.catalog.Run;

@@ -4,6 +4,7 @@ import dev.tidemark.definition.Words;
 import dev.tidemark.ingest.LoadOptions;
 import dev.tidemark.ingest.Loaded;
 import dev.tidemark.ingest.Loader;
+import dev.tidemark.json.Json;
 import dev.tidemark.store.Database;
 import java.util.ArrayList;
 import java.util.List;

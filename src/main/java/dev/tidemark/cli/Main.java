@@ -3,6 +3,7 @@ package dev.tidemark.cli;
 import dev.tidemark.TidemarkException;
 import dev.tidemark.store.Build;
 import dev.tidemark.store.DatabaseUrl;
+import dev.tidemark.store.Failures;
 import dev.tidemark.store.Location;
 import java.io.PrintWriter;
 import java.io.StringWriter;
@@ -53,6 +54,7 @@ public final class Main {
             Map.entry("promote", () -> new PromoteCommand()),
             Map.entry("label", () -> new LabelCommand()),
             Map.entry("prune", () -> new PruneCommand()),
+            Map.entry("serve", () -> new ServeCommand()),
             Map.entry("sql", () -> new SqlCommand()),
             Map.entry("db", () -> new DbCommand()));
 
@@ -151,10 +153,7 @@ public final class Main {
 
     /** Prints a failure as one message, and gives its exit status. */
     int report(Exception failure) {
-        TidemarkException known = failure instanceof TidemarkException ours
-                ? ours
-                : TidemarkException.system(
-                        "Tidemark failed unexpectedly (" + failure + "). --verbose shows where.", failure);
+        TidemarkException known = Failures.explained(failure);
         terminal.out().flush();
         terminal.err().println("error: " + DatabaseUrl.redact(String.valueOf(known.getMessage())));
         if (verbose) {

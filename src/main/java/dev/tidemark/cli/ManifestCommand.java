@@ -1,10 +1,8 @@
 package dev.tidemark.cli;
 
-import dev.tidemark.run.RunReport;
+import dev.tidemark.json.Json;
+import dev.tidemark.json.RunJson;
 import dev.tidemark.store.Database;
-import dev.tidemark.store.catalog.Definitions;
-import dev.tidemark.store.catalog.Retention;
-import dev.tidemark.store.catalog.Run;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 
@@ -16,12 +14,8 @@ final class ManifestCommand extends Action {
     @Override
     public Integer call() {
         try (Database database = open()) {
-            out().println(Json.text(database.call(transaction -> {
-                Run run = target.resolve(transaction);
-                RunReport report =
-                        RunReport.read(transaction, run, new Definitions(transaction).version(run.versionId()));
-                return RunJson.manifest(report, new Retention(transaction).labelsOf(run));
-            })));
+            out().println(Json.text(
+                    database.call(transaction -> RunJson.manifest(transaction, target.resolve(transaction)))));
             return Exit.SUCCESS;
         }
     }

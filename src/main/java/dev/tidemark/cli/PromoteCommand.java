@@ -1,5 +1,6 @@
 package dev.tidemark.cli;
 
+import dev.tidemark.json.Json;
 import dev.tidemark.store.Database;
 import dev.tidemark.store.catalog.Run;
 import dev.tidemark.store.catalog.Runs;

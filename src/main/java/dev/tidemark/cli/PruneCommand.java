@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import dev.tidemark.TidemarkException;
 import dev.tidemark.definition.Micros;
 import dev.tidemark.definition.Words;
+import dev.tidemark.json.Json;
 import dev.tidemark.run.Pruner;
 import dev.tidemark.store.Database;
 import dev.tidemark.store.catalog.Runs;

@@ -1,6 +1,9 @@
 package dev.tidemark.cli;
 
 import dev.tidemark.audit.Divergence;
+import dev.tidemark.json.Json;
+import dev.tidemark.json.RowJson;
+import dev.tidemark.json.RunJson;
 import dev.tidemark.run.RunReport;
 import dev.tidemark.run.Runner;
 import dev.tidemark.run.Tuning;
@@ -56,8 +59,8 @@ final class RerunCommand extends Action {
                                 ? null
                                 : Json.object(
                                         "relation", divergence.relation(),
-                                        "original_row", Sheets.json(divergence.originalRow()),
-                                        "rerun_row", Sheets.json(divergence.rerunRow())),
+                                        "original_row", RowJson.of(divergence.originalRow()),
+                                        "rerun_row", RowJson.of(divergence.rerunRow())),
                 "changed_inputs", divergence.changedInputs(),
                 "changed_versions",
                         divergence.versions().stream()

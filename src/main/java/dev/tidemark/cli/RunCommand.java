@@ -2,6 +2,8 @@ package dev.tidemark.cli;
 
 import dev.tidemark.TidemarkException;
 import dev.tidemark.definition.Micros;
+import dev.tidemark.json.Json;
+import dev.tidemark.json.RunJson;
 import dev.tidemark.run.RunReport;
 import dev.tidemark.run.RunRequest;
 import dev.tidemark.run.Runner;
@@ -45,6 +47,12 @@ final class RunCommand extends Action implements Runner.Listener {
     @Option(names = "--promote", description = "Make a run with --until or --cut current, as it is not otherwise.")
     private boolean promote;
 
+    @Option(
+            names = "--max-rows-per-second",
+            paramLabel = "N",
+            description = "Replay no faster than this, to spare a busy database.")
+    private @Nullable Long rowsPerSecond;
+
     @Mixin
     private ThreadsOption threads = new ThreadsOption();
 
@@ -53,7 +61,8 @@ final class RunCommand extends Action implements Runner.Listener {
 
     @Override
     public Integer call() {
-        Tuning tuning = threads.tuning();
+        Tuning tuning =
+                rowsPerSecond == null ? threads.tuning() : threads.tuning().limitedTo(rowsPerSecond);
         try (Database database = open()) {
             new Runner(database, tuning, progress(), main().terminal().environment())
                     .run(new RunRequest(pipelines, finish, fromScratch, past(database)), this);

@@ -9,34 +9,12 @@ import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import tools.jackson.databind.util.RawValue;
 
 /** Shows the rows that an audit returns. */
 final class Sheets {
     private Sheets() {}
-
-    static List<Map<String, @Nullable Object>> json(Sheet sheet) {
-        return sheet.named().stream().map(Sheets::object).toList();
-    }
-
-    static @Nullable Map<String, @Nullable Object> json(Sheet.@Nullable Row row) {
-        return row == null ? null : object(row);
-    }
-
-    private static Map<String, @Nullable Object> object(Sheet.Row row) {
-        Map<String, @Nullable Object> object = new LinkedHashMap<>();
-        for (int i = 0; i < row.headings().size(); i++) {
-            UserQuery.Heading heading = row.headings().get(i);
-            object.put(
-                    heading.name(),
-                    new RawValue(JsonPrinter.value(heading.kind(), row.values().get(i))));
-        }
-        return object;
-    }
 
     /** A table, without some columns, and a line for the rows that were left out. */
     static List<String> table(Sheet sheet, Collection<String> without) {

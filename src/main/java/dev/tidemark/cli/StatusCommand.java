@@ -6,6 +6,7 @@ import dev.tidemark.audit.PipelineStatus;
 import dev.tidemark.definition.Micros;
 import dev.tidemark.definition.Words;
 import dev.tidemark.engine.watermark.SourceStatus;
+import dev.tidemark.json.Json;
 import dev.tidemark.store.Database;
 import dev.tidemark.store.audit.Backlog;
 import dev.tidemark.store.catalog.Run;

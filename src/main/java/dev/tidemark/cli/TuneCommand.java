@@ -6,6 +6,7 @@ import dev.tidemark.audit.TuneCurve;
 import dev.tidemark.definition.Micros;
 import dev.tidemark.definition.Operation;
 import dev.tidemark.definition.Words;
+import dev.tidemark.json.Json;
 import dev.tidemark.store.Database;
 import java.math.BigDecimal;
 import java.util.ArrayList;

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.tidemark.audit.Verification;
 import dev.tidemark.definition.Words;
+import dev.tidemark.json.Json;
 import dev.tidemark.store.Database;
 import dev.tidemark.store.catalog.Runs;
 import java.util.ArrayList;

@@ -1,6 +1,7 @@
 package dev.tidemark.cli;
 
 import dev.tidemark.definition.Words;
+import dev.tidemark.json.Json;
 import dev.tidemark.store.Database;
 import dev.tidemark.store.catalog.Loads;
 import java.util.List;

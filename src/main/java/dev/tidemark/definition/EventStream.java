@@ -22,7 +22,8 @@ public record EventStream(
         @Nullable Column id,
         Column time,
         @Nullable Column source,
-        List<String> sources)
+        List<String> sources,
+        Shed shed)
         implements Input {
 
     @Override

@@ -4,8 +4,11 @@ import java.net.URI;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** What watches over a pipeline's runs. None of it changes a result. */
-public record Oversight(List<Check> checks, @Nullable Webhook webhook) {
+/** What starts and watches over a pipeline's runs. None of it changes a result. */
+public record Oversight(
+        List<Check> checks,
+        @Nullable Webhook webhook,
+        @Nullable Schedule schedule) {
     /** Where failures and breaches are posted: a URL, or the name of the environment variable that holds one. */
     public record Webhook(String target, boolean isVariable) {
         public static boolean isUrl(String text) {

@@ -29,6 +29,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Appends files to an input: all of them, or nothing. */
 public final class Loader {
+    private static final String REMEDY = "Mend the file, or load its good rows with --quarantine.";
+
     private final Database database;
     private final InputStream standardInput;
 
@@ -59,7 +61,7 @@ public final class Loader {
                     loads.replace(input, options.replace());
                 }
                 return contents.stream()
-                        .map(content -> append(transaction, input, content, options))
+                        .map(content -> append(transaction, input, content, options, REMEDY))
                         .toList();
             });
             Upkeep.summarize(database, Sql.table(input));
@@ -74,8 +76,8 @@ public final class Loader {
         }
     }
 
-    /** Stores one file as a load, in the caller's transaction. */
-    public static Loaded append(Transaction transaction, Input input, Content content, LoadOptions options) {
+    /** Stores one file as a load, in the caller's transaction. The remedy ends a list of bad rows. */
+    static Loaded append(Transaction transaction, Input input, Content content, LoadOptions options, String remedy) {
         FileSettings settings = options.settings().or(input.file());
         Format format = Format.of(content, settings);
         if (options.settings().encoding() == null && (format == Format.CSV || format == Format.JSON)) {
@@ -93,10 +95,7 @@ public final class Loader {
             RowParser parser = new RowParser(input, content.name(), settings, rows, open, List.of());
             Copier.BadRows bad = options.quarantine()
                     ? aside
-                    : new Refusal(
-                            content.name(),
-                            row -> content.name() + ":" + row.line(),
-                            "Mend the file, or load its good rows with --quarantine.");
+                    : new Refusal(content.name(), row -> content.name() + ":" + row.line(), remedy);
             long count = Copier.copy(transaction, Sql.table(input), input, rows, parser, bad);
             content.requireUnchanged();
             String flags = parser.answers().entrySet().stream()

@@ -16,6 +16,7 @@ import dev.tidemark.row.Arrival;
 import dev.tidemark.row.InputRow;
 import dev.tidemark.row.RowReader;
 import dev.tidemark.store.Database;
+import dev.tidemark.store.Pause;
 import dev.tidemark.store.Transaction;
 import dev.tidemark.store.catalog.ChannelFigures;
 import dev.tidemark.store.catalog.Checkpoint;
@@ -27,6 +28,7 @@ import dev.tidemark.store.catalog.StateBlocks;
 import dev.tidemark.store.expression.PostgresRules;
 import dev.tidemark.store.input.ReadPlan;
 import dev.tidemark.store.result.Totals;
+import io.github.bucket4j.TimeMeter;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -122,7 +124,9 @@ final class Execution {
         int segmentId = writer.open(parentId);
         long segmentStart = replay.count();
         long stateBytes = 0;
+        Throttle throttle = new Throttle(tuning, TimeMeter.SYSTEM_NANOTIME, Pause::of);
         for (List<Event> batch = reader.next(); batch != null; ) {
+            throttle.pass(batch.size());
             replay.accept(batch);
             progress.advance(batch.size());
             Arrival last = InputRow.arrival(batch.get(batch.size() - 1).row());

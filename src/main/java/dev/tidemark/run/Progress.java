@@ -1,8 +1,13 @@
 package dev.tidemark.run;
 
+import dev.tidemark.store.catalog.Run;
+
 /** Hears how far a run has come. */
 public interface Progress {
     Progress SILENT = new Progress() {};
+
+    /** The run holds its pipeline, and has its id. */
+    default void listed(Run run) {}
 
     /** A pipeline begins to replay about so many rows. */
     default void begin(String pipeline, long rows) {}

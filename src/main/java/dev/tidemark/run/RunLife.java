@@ -2,6 +2,7 @@ package dev.tidemark.run;
 
 import dev.tidemark.TidemarkException;
 import dev.tidemark.store.Database;
+import dev.tidemark.store.Failures;
 import dev.tidemark.store.Sql;
 import dev.tidemark.store.Transaction;
 import dev.tidemark.store.Upkeep;
@@ -56,25 +57,26 @@ final class RunLife {
             RunReport report = Retry.call(database, traceId, this::attempt);
             alerts.completed(report);
             return report;
-        } catch (TidemarkException failure) {
-            throw recorded(failure);
         } catch (OutOfMemoryError full) {
             throw recorded(TidemarkException.system(
                     "The pipeline's state does not fit in the heap. Give it more, as in JAVA_OPTS=-Xmx4g.", full));
-        } catch (RuntimeException bug) {
-            throw recorded(TidemarkException.system(
-                    "Tidemark failed unexpectedly (" + bug + "). --verbose shows where.", bug));
+        } catch (RuntimeException failure) {
+            throw recorded(Failures.explained(failure));
         }
     }
 
     private TidemarkException recorded(TidemarkException failure) {
+        boolean interrupted = Thread.interrupted(); // the pool gives an interrupted thread no connection
         try {
             database.run(transaction -> new Runs(transaction).fail(traceId, String.valueOf(failure.getMessage())));
         } catch (TidemarkException unreachable) {
             LOG.debug("[{}] The next run will mark this one as failed", traceId, unreachable);
         }
-        if (order.rerunOf() == null) {
+        if (order.rerunOf() == null && !PipelineLock.isBusy(failure)) {
             alerts.failed(runId, String.valueOf(failure.getMessage()));
+        }
+        if (interrupted) {
+            Thread.currentThread().interrupt();
         }
         return failure;
     }
@@ -86,6 +88,7 @@ final class RunLife {
                 return runs.byTraceId(traceId).orElseGet(() -> runs.start(order, traceId, whoAmI()));
             });
             runId = run.id();
+            progress.listed(run);
             if (run.status() == Run.Status.FAILED) {
                 throw Runs.overtaken(run.id());
             }

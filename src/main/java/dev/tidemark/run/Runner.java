@@ -8,9 +8,13 @@ import dev.tidemark.store.catalog.Definitions;
 import dev.tidemark.store.catalog.PipelineVersion;
 import dev.tidemark.store.catalog.Run;
 import dev.tidemark.store.catalog.RunOrder;
+import dev.tidemark.store.catalog.Runs;
 import dev.tidemark.store.input.Cut;
+import dev.tidemark.store.input.CutChanges;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.function.Predicate;
 
 /** Runs pipelines. */
 public final class Runner {
@@ -41,6 +45,28 @@ public final class Runner {
 
     /** Replays pipelines on one cut. One that fails does not stop the others. */
     public void run(RunRequest request, Listener listener) {
+        run(request, listener, order -> true);
+    }
+
+    /** Captures, and runs a pipeline unless its last run had the same rows and definition. Then the listener hears nothing. */
+    public void runIfChanged(String pipeline, Listener listener) {
+        run(
+                new RunRequest(List.of(pipeline), false, false),
+                listener,
+                order -> database.call(transaction -> hasChanged(transaction, order)));
+    }
+
+    private static boolean hasChanged(Transaction transaction, RunOrder order) {
+        Optional<Run> last = new Runs(transaction).lastLike(order);
+        return last.isEmpty()
+                || order.pipeline().inputs().stream()
+                        .map(input ->
+                                new CutChanges(transaction, input, last.get().cut(), order.cut()))
+                        .anyMatch(changes -> changes.firstAdded().isPresent()
+                                || changes.firstRemoved().isPresent());
+    }
+
+    private void run(RunRequest request, Listener listener, Predicate<RunOrder> needed) {
         Map<String, TidemarkException> uncaptured = request.past() != null
                         && request.past().cut() != null
                 ? Map.of()
@@ -51,8 +77,14 @@ public final class Runner {
         for (RunOrder order : orders) {
             RunReport report;
             try {
-                if (uncaptured.containsKey(order.pipeline().name())) {
-                    throw uncaptured.get(order.pipeline().name());
+                TidemarkException noCapture = uncaptured.get(order.pipeline().name());
+                if (noCapture != null) {
+                    new Alerts(order.pipeline(), "capture", environment)
+                            .failed(null, String.valueOf(noCapture.getMessage()));
+                    throw noCapture;
+                }
+                if (!needed.test(order)) {
+                    continue;
                 }
                 report = new RunLife(database, order, tuning, progress, environment).live();
             } catch (TidemarkException failure) {

@@ -6,11 +6,12 @@ import com.zaxxer.hikari.pool.HikariPool;
 import java.sql.SQLException;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import javax.sql.DataSource;
 import org.jooq.exception.DataAccessException;
 
 /** A pool of connections to one database, whose schema is up to date. */
 public final class Database implements AutoCloseable {
-    private static final int MOST_CONNECTIONS = 24;
+    private static final int MOST_CONNECTIONS = 48;
     private static final long CONNECTION_WAIT_MILLIS = 10_000;
 
     static {
@@ -58,7 +59,7 @@ public final class Database implements AutoCloseable {
         Database database = null;
         try {
             database = new Database(url, host);
-            Migrations.ensure(database, database.pool);
+            Migrations.ensure(database);
             return database;
         } catch (RuntimeException failure) {
             if (database != null) {
@@ -67,6 +68,11 @@ public final class Database implements AutoCloseable {
             host.close();
             throw failure;
         }
+    }
+
+    /** The pool, for a library that runs its own transactions. */
+    public DataSource connections() {
+        return pool;
     }
 
     public DatabaseUrl url() {

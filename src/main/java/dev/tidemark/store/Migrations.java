@@ -11,13 +11,13 @@ import org.flywaydb.core.api.FlywayException;
 /** Brings a database's schema up to this program's. Flyway is slow to load, so it is loaded only when needed. */
 final class Migrations {
     /** The number of the last file in {@code db/migration}. */
-    static final int LATEST = 3;
+    static final int LATEST = 4;
 
     private static final int OLDEST_POSTGRES = 15;
 
     private Migrations() {}
 
-    static void ensure(Database database, DataSource connections) {
+    static void ensure(Database database) {
         int found = database.call(Migrations::version);
         if (found > LATEST) {
             throw TidemarkException.system("This database has schema version " + found + ", from a newer Tidemark; "
@@ -27,7 +27,7 @@ final class Migrations {
             database.run(lock -> {
                 // Flyway's own lock lives in its history table, so it does not cover making that table.
                 lock.execute("select pg_advisory_xact_lock(hashtextextended('tidemark migration', 0))");
-                migrate(connections);
+                migrate(database.connections());
             });
         }
     }

@@ -6,6 +6,7 @@ import dev.tidemark.definition.Dimension;
 import dev.tidemark.definition.EventStream;
 import dev.tidemark.definition.FileColumn;
 import dev.tidemark.definition.Input;
+import dev.tidemark.definition.Shed;
 import dev.tidemark.definition.Type;
 import dev.tidemark.definition.Words;
 import java.time.ZoneId;
@@ -47,7 +48,7 @@ final class InputReader {
     }
 
     static Input stream(Node.Entry entry, Problems problems, Inputs inputs) {
-        InputReader reader = new InputReader(entry, "stream", problems, "id", "time", "source", "sources");
+        InputReader reader = new InputReader(entry, "stream", problems, "id", "time", "source", "sources", "shed");
         return reader.register(reader.stream(), inputs);
     }
 
@@ -99,7 +100,9 @@ final class InputReader {
                 source,
                 section.each(sources, value -> sourceName(value, source)).stream()
                         .distinct()
-                        .toList());
+                        .toList(),
+                section.optional("shed", node -> ServiceReader.shed(section, node))
+                        .orElse(Shed.DEFER));
     }
 
     private Dimension dimension() {

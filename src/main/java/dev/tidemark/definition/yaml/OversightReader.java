@@ -13,7 +13,7 @@ import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
-/** Reads a pipeline's {@code checks} and {@code webhook}. */
+/** Reads a pipeline's {@code checks}, {@code webhook} and {@code schedule}. */
 final class OversightReader {
     private static final List<String> COMMON_KEYS = List.of("kind", "severity");
     private static final List<String> OTHER_KEYS = List.of(
@@ -35,7 +35,9 @@ final class OversightReader {
     Oversight read() {
         return new Oversight(
                 pipeline.each("checks", this::check),
-                pipeline.optional("webhook", this::webhook).orElse(null));
+                pipeline.optional("webhook", this::webhook).orElse(null),
+                pipeline.optional("schedule", node -> ServiceReader.schedule(pipeline, node))
+                        .orElse(null));
     }
 
     private Oversight.Webhook webhook(Node node) {
@@ -149,7 +151,7 @@ final class OversightReader {
         return expression;
     }
 
-    private static BigDecimal share(Node node) {
+    static BigDecimal share(Node node) {
         if (ratio(node).compareTo(BigDecimal.ONE) > 0) {
             throw node.expected("a share from 0 to 1, or from 0% to 100%");
         }

@@ -49,7 +49,8 @@ final class PipelineReader {
         this.inputs = inputs;
         this.compiler = compiler;
         name = entry.name();
-        String[] keys = Stream.concat(Stream.of("from", "lookups", "checks", "webhook"), STREAM_KEYS.stream())
+        String[] keys = Stream.concat(
+                        Stream.of("from", "lookups", "checks", "webhook", "schedule"), STREAM_KEYS.stream())
                 .toArray(String[]::new);
         section = new Section(entry.key(), entry.value(), "pipeline '" + name + "'", problems, keys);
         from = section.required(
@@ -66,7 +67,7 @@ final class PipelineReader {
         List<Lookup> lookups = new LookupReader(section, inputs, scope, from).read();
         if (from instanceof Dimension) {
             section.refuse(
-                    "has no meaning where 'from' is a dimension: such a pipeline takes only 'lookups' and 'checks'",
+                    "has no meaning where 'from' is a dimension: such a pipeline takes only 'lookups', 'checks', 'webhook' and 'schedule'",
                     STREAM_KEYS.toArray(String[]::new));
             return new Pipeline(
                     name,

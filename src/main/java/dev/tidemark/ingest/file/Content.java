@@ -3,7 +3,9 @@ package dev.tidemark.ingest.file;
 import dev.tidemark.TidemarkException;
 import dev.tidemark.definition.Words;
 import dev.tidemark.row.Sha256;
+import dev.tidemark.store.Exits;
 import java.io.BufferedInputStream;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -31,14 +33,13 @@ public final class Content implements AutoCloseable {
     private static final Set<Path> COPIES = ConcurrentHashMap.newKeySet();
 
     static {
-        Runtime.getRuntime()
-                .addShutdownHook(
-                        new Thread(() -> COPIES.forEach(copy -> copy.toFile().delete())));
+        Exits.addLast(() -> COPIES.forEach(copy -> copy.toFile().delete()));
     }
 
     private final String name;
     private final List<Path> temporary = new ArrayList<>();
     private Path path;
+    private byte @Nullable [] held;
     private String stamp = "";
     private @Nullable String hash;
 
@@ -76,6 +77,13 @@ public final class Content implements AutoCloseable {
         return content;
     }
 
+    /** Plain text that is in memory already. */
+    public static Content of(String name, byte[] text) {
+        Content content = new Content(name, Path.of(""));
+        content.held = text;
+        return content;
+    }
+
     private void spool(InputStream stream) {
         try {
             Path copy = Files.createTempFile("tidemark-", ".load");
@@ -100,6 +108,9 @@ public final class Content implements AutoCloseable {
     }
 
     InputStream open() throws IOException {
+        if (held != null) {
+            return new ByteArrayInputStream(held);
+        }
         PushbackInputStream bytes = new PushbackInputStream(Files.newInputStream(path), 2);
         byte[] magic = bytes.readNBytes(2);
         bytes.unread(magic);
@@ -126,7 +137,7 @@ public final class Content implements AutoCloseable {
     /** The unpacked bytes as a file, for the formats that are read from the end. */
     Path file() throws IOException {
         try (InputStream bytes = open()) {
-            if (bytes instanceof GzipCompressorInputStream) {
+            if (held != null || bytes instanceof GzipCompressorInputStream) {
                 spool(bytes);
             }
         }
@@ -153,7 +164,7 @@ public final class Content implements AutoCloseable {
     /** Refuses a file that is still being written, whose hash would not be that of the rows that were read. */
     public void requireUnchanged() {
         try {
-            if (!stamp.equals(stamp())) {
+            if (held == null && !stamp.equals(stamp())) {
                 throw TidemarkException.input(name + " changed while it was being read. Load it when it is complete.");
             }
         } catch (IOException failure) {

@@ -104,6 +104,13 @@ public record RunView(Run run, PipelineVersion version) {
         UserQuery.run(transaction, ordered(Sheet.select(columns(relation)), relation), receiver);
     }
 
+    /** Some rows of a relation, in order. */
+    public Sheet page(Transaction transaction, Relation relation, long offset, int limit) {
+        return Sheet.of(
+                transaction,
+                ordered(Sheet.select(columns(relation)), relation) + " offset " + offset + " limit " + limit);
+    }
+
     /** Streams a relation in order, in binary. */
     public BinaryRows copy(Transaction transaction, Relation relation) {
         return transaction.copyOut(ordered(names(columns(relation)), relation));

@@ -39,6 +39,14 @@ public final class Definitions {
                 .value1());
     }
 
+    Optional<String> currentHash() {
+        return sql.select(DEFINITIONS.HASH)
+                .from(DEFINITIONS)
+                .orderBy(DEFINITIONS.DEFINITION_ID.desc())
+                .limit(1)
+                .fetchOptional(DEFINITIONS.HASH);
+    }
+
     /** The definition that was applied last. */
     public Definition current() {
         return definition(requireCurrentId());

@@ -35,17 +35,22 @@ public final class PipelineLock implements AutoCloseable {
             return new PipelineLock(transaction);
         } catch (TidemarkException failure) {
             transaction.close();
-            throw Failures.state(failure).equals("55P03") ? busy(database, pipeline) : failure;
+            throw isBusy(failure) ? busy(database, pipeline, failure) : failure;
         }
     }
 
-    private static TidemarkException busy(Database database, String pipeline) {
+    /** Whether a failure is that of finding the pipeline held. */
+    public static boolean isBusy(Throwable failure) {
+        return Failures.state(failure).equals("55P03");
+    }
+
+    private static TidemarkException busy(Database database, String pipeline, Throwable cause) {
         String holder = database.call(transaction -> new Runs(transaction).running(pipeline))
                 .map(run -> "run " + run.id() + ", which " + run.startedBy() + " started at "
                         + run.startedAt().truncatedTo(ChronoUnit.SECONDS))
                 .orElse("another command");
         return TidemarkException.system(
-                "The pipeline " + pipeline + " is held by " + holder + ". Try again when that has ended.");
+                "The pipeline " + pipeline + " is held by " + holder + ". Try again when that has ended.", cause);
     }
 
     @Override

@@ -87,6 +87,21 @@ public final class Runs {
                         .limit(1))));
     }
 
+    /** The runs with ids below one, of some pipelines or of all, newest first. */
+    public List<Run> before(List<String> names, int id, int limit) {
+        return list(RUNS.PIPELINE.in(pipelines(names)).and(RUNS.RUN_ID.lt(id)), limit);
+    }
+
+    /** The newest run that this program completed as it would complete an order now, but perhaps on another cut. */
+    public Optional<Run> lastLike(RunOrder order) {
+        return first(RUNS.VERSION_ID
+                        .eq(order.version().id())
+                        .and(RUNS.FINGERPRINT.isNotNull())
+                        .and(RUNS.RERUN_OF.isNull())
+                        .and(RUNS.UNTIL.isNull()))
+                .filter(run -> run.versions().tidemark().equals(Build.version()));
+    }
+
     /** The named pipelines, or all that there are or ever were. A name that none has is refused. */
     public List<String> pipelines(List<String> names) {
         List<String> known = sql.select(PIPELINES.NAME)

@@ -34,6 +34,6 @@ public final class Folders {
         Path draft = Files.createTempFile(file.getParent(), "draft", "");
         Files.writeString(draft, text, StandardOpenOption.WRITE, StandardOpenOption.SYNC);
         Files.setOwner(draft, Files.getOwner(file.getParent()));
-Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
+        Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
     }
 }

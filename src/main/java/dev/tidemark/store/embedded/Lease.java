@@ -2,6 +2,7 @@ package dev.tidemark.store.embedded;
 
 import dev.tidemark.TidemarkException;
 import dev.tidemark.store.Database;
+import dev.tidemark.store.Exits;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.channels.FileLock;
@@ -11,7 +12,6 @@ import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.HashMap;
 import java.util.Map;
-import org.slf4j.LoggerFactory;
 
 /**
  * A claim on the embedded server, which runs while anyone holds one. Holders share a file lock, which the system
@@ -34,7 +34,7 @@ public final class Lease implements Database.Host {
     private final Server server;
     private final FileChannel locks;
     private final FileLock use;
-    private final Thread onExit = new Thread(this::abandon);
+    private final Runnable onExit = this::abandon;
     private int holders;
 
     private Lease(Path folder) throws IOException {
@@ -43,7 +43,7 @@ public final class Lease implements Database.Host {
         locks = FileChannel.open(
                 folder.resolve("lock"), StandardOpenOption.CREATE, StandardOpenOption.READ, StandardOpenOption.WRITE);
         use = controlling(() -> locks.lock(USE, 1, true));
-        Runtime.getRuntime().addShutdownHook(onExit);
+        Exits.add(onExit);
     }
 
     /** Attaches to the server under a home, and starts it if it is not running. */
@@ -144,11 +144,7 @@ public final class Lease implements Database.Host {
                 return false;
             }
             HELD.remove(folder);
-            try {
-                Runtime.getRuntime().removeShutdownHook(onExit);
-            } catch (IllegalStateException exiting) {
-                LoggerFactory.getLogger(Lease.class).debug("Leaving the server while the JVM exits");
-            }
+            Exits.remove(onExit);
             return leave();
         }
     }

@@ -1,4 +1,4 @@
-package dev.tidemark.cli;
+package dev.tidemark.json;
 
 import dev.tidemark.definition.Words;
 import java.time.Instant;
@@ -8,11 +8,11 @@ import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.json.JsonMapper;
 
 /** Builds what {@code --json} prints. Keys are a promise to programs, so each is written out where it is used. */
-final class Json {
+public final class Json {
     private Json() {}
 
     /** An object from keys and values in turn. Times and constants become text. */
-    static Map<String, @Nullable Object> object(@Nullable Object... keysAndValues) {
+    public static Map<String, @Nullable Object> object(@Nullable Object... keysAndValues) {
         Map<String, @Nullable Object> object = new LinkedHashMap<>();
         for (int i = 0; i < keysAndValues.length; i += 2) {
             Object value = keysAndValues[i + 1];
@@ -25,7 +25,7 @@ final class Json {
         return object;
     }
 
-    static String text(Object value) {
+    public static String text(Object value) {
         return JsonMapper.shared().writerWithDefaultPrettyPrinter().writeValueAsString(value);
     }
 }

@@ -1,26 +1,28 @@
-package dev.tidemark.cli;
+package dev.tidemark.json;
 
 import dev.tidemark.definition.Micros;
 import dev.tidemark.definition.Words;
 import dev.tidemark.engine.watermark.SourceStatus;
 import dev.tidemark.row.Sha256;
 import dev.tidemark.run.RunReport;
+import dev.tidemark.store.Transaction;
 import dev.tidemark.store.catalog.ChannelFigures;
+import dev.tidemark.store.catalog.Definitions;
+import dev.tidemark.store.catalog.Retention;
 import dev.tidemark.store.catalog.Run;
 import dev.tidemark.store.check.CheckResult;
 import dev.tidemark.store.result.Totals;
 import java.math.BigDecimal;
 import java.time.Instant;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Runs as programs read them. */
-final class RunJson {
+public final class RunJson {
     private RunJson() {}
 
-    static Map<String, @Nullable Object> of(Run run) {
+    public static Map<String, @Nullable Object> of(Run run) {
         return Json.object(
                 "run_id", run.id(),
                 "pipeline", run.pipeline(),
@@ -36,7 +38,7 @@ final class RunJson {
                 "error", run.error());
     }
 
-    static Map<String, @Nullable Object> of(RunReport report) {
+    public static Map<String, @Nullable Object> of(RunReport report) {
         Totals totals = report.totals();
         Map<String, Long> outcomes = new LinkedHashMap<>();
         report.outcomes().forEach((outcome, count) -> outcomes.put(Words.of(outcome), count));
@@ -68,13 +70,13 @@ final class RunJson {
         return json;
     }
 
-    static Map<String, @Nullable Object> manifest(RunReport report, List<String> labels) {
-        Run run = report.run();
+    public static Map<String, @Nullable Object> manifest(Transaction transaction, Run run) {
+        RunReport report = RunReport.read(transaction, run, new Definitions(transaction).version(run.versionId()));
         Map<String, @Nullable Object> json = run.status().isComplete() ? of(report) : of(run);
         json.putAll(Json.object(
                 "trace_id", run.traceId(),
                 "started_by", run.startedBy(),
-                "labels", labels,
+                "labels", new Retention(transaction).labelsOf(run),
                 "is_pruned", run.isPruned(),
                 "until", time(run.cut().until()),
                 "definition_hash", Sha256.hex(report.version().definition().source()),

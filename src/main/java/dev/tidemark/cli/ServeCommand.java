@@ -1,0 +1,67 @@
+package dev.tidemark.cli;
+
+import dev.tidemark.server.Server;
+import dev.tidemark.server.ServerOptions;
+import dev.tidemark.store.Database;
+import dev.tidemark.store.Exits;
+import java.io.PrintWriter;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+@Command(
+        description = "Run as a service: schedules, an HTTP API, pages and metrics.",
+        footer = {
+            "  tidemark serve --port 8080 --rate 50000",
+            "",
+            "TIDEMARK_TOKEN guards all but /healthz, and any address but loopback needs it.",
+            "TIDEMARK_READ_TOKEN may only read."
+        })
+final class ServeCommand extends Action {
+    @Option(names = "--port", paramLabel = "N", description = "The port (default: 8080; 0 is any free one).")
+    private int port = ServerOptions.USUAL_PORT;
+
+    @Option(names = "--host", paramLabel = "ADDRESS", description = "The address to listen on (default: 127.0.0.1).")
+    private String host = ServerOptions.LOOPBACK;
+
+    @Option(
+            names = "--rate",
+            paramLabel = "N",
+            description = "The rows a second that each input takes (default: no limit).")
+    private long rate;
+
+    @Option(
+            names = "--burst",
+            paramLabel = "N",
+            description = "The rows that it takes at once after a quiet time (default: the rate).")
+    private @Nullable Long burst;
+
+    @Option(names = "--queue", paramLabel = "N", description = "How many appends may wait for a writer (default: 32).")
+    private int queue = ServerOptions.USUAL_QUEUE;
+
+    @Override
+    public Integer call() {
+        ServerOptions options = new ServerOptions(
+                host,
+                port,
+                rate,
+                burst == null ? rate : burst,
+                queue,
+                main().terminal().environment());
+        try (Database database = open()) {
+            serve(database, options, out());
+            return Exit.SUCCESS;
+        }
+    }
+
+    /** Serves until the process is told to end. */
+    static void serve(Database database, ServerOptions options, PrintWriter out) {
+        try (Server server = Server.start(database, options)) {
+            Exits.add(server::close);
+            Exits.expectSignal();
+            out.println("Serving on " + server.url() + " until Ctrl-C.");
+            out.flush();
+            server.awaitStop();
+        }
+    }
+}

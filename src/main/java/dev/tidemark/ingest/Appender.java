@@ -1,0 +1,146 @@
+package dev.tidemark.ingest;
+
+import dev.tidemark.TidemarkException;
+import dev.tidemark.definition.FileSettings;
+import dev.tidemark.definition.Input;
+import dev.tidemark.definition.Words;
+import dev.tidemark.ingest.file.Content;
+import dev.tidemark.ingest.file.Format;
+import dev.tidemark.ingest.file.Row;
+import dev.tidemark.ingest.file.Rows;
+import dev.tidemark.store.Database;
+import dev.tidemark.store.Transaction;
+import dev.tidemark.store.catalog.Loads;
+import dev.tidemark.store.catalog.Receipts;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.BiFunction;
+import java.util.function.Consumer;
+import java.util.function.LongPredicate;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** Takes one batch of rows that was sent to a server. Each method returns only after its commit. */
+public final class Appender {
+    private static final Pattern PACKED = Pattern.compile("1f8b.*|504b0304|50415231");
+    private static final List<String> ROUTED = List.of("the server was overloaded");
+
+    private final Database database;
+    private final Input input;
+    private final String name;
+    private final @Nullable String key;
+
+    /**
+     * Prepares for a batch.
+     *
+     * @param name what the list of loads and messages call it
+     * @param key with one, a batch that is sent again gets the first answer and stores nothing
+     */
+    public Appender(Database database, Input input, String name, @Nullable String key) {
+        this.database = database;
+        this.input = input;
+        this.name = name;
+        this.key = key;
+    }
+
+    /** Stores it as a load. */
+    public Appended store(byte[] body, boolean quarantine) {
+        return once(body, (transaction, content) -> {
+                    Loaded loaded = Loader.append(
+                            transaction,
+                            input,
+                            content,
+                            new LoadOptions(FileSettings.NONE, quarantine, true, null),
+                            "Mend them, or store the good rows with quarantine=true.");
+                    return Optional.of(new Appended(
+                            loaded.loadId(), loaded.rows(), loaded.quarantined(), 0, 0, false, loaded.warnings()));
+                })
+                .orElseThrow();
+    }
+
+    /** Puts all its rows in the quarantine, unread. */
+    public Appended route(byte[] body) {
+        return once(body, (transaction, content) -> {
+                    try (SetAside aside = new SetAside()) {
+                        Format format = forEachRow(content, row -> aside.add(row, ROUTED));
+                        long id = new Loads(transaction)
+                                .record(
+                                        input,
+                                        new Loads.Origin(name, null, Words.of(format), "", content.hash()),
+                                        0,
+                                        aside.count());
+                        aside.store(transaction, id);
+                        return Optional.of(new Appended(id, 0, 0, aside.count(), 0, false, List.of()));
+                    }
+                })
+                .orElseThrow();
+    }
+
+    /** Counts its rows as dropped, if so many may be. */
+    public Optional<Appended> drop(byte[] body, LongPredicate allowed) {
+        return once(body, (transaction, content) -> {
+            AtomicLong rows = new AtomicLong();
+            forEachRow(content, row -> rows.incrementAndGet());
+            if (!allowed.test(rows.get())) {
+                return Optional.empty();
+            }
+            new Receipts(transaction, input).countDropped(rows.get());
+            return Optional.of(new Appended(null, 0, 0, 0, rows.get(), false, List.of()));
+        });
+    }
+
+    private Format forEachRow(Content content, Consumer<Row> visitor) {
+        Format format = Format.of(content, input.file());
+        try (Rows rows = format.open(content, input.file(), RowParser.headers(input))) {
+            for (Row row = rows.next(); row != null; row = rows.next()) {
+                visitor.accept(row);
+            }
+        }
+        return format;
+    }
+
+    private Optional<Appended> once(byte[] body, BiFunction<Transaction, Content, Optional<Appended>> work) {
+        // A packed body would get round the limit on its size.
+        if (PACKED.matcher(HexFormat.of().formatHex(body, 0, Math.min(body.length, 4)))
+                .matches()) {
+            throw TidemarkException.input("The body is not plain text. Send JSON, JSON Lines or CSV, uncompressed.");
+        }
+        try (Content content = Content.of(name, body)) {
+            return database.call(transaction -> {
+                Receipts receipts = new Receipts(transaction, input);
+                Optional<Appended> earlier = Optional.ofNullable(key)
+                        .flatMap(receipts::claim)
+                        .map(receipt ->
+                                repeat(new Loads(transaction).get(receipt.loadId()), receipt.routed(), content));
+                if (earlier.isPresent()) {
+                    return earlier;
+                }
+                Optional<Appended> appended = work.apply(transaction, content);
+                Long loadId = appended.map(Appended::loadId).orElse(null);
+                if (key != null && loadId != null) {
+                    receipts.keep(
+                            key,
+                            new Receipts.Receipt(loadId, appended.orElseThrow().routed() > 0));
+                }
+                return appended;
+            });
+        }
+    }
+
+    private static Appended repeat(Loads.Load load, boolean routed, Content content) {
+        if (!content.hash().equals(load.origin().contentHash())) {
+            throw TidemarkException.input("This Idempotency-Key was used for other rows, in load " + load.id()
+                    + ". Give each batch its own.");
+        }
+        return new Appended(
+                load.id(),
+                load.rows(),
+                routed ? 0 : load.quarantined(),
+                routed ? load.quarantined() : 0,
+                0,
+                true,
+                List.of());
+    }
+}

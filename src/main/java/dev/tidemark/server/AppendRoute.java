@@ -1,0 +1,131 @@
+package dev.tidemark.server;
+
+import dev.tidemark.TidemarkException;
+import dev.tidemark.definition.EventStream;
+import dev.tidemark.definition.Input;
+import dev.tidemark.definition.Shed;
+import dev.tidemark.ingest.Appended;
+import dev.tidemark.ingest.Appender;
+import dev.tidemark.json.Json;
+import dev.tidemark.store.Database;
+import dev.tidemark.store.catalog.AppliedDefinition;
+import io.javalin.http.Context;
+import java.time.Duration;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Semaphore;
+import org.jspecify.annotations.Nullable;
+
+/** {@code POST /v1/inputs/{name}/rows}. */
+final class AppendRoute {
+    private static final Map<String, String> FILE_NAMES = Map.of(
+            "application/json", "body.json",
+            "application/x-ndjson", "body.jsonl",
+            "application/jsonl", "body.jsonl",
+            "text/csv", "body.csv");
+    /** Routing and dropping cost less than storing, but not nothing, so they are bounded too. */
+    private static final int SHEDDERS = 2;
+
+    private final Database database;
+    private final AppliedDefinition definition;
+    private final Gate gate;
+    private final Metrics metrics;
+    private final Semaphore shedders = new Semaphore(SHEDDERS);
+    private final Map<String, DropAllowance> allowances = new ConcurrentHashMap<>();
+
+    AppendRoute(Database database, AppliedDefinition definition, Gate gate, Metrics metrics) {
+        this.database = database;
+        this.definition = definition;
+        this.gate = gate;
+        this.metrics = metrics;
+    }
+
+    void handle(Context context) {
+        long start = System.nanoTime();
+        Exchange exchange = new Exchange(context, "quarantine");
+        Input input = Refused.as(
+                Refused.NOT_FOUND,
+                () -> definition
+                        .find()
+                        .orElseThrow(() -> TidemarkException.input("No definition has been applied yet."))
+                        .input(exchange.path("name")));
+        Shed shed = input instanceof EventStream stream ? stream.shed() : Shed.DEFER;
+        DropAllowance allowance = allowances.computeIfAbsent(input.name(), first -> new DropAllowance());
+        Appender appender = new Appender(database, input, fileName(exchange), key(exchange));
+        boolean quarantine = exchange.flag("quarantine");
+
+        Optional<Appended> outcome = Refused.as(
+                Refused.UNPROCESSABLE,
+                () -> gate.pass(input, () -> appender.store(exchange.body(), quarantine))
+                        .or(() -> shed(shed, allowance, appender, exchange)));
+        if (outcome.isEmpty()) {
+            metrics.deferred(input);
+            exchange.header("Retry-After", Long.toString(gate.secondsUntilOpen(input)));
+            throw new Refused(
+                    Refused.TOO_MANY,
+                    "The server is overloaded, and stored nothing. Send the rows again after Retry-After.");
+        }
+        Appended appended = outcome.get();
+        if (!appended.repeated()) {
+            allowance.earn(shed, appended.rows());
+            metrics.appended(input, appended, Duration.ofNanos(System.nanoTime() - start));
+        }
+        exchange.answer(
+                appended.routed() + appended.dropped() > 0 ? 202 : 200,
+                Json.object(
+                        "load_id",
+                        appended.loadId(),
+                        "rows",
+                        appended.rows(),
+                        "quarantined",
+                        appended.quarantined(),
+                        "routed",
+                        appended.routed(),
+                        "dropped",
+                        appended.dropped(),
+                        "repeated",
+                        appended.repeated(),
+                        "warnings",
+                        appended.warnings()));
+    }
+
+    private Optional<Appended> shed(Shed shed, DropAllowance allowance, Appender appender, Exchange exchange) {
+        if (shed.policy() == Shed.Policy.DEFER || !shedders.tryAcquire()) {
+            return Optional.empty();
+        }
+        try {
+            return shed.policy() == Shed.Policy.ROUTE
+                    ? Optional.of(appender.route(exchange.body()))
+                    : appender.drop(exchange.body(), rows -> allowance.spend(shed, rows));
+        } finally {
+            shedders.release();
+        }
+    }
+
+    private static String fileName(Exchange exchange) {
+        String type = exchange.header("Content-Type")
+                .orElse("")
+                .replaceFirst(";.*", "")
+                .strip()
+                .toLowerCase(Locale.ROOT);
+        String name = FILE_NAMES.get(type);
+        if (name == null
+                || !exchange.header("Content-Encoding").orElse("identity").equals("identity")) {
+            throw new Refused(
+                    Refused.UNSUPPORTED_TYPE,
+                    "Send the rows uncompressed, with the Content-Type application/json,"
+                            + " application/x-ndjson or text/csv.");
+        }
+        return name;
+    }
+
+    private static @Nullable String key(Exchange exchange) {
+        String key = exchange.header("Idempotency-Key").orElse(null);
+        if (key != null && !key.matches("[ -~]{1,255}")) {
+            throw new Refused(Refused.BAD_REQUEST, "An Idempotency-Key has from 1 to 255 ASCII characters.");
+        }
+        return key;
+    }
+}

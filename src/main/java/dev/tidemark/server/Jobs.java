@@ -1,0 +1,138 @@
+package dev.tidemark.server;
+
+import dev.tidemark.TidemarkException;
+import dev.tidemark.definition.Schedule;
+import dev.tidemark.run.Progress;
+import dev.tidemark.run.Pruner;
+import dev.tidemark.run.RunReport;
+import dev.tidemark.run.RunRequest;
+import dev.tidemark.run.Runner;
+import dev.tidemark.run.Tuning;
+import dev.tidemark.store.Database;
+import dev.tidemark.store.Failures;
+import dev.tidemark.store.Pause;
+import dev.tidemark.store.catalog.PipelineLock;
+import dev.tidemark.store.catalog.Run;
+import dev.tidemark.store.schedule.Timetable;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.SynchronousQueue;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The runs that a server does: those that a schedule fires, and those that a request starts. */
+final class Jobs implements Timetable.Firing, AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(Jobs.class);
+    private static final int MOST_REQUESTED = 2;
+    private static final Duration STOP_WAIT = Duration.ofSeconds(5);
+
+    /** A requested run: once it is listed, and once it has ended. Either fails with a {@link TidemarkException}. */
+    record Job(CompletableFuture<Run> listed, CompletableFuture<RunReport> ended) implements Progress, Runner.Listener {
+        Job() {
+            this(new CompletableFuture<>(), new CompletableFuture<>());
+        }
+
+        @Override
+        public void listed(Run run) {
+            listed.complete(run);
+        }
+
+        @Override
+        public void completed(RunReport report) {
+            LOG.info(
+                    "[{}] Run {} of {} has the status {}",
+                    report.run().traceId(),
+                    report.run().id(),
+                    report.run().pipeline(),
+                    report.run().status());
+            ended.complete(report);
+        }
+
+        @Override
+        public void failed(String pipeline, TidemarkException failure) {
+            LOG.warn("{} did not run to its end. {}", pipeline, failure.getMessage());
+            listed.completeExceptionally(failure);
+            ended.completeExceptionally(failure);
+        }
+    }
+
+    private final Database database;
+    private final Map<String, String> environment;
+    private final Metrics metrics;
+    private final ExecutorService requested =
+            new ThreadPoolExecutor(0, MOST_REQUESTED, 1, TimeUnit.MINUTES, new SynchronousQueue<>());
+
+    Jobs(Database database, Map<String, String> environment, Metrics metrics) {
+        this.database = database;
+        this.environment = environment;
+        this.metrics = metrics;
+    }
+
+    /** Starts a run of one pipeline; nothing if too many are under way. */
+    Optional<Job> start(String pipeline, boolean finish, boolean fromScratch) {
+        Job job = new Job();
+        try {
+            requested.execute(() -> run(
+                    job, pipeline, runner -> runner.run(new RunRequest(List.of(pipeline), finish, fromScratch), job)));
+            return Optional.of(job);
+        } catch (RejectedExecutionException full) {
+            return Optional.empty();
+        }
+    }
+
+    private void run(Job job, String pipeline, Consumer<Runner> work) {
+        try {
+            work.accept(new Runner(database, Tuning.standard(), job, environment));
+        } catch (RuntimeException failure) {
+            job.failed(pipeline, Failures.explained(failure));
+        }
+    }
+
+    @Override
+    public boolean fire(String pipeline, Schedule schedule) {
+        Job job = new Job();
+        run(job, pipeline, runner -> runner.runIfChanged(pipeline, job));
+        if (!job.ended().isDone()) {
+            metrics.fired(pipeline, "unchanged");
+            return true;
+        }
+        Throwable failure = job.ended().handle((report, thrown) -> thrown).join();
+        if (failure != null) {
+            metrics.fired(pipeline, Run.Status.FAILED.toString());
+            return !PipelineLock.isBusy(failure)
+                    && !(failure.getCause() instanceof InterruptedException)
+                    && !Thread.currentThread().isInterrupted();
+        }
+        metrics.fired(pipeline, job.ended().join().run().status().toString());
+        try {
+            new Pruner(database, schedule.keep(), schedule.keepFor()).prune(pipeline);
+        } catch (TidemarkException notNow) {
+            LOG.warn("Leaving the pruning of {} to its next firing: {}", pipeline, notNow.getMessage());
+        }
+        return true;
+    }
+
+    /** Lets the requested runs end, for a few seconds, and then interrupts them. The next run resumes from their checkpoints. */
+    @Override
+    public void close() {
+        requested.shutdown();
+        try {
+            if (!requested.awaitTermination(STOP_WAIT.toMillis(), TimeUnit.MILLISECONDS)) {
+                requested.shutdownNow();
+                if (!requested.awaitTermination(STOP_WAIT.toMillis(), TimeUnit.MILLISECONDS)) {
+                    LOG.warn("A run is still under way. The next will mark it as failed, and resume it.");
+                }
+            }
+        } catch (InterruptedException interrupted) {
+            throw Pause.interruption(interrupted);
+        }
+    }
+}

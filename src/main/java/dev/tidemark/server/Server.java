@@ -1,0 +1,143 @@
+package dev.tidemark.server;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.tidemark.TidemarkException;
+import dev.tidemark.definition.Words;
+import dev.tidemark.json.Json;
+import dev.tidemark.server.page.Pages;
+import dev.tidemark.store.Database;
+import dev.tidemark.store.Failures;
+import dev.tidemark.store.catalog.AppliedDefinition;
+import dev.tidemark.store.result.Relation;
+import dev.tidemark.store.schedule.Timetable;
+import io.javalin.Javalin;
+import io.javalin.config.RoutesConfig;
+import io.javalin.http.Context;
+import io.javalin.http.HttpResponseException;
+import io.javalin.util.JavalinException;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** A running service. */
+public final class Server implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(Server.class);
+    private static final Duration REQUESTS_END_WITHIN = Duration.ofSeconds(10);
+
+    private final Database database;
+    private final ServerOptions options;
+    private final Guard guard;
+    private final AppliedDefinition definition;
+    private final Gate gate;
+    private final Metrics metrics;
+    private final Jobs jobs;
+    private final Javalin web;
+    private final Timetable timetable;
+    private final CompletableFuture<Boolean> stopped = new CompletableFuture<>();
+
+    private Server(Database database, ServerOptions options) {
+        this.database = database;
+        this.options = options;
+        guard = new Guard(options);
+        definition = new AppliedDefinition(database);
+        gate = new Gate(options);
+        metrics = new Metrics(database, gate);
+        jobs = new Jobs(database, options.environment(), metrics);
+        web = Javalin.create(config -> {
+            config.startup.showJavalinBanner = false;
+            config.startup.showOldJavalinVersionWarning = false;
+            config.jetty.modifyServer(jetty -> jetty.setStopTimeout(REQUESTS_END_WITHIN.toMillis()));
+            route(config.routes);
+        });
+        try {
+            web.start(options.host(), options.port());
+        } catch (JavalinException taken) {
+            throw TidemarkException.system(
+                    "Cannot listen on " + options
+                            + ": the port is in use, or the address is not this machine's. Choose another with --port or --host.",
+                    taken);
+        }
+        timetable = new Timetable(database, definition, jobs);
+    }
+
+    /** Listens, and begins to fire schedules. The database stays the caller's to close. */
+    public static Server start(Database database, ServerOptions options) {
+        return new Server(database, options);
+    }
+
+    private void route(RoutesConfig routes) {
+        RunRoutes runs = new RunRoutes(database, jobs);
+        routes.before(guard::check);
+        routes.get("/healthz", this::health);
+        routes.get(
+                "/metrics",
+                request -> request.contentType("text/plain; version=0.0.4; charset=utf-8")
+                        .result(metrics.scrape()));
+        routes.get(
+                "/v1/openapi.json",
+                request -> request.contentType("application/json")
+                        .result(requireNonNull(Server.class.getResourceAsStream("/dev/tidemark/openapi.json"))));
+        routes.post("/v1/inputs/{name}/rows", new AppendRoute(database, definition, gate, metrics)::handle);
+        routes.post("/v1/pipelines/{name}/runs", runs::start);
+        routes.get("/v1/runs", runs::list);
+        routes.get("/v1/runs/{run}", runs::run);
+        routes.get("/v1/runs/{run}/manifest", runs::manifest);
+        routes.get("/v1/runs/{run}/windows", request -> runs.rows(request, Relation.WINDOWS));
+        routes.get("/v1/runs/{run}/corrections", request -> runs.rows(request, Relation.CORRECTIONS));
+        routes.get("/v1/runs/{run}/diff/{other}", runs::diff);
+        new Pages(database).register(routes);
+        routes.exception(
+                HttpResponseException.class,
+                (failure, request) -> Exchange.fail(
+                        request, failure.getStatus(), "There is no such route. /v1/openapi.json lists them."));
+        routes.exception(Exception.class, Server::fail);
+    }
+
+    private void health(Context request) {
+        try {
+            database.run(transaction -> transaction.execute("select"));
+            Exchange.answer(request, 200, Json.object("status", "ok"));
+        } catch (TidemarkException down) {
+            Exchange.answer(request, Refused.UNAVAILABLE, Json.object("status", "the database does not answer"));
+        }
+    }
+
+    private static void fail(Exception failure, Context request) {
+        if (failure instanceof Refused refused) {
+            Exchange.fail(request, refused.status(), String.valueOf(refused.getMessage()));
+            return;
+        }
+        TidemarkException known = Failures.explained(failure);
+        boolean callers = known.kind() == TidemarkException.Kind.INPUT;
+        if (!callers) {
+            LOG.warn("{} failed: {}", Words.printable(request.path()), known.getMessage());
+            LOG.debug("Where it failed", known);
+        }
+        Exchange.fail(request, callers ? Refused.BAD_REQUEST : Refused.UNAVAILABLE, String.valueOf(known.getMessage()));
+    }
+
+    public String url() {
+        return "http://" + options.toString().replaceFirst("\\d+$", Integer.toString(web.port()));
+    }
+
+    public void awaitStop() {
+        stopped.join();
+    }
+
+    /** Takes no more requests, answers those that it has, and gives the runs under way a few seconds to end. */
+    @Override
+    public synchronized void close() {
+        if (!stopped.isDone()) {
+            try (timetable;
+                    jobs) {
+                web.stop();
+            } catch (JavalinException unfinished) {
+                LOG.warn("Some requests were still under way, and got no answer");
+            } finally {
+                stopped.complete(true);
+            }
+        }
+    }
+}

@@ -1,0 +1,5 @@
+/** The service: an HTTP API, pages, metrics and schedules in one process. */
+@NullMarked
+package dev.tidemark.server;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,95 @@
+package dev.tidemark.server.page;
+
+import dev.tidemark.definition.Micros;
+import dev.tidemark.definition.Words;
+import dev.tidemark.store.UserQuery;
+import dev.tidemark.store.audit.Sheet;
+import java.time.Instant;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A piece of text on a page. The templates escape it.
+ *
+ * @param style a class of the style sheet
+ * @param whole the text in full, where it was cut short
+ */
+public record Cell(
+        String text,
+        @Nullable String href,
+        @Nullable String style,
+        @Nullable String whole) {
+    static final Cell BLANK = of("");
+    private static final Pattern LONG_FRACTION = Pattern.compile("(-?\\d+\\.\\d{3})\\d{4,}");
+    private static final int LONGEST = 200;
+
+    static Cell of(String text) {
+        return new Cell(text, null, null, null);
+    }
+
+    static Cell link(String text, Object href) {
+        return of(text).to(href);
+    }
+
+    static Cell number(long count) {
+        return of(Words.number(count)).as("number");
+    }
+
+    static Cell time(Instant time) {
+        return value(UserQuery.Kind.TIMESTAMP, time.toString());
+    }
+
+    static Cell time(long micros) {
+        return time(Micros.toInstant(micros));
+    }
+
+    /** A status, an outcome or an effect, coloured by what it means. */
+    static Cell state(String word) {
+        return of(word).as(
+                        switch (word) {
+                            case "succeeded", "passed", "current", "added", "suggested" -> "tag good";
+                            case "failed", "blocked", "refused", "late", "removed", "retraction" -> "tag bad";
+                            case "corrected", "correction", "backfilled", "changed", "warned" -> "tag warn";
+                            default -> "tag";
+                        });
+    }
+
+    static Cell value(Sheet.Row row, String column) {
+        return value(
+                row.headings().stream()
+                        .filter(heading -> heading.name().equals(column))
+                        .findFirst()
+                        .orElseThrow()
+                        .kind(),
+                row.get(column));
+    }
+
+    static Cell value(UserQuery.Kind kind, @Nullable String text) {
+        if (text == null) {
+            return of("NULL").as(kind == UserQuery.Kind.NUMBER ? "number faint" : "faint");
+        }
+        if (kind == UserQuery.Kind.TIMESTAMP) {
+            return of(text.replace('T', ' ').replace("Z", "")).as("time");
+        }
+        if (kind == UserQuery.Kind.NUMBER) {
+            Matcher fraction = LONG_FRACTION.matcher(text);
+            return fraction.matches() ? new Cell(fraction.group(1) + "…", null, "number", text) : of(text).as("number");
+        }
+        return text.codePointCount(0, text.length()) > LONGEST
+                ? new Cell(text.substring(0, text.offsetByCodePoints(0, LONGEST)) + "…", null, null, text)
+                : of(text);
+    }
+
+    Cell to(Object target) {
+        return new Cell(text, target.toString(), style, whole);
+    }
+
+    Cell as(String newStyle) {
+        return new Cell(text, href, newStyle, whole);
+    }
+
+    boolean isNumber() {
+        return style != null && style.startsWith("number");
+    }
+}

@@ -1,0 +1,26 @@
+package dev.tidemark.server.page;
+
+import dev.tidemark.audit.Diff;
+import dev.tidemark.store.Transaction;
+import dev.tidemark.store.catalog.Run;
+import java.math.BigDecimal;
+import org.jspecify.annotations.Nullable;
+
+/** Keeps the diff that was asked for last, so that turning its pages does not compare the runs again. */
+final class LastDiff {
+    static final int MOST_ROWS = 2000;
+
+    private volatile @Nullable Diff last;
+
+    Diff of(Transaction transaction, Run before, Run after, boolean withEvents) {
+        Diff diff = last;
+        if (diff == null
+                || !diff.before().run().equals(before)
+                || !diff.after().run().equals(after)
+                || (withEvents && diff.events() == null)) {
+            diff = Diff.of(transaction, before, after, new Diff.Request(BigDecimal.ZERO, withEvents, MOST_ROWS));
+            last = diff;
+        }
+        return diff;
+    }
+}

@@ -1,0 +1,138 @@
+package dev.tidemark.server.page;
+
+import dev.tidemark.definition.Operation;
+import dev.tidemark.definition.Pipeline;
+import dev.tidemark.definition.Words;
+import dev.tidemark.run.RunReport;
+import dev.tidemark.store.Transaction;
+import dev.tidemark.store.audit.RunView;
+import dev.tidemark.store.catalog.Definitions;
+import dev.tidemark.store.catalog.PipelineVersion;
+import dev.tidemark.store.catalog.Run;
+import dev.tidemark.store.chart.RunHistory;
+import dev.tidemark.store.check.CheckResult;
+import dev.tidemark.store.result.Relation;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A run.
+ *
+ * @param figures its counts
+ * @param windows none without windows, or without results
+ * @param arrivals none without rows, or without results
+ */
+public record RunPage(
+        Frame frame,
+        Run run,
+        Cell state,
+        List<Cell> links,
+        List<Fact> figures,
+        List<Fact> facts,
+        TextTable checks,
+        @Nullable WindowsPart windows,
+        @Nullable ArrivalsPart arrivals) {
+    static RunPage read(Transaction transaction, Run run, Address address) {
+        PipelineVersion version = new Definitions(transaction).version(run.versionId());
+        RunReport report = RunReport.read(transaction, run, version);
+        RunView view = new RunView(run, version);
+        boolean hasResults = run.status().isComplete() && !run.isPruned();
+        List<Cell> links = new ArrayList<>();
+        if (hasResults) {
+            RunHistory.before(transaction, run)
+                    .ifPresent(before ->
+                            links.add(Cell.link("Compare with run " + before, Address.diff(before, run.id()))));
+        }
+        if (run.isCurrent() && TunePage.suits(version.pipeline())) {
+            links.add(Cell.link("Tune the watermark", Address.tune(run.pipeline())));
+        }
+        return new RunPage(
+                Frame.of(
+                        "Run " + run.id() + " of " + run.pipeline(),
+                        version.definition(),
+                        Cell.link(run.pipeline(), Address.pipeline(run.pipeline()))),
+                run,
+                Cell.state(run.status().toString()),
+                links,
+                run.status().isComplete() ? figures(report, view) : List.of(),
+                facts(run, version.pipeline()),
+                TextTable.of(
+                        "checks",
+                        List.of("check", "result", "kind", "severity", "finding"),
+                        report.checks().stream().map(RunPage::cells).toList()),
+                hasResults && version.pipeline().operation() instanceof Operation.Windowing windowing
+                        ? WindowsPart.read(transaction, view, windowing, address)
+                        : null,
+                hasResults && report.rows() > 0 ? ArrivalsPart.read(transaction, view, report.rows(), address) : null);
+    }
+
+    static Cell watermark(Run run) {
+        Instant watermark = run.watermark();
+        return watermark == null ? Cell.of("unset") : Cell.time(watermark);
+    }
+
+    private static List<Fact> figures(RunReport report, RunView view) {
+        List<Fact> figures = new ArrayList<>();
+        if (!report.pipeline().streams().isEmpty()) {
+            figures.add(new Fact("rows", Cell.number(report.rows())));
+        }
+        report.outcomes().forEach((outcome, count) -> {
+            if (count > 0) {
+                figures.add(new Fact(Words.of(outcome), Cell.number(count)));
+            }
+        });
+        Stream.of(Relation.WINDOWS, Relation.CORRECTIONS, Relation.MATCHES, Relation.ORDERED, Relation.TIMELINE)
+                .filter(view.relations()::contains)
+                .forEach(relation -> figures.add(new Fact(
+                        relation.toString(),
+                        Cell.number(report.totals().of(relation).rows()))));
+        figures.add(new Fact("pending", Cell.number(report.totals().pending().rows())));
+        return figures;
+    }
+
+    private static List<Fact> facts(Run run, Pipeline pipeline) {
+        List<Fact> facts = new ArrayList<>();
+        facts.add(new Fact("Started", Cell.time(run.startedAt().truncatedTo(ChronoUnit.SECONDS))));
+        if (run.finishedAt() != null) {
+            facts.add(Fact.of(
+                    "Took",
+                    String.format(
+                            Locale.ROOT,
+                            "%.1f s",
+                            (double) Duration.between(run.startedAt(), run.finishedAt())
+                                            .toMillis()
+                                    / 1000)));
+        }
+        Integer original = run.rerunOf();
+        if (original != null) {
+            facts.add(new Fact("Rerun of", Cell.link("Run " + original, Address.run(original))));
+        }
+        if (run.fingerprint() != null) {
+            if (!pipeline.streams().isEmpty()) {
+                facts.add(new Fact("Watermark", watermark(run)));
+                facts.add(Fact.of(
+                        "Replayed",
+                        run.start().index() == 0
+                                ? "from the start"
+                                : "from row " + Words.number(run.start().index())));
+            }
+            facts.add(new Fact("Fingerprint", Cell.of(run.fingerprint()).as("code")));
+        }
+        return facts;
+    }
+
+    private static List<Cell> cells(CheckResult check) {
+        return List.of(
+                Cell.of(check.name()),
+                Cell.state(check.passed() ? "passed" : check.blocks() ? "failed" : "warned"),
+                Cell.of(check.kind()),
+                Cell.of(check.severity()),
+                Cell.of(check.detail()));
+    }
+}

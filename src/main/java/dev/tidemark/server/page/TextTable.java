@@ -1,0 +1,97 @@
+package dev.tidemark.server.page;
+
+import dev.tidemark.definition.Words;
+import dev.tidemark.store.UserQuery;
+import dev.tidemark.store.audit.Sheet;
+import dev.tidemark.store.chart.Slice;
+import java.util.Collection;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A table, or one page of it.
+ *
+ * @param id its place in the page, and the parameter that numbers its pages
+ * @param position which rows these are; empty if they are all
+ */
+public record TextTable(
+        String id,
+        List<String> headings,
+        List<List<Cell>> rows,
+        String position,
+        @Nullable String previous,
+        @Nullable String next) {
+    private static final Set<String> STATES = Set.of("_status", "_kind", "_effect", "_reason");
+
+    static TextTable of(String id, List<String> headings, List<List<Cell>> rows) {
+        return new TextTable(id, headings, rows, "", null, null);
+    }
+
+    /** Shows a query's columns as they are, but for some. */
+    static TextTable of(String id, Sheet sheet, Collection<String> without) {
+        List<String> names = sheet.headings().stream()
+                .map(UserQuery.Heading::name)
+                .filter(name -> !without.contains(name))
+                .toList();
+        return of(
+                id,
+                names.stream().map(TextTable::heading).toList(),
+                sheet.named().stream()
+                        .map(row -> names.stream().map(name -> cell(row, name)).toList())
+                        .toList());
+    }
+
+    /** Tidemark's own columns in plain words; a user's keep their names. */
+    static String heading(String column) {
+        return column.startsWith("_") || column.equals("window_start") || column.equals("window_end")
+                ? column.replace('_', ' ').strip()
+                : column;
+    }
+
+    /** In Tidemark's own columns, NULL only means that they do not apply. */
+    static Cell cell(Sheet.Row row, String column) {
+        if (row.get(column) == null && !heading(column).equals(column)) {
+            return Cell.BLANK;
+        }
+        return STATES.contains(column) ? Cell.state(row.text(column)) : Cell.value(row, column);
+    }
+
+    /** As the page that an address asks for, where the rows begin with that page's first. */
+    TextTable page(Address address) {
+        Slice slice = address.slice(id);
+        long number = slice.offset() / slice.size() + 1;
+        boolean more = rows.size() > slice.size();
+        if (number == 1 && !more) {
+            return this;
+        }
+        List<List<Cell>> shown = more ? rows.subList(0, slice.size()) : rows;
+        return new TextTable(
+                id,
+                headings,
+                shown,
+                shown.isEmpty()
+                        ? "The table ends before this page"
+                        : "Rows " + Words.number(slice.offset() + 1) + " to "
+                                + Words.number(slice.offset() + shown.size()),
+                number == 1
+                        ? null
+                        : address.with(id, shown.isEmpty() ? 1 : number - 1).at(id),
+                more ? address.with(id, number + 1).at(id) : null);
+    }
+
+    /** The page that an address asks for, where the rows begin with the table's first. */
+    TextTable cutToPage(Address address) {
+        return of(id, headings, rows.stream().skip(address.slice(id).offset()).toList())
+                .page(address);
+    }
+
+    public boolean isEmpty() {
+        return rows.isEmpty() && previous == null;
+    }
+
+    /** The class of a column's cells. */
+    public @Nullable String alignment(int column) {
+        return rows.stream().anyMatch(row -> row.get(column).isNumber()) ? "right" : null;
+    }
+}

@@ -1,0 +1,190 @@
+package dev.tidemark.server.page;
+
+import dev.tidemark.TidemarkException;
+import dev.tidemark.audit.Trial;
+import dev.tidemark.audit.TuneCurve;
+import dev.tidemark.definition.Definition;
+import dev.tidemark.definition.Micros;
+import dev.tidemark.definition.Operation;
+import dev.tidemark.definition.Pipeline;
+import dev.tidemark.definition.Words;
+import dev.tidemark.run.Progress;
+import dev.tidemark.run.Tuning;
+import dev.tidemark.store.Database;
+import dev.tidemark.store.catalog.Definitions;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.concurrent.Semaphore;
+import java.util.function.ToDoubleFunction;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A pipeline's stored arrivals under other delays and allowances.
+ *
+ * @param delays as typed
+ * @param result none until it is asked for
+ */
+public record TunePage(
+        Frame frame,
+        String delays,
+        String allowances,
+        @Nullable Outcomes result) {
+    private static final int MOST_CHOICES = 6;
+    private static final double MOST_REFUSED = 0.001;
+    private static final double MOST_CORRECTED = 0.05;
+
+    /** What the replays found. */
+    public record Outcomes(String advice, List<Chart> charts, TextTable trials) {}
+
+    static boolean suits(Pipeline pipeline) {
+        return !(pipeline.operation() instanceof Operation.None || pipeline.operation() instanceof Operation.Timeline);
+    }
+
+    /**
+     * Replays only if the address says so, and no other site sent the browser here.
+     *
+     * @param turn held while it replays
+     */
+    static TunePage read(Database database, String name, Address address, boolean fromElsewhere, Semaphore turn) {
+        Definition definition =
+                PageFailure.orNotFound(() -> database.call(transaction -> new Definitions(transaction).current()));
+        if (!suits(PageFailure.orNotFound(() -> definition.pipeline(name)))) {
+            throw new PageFailure(
+                    404, "The pipeline " + name + " has no window, join or sort, so there is nothing to tune.");
+        }
+        Outcomes result = null;
+        if (address.has("replay") && !fromElsewhere) {
+            List<Long> delays = durations(address.text("delay"), false);
+            List<Long> allowances = durations(address.text("allowed"), true);
+            if (!turn.tryAcquire()) {
+                throw new PageFailure(
+                        429,
+                        "Another curve is being replayed, and only one is at a time. Reload this page in a moment.");
+            }
+            try {
+                result = outcomes(TuneCurve.of(database, name, delays, allowances, Tuning.standard(), Progress.SILENT));
+            } finally {
+                turn.release();
+            }
+        }
+        return new TunePage(
+                Frame.of("Tune " + name, definition, Cell.link(name, Address.pipeline(name))),
+                address.text("delay"),
+                address.text("allowed"),
+                result);
+    }
+
+    private static List<Long> durations(String list, boolean mayBeForever) {
+        List<Long> durations = Pattern.compile(",")
+                .splitAsStream(list)
+                .map(String::strip)
+                .filter(text -> !text.isEmpty())
+                .map(text -> mayBeForever && text.equals("forever") ? Micros.FOREVER : duration(text))
+                .toList();
+        if (durations.size() > MOST_CHOICES) {
+            throw TidemarkException.input("This page tries at most " + MOST_CHOICES
+                    + " delays and as many allowances. 'tidemark tune' takes more.");
+        }
+        return durations;
+    }
+
+    private static long duration(String text) {
+        return Micros.parseDuration(text).stream()
+                .filter(duration -> duration >= 0)
+                .findFirst()
+                .orElseThrow(() -> TidemarkException.input(
+                        Words.quote(text) + " is no duration to try. Write one like 0s, 30s or 1h30m."));
+    }
+
+    private static Outcomes outcomes(TuneCurve curve) {
+        if (curve.trials().get(0).rows() == 0) {
+            return new Outcomes(
+                    "No stored row reaches the operator, so there is nothing to measure. Add some with 'tidemark load'.",
+                    List.of(),
+                    TextTable.of("trials", List.of(), List.of()));
+        }
+        boolean hasWindows = curve.pipeline().operation() instanceof Operation.Windowing;
+        Optional<Trial> suggestion = curve.suggestion(MOST_REFUSED, MOST_CORRECTED);
+        List<String> headings = new ArrayList<>(List.of("delay", "allowed", "rows refused"));
+        List<Chart> charts = new ArrayList<>(List.of(chart("Rows refused", curve, Trial::refusedShare)));
+        String target = "at most " + Scale.number(100 * MOST_REFUSED) + "% of rows refused";
+        if (hasWindows) {
+            headings.addAll(List.of("windows corrected", "median wait", "p95 wait"));
+            charts.add(chart("Windows corrected", curve, Trial::correctedShare));
+            target += " and " + Scale.number(100 * MOST_CORRECTED) + "% of windows corrected";
+        }
+        headings.add("note");
+        List<List<Cell>> rows = new ArrayList<>();
+        for (Trial trial : curve.trials()) {
+            List<Cell> cells = new ArrayList<>(List.of(
+                    Cell.of(Micros.formatDuration(trial.delay())),
+                    Cell.of(Micros.formatDuration(trial.allowed())),
+                    percent(trial.refusedShare(), trial.refused())));
+            if (hasWindows) {
+                cells.addAll(List.of(
+                        percent(trial.correctedShare(), trial.corrected()),
+                        waiting(trial.medianWait()),
+                        waiting(trial.p95Wait())));
+            }
+            boolean suggested = suggestion.equals(Optional.of(trial));
+            cells.add(
+                    curve.isApplied(trial)
+                            ? Cell.state(suggested ? "applied, suggested" : "applied")
+                            : suggested ? Cell.state("suggested") : Cell.BLANK);
+            rows.add(cells);
+        }
+        String advice = suggestion.isEmpty()
+                ? "None of these has " + target + ". Try longer ones."
+                : "For " + target + ", the quickest of these is delay "
+                        + Micros.formatDuration(suggestion.get().delay()) + " with allowed "
+                        + Micros.formatDuration(suggestion.get().allowed()) + ".";
+        if (hasWindows) {
+            advice += " A wait runs from a window's end to its first publication, in "
+                    + (curve.waitsByArrival() ? "arrival" : "event") + " time.";
+        }
+        return new Outcomes(advice, charts, TextTable.of("trials", headings, rows));
+    }
+
+    private static Chart chart(String title, TuneCurve curve, ToDoubleFunction<Trial> share) {
+        List<Long> delays = curve.trials().stream().map(Trial::delay).distinct().toList();
+        List<Long> allowances =
+                curve.trials().stream().map(Trial::allowed).distinct().toList();
+        double highest = 100 * curve.trials().stream().mapToDouble(share).max().orElseThrow();
+        Chart chart = new Chart(
+                title,
+                "watermark delay",
+                Scale.names(delays.stream().map(Micros::formatDuration).toList()),
+                Scale.numbers(0, highest == 0 ? 1 : highest * 1.05, 0, "%"));
+        for (int i = 0; i < allowances.size(); i++) {
+            long allowed = allowances.get(i);
+            Chart.Layer line = chart.layer("curve series-" + i, "allowed " + Micros.formatDuration(allowed));
+            Chart.Layer points = chart.layer("points series-" + i, "");
+            curve.trials().stream().filter(trial -> trial.allowed() == allowed).forEach(trial -> {
+                line.lineTo(delays.indexOf(trial.delay()), 100 * share.applyAsDouble(trial));
+                points.dot(delays.indexOf(trial.delay()), 100 * share.applyAsDouble(trial));
+            });
+        }
+        Chart.Layer applied = chart.layer("applied", "as applied");
+        curve.trials().stream()
+                .filter(curve::isApplied)
+                .forEach(trial -> applied.cross(delays.indexOf(trial.delay()), 100 * share.applyAsDouble(trial)));
+        return chart;
+    }
+
+    private static Cell percent(double share, long count) {
+        return Cell.of(String.format(Locale.ROOT, "%.2f%% (%,d)", 100 * share, count))
+                .as("number");
+    }
+
+    /** To the second, once it is that long. */
+    private static Cell waiting(@Nullable Long micros) {
+        return micros == null
+                ? Cell.BLANK
+                : Cell.of(Micros.formatDuration(
+                                Math.abs(micros) < Micros.SECOND ? micros : micros - micros % Micros.SECOND))
+                        .as("number");
+    }
+}

@@ -1,0 +1,54 @@
+package dev.tidemark.store.catalog;
+
+import static dev.tidemark.store.generated.Tables.DROPS;
+import static dev.tidemark.store.generated.Tables.IDEMPOTENCY_KEYS;
+
+import dev.tidemark.definition.Input;
+import dev.tidemark.store.Sql;
+import dev.tidemark.store.Transaction;
+import dev.tidemark.store.generated.tables.records.IdempotencyKeysRecord;
+import java.util.Optional;
+
+/** What a server remembers of appends besides their loads: idempotency keys, and rows that it dropped. */
+public final class Receipts {
+    /**
+     * The load that a key was first used for.
+     *
+     * @param routed whether it went to the quarantine under overload
+     */
+    public record Receipt(long loadId, boolean routed) {}
+
+    private final Transaction transaction;
+    private final Input input;
+
+    public Receipts(Transaction transaction, Input input) {
+        this.transaction = transaction;
+        this.input = input;
+    }
+
+    /** Waits for any other append with this key to end, and keeps later ones waiting until the transaction has. */
+    public Optional<Receipt> claim(String key) {
+        transaction.execute("select pg_advisory_xact_lock(hashtextextended("
+                + Sql.literal("tidemark key " + input.name() + " " + key) + ", 0))");
+        return transaction
+                .sql()
+                .fetchOptional(
+                        IDEMPOTENCY_KEYS,
+                        IDEMPOTENCY_KEYS.INPUT.eq(input.name()).and(IDEMPOTENCY_KEYS.KEY.eq(key)))
+                .map(row -> new Receipt(row.getLoadId(), row.getRouted()));
+    }
+
+    public void keep(String key, Receipt receipt) {
+        transaction
+                .sql()
+                .executeInsert(new IdempotencyKeysRecord(input.name(), key, receipt.loadId(), receipt.routed()));
+    }
+
+    public void countDropped(long rows) {
+        transaction
+                .sql()
+                .insertInto(DROPS, DROPS.INPUT, DROPS.ROW_COUNT)
+                .values(input.name(), rows)
+                .execute();
+    }
+}

@@ -1,0 +1,97 @@
+package dev.tidemark.store.chart;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.tidemark.store.Sql;
+import dev.tidemark.store.Transaction;
+import dev.tidemark.store.UserQuery;
+import dev.tidemark.store.audit.RunView;
+import dev.tidemark.store.audit.Sheet;
+import dev.tidemark.store.result.Relation;
+import dev.tidemark.store.result.ResultColumn;
+import dev.tidemark.store.result.ResultTable;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads one run straight from its layout's tables. The views join each row to the run's segments, which lets the
+ * planner probe an index once for every segment; here the segments are only a filter.
+ */
+final class RunTables {
+    private final Transaction transaction;
+    private final RunView view;
+
+    RunTables(Transaction transaction, RunView view) {
+        this.transaction = transaction;
+        this.view = view;
+        transaction.execute("set local jit = off; set local enable_nestloop = on");
+    }
+
+    /** The FROM and WHERE of the run's rows in a table, as {@code r}. */
+    String from(ResultTable table) {
+        String segments =
+                " from tidemark_store.run_segments where run_id = " + view.run().id();
+        return " from " + view.version().layout().table(table)
+                + " as r where r._segment between (select min(segment_id)"
+                + segments + ") and (select max(segment_id)" + segments + ") and (r._segment in (select segment_id"
+                + segments + ")) is true";
+    }
+
+    ResultColumn column(Relation relation, String name) {
+        return view.columns(relation).stream()
+                .filter(column -> column.name().equals(name))
+                .findFirst()
+                .orElseThrow();
+    }
+
+    /** A column of a relation, over {@code r} and, for the input's own, {@code i}. */
+    String value(Relation relation, String name) {
+        return view.version().layout().value(relation, column(relation, name));
+    }
+
+    /** A select list. Arrays become JSON. */
+    String select(Relation relation, Stream<String> names) {
+        return names.map(name -> (column(relation, name).array() ? "to_jsonb(" : "(") + value(relation, name) + ") as "
+                        + Sql.name(name))
+                .collect(joining(", "));
+    }
+
+    /** Until the transaction ends, takes a block-range index wherever one applies. */
+    void preferIndexes() {
+        transaction.execute("set local enable_seqscan = off");
+    }
+
+    Sheet read(String query) {
+        return read(transaction, query);
+    }
+
+    static Sheet read(Transaction transaction, String query) {
+        List<UserQuery.Heading> headings = new ArrayList<>();
+        List<List<@Nullable String>> rows = new ArrayList<>();
+        UserQuery.run(transaction, query, new UserQuery.Receiver() {
+            @Override
+            public void begin(List<UserQuery.Heading> columns) {
+                headings.addAll(columns);
+            }
+
+            @Override
+            public void row(List<@Nullable String> values) {
+                rows.add(values);
+            }
+
+            @Override
+            public void end() {}
+        });
+        return new Sheet(headings, rows, rows.size());
+    }
+
+    static String micros(String time) {
+        return "(extract(epoch from " + time + ") * 1000000)::bigint";
+    }
+
+    static long number(Sheet.Row row, String column) {
+        return Long.parseLong(row.text(column));
+    }
+}

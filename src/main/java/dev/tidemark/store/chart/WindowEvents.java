@@ -1,0 +1,79 @@
+package dev.tidemark.store.chart;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.tidemark.definition.Column;
+import dev.tidemark.definition.Micros;
+import dev.tidemark.definition.Operation;
+import dev.tidemark.definition.WindowShape;
+import dev.tidemark.store.Sql;
+import dev.tidemark.store.Transaction;
+import dev.tidemark.store.audit.RunView;
+import dev.tidemark.store.audit.Sheet;
+import dev.tidemark.store.result.Relation;
+import dev.tidemark.store.result.ResultTable;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** A page of one window's events. Of the input it reads only the blocks that hold events of the window's time. */
+public final class WindowEvents {
+    /** About the input rows of one block range. */
+    private static final int NEIGHBOURS = 4096;
+
+    private WindowEvents() {}
+
+    /**
+     * In arrival order, each with what the window did with it as {@code _effect}.
+     *
+     * @param window its bounds and groups
+     */
+    public static Sheet of(
+            Transaction transaction, RunView view, Operation.Windowing windowing, Sheet.Row window, Slice slice) {
+        RunTables tables = new RunTables(transaction, view);
+        List<String> read = windowing.aggregates().stream()
+                .flatMap(aggregate -> Stream.ofNullable(aggregate.column()))
+                .map(Column::name)
+                .filter(name -> !name.startsWith("_"))
+                .distinct()
+                .toList();
+        String outcome = tables.value(Relation.TRACE, "_outcome");
+        String end = Sql.literal(window.text("window_end")) + "::timestamptz";
+        String held =
+                "with held as materialized (select r.*" + tables.from(ResultTable.EVENTS) + " and r._event_time >= "
+                        + Sql.literal(window.text("window_start")) + "::timestamptz and r._event_time < " + end + ")";
+        String source = " from held as r";
+        if (Stream.concat(read.stream(), windowing.groupBy().stream().map(Column::name))
+                .anyMatch(name -> !name.startsWith("_")
+                        && tables.column(Relation.ENRICHED, name).own())) {
+            held +=
+                    ", own as materialized (select i.* from (select min(_seq) as low, max(_seq) as high from held group by _seq / "
+                            + NEIGHBOURS + ") as near, lateral (select * from "
+                            + Sql.table(view.pipeline().from())
+                            + " where _seq between low and high offset 0) as i)";
+            source += " join own as i on i._seq = r._seq";
+            transaction.execute("set local enable_nestloop = off; set local random_page_cost = 1.1");
+        }
+        boolean closes = windowing.allowed() != Micros.FOREVER && !(windowing.shape() instanceof WindowShape.Session);
+        String closed = closes
+                ? RunTables.micros("r._watermark_before") + " >= " + RunTables.micros(end) + " + " + windowing.allowed()
+                : "false";
+        String group = windowing.groupBy().stream()
+                .map(column -> " and " + tables.value(Relation.ENRICHED, column.name())
+                        + is(column, window.get(column.name())))
+                .collect(joining());
+        return tables.read(held + " select r._arrival_index, r._event_id, r._event_time, r._watermark_before, "
+                + (read.isEmpty() ? "" : tables.select(Relation.ENRICHED, read.stream()) + ", ")
+                + "case when " + outcome + " = 'late' or " + closed + " then '"
+                + (windowing.backfill() ? "backfilled" : "refused")
+                + "' when r._watermark_before >= " + end + " then 'corrected' else 'counted' end as _effect" + source
+                + " where " + outcome + " in ('accepted', 'late', 'backfilled')" + group + " order by r._arrival_index"
+                + slice.sql());
+    }
+
+    private static String is(Column column, @Nullable String value) {
+        return value == null
+                ? " is null"
+                : " = " + Sql.literal(value) + "::" + column.type().sql();
+    }
+}

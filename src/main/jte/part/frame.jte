@@ -1,0 +1,34 @@
+@import dev.tidemark.server.page.Frame
+@param Frame frame
+@param gg.jte.Content body
+<!DOCTYPE html>
+<html lang="en">
+<head>
+  <meta charset="utf-8">
+  <meta name="viewport" content="width=device-width, initial-scale=1">
+  <title>${frame.title()} · Tidemark</title>
+  <link rel="stylesheet" href="/assets/pages.css">
+  <link rel="icon" href="/assets/icon.svg">
+</head>
+<body>
+<a class="skip" href="#content">Skip to the content</a>
+<header>
+  <nav aria-label="Pages above this one">
+    <a class="home" href="/"><img src="/assets/icon.svg" alt="" width="20" height="20">Tidemark</a>
+    @for(var link : frame.trail())
+      <span aria-hidden="true">/</span> @template.part.cell(link)
+    @endfor
+  </nav>
+</header>
+<main id="content" tabindex="-1">
+  <h1>${frame.title()}</h1>
+  ${body}
+</main>
+<footer>
+  @if(!frame.about().isEmpty())
+    <p>${frame.about()}</p>
+  @endif
+  <p>All times are in UTC.</p>
+</footer>
+</body>
+</html>

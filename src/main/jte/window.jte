@@ -1,0 +1,24 @@
+@import dev.tidemark.server.page.WindowPage
+@param WindowPage page
+@template.part.frame(frame = page.frame(), body = @`
+  @template.part.facts(facts = page.window())
+  @if(page.standing().isEmpty())
+    <p class="notice">This window was closed before its first event came, so it refused them all and has no values.</p>
+  @else
+    @template.part.facts(facts = page.standing(), style = "figures")
+  @endif
+  <h2>Publications</h2>
+  @template.part.table(table = page.revisions(), label = "Publications", empty = @`
+    @if(page.standing().isEmpty())
+      There are none.
+    @else
+      The watermark has not reached the window's end. Load later rows, or use <code>tidemark run --finish</code>.
+    @endif
+  `)
+  <h2>Its events, as they arrived</h2>
+  @template.part.table(table = page.events(), label = "Events")
+  @if(!page.stopped().isEmpty())
+    <h2>Events of its time that were stopped before they had a group</h2>
+    @template.part.table(table = page.stopped(), label = "Stopped events")
+  @endif
+`)
