@@ -533,6 +533,113 @@
       </build>
     </profile>
 
+    <!-- src/spark. It builds the jar for spark-submit, lays out a Spark for the launcher, and tests the two together. -->
+    <profile>
+      <id>spark</id>
+      <dependencies>
+        <dependency>
+          <groupId>org.apache.spark</groupId>
+          <artifactId>spark-core_2.13</artifactId>
+          <version>4.3.0</version>
+          <scope>provided</scope>
+        </dependency>
+      </dependencies>
+      <build>
+        <directory>${project.basedir}/target/spark</directory>
+        <resources>
+          <resource><directory>src/spark/resources</directory></resource>
+        </resources>
+        <plugins>
+          <plugin>
+            <artifactId>maven-compiler-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>default-compile</id>
+                <configuration>
+                  <compileSourceRoots>
+                    <root>${project.basedir}/src/main/java</root>
+                    <root>${project.basedir}/src/spark/java</root>
+                    <root>${catalog.sources}</root>
+                    <root>${project.build.directory}/generated-sources/jte</root>
+                  </compileSourceRoots>
+                </configuration>
+              </execution>
+              <execution>
+                <id>default-testCompile</id>
+                <configuration>
+                  <compileSourceRoots>
+                    <root>${project.basedir}/src/test/java</root>
+                    <root>${project.basedir}/src/spark/test</root>
+                  </compileSourceRoots>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-shade-plugin</artifactId>
+            <configuration>
+              <artifactSet>
+                <excludes><exclude>org.slf4j:*</exclude></excludes>
+              </artifactSet>
+              <!-- Spark brings other versions of these, and its own come first on the class path. -->
+              <relocations>
+                <relocation>
+                  <pattern>com.fasterxml.jackson</pattern>
+                  <shadedPattern>dev.tidemark.shaded.jackson</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>com.zaxxer</pattern>
+                  <shadedPattern>dev.tidemark.shaded.zaxxer</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>org.apache.commons</pattern>
+                  <shadedPattern>dev.tidemark.shaded.commons</shadedPattern>
+                </relocation>
+              </relocations>
+            </configuration>
+          </plugin>
+          <plugin>
+            <artifactId>maven-dependency-plugin</artifactId>
+            <version>3.11.0</version>
+            <executions>
+              <execution>
+                <phase>package</phase>
+                <goals><goal>copy-dependencies</goal></goals>
+                <configuration>
+                  <graphRoots>
+                    <graphRoot>
+                      <groupId>org.apache.spark</groupId>
+                      <artifactId>spark-core_2.13</artifactId>
+                    </graphRoot>
+                  </graphRoots>
+                  <stripVersion>true</stripVersion>
+                  <prependGroupId>true</prependGroupId>
+                  <outputDirectory>${project.build.directory}/home/jars</outputDirectory>
+                  <silent>true</silent>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-surefire-plugin</artifactId>
+            <executions>
+              <!-- The tests run the jar, so they come after it. -->
+              <execution>
+                <id>default-test</id>
+                <phase>integration-test</phase>
+                <configuration>
+                  <includes><include>dev/tidemark/spark/*Test.java</include></includes>
+                  <classpathDependencyExcludes>
+                    <exclude>org.apache.logging.log4j:log4j-slf4j2-impl</exclude>
+                  </classpathDependencyExcludes>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+
     <profile>
       <id>linux-arm64v8</id>
       <activation><os><name>linux</name><arch>aarch64</arch></os></activation>

@@ -12,7 +12,17 @@ import java.util.function.Function;
 /** Runs the sections that {@code bench.sections} names. Maven's {@code benchmark} profile starts it. */
 public final class Benchmark implements AutoCloseable {
     private static final List<String> SECTIONS = List.of(
-            "compare", "dedup", "operators", "analysts", "short", "scale", "heap", "nightly", "intake", "audit");
+            "compare",
+            "dedup",
+            "operators",
+            "analysts",
+            "short",
+            "scale",
+            "heap",
+            "nightly",
+            "intake",
+            "audit",
+            "spark");
 
     private final Settings settings;
     private final BenchServer server;
@@ -62,6 +72,7 @@ public final class Benchmark implements AutoCloseable {
             case "dedup" -> print(Workloads.dedup(usual(), settings));
             case "operators" -> print(Workloads.operators(usual(), settings));
             case "analysts" -> print(Workloads.analysts(usual(), settings));
+            case "spark" -> print(Workloads.spark(usual(), settings));
             case "short" -> print(Workloads.shortCommand(usual(), settings));
             case "scale" ->
                 measureApart(

@@ -83,6 +83,36 @@ final class Workloads {
         return report;
     }
 
+    /** Each run checks that its fingerprint is the same. */
+    static Report spark(Dataset data, Settings settings) {
+        String master = "local[" + Runtime.getRuntime().availableProcessors() + "]";
+        DoubleSupplier empty =
+                () -> data.tidemark("run", "by_city", "--engine", "spark", "--master", master, "--until", "2000-01-01")
+                        .succeeded()
+                        .seconds();
+        Report.progress("building for Spark: %.1f s", empty.getAsDouble());
+        Map<String, DoubleSupplier> runs = new LinkedHashMap<>();
+        runs.put("start-up", empty);
+        for (String pipeline : WITH_AND_WITHOUT_DEDUP) {
+            runs.put(pipeline, () -> data.fromScratch(pipeline));
+            runs.put(pipeline + " on Spark", () -> {
+                data.settle();
+                return data.run(pipeline, "--from-scratch", "--engine", "spark", "--master", master);
+            });
+        }
+        Map<String, Samples> samples = Samples.inTurn(settings.repeats(), runs);
+        Report report = new Report("Spark, as " + master, "pipeline", "seconds", "on Spark, seconds", "ratio");
+        for (String pipeline : WITH_AND_WITHOUT_DEDUP) {
+            Samples spark = samples.get(pipeline + " on Spark");
+            report.row(
+                    pipeline,
+                    samples.get(pipeline),
+                    spark,
+                    spark.median() / samples.get(pipeline).median());
+        }
+        return report.row("no rows", "", samples.get("start-up"), "");
+    }
+
     /** What an analyst asks of a pipeline's views, by name. */
     static Map<String, String> analystQueries(Dataset data, String pipeline) {
         String schema = "tm_" + pipeline;

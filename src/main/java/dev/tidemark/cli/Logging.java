@@ -7,6 +7,7 @@ final class Logging {
     static void configure(boolean verbose) {
         set("defaultLogLevel", "off");
         set("log.dev.tidemark", verbose ? "debug" : "warn");
+        set("log.org.apache.spark", verbose ? "warn" : "off");
         set("showThreadName", "false");
         set("showLogName", "false");
         // The driver logs through java.util.logging, and may quote a URL with its password.

@@ -4,6 +4,7 @@ import dev.tidemark.audit.Divergence;
 import dev.tidemark.json.Json;
 import dev.tidemark.json.RowJson;
 import dev.tidemark.json.RunJson;
+import dev.tidemark.run.Engine;
 import dev.tidemark.run.RunReport;
 import dev.tidemark.run.Runner;
 import dev.tidemark.run.Tuning;
@@ -34,13 +35,22 @@ final class RerunCommand extends Action {
     @Mixin
     private ThreadsOption threads = new ThreadsOption();
 
+    @Mixin
+    private EngineOptions engineOptions = new EngineOptions();
+
     @Override
     public Integer call() {
         Tuning tuning = threads.tuning();
-        try (Database database = open()) {
+        try (Database database = open();
+                Engine engine = engineOptions.start(tuning, main().terminal())) {
             Run original = database.call(transaction -> new Runs(transaction).resolve(reference, pipeline));
-            RunReport report =
-                    new Runner(database, tuning, progress(), main().terminal().environment()).rerun(original);
+            RunReport report = new Runner(
+                            database,
+                            engine,
+                            tuning,
+                            progress(),
+                            main().terminal().environment())
+                    .rerun(original);
             Run again = report.run();
             boolean same = Objects.equals(original.fingerprint(), again.fingerprint());
             Divergence divergence = database.call(transaction -> Divergence.of(transaction, original, again));

@@ -4,6 +4,7 @@ import dev.tidemark.TidemarkException;
 import dev.tidemark.definition.Micros;
 import dev.tidemark.json.Json;
 import dev.tidemark.json.RunJson;
+import dev.tidemark.run.Engine;
 import dev.tidemark.run.RunReport;
 import dev.tidemark.run.RunRequest;
 import dev.tidemark.run.Runner;
@@ -56,6 +57,9 @@ final class RunCommand extends Action implements Runner.Listener {
     @Mixin
     private ThreadsOption threads = new ThreadsOption();
 
+    @Mixin
+    private EngineOptions engineOptions = new EngineOptions();
+
     private final List<Object> reported = new ArrayList<>();
     private int status = Exit.SUCCESS;
 
@@ -63,8 +67,9 @@ final class RunCommand extends Action implements Runner.Listener {
     public Integer call() {
         Tuning tuning =
                 rowsPerSecond == null ? threads.tuning() : threads.tuning().limitedTo(rowsPerSecond);
-        try (Database database = open()) {
-            new Runner(database, tuning, progress(), main().terminal().environment())
+        try (Database database = open();
+                Engine engine = engineOptions.start(tuning, main().terminal())) {
+            new Runner(database, engine, tuning, progress(), main().terminal().environment())
                     .run(new RunRequest(pipelines, finish, fromScratch, past(database)), this);
         }
         print(() -> reported, List::of);

@@ -1,5 +1,6 @@
 package dev.tidemark.definition;
 
+import java.io.Serializable;
 import java.util.List;
 
 /**
@@ -9,7 +10,7 @@ import java.util.List;
  * @param columns the names of the columns that it reads
  * @param parsesTime whether it casts text to a time, which reads the clock if that text is "now"
  */
-public record Expression(String sql, Type type, List<String> columns, boolean parsesTime) {
+public record Expression(String sql, Type type, List<String> columns, boolean parsesTime) implements Serializable {
     /** Turns what a user wrote into an expression. */
     public interface Compiler {
         /**

@@ -34,7 +34,12 @@ public record Pipeline(
             EventStream stream,
             Column time,
             Map<String, Long> offsets,
-            @Nullable Column guarantee) {}
+            @Nullable Column guarantee) {
+        /** Whether a column of the stream has a part in its rows' times or in the watermark. */
+        public boolean reads(Column column) {
+            return column.equals(time) || column.equals(guarantee) || column.equals(stream.source());
+        }
+    }
 
     /**
      * How marks are made.
@@ -51,7 +56,11 @@ public record Pipeline(
      * @param keys the key of each stream, empty where it has none
      * @param within {@link Micros#FOREVER} if keys are never forgotten
      */
-    public record Dedup(List<List<Column>> keys, long within) {}
+    public record Dedup(List<List<Column>> keys, long within) {
+        public boolean isOn() {
+            return keys.stream().anyMatch(key -> !key.isEmpty());
+        }
+    }
 
     public List<EventStream> streams() {
         return clocks.stream().map(Clock::stream).toList();

@@ -1,23 +1,16 @@
 package dev.tidemark.engine;
 
-import dev.tidemark.definition.Micros;
 import dev.tidemark.definition.Pipeline;
 import dev.tidemark.engine.dedup.Deduplicator;
 import dev.tidemark.engine.event.Event;
-import dev.tidemark.engine.event.Operator;
-import dev.tidemark.engine.event.Outcome;
 import dev.tidemark.engine.event.Results;
 import dev.tidemark.engine.event.Scratch;
 import dev.tidemark.engine.lookup.Lookups;
-import dev.tidemark.engine.watermark.SourceStatus;
-import dev.tidemark.engine.watermark.WatermarkTracker;
 import dev.tidemark.row.Key;
-import dev.tidemark.row.RowReader;
 import dev.tidemark.row.RowWriter;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.Consumer;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -30,14 +23,12 @@ public final class Replay {
     public static final int STATE_FORMAT = 1;
 
     private final Pipeline pipeline;
-    private final WatermarkTracker tracker;
     private final Deduplicator deduplicator;
     private final Lookups lookups;
     private final RuleEvaluator rules;
     private final Lanes lanes;
-    private final Operator[] operators;
-    private final long[][] horizons;
-    private long count;
+    private final Partition[] partitions;
+    private Head head;
     private boolean restoring;
 
     public Replay(
@@ -52,73 +43,61 @@ public final class Replay {
         this.lookups = lookups;
         this.rules = rules;
         this.lanes = lanes;
-        tracker = new WatermarkTracker(pipeline);
-        operators = new Operator[lanes.count()];
-        horizons = new long[lanes.count()][pipeline.lookups().size()];
-        for (int lane = 0; lane < operators.length; lane++) {
-            operators[lane] = new SpillingOperator(pipeline, scratch, lanes.results(lane), 0);
-            Arrays.fill(horizons[lane], Micros.BEGINNING);
-        }
+        head = new Head(pipeline);
+        partitions = new Partition[lanes.count()];
+        Arrays.setAll(partitions, lane -> new Partition(pipeline, scratch, lanes.results(lane)));
     }
 
-    /** Takes the next rows, whose indexes go on from {@link #count}. */
+    /** Takes the next rows, whose indexes go on from the head's count. */
     public void accept(List<Event> batch) {
         for (Event event : batch) {
-            tracker.stamp(event);
+            head.stamp(event);
         }
-        if (deduplicator.isOn()) {
+        if (pipeline.dedup().isOn()) {
             long[] digests = new long[2 * batch.size()];
-            lanes.each(
-                    lane -> deduplicator.digest(batch, sliceStart(batch, lane), sliceStart(batch, lane + 1), digests));
+            lanes.each(lane -> Deduplicator.digest(
+                    pipeline.dedup(), batch, sliceStart(batch, lane), sliceStart(batch, lane + 1), digests));
             deduplicator.judge(batch, digests);
         }
         @Nullable Key[] keys = new Key[batch.size()];
-        lanes.each(lane -> enrich(batch, lane, keys));
+        long[][] horizons = new long[partitions.length][];
+        lanes.each(lane -> horizons[lane] = enrich(batch, lane, keys));
+        Stream.of(horizons).forEach(head::raiseHorizons);
         lanes.each(lane -> operate(batch, lane, keys));
-        lanes.each(lane -> trace(slice(batch, lane), lanes.results(lane)));
-        count += batch.size();
+        lanes.each(lane -> conclude(slice(batch, lane), lanes.results(lane)));
     }
 
-    /** Takes a slice as far as the operator, and gives a key to each row that gets there. */
-    private void enrich(List<Event> batch, int lane, @Nullable Key[] keys) {
-        Results results = lanes.results(lane);
+    /** Takes a slice as far as the operator, keys each row that gets there, and gives the lookups' horizons. */
+    private long[] enrich(List<Event> batch, int lane, @Nullable Key[] keys) {
         List<Event> slice = slice(batch, lane);
-        lookups.apply(slice, horizons[lane], results);
+        long[] horizons = lookups.apply(slice, lanes.results(lane)::missed);
         if (!pipeline.rules().all().isEmpty()) {
-            rules.evaluate(slice.stream()
-                    .filter(event -> event.side() == 0 && !event.isStopped())
-                    .toList());
+            rules.apply(slice);
         }
         RowWriter scratch = RowWriter.canonical();
         int position = sliceStart(batch, lane);
         for (Event event : slice) {
-            if (!event.isStopped()) {
-                keys[position] = event.key(Operators.key(pipeline.operation(), event.side()), scratch);
-            } else if (event.outcome() != Outcome.FILTERED) {
-                results.rejected(event, event.outcome(), null);
-            }
-            position++;
+            keys[position++] = Partition.keyOf(pipeline, event, scratch);
         }
+        return horizons;
     }
 
     /** Gives a partition its own rows, and the watermark after every row. */
     private void operate(List<Event> batch, int lane, @Nullable Key[] keys) {
-        Operator operator = operators[lane];
+        Partition partition = partitions[lane];
         for (int i = 0; i < keys.length; i++) {
             Event event = batch.get(i);
             Key key = keys[i];
-            if (key != null && key.partition(operators.length) == lane) {
-                operator.accept(key, event);
+            if (key != null && key.partition(partitions.length) == lane) {
+                partition.accept(key, event);
             }
-            operator.advance(event.index(), event.watermarkAfter());
+            partition.advance(event.index(), event.watermarkAfter());
         }
     }
 
-    private static void trace(List<Event> slice, Results results) {
+    private static void conclude(List<Event> slice, Results results) {
         for (Event event : slice) {
-            if (!event.isDeferred()) {
-                results.traced(event);
-            }
+            Partition.conclude(event, results);
         }
     }
 
@@ -127,74 +106,41 @@ public final class Replay {
     }
 
     private int sliceStart(List<Event> batch, int lane) {
-        return (int) ((long) batch.size() * lane / operators.length);
+        return (int) ((long) batch.size() * lane / partitions.length);
     }
 
     /** Reports what is still held. The replay is spent afterwards. */
     public void end(boolean finish) {
-        lanes.each(lane -> operators[lane].end(count, finish));
+        lanes.each(lane -> partitions[lane].end(head.count(), finish));
     }
 
-    /** The count of rows so far. */
-    public long count() {
-        return count;
+    public Head head() {
+        return head;
     }
 
-    /** {@link Micros#BEGINNING} while it is unset. */
-    public long watermark() {
-        return tracker.watermark();
-    }
-
-    public List<SourceStatus> sources() {
-        return tracker.sources();
-    }
-
-    /** For each lookup, the highest time it has asked about. A version valid only after that changed nothing so far. */
-    public List<Long> lookupHorizons() {
-        return IntStream.range(0, pipeline.lookups().size())
-                .mapToObj(lookup -> Stream.of(horizons)
-                        .mapToLong(lane -> lane[lookup])
-                        .max()
-                        .orElseThrow())
-                .toList();
-    }
-
-    /** Saves the state as records: first the replay's own, then the operator's, each under its key. Results that were
-     * deferred come out now, so that all those of the rows so far precede the state.
+    /**
+     * Saves the state as records: first the head, then the operator's. Results that were deferred come out now, so that
+     * all those of the rows so far precede the state.
      */
     public void save(Consumer<byte[]> records) {
         deduplicator.flush();
-        RowWriter out = RowWriter.exact(1024);
-        out.putLong(count);
-        lookupHorizons().forEach(out::putLong);
-        tracker.save(out);
-        records.accept(out.toBytes());
-        for (Operator operator : operators) {
-            operator.save((key, content) -> {
-                out.clear().writeBytes(key.fields());
-                content.accept(out);
-                records.accept(out.toBytes());
-            });
-        }
+        records.accept(head.save());
+        Stream.of(partitions).forEach(partition -> partition.save(records));
     }
 
     /** Reads the next of the records that {@link #save} gave, under any count of lanes. */
     public void restore(byte[] record) {
-        RowReader in = new RowReader(record, 0);
-        if (!restoring) {
-            restoring = true;
-            count = in.takeLong();
-            Arrays.setAll(horizons[0], lookup -> in.takeLong());
-            tracker.restore(in);
-            Stream.of(operators).forEach(operator -> operator.advance(count, tracker.watermark()));
+        if (restoring) {
+            partitions[Partition.keyOf(record).partition(partitions.length)].restore(record);
         } else {
-            Key key = new Key(in.readBytes());
-            operators[key.partition(operators.length)].restore(key, in);
+            restoring = true;
+            head = Head.restore(pipeline, record);
+            Stream.of(partitions).forEach(partition -> partition.advance(head.count(), head.watermark()));
         }
     }
 
     /** Reads a block of the key log, after the records. */
     public void restoreKeys(byte[] block) {
-        deduplicator.restore(block, tracker.watermark());
+        deduplicator.restore(block, head.watermark(), digest -> true);
     }
 }

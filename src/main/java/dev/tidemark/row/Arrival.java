@@ -1,9 +1,10 @@
 package dev.tidemark.row;
 
 import dev.tidemark.definition.Micros;
+import java.io.Serializable;
 
 /** A place in arrival order. */
-public record Arrival(long arrivedAt, long seq) implements Comparable<Arrival> {
+public record Arrival(long arrivedAt, long seq) implements Comparable<Arrival>, Serializable {
     /** Before every row. */
     public static final Arrival START = new Arrival(Micros.BEGINNING, 0);
 

@@ -25,9 +25,9 @@ import org.jspecify.annotations.Nullable;
  * Finds the furthest saved state that a run may go on from. A state is good if everything that differs between its
  * cut and the run's would have changed nothing before it.
  */
-final class Continuation {
+public final class Continuation {
     /** Where to begin: after a checkpoint, or without one at the first row. */
-    record Choice(@Nullable Checkpoint checkpoint, Run.Start start) {}
+    public record Choice(@Nullable Checkpoint checkpoint, Run.Start start) {}
 
     private record Difference(
             Optional<CutChanges.First> added,
@@ -43,14 +43,14 @@ final class Continuation {
     private final Segments segments;
     private final Map<List<Object>, Difference> differences = new HashMap<>();
 
-    Continuation(Transaction transaction, RunOrder order) {
+    public Continuation(Transaction transaction, RunOrder order) {
         this.transaction = transaction;
         this.order = order;
         segments = new Segments(transaction);
     }
 
     /** A run from scratch may still go on from its own earlier attempt. */
-    Choice choose(Run run) {
+    public Choice choose(Run run) {
         if (order.fromScratch()) {
             return new Choice(segments.checkpointsOf(run).stream().findFirst().orElse(null), new Run.Start(0, 0, null));
         }

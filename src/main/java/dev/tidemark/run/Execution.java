@@ -1,6 +1,5 @@
 package dev.tidemark.run;
 
-import dev.tidemark.TidemarkException;
 import dev.tidemark.definition.Micros;
 import dev.tidemark.definition.Operation;
 import dev.tidemark.definition.Pipeline;
@@ -14,7 +13,6 @@ import dev.tidemark.engine.lookup.Timeline;
 import dev.tidemark.engine.watermark.SourceStatus;
 import dev.tidemark.row.Arrival;
 import dev.tidemark.row.InputRow;
-import dev.tidemark.row.RowReader;
 import dev.tidemark.store.Database;
 import dev.tidemark.store.Pause;
 import dev.tidemark.store.Transaction;
@@ -35,8 +33,6 @@ import org.jspecify.annotations.Nullable;
 
 /** One attempt at a run's replay: from a saved state or the first row, to segments that are committed but not shown. */
 final class Execution {
-    /** What the replay left: a tail, which follows all its other segments, and the figures of the whole. */
-    record Replayed(int tailId, Run.Start start, long watermark, RunFigures figures) {}
 
     private final Database database;
     private final Run run;
@@ -59,7 +55,7 @@ final class Execution {
     }
 
     Replayed replay() {
-        try (SegmentWriter writer = new SegmentWriter(database, run.id(), order, tuning);
+        try (SegmentWriter writer = new SegmentWriter(database, run.id(), order.pipeline(), order.layout(), tuning);
                 DiskScratch scratch = new DiskScratch(tuning.threads())) {
             if (pipeline.operation() instanceof Operation.Timeline) {
                 int tailId = writer.open(null);
@@ -98,23 +94,16 @@ final class Execution {
             }
             int tailId = consume(reader, replay, writer, total);
             replay.end(order.finish());
-            RunFigures figures = figures(writer, replay.sources(), List.of(reader.figures()));
-            return new Replayed(tailId, choice.start(), replay.watermark(), figures);
+            RunFigures figures = figures(writer, replay.head().sources(), List.of(reader.figures()));
+            return new Replayed(tailId, choice.start(), replay.head().watermark(), figures);
         }
     }
 
     private void restore(Transaction transaction, Replay replay, Checkpoint from) {
         StateBlocks blocks = new StateBlocks(transaction);
-        blocks.readState(from.segmentId(), block -> {
-            for (RowReader records = new RowReader(block, 0); records.hasMore(); ) {
-                replay.restore(records.readBytes());
-            }
-        });
-        if (replay.count() != from.index()) {
-            throw TidemarkException.system(
-                    "The state saved with segment " + from.segmentId() + " is damaged. Run with --from-scratch.");
-        }
-        blocks.readKeys(from.segmentId(), replay.watermark(), replay::restoreKeys);
+        blocks.readState(from.segmentId(), replay::restore);
+        from.confirm(replay.head());
+        blocks.readKeys(from.segmentId(), replay.head().watermark(), replay::restoreKeys);
         totals.add(new Segments(transaction).totalsThrough(from.segmentId()));
         parentId = from.segmentId();
     }
@@ -122,7 +111,7 @@ final class Execution {
     /** Replays every batch, sealing a segment at each checkpoint, and gives the segment that is then open. */
     private int consume(BatchReader reader, Replay replay, SegmentWriter writer, long total) {
         int segmentId = writer.open(parentId);
-        long segmentStart = replay.count();
+        long segmentStart = replay.head().count();
         long stateBytes = 0;
         Throttle throttle = new Throttle(tuning, TimeMeter.SYSTEM_NANOTIME, Pause::of);
         for (List<Event> batch = reader.next(); batch != null; ) {
@@ -131,13 +120,14 @@ final class Execution {
             progress.advance(batch.size());
             Arrival last = InputRow.arrival(batch.get(batch.size() - 1).row());
             batch = reader.next();
-            long index = replay.count();
+            long index = replay.head().count();
             if (order.savesState()
                     && (batch == null
                             || CheckpointSpacing.isDue(index - segmentStart, index, total, stateBytes, tuning))) {
-                stateBytes = writer.writeState(replay);
+                stateBytes = writer.writeState(replay::save);
                 Totals sealed = writer.flush();
-                Checkpoint end = new Checkpoint(segmentId, index, last, replay.lookupHorizons(), order.cut());
+                Checkpoint end =
+                        new Checkpoint(segmentId, index, last, replay.head().horizons(), order.cut());
                 database.run(transaction -> new Segments(transaction).seal(run.id(), end, sealed));
                 totals.add(sealed);
                 if (batch != null) {

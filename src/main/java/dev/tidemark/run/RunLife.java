@@ -35,6 +35,7 @@ final class RunLife {
     private final Database database;
     private final RunOrder order;
     private final String pipeline;
+    private final Engine engine;
     private final Tuning tuning;
     private final Progress progress;
     /** Also lets an attempt find the run that the one before it listed, when that commit's reply was lost. */
@@ -43,10 +44,17 @@ final class RunLife {
     private final Alerts alerts;
     private @Nullable Integer runId;
 
-    RunLife(Database database, RunOrder order, Tuning tuning, Progress progress, Map<String, String> environment) {
+    RunLife(
+            Database database,
+            RunOrder order,
+            Engine engine,
+            Tuning tuning,
+            Progress progress,
+            Map<String, String> environment) {
         alerts = new Alerts(order.pipeline(), traceId, environment);
         this.database = database;
         this.order = order;
+        this.engine = engine;
         this.tuning = tuning;
         this.progress = progress;
         pipeline = order.pipeline().name();
@@ -100,7 +108,7 @@ final class RunLife {
                         pipeline,
                         order.cut().id());
                 database.run(transaction -> Sweeper.sweepUnsealed(transaction, pipeline));
-                Execution.Replayed replayed = new Execution(database, run, order, tuning, progress).replay();
+                Replayed replayed = engine.replay(database, run, order, tuning, progress);
                 prepareForQueries();
                 database.run(transaction -> publish(transaction, run, replayed));
                 LOG.info("[{}] Run {} is complete", traceId, run.id());
@@ -121,7 +129,7 @@ final class RunLife {
     }
 
     /** The one transaction that makes the run visible, checks it, and makes it current. */
-    private void publish(Transaction transaction, Run run, Execution.Replayed replayed) {
+    private void publish(Transaction transaction, Run run, Replayed replayed) {
         Runs runs = new Runs(transaction);
         String fingerprint =
                 replayed.figures().totals().fingerprint(order.layout().shape());
@@ -152,10 +160,11 @@ final class RunLife {
     /** Drops what no later run will go on from. The run has succeeded already, whatever happens here. */
     private void tidy(int tailId) {
         Upkeep.analyze(database, List.of("tidemark_store.run_segments"));
-        if (!order.savesState()) {
-            return;
-        }
         try {
+            if (!order.savesState()) {
+                database.run(transaction -> Sweeper.sweepUnsealed(transaction, pipeline));
+                return;
+            }
             database.run(transaction -> {
                 Segments segments = new Segments(transaction);
                 List<Checkpoint> spare = new ArrayList<>(segments.checkpoints(pipeline));

@@ -26,17 +26,19 @@ public final class Runner {
     }
 
     private final Database database;
+    private final Engine engine;
     private final Tuning tuning;
     private final Progress progress;
 
     private final Map<String, String> environment;
 
     public Runner(Database database, Tuning tuning, Progress progress) {
-        this(database, tuning, progress, System.getenv());
+        this(database, Engine.LOCAL, tuning, progress, System.getenv());
     }
 
     /** Takes the environment in which a definition's variables are looked up. */
-    public Runner(Database database, Tuning tuning, Progress progress, Map<String, String> environment) {
+    public Runner(Database database, Engine engine, Tuning tuning, Progress progress, Map<String, String> environment) {
+        this.engine = engine;
         this.environment = environment;
         this.database = database;
         this.tuning = tuning;
@@ -86,7 +88,7 @@ public final class Runner {
                 if (!needed.test(order)) {
                     continue;
                 }
-                report = new RunLife(database, order, tuning, progress, environment).live();
+                report = new RunLife(database, order, engine, tuning, progress, environment).live();
             } catch (TidemarkException failure) {
                 listener.failed(order.pipeline().name(), failure);
                 continue;
@@ -114,6 +116,6 @@ public final class Runner {
         PipelineVersion version =
                 database.call(transaction -> new Definitions(transaction).version(original.versionId()));
         RunOrder order = new RunOrder(version, original.cut(), original.finish(), true, false, false, original.id());
-        return new RunLife(database, order, tuning, progress, environment).live();
+        return new RunLife(database, order, engine, tuning, progress, environment).live();
     }
 }

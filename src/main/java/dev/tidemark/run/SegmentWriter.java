@@ -1,13 +1,12 @@
 package dev.tidemark.run;
 
 import dev.tidemark.definition.Micros;
-import dev.tidemark.engine.Replay;
+import dev.tidemark.definition.Pipeline;
 import dev.tidemark.row.RowWriter;
 import dev.tidemark.store.Database;
 import dev.tidemark.store.Transaction;
 import dev.tidemark.store.Upkeep;
 import dev.tidemark.store.catalog.ChannelFigures;
-import dev.tidemark.store.catalog.RunOrder;
 import dev.tidemark.store.catalog.Segments;
 import dev.tidemark.store.catalog.StateBlocks;
 import dev.tidemark.store.result.Layout;
@@ -25,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  * Writes one run's segments, one after another, on threads of its own. Each chunk is a transaction: nothing shows
  * until the catalog says so, so chunks need not commit together.
  */
-final class SegmentWriter implements AutoCloseable {
+public final class SegmentWriter implements AutoCloseable {
     private static final int CHUNKS_QUEUED = 4;
     private static final int STATE_BLOCK_BYTES = 1 << 20;
 
@@ -37,12 +36,12 @@ final class SegmentWriter implements AutoCloseable {
     private int segmentId;
     private int blocks;
 
-    SegmentWriter(Database database, int runId, RunOrder order, Tuning tuning) {
+    public SegmentWriter(Database database, int runId, Pipeline pipeline, Layout layout, Tuning tuning) {
         this.database = database;
         this.runId = runId;
-        layout = order.layout();
+        this.layout = layout;
         channel = new Channel<>("write", CHUNKS_QUEUED, tuning.writers());
-        encoders = Stream.generate(() -> new ResultEncoder(order.pipeline(), tuning.threads(), this::writeRows))
+        encoders = Stream.generate(() -> new ResultEncoder(pipeline, tuning.threads(), this::writeRows))
                 .limit(tuning.threads())
                 .toList();
         for (int i = 0; i < tuning.writers(); i++) {
@@ -62,12 +61,12 @@ final class SegmentWriter implements AutoCloseable {
     }
 
     /** One for each lane. */
-    List<ResultEncoder> encoders() {
+    public List<ResultEncoder> encoders() {
         return encoders;
     }
 
     /** Begins the next segment, and gives its id. */
-    int open(@Nullable Integer parentId) {
+    public int open(@Nullable Integer parentId) {
         segmentId = database.call(transaction -> new Segments(transaction).open(runId, parentId));
         encoders.forEach(encoder -> encoder.beginSegment(segmentId));
         return segmentId;
@@ -77,15 +76,15 @@ final class SegmentWriter implements AutoCloseable {
         submit(chunk.size(), transaction -> transaction.copyIn(layout.table(table), rows -> rows.accept(chunk)));
     }
 
-    void writeKeys(byte[] block, long expiry) {
+    public void writeKeys(byte[] block, long expiry) {
         writeBlock(StateBlocks.Kind.KEYS, block, expiry);
     }
 
-    /** Saves a replay's state with the segment, and gives its size in bytes. */
-    long writeState(Replay replay) {
+    /** Saves the records that a state gives with the segment, and gives their size in bytes. */
+    public long writeState(Consumer<Consumer<byte[]>> state) {
         RowWriter block = RowWriter.exact(1024);
         AtomicLong size = new AtomicLong();
-        replay.save(record -> {
+        state.accept(record -> {
             if (block.size() >= STATE_BLOCK_BYTES) {
                 writeBlock(StateBlocks.Kind.STATE, block.toBytes(), Micros.FOREVER);
                 block.clear();
@@ -114,7 +113,7 @@ final class SegmentWriter implements AutoCloseable {
     }
 
     /** Waits until all of the segment is committed, and gives its totals. */
-    Totals flush() {
+    public Totals flush() {
         Totals totals = new Totals();
         encoders.forEach(encoder -> encoder.endSegment(totals));
         channel.drain();

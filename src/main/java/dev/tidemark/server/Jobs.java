@@ -2,6 +2,7 @@ package dev.tidemark.server;
 
 import dev.tidemark.TidemarkException;
 import dev.tidemark.definition.Schedule;
+import dev.tidemark.run.Engine;
 import dev.tidemark.run.Progress;
 import dev.tidemark.run.Pruner;
 import dev.tidemark.run.RunReport;
@@ -90,7 +91,7 @@ final class Jobs implements Timetable.Firing, AutoCloseable {
 
     private void run(Job job, String pipeline, Consumer<Runner> work) {
         try {
-            work.accept(new Runner(database, Tuning.standard(), job, environment));
+            work.accept(new Runner(database, Engine.LOCAL, Tuning.standard(), job, environment));
         } catch (RuntimeException failure) {
             job.failed(pipeline, Failures.explained(failure));
         }

@@ -35,7 +35,7 @@ public final class Database implements AutoCloseable {
     private final Host host;
     private final HikariDataSource pool;
 
-    private Database(DatabaseUrl url, Host host) {
+    private Database(DatabaseUrl url, Host host, int connections) {
         this.url = url;
         this.host = host;
         HikariConfig config = new HikariConfig();
@@ -45,7 +45,7 @@ public final class Database implements AutoCloseable {
         config.setDataSourceProperties(url.properties());
         config.setAutoCommit(false);
         config.setMinimumIdle(1);
-        config.setMaximumPoolSize(MOST_CONNECTIONS);
+        config.setMaximumPoolSize(connections);
         config.setConnectionTimeout(CONNECTION_WAIT_MILLIS);
         try {
             pool = new HikariDataSource(config);
@@ -58,7 +58,7 @@ public final class Database implements AutoCloseable {
     public static Database open(DatabaseUrl url, Host host) {
         Database database = null;
         try {
-            database = new Database(url, host);
+            database = new Database(url, host, MOST_CONNECTIONS);
             Migrations.ensure(database);
             return database;
         } catch (RuntimeException failure) {
@@ -68,6 +68,11 @@ public final class Database implements AutoCloseable {
             host.close();
             throw failure;
         }
+    }
+
+    /** One connection to a database that another process has opened. */
+    public static Database join(DatabaseUrl url) {
+        return new Database(url, Host.EXTERNAL, 1);
     }
 
     /** The pool, for a library that runs its own transactions. */

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.tidemark.TidemarkException;
+import java.io.Serializable;
 import java.net.URLDecoder;
 import java.net.URLEncoder;
 import java.sql.Connection;
@@ -15,7 +16,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** Where a database is, and how to log in. Its text never shows the password. */
-public final class DatabaseUrl {
+public final class DatabaseUrl implements Serializable {
     private static final Pattern FORM = Pattern.compile("(jdbc:)?postgres(?:ql)?:(//)?(.*)", Pattern.DOTALL);
     private static final Pattern WITHOUT_LOGIN = Pattern.compile("[^@]*|[^:@/]*(:\\d+)?/[^?@]*\\?\\w+=.*");
     private static final String HOST = "(?:[\\w.-]*|\\[[\\p{XDigit}:.]+])(?::\\d{1,5})?";

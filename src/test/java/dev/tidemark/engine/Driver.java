@@ -93,8 +93,8 @@ public final class Driver {
             Lookups lookups = new Lookups(pipeline, this::scan, scratch);
             int lanes = plan.lanes();
             Replay replay = start(lookups, scratch, lanes);
-            for (int batch = 1; replay.count() < scenario.events.size(); batch++) {
-                replay.accept(events((int) replay.count()));
+            for (int batch = 1; replay.head().count() < scenario.events.size(); batch++) {
+                replay.accept(events((int) replay.head().count()));
                 if (plan.restoreEvery() > 0 && batch % plan.restoreEvery() == 0) {
                     lanes = lanes % 4 + 1;
                     replay = handOver(replay, start(lookups, scratch, lanes));
@@ -117,7 +117,7 @@ public final class Driver {
         List<byte[]> records = new ArrayList<>();
         old.save(records::add);
         records.forEach(next::restore);
-        keyLog.removeIf(block -> block.expiry() <= next.watermark());
+        keyLog.removeIf(block -> block.expiry() <= next.head().watermark());
         keyLog.forEach(block -> next.restoreKeys(block.keys()));
         long bytes = Stream.concat(records.stream(), keyLog.stream().map(KeyBlock::keys))
                 .mapToLong(record -> record.length)

@@ -63,7 +63,8 @@ class SchedulesTest {
     @Test
     void anApplyStartsChangesAndEndsAScheduleWithoutARestart() {
         bench.rows("create table public.source as select 'a' as id, now() as at, 1 as v");
-        String captured = Served.YAML.replace("    id: id\n", "    id: id\n    capture: {table: source, cursor: at}\n");
+        String captured = Served.YAML.replace(
+                "    id: id\n", "    id: id\n    capture: {table: source, cursor: at, overlap: 1m}\n");
         try (Server server = serve()) {
             bench.apply(captured + "    schedule: {cron: '0 2 1 1 *'}\n");
             awaitNextFiring();

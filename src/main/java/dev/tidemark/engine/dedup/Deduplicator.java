@@ -11,6 +11,7 @@ import dev.tidemark.row.RowWriter;
 import dev.tidemark.row.Sha256;
 import java.security.MessageDigest;
 import java.util.List;
+import java.util.function.LongPredicate;
 
 /** Stops each row whose key is remembered. */
 public final class Deduplicator {
@@ -27,23 +28,19 @@ public final class Deduplicator {
         this.settings = settings;
         this.log = log;
         expiring = settings.within() != Micros.FOREVER;
-        seen = new SeenKeys(scratch, expiring, isOn() ? expectedRows : 0);
-    }
-
-    public boolean isOn() {
-        return settings.keys().stream().anyMatch(key -> !key.isEmpty());
+        seen = new SeenKeys(scratch, expiring, settings.isOn() ? expectedRows : 0);
     }
 
     /**
      * Puts the digests of some of a batch's keys in pairs at twice their rows' positions, and leaves zeros for rows
      * that have no key. It touches no state, so slices of a batch may be digested at the same time.
      */
-    public void digest(List<Event> batch, int from, int to, long[] digests) {
+    public static void digest(Pipeline.Dedup settings, List<Event> batch, int from, int to, long[] digests) {
         MessageDigest sha256 = Sha256.create();
         RowWriter fields = RowWriter.canonical();
         for (int i = from; i < to; i++) {
             Event event = batch.get(i);
-            if (!event.isStopped() && writeKey(event, fields.clear())) {
+            if (!event.isStopped() && writeKey(settings, event, fields.clear())) {
                 sha256.update(fields.buffer(), 0, fields.size());
                 RowReader digest = new RowReader(sha256.digest(), 0);
                 digests[2 * i] = digest.takeLong();
@@ -52,7 +49,7 @@ public final class Deduplicator {
         }
     }
 
-    private boolean writeKey(Event event, RowWriter out) {
+    private static boolean writeKey(Pipeline.Dedup settings, Event event, RowWriter out) {
         List<Column> columns = settings.keys().get(event.side());
         out.putInt(event.side());
         for (Column column : columns) {
@@ -103,10 +100,15 @@ public final class Deduplicator {
         }
     }
 
-    /** Remembers a logged block's keys, as far as the watermark has not passed them. */
-    public void restore(byte[] logged, long watermark) {
+    /** Remembers a logged block's keys, as far as the watermark has not passed them. The test takes a digest's first half. */
+    public void restore(byte[] logged, long watermark, LongPredicate isOwn) {
         for (RowReader in = new RowReader(logged, 0); in.hasMore(); ) {
-            seen.add(in.takeLong(), in.takeLong(), expiring ? in.takeLong() : Micros.FOREVER, watermark);
+            long high = in.takeLong();
+            long low = in.takeLong();
+            long expiry = expiring ? in.takeLong() : Micros.FOREVER;
+            if (isOwn.test(high)) {
+                seen.add(high, low, expiry, watermark);
+            }
         }
     }
 }

@@ -1,58 +1,93 @@
 package dev.tidemark.engine.lookup;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.tidemark.definition.Dimension;
 import dev.tidemark.definition.Lookup;
 import dev.tidemark.definition.Micros;
 import dev.tidemark.definition.Pipeline;
 import dev.tidemark.engine.event.Event;
 import dev.tidemark.engine.event.Outcome;
-import dev.tidemark.engine.event.Results;
 import dev.tidemark.engine.event.Scratch;
 import dev.tidemark.row.Key;
 import dev.tidemark.row.RowWriter;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.function.IntConsumer;
+import java.util.function.IntPredicate;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** Gives rows the values that a pipeline's lookups find. It does not change once built, so lanes may share it. */
 public final class Lookups {
     private static final long END_OF_TIME = Micros.FOREVER - 1;
 
     private final List<Lookup> lookups;
-    private final List<Finder> finders;
+    private final SortedMap<Integer, Finder> finders = new TreeMap<>();
 
     public Lookups(Pipeline pipeline, DimensionRows rows, Scratch scratch) {
+        this(pipeline, rows, scratch, number -> true);
+    }
+
+    /** Does only some lookups, by their positions. The rows must have been through those before them. */
+    public Lookups(Pipeline pipeline, DimensionRows rows, Scratch scratch, IntPredicate wanted) {
         lookups = pipeline.lookups();
-        finders = lookups.stream()
-                .<Finder>map(lookup -> lookup.asKnown()
-                        ? new KnownFinder(lookup, rows, scratch)
-                        : new CorrectedFinder(lookup, rows, scratch))
-                .toList();
+        IntStream.range(0, lookups.size()).filter(wanted).forEach(number -> {
+            Lookup lookup = lookups.get(number);
+            finders.put(
+                    number,
+                    lookup.asKnown()
+                            ? new KnownFinder(lookup, rows, scratch)
+                            : new CorrectedFinder(lookup, rows, scratch));
+        });
+    }
+
+    /** The key that a row asks a lookup for; none if it asks nothing. */
+    public static @Nullable Key keyOf(Lookup lookup, Event event, RowWriter scratch) {
+        return asks(event) ? event.key(lookup.match(), scratch) : null;
+    }
+
+    /** The key that a dimension's row is found under. */
+    public static Key keyOf(Dimension dimension, byte[] row, RowWriter scratch) {
+        return Versions.keyOf(dimension, row, scratch);
+    }
+
+    private static boolean asks(Event event) {
+        return !event.isStopped() && event.side() == 0;
     }
 
     /**
      * Looks up for each row that is still on its way.
      *
-     * @param horizons raised to the highest time that each lookup is asked about
+     * @param missed told a lookup's position each time that it finds nothing
+     * @return the highest time that each lookup was asked about
      */
-    public void apply(List<Event> events, long[] horizons, Results results) {
-        for (int number = 0; number < lookups.size(); number++) {
+    public long[] apply(List<Event> events, IntConsumer missed) {
+        long[] horizons = new long[lookups.size()];
+        Arrays.fill(horizons, Micros.BEGINNING);
+        for (int number : finders.keySet()) {
             Lookup lookup = lookups.get(number);
             List<Event> asking = new ArrayList<>(events.size());
             for (Event event : events) {
-                if (event.isStopped() || event.side() != 0) {
+                if (!asks(event)) {
                     continue;
                 }
                 if (lookup.at() instanceof Lookup.At.TimeIn at && event.get(at.column()) == null) {
-                    miss(number, event, results);
+                    miss(number, event, missed);
                 } else {
                     asking.add(event);
                 }
             }
-            horizons[number] = Math.max(horizons[number], ask(number, asking, results));
+            horizons[number] = ask(number, asking, missed);
         }
+        return horizons;
     }
 
     /** Gives the highest time that was asked about. */
-    private long ask(int number, List<Event> events, Results results) {
+    private long ask(int number, List<Event> events, IntConsumer missed) {
         Lookup lookup = lookups.get(number);
         RowWriter scratch = RowWriter.canonical();
         Key[] keys = new Key[events.size()];
@@ -63,11 +98,11 @@ public final class Lookups {
             times[i] = timeOf(lookup, events.get(i));
             horizon = Math.max(horizon, times[i]);
         }
-        byte[][] found = finders.get(number).find(events, keys, times);
+        byte[][] found = requireNonNull(finders.get(number)).find(events, keys, times);
         for (int i = 0; i < keys.length; i++) {
             byte[] fields = found[i];
             if (fields == null) {
-                miss(number, events.get(i), results);
+                miss(number, events.get(i), missed);
             } else {
                 events.get(i).append(fields);
             }
@@ -82,10 +117,10 @@ public final class Lookups {
         return lookup.at() instanceof Lookup.At.Latest ? END_OF_TIME : event.time();
     }
 
-    private void miss(int number, Event event, Results results) {
+    private void miss(int number, Event event, IntConsumer missed) {
         Lookup lookup = lookups.get(number);
         event.append(RowWriter.nulls(lookup.select().size() + 1));
-        results.missed(number);
+        missed.accept(number);
         if (lookup.required()) {
             event.stop(Outcome.MISSING, "the lookup '" + lookup.name() + "' found nothing");
         }

@@ -51,9 +51,14 @@ public final class Timeline {
 
     /** Reports every span of a pipeline whose {@code from} is a dimension. */
     public static void lay(Pipeline pipeline, DimensionRows rows, Scratch room, Results results) {
+        lay(pipeline, rows, rows, room, results);
+    }
+
+    /** Reports the spans of some keys, whose rows of the {@code from} dimension are given apart. */
+    public static void lay(Pipeline pipeline, DimensionRows own, DimensionRows rows, Scratch room, Results results) {
         Dimension from = (Dimension) pipeline.from();
         Timeline timeline = new Timeline(pipeline, from, rows, room, results);
-        Versions versions = new Versions(from, timeline.own, rows, room);
+        Versions versions = new Versions(from, timeline.own, own, room);
         versions.forEachKey(key -> {
             new CorrectedHistory(versions.of(key), versions.precedence()).split(ALL_TIME, (span, version) -> {
                 if (version != null) {

@@ -38,7 +38,7 @@ final class Versions {
         RowWriter keyFields = RowWriter.canonical();
         RowWriter fields = RowWriter.exact(256);
         rows.scan(dimension, row -> {
-            Key key = new Key(copy(row, dimension.key(), keyFields).toBytes());
+            Key key = keyOf(dimension, row, keyFields);
             copy(row, wanted, fields).writeLong(InputRow.seq(row));
             records.put(key, out -> {
                 out.putLong(records.find(key));
@@ -58,6 +58,10 @@ final class Versions {
                 lookup.select().stream().map(Selected::theirs).toList(),
                 rows,
                 scratch);
+    }
+
+    static Key keyOf(Dimension dimension, byte[] row, RowWriter scratch) {
+        return new Key(copy(row, dimension.key(), scratch).toBytes());
     }
 
     private static RowWriter copy(byte[] row, List<Column> columns, RowWriter out) {

@@ -1,5 +1,7 @@
 package dev.tidemark.store.catalog;
 
+import dev.tidemark.TidemarkException;
+import dev.tidemark.engine.Head;
 import dev.tidemark.row.Arrival;
 import dev.tidemark.store.input.Cut;
 import java.util.List;
@@ -11,4 +13,12 @@ import java.util.List;
  * @param last the last of those rows
  * @param lookupHorizons for each lookup, the highest time that it had asked about
  */
-public record Checkpoint(int segmentId, long index, Arrival last, List<Long> lookupHorizons, Cut cut) {}
+public record Checkpoint(int segmentId, long index, Arrival last, List<Long> lookupHorizons, Cut cut) {
+    /** Refuses a state that is not the one saved here. */
+    public void confirm(Head restored) {
+        if (restored.count() != index) {
+            throw TidemarkException.system(
+                    "The state saved with segment " + segmentId + " is damaged. Run with --from-scratch.");
+        }
+    }
+}

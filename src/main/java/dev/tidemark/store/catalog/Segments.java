@@ -69,6 +69,26 @@ public final class Segments {
         sql.batchInsert(rows).execute();
     }
 
+    /**
+     * Makes a chain of segments that were written side by side, and gives its last.
+     *
+     * @param endIndex the checkpoint that they all end at, with which they are kept; none for tails
+     */
+    public int chain(int runId, @Nullable Integer parentId, List<Integer> segmentIds, @Nullable Long endIndex) {
+        new Runs(transaction).fence(runId);
+        for (int i = 0; i < segmentIds.size(); i++) {
+            int linked = sql.update(SEGMENTS)
+                    .set(SEGMENTS.PARENT_ID, i == 0 ? parentId : segmentIds.get(i - 1))
+                    .set(SEGMENTS.END_INDEX, endIndex)
+                    .where(SEGMENTS.SEGMENT_ID.eq(segmentIds.get(i)))
+                    .execute();
+            if (linked != 1) {
+                throw Runs.overtaken(runId);
+            }
+        }
+        return segmentIds.get(segmentIds.size() - 1);
+    }
+
     /** Gives a run its results: a tail and all the segments before it. */
     public void show(int runId, int tailId) {
         sql.insertInto(RUN_SEGMENTS)

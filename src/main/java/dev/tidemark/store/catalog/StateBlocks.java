@@ -42,8 +42,40 @@ public final class StateBlocks {
         transaction.copyIn("tidemark_store.state_blocks", rows -> rows.accept(row));
     }
 
-    public void readState(int segmentId, Consumer<byte[]> blocks) {
-        read(Kind.STATE, STATE_BLOCKS.SEGMENT_ID.eq(segmentId), blocks);
+    /** Reads the records of a snapshot: first the head, then the operator's. */
+    public void readState(int segmentId, Consumer<byte[]> records) {
+        read(Kind.STATE, STATE_BLOCKS.SEGMENT_ID.eq(segmentId), block -> {
+            for (RowReader in = new RowReader(block, 0); in.hasMore(); ) {
+                records.accept(in.readBytes());
+            }
+        });
+    }
+
+    /** The first record of a snapshot alone. */
+    public byte[] readHead(int segmentId) {
+        byte[] block = transaction
+                .sql()
+                .select(STATE_BLOCKS.DATA)
+                .from(STATE_BLOCKS)
+                .where(STATE_BLOCKS.SEGMENT_ID.eq(segmentId), STATE_BLOCKS.KIND.eq(Words.of(Kind.STATE)))
+                .orderBy(STATE_BLOCKS.POSITION)
+                .limit(1)
+                .fetchSingle()
+                .value1();
+        return new RowReader(block, 0).readBytes();
+    }
+
+    /** Appends the snapshot of one segment to that of another. */
+    public void moveState(int fromId, int toId) {
+        DSLContext sql = transaction.sql();
+        int next = sql.fetchValue(DSL.select(DSL.max(STATE_BLOCKS.POSITION).plus(1))
+                .from(STATE_BLOCKS)
+                .where(STATE_BLOCKS.SEGMENT_ID.eq(toId)));
+        sql.update(STATE_BLOCKS)
+                .set(STATE_BLOCKS.SEGMENT_ID, toId)
+                .set(STATE_BLOCKS.POSITION, STATE_BLOCKS.POSITION.plus(next))
+                .where(STATE_BLOCKS.SEGMENT_ID.eq(fromId), STATE_BLOCKS.KIND.eq(Words.of(Kind.STATE)))
+                .execute();
     }
 
     /** Reads the keys of a segment and of all before it, but for blocks that the watermark has passed. */

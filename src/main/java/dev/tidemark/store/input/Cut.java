@@ -6,6 +6,7 @@ import static dev.tidemark.store.generated.Tables.VOIDS;
 
 import dev.tidemark.definition.Micros;
 import dev.tidemark.store.Transaction;
+import java.io.Serializable;
 import org.jooq.Condition;
 import org.jooq.DSLContext;
 import org.jooq.impl.DSL;
@@ -15,7 +16,7 @@ import org.jooq.impl.DSL;
  *
  * @param until the latest arrival that counts, or {@link Micros#FOREVER}
  */
-public record Cut(long id, long until) {
+public record Cut(long id, long until) implements Serializable {
     /**
      * Takes a new cut. One statement, and so one snapshot, stamps all that is committed: a transaction's rows and
      * voids fall in one cut together. It waits for other cuts, and never for a writer.

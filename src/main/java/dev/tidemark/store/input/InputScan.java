@@ -1,7 +1,5 @@
 package dev.tidemark.store.input;
 
-import dev.tidemark.TidemarkException;
-import dev.tidemark.definition.Words;
 import dev.tidemark.row.InputRow;
 import dev.tidemark.store.BinaryRows;
 import dev.tidemark.store.Database;
@@ -23,6 +21,9 @@ import org.jspecify.annotations.Nullable;
 public final class InputScan implements AutoCloseable {
     private static final long MOST_BYTES_WAITING = 16 << 20;
     private static final int BYTES_PER_WAITING_ROW = 96;
+
+    static final String SETTINGS =
+            "set local jit = off; set local synchronize_seqscans = off; set local max_parallel_workers_per_gather = 0";
 
     private final Database database;
     private final ReadPlan plan;
@@ -52,7 +53,7 @@ public final class InputScan implements AutoCloseable {
             if (current.waitingBytes > MOST_BYTES_WAITING) {
                 query = new Query(current.stretch, current.expected, true, current.given);
             } else if (!current.stretch.clipped && current.given != current.stretch.rows) {
-                throw tampered(current.stretch.rows, current.given);
+                throw plan.tampered(current.stretch.rows, current.given);
             }
         }
         return null;
@@ -72,13 +73,6 @@ public final class InputScan implements AutoCloseable {
         }
     }
 
-    private TidemarkException tampered(long recorded, long found) {
-        return TidemarkException.system(
-                "tidemark_in." + plan.input.name() + " does not hold the rows that were stored in it: "
-                        + Words.number(found) + " were read where the ledger has " + Words.number(recorded)
-                        + ". It was changed with its triggers off; restore it from a backup.");
-    }
-
     private final class Query {
         final Stretch stretch;
         final boolean sorted;
@@ -95,8 +89,7 @@ public final class InputScan implements AutoCloseable {
             this.given = given;
             expected = stretch.seqs.ceiling(fromSeq);
             try {
-                transaction.execute("set local jit = off; set local synchronize_seqscans = off;"
-                        + " set local max_parallel_workers_per_gather = 0");
+                transaction.execute(SETTINGS);
                 rows = transaction.copyOut(sql(fromSeq));
             } catch (RuntimeException failure) {
                 transaction.close();
@@ -105,8 +98,7 @@ public final class InputScan implements AutoCloseable {
         }
 
         private String sql(long fromSeq) {
-            String select = "select " + Sql.names(plan.input.columns()) + ", _arrived_at, _seq from "
-                    + Sql.table(plan.input) + " where _seq between " + fromSeq + " and " + stretch.lastSeq;
+            String select = plan.select() + " where _seq between " + fromSeq + " and " + stretch.lastSeq;
             if (!sorted) {
                 return select;
             }

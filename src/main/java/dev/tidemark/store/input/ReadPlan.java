@@ -2,8 +2,10 @@ package dev.tidemark.store.input;
 
 import static dev.tidemark.store.generated.Tables.LEDGER;
 
+import dev.tidemark.TidemarkException;
 import dev.tidemark.definition.Input;
 import dev.tidemark.definition.Micros;
+import dev.tidemark.definition.Words;
 import dev.tidemark.row.Arrival;
 import dev.tidemark.row.InputRow;
 import dev.tidemark.store.Sql;
@@ -120,13 +122,29 @@ public final class ReadPlan {
     public void forEachStored(Transaction transaction, Consumer<byte[]> visitor) {
         SeqRanges wanted = new SeqRanges();
         stretches.forEach(stretch -> wanted.addAll(stretch.seqs));
-        transaction
-                .copyOut("select " + Sql.names(input.columns()) + ", _arrived_at, _seq from " + Sql.table(input))
-                .forEach(row -> {
-                    if (wanted.contains(InputRow.seq(row)) && InputRow.arrivedAt(row) <= cut.until()) {
-                        visitor.accept(row);
-                    }
-                });
+        transaction.copyOut(select()).forEach(row -> {
+            if (wanted.contains(InputRow.seq(row)) && InputRow.arrivedAt(row) <= cut.until()) {
+                visitor.accept(row);
+            }
+        });
+    }
+
+    String select() {
+        return "select " + Sql.names(input.columns()) + ", _arrived_at, _seq from " + Sql.table(input);
+    }
+
+    /** Refuses a count of rows read that the ledger shows to be wrong. */
+    public void confirm(long found) {
+        if (found != rows() && stretches.stream().noneMatch(stretch -> stretch.clipped)) {
+            throw tampered(rows(), found);
+        }
+    }
+
+    TidemarkException tampered(long recorded, long found) {
+        return TidemarkException.system(
+                "tidemark_in." + input.name() + " does not hold the rows that were stored in it: "
+                        + Words.number(found) + " were read where the ledger has " + Words.number(recorded)
+                        + ". It was changed with its triggers off; restore it from a backup.");
     }
 
     /** The count of rows; more than that if the plan starts or ends inside a statement's. */

@@ -3,10 +3,11 @@ package dev.tidemark.store.result;
 import com.dynatrace.hash4j.hashing.HashValue128;
 import com.dynatrace.hash4j.hashing.Hasher128;
 import com.dynatrace.hash4j.hashing.Hashing;
+import java.io.Serializable;
 import java.util.HexFormat;
 
 /** A count of rows and the sum of their hashes, modulo 2^128. Sums do not depend on order, and add up over parts. */
-public final class Total {
+public final class Total implements Serializable {
     private static final Hasher128 HASHER = Hashing.xxh3_128();
 
     private long rows;

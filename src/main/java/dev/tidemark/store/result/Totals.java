@@ -7,12 +7,13 @@ import dev.tidemark.definition.Lookup;
 import dev.tidemark.definition.Words;
 import dev.tidemark.engine.event.Outcome;
 import dev.tidemark.row.Sha256;
+import java.io.Serializable;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.BiConsumer;
 
 /** Everything that a segment or a run counts, by subject. The subjects' names are stored. */
-public final class Totals {
+public final class Totals implements Serializable {
     private static final String SCHEME = "1";
     private static final int FINGERPRINT_DIGITS = 32;
 

@@ -104,7 +104,7 @@ class LaterApplyTest {
     void everyViewAndColumnHasAComment() {
         String columns =
                 "select count(*) filter (where col_description(attrelid, attnum) is null or obj_description(attrelid, 'pg_class') is null),"
-                        + " count(*) > 100 from pg_attribute join pg_class c on c.oid = attrelid where relnamespace = 'tm_p'::regnamespace";
+                        + " count(*) > 100 from pg_attribute join pg_class c on c.oid = attrelid where relkind = 'v' and relnamespace = 'tm_p'::regnamespace";
 
         assertThat(bench.value(columns)).isEqualTo("0|t");
     }

@@ -122,9 +122,9 @@ class EmbeddedServerTest {
     void aKilledServerComesBackWithWhatWasCommitted() throws IOException {
         tidemark("db", "start").succeeded();
         tidemark("sql", "create table kept as select 42 as answer").succeeded();
-        ProcessHandle.of(Long.parseLong(Files.readAllLines(processFile()).get(0)))
-                .orElseThrow()
-                .destroyForcibly();
+        String server = Files.readAllLines(processFile()).get(0);
+        ProcessHandle.of(Long.parseLong(server)).orElseThrow().destroyForcibly();
+        Processes.await("the signal has ended it", () -> !Files.exists(Path.of("/proc", server, "cwd")));
 
         assertThat(value("table kept")).isEqualTo("42");
         tidemark("db", "stop").succeeded();

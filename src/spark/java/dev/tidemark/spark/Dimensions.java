@@ -1,0 +1,86 @@
+package dev.tidemark.spark;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.tidemark.definition.Dimension;
+import dev.tidemark.engine.lookup.DimensionRows;
+import dev.tidemark.engine.lookup.Lookups;
+import dev.tidemark.row.Arrival;
+import dev.tidemark.row.Key;
+import dev.tidemark.row.RowWriter;
+import dev.tidemark.store.Database;
+import dev.tidemark.store.result.Totals;
+import java.io.Serializable;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import org.apache.spark.api.java.JavaRDD;
+import org.apache.spark.api.java.JavaSparkContext;
+import org.apache.spark.broadcast.Broadcast;
+
+/** A pipeline's dimensions: the small ones copied to every executor, and the large ones ready to be dealt out by key. */
+final class Dimensions {
+    /** The small dimensions, by name. */
+    record Copies(Broadcast<Map<String, List<Parcel>>> rows) implements DimensionRows, Serializable {
+        boolean holds(Dimension dimension) {
+            return rows.value().containsKey(dimension.name());
+        }
+
+        @Override
+        public void scan(Dimension dimension, Consumer<byte[]> visitor) {
+            List<Parcel> parcels = requireNonNull(rows.value().get(dimension.name()));
+            dealt(Iterators.runs(parcels.iterator(), Parcel::range)).scan(dimension, visitor);
+        }
+    }
+
+    private final Job job;
+    private final Map<String, Reading> readings = new HashMap<>();
+    private final Totals totals = new Totals();
+    private final Copies copies;
+
+    Dimensions(JavaSparkContext context, Database database, Job job) {
+        this.job = job;
+        long largestCopy = context.getConf().getSizeAsBytes("spark.tidemark.broadcastBytes", "32m");
+        Map<String, List<Parcel>> small = new HashMap<>();
+        for (Dimension dimension : job.pipeline().dimensions()) {
+            Reading reading = new Reading(context, database, job, List.of(dimension), Arrival.START);
+            readings.put(dimension.name(), reading);
+            totals.of(dimension).add(reading.total());
+            if (reading.bytes() <= largestCopy) {
+                List<Parcel> parcels = reading.collect();
+                parcels.sort(Comparator.comparingInt(Parcel::range));
+                small.put(dimension.name(), parcels);
+            }
+        }
+        copies = new Copies(context.broadcast(small));
+    }
+
+    Copies copies() {
+        return copies;
+    }
+
+    Totals totals() {
+        return totals;
+    }
+
+    JavaRDD<List<Parcel>> byKey(Dimension dimension) {
+        return Parcel.deliver(
+                requireNonNull(readings.get(dimension.name())).deal(dealer(job, dimension.name())), job.partitions);
+    }
+
+    private static Reading.Dealer dealer(Job job, String name) {
+        return (row, range, out) -> {
+            Key key = Lookups.keyOf((Dimension) job.input(name), row.row(), RowWriter.canonical());
+            row.write(out.to(key.partition(job.partitions), range));
+        };
+    }
+
+    /** One partition of {@link #byKey}, which can be scanned once. */
+    static DimensionRows dealt(Iterator<List<Parcel>> ranges) {
+        return (dimension, visitor) -> ranges.forEachRemaining(
+                parcels -> StoredRow.inOrder(parcels).forEach(row -> visitor.accept(row.row())));
+    }
+}

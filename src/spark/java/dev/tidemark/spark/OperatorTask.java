@@ -1,0 +1,123 @@
+package dev.tidemark.spark;
+
+import dev.tidemark.definition.Micros;
+import dev.tidemark.engine.Head;
+import dev.tidemark.engine.Partition;
+import dev.tidemark.engine.event.Event;
+import dev.tidemark.row.Key;
+import dev.tidemark.row.RowReader;
+import dev.tidemark.row.RowWriter;
+import dev.tidemark.run.SegmentWriter;
+import dev.tidemark.store.Database;
+import dev.tidemark.store.catalog.StateBlocks;
+import dev.tidemark.store.result.ResultEncoder;
+import dev.tidemark.store.result.Totals;
+import java.util.Arrays;
+import java.util.Iterator;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+
+/** The last step for one partition: its operator, and the writing of all that its rows have gathered. */
+final class OperatorTask {
+    private final Job job;
+    private final SegmentWriter writer;
+    private final ResultEncoder results;
+    private final Partition partition;
+    private final boolean savesState;
+    private final long[] horizons;
+    private final RowWriter scratch = RowWriter.canonical();
+
+    private OperatorTask(Job job, SegmentWriter writer, boolean savesState) {
+        this.job = job;
+        this.writer = writer;
+        this.savesState = savesState;
+        results = writer.encoders().get(0);
+        partition = new Partition(job.pipeline(), job.scratch(), results);
+        horizons = new long[job.pipeline().lookups().size()];
+        Arrays.fill(horizons, Micros.BEGINNING);
+    }
+
+    /** Replays a partition's batches, in a run of so many rows in all. */
+    static Written run(Job job, Start start, int number, Iterator<Batch> batches, long count, boolean savesState) {
+        Database database = job.connect();
+        try (SegmentWriter writer = job.writer(database)) {
+            OperatorTask task = new OperatorTask(job, writer, savesState);
+            int firstId = writer.open(null);
+            task.restore(database, start, number);
+            batches.forEachRemaining(task::accept);
+            return task.end(firstId, count);
+        }
+    }
+
+    private void restore(Database database, Start start, int number) {
+        Integer segmentId = start.segmentId();
+        if (segmentId == null) {
+            return;
+        }
+        Head head = start.head(job.pipeline());
+        partition.advance(head.count(), head.watermark());
+        AtomicBoolean pastHead = new AtomicBoolean();
+        database.run(transaction -> new StateBlocks(transaction).readState(segmentId, record -> {
+            if (pastHead.getAndSet(true) && Partition.keyOf(record).partition(job.partitions) == number) {
+                partition.restore(record);
+            }
+        }));
+    }
+
+    private void accept(Batch batch) {
+        Iterator<Event> events = batch.events().iterator();
+        Event next = events.hasNext() ? events.next() : null;
+        RowReader advances = Parcel.only(Parcel.Kind.ADVANCES, batch.notes())
+                .findFirst()
+                .orElseThrow()
+                .read();
+        while (advances.hasMore()) {
+            long index = advances.takeLong();
+            for (; next != null && next.index() <= index; next = events.hasNext() ? events.next() : null) {
+                accept(next);
+            }
+            partition.advance(index, advances.takeLong());
+        }
+        Stream.ofNullable(next).forEach(this::accept);
+        events.forEachRemaining(this::accept);
+        store(batch.notes());
+    }
+
+    private void accept(Event event) {
+        Key key = Partition.keyOf(job.pipeline(), event, scratch);
+        if (key != null) {
+            partition.accept(key, event);
+            partition.advance(event.index(), event.watermarkAfter());
+        }
+        Partition.conclude(event, results);
+    }
+
+    private void store(List<Parcel> notes) {
+        Parcel.only(Parcel.Kind.KEYS, notes)
+                .filter(note -> savesState)
+                .map(Parcel::read)
+                .forEach(note -> {
+                    long expiry = note.takeLong();
+                    writer.writeKeys(note.readBytes(), expiry);
+                });
+        Parcel.only(Parcel.Kind.LOOKUPS, notes).map(Parcel::read).forEach(note -> {
+            int lookup = note.takeInt();
+            horizons[lookup] = Math.max(horizons[lookup], note.takeLong());
+            LongStream.range(0, note.takeLong()).forEach(miss -> results.missed(lookup));
+        });
+    }
+
+    private Written end(int firstId, long count) {
+        Totals body = new Totals();
+        int tailId = firstId;
+        if (savesState) {
+            writer.writeState(partition::save);
+            body = writer.flush();
+            tailId = writer.open(null);
+        }
+        partition.end(count, job.finish);
+        return new Written(savesState ? firstId : null, body, tailId, writer.flush(), horizons);
+    }
+}

@@ -1,0 +1,49 @@
+package dev.tidemark.spark;
+
+import dev.tidemark.TidemarkException;
+import dev.tidemark.run.Engine;
+import dev.tidemark.run.Progress;
+import dev.tidemark.run.Replayed;
+import dev.tidemark.run.Tuning;
+import dev.tidemark.store.Database;
+import dev.tidemark.store.catalog.Run;
+import dev.tidemark.store.catalog.RunOrder;
+import java.util.function.Supplier;
+import org.apache.spark.api.java.JavaSparkContext;
+
+/** Replays runs in one Spark application. */
+record SparkEngine(JavaSparkContext context, int partitions) implements Engine {
+    @Override
+    public Replayed replay(Database database, Run run, RunOrder order, Tuning tuning, Progress progress) {
+        try {
+            return explaining(() -> new SparkReplay(context, database, run, order, partitions).replay());
+        } finally {
+            context.getPersistentRDDs().values().forEach(kept -> kept.unpersist(false));
+        }
+    }
+
+    /** Does some work, and brings out the cause of a failure, which Spark wraps and throws without declaring it. */
+    static <T> T explaining(Supplier<T> work) {
+        try {
+            return work.get();
+        } catch (Exception failure) {
+            for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
+                if (cause instanceof TidemarkException known) {
+                    throw known;
+                }
+            }
+            String reason = String.valueOf(failure.getMessage())
+                    .lines()
+                    .findFirst()
+                    .orElse("")
+                    .replaceFirst("\\.$", "");
+            throw TidemarkException.system(
+                    "Spark failed: " + reason + ". Check --master and the cluster's logs.", failure);
+        }
+    }
+
+    @Override
+    public void close() {
+        context.close();
+    }
+}

@@ -1,0 +1,159 @@
+package dev.tidemark.spark;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.tidemark.definition.Dimension;
+import dev.tidemark.definition.Micros;
+import dev.tidemark.definition.Pipeline;
+import dev.tidemark.engine.Head;
+import dev.tidemark.engine.lookup.DimensionRows;
+import dev.tidemark.engine.lookup.Timeline;
+import dev.tidemark.run.Continuation;
+import dev.tidemark.run.CutDimensions;
+import dev.tidemark.run.Replayed;
+import dev.tidemark.run.SegmentWriter;
+import dev.tidemark.store.Database;
+import dev.tidemark.store.catalog.Checkpoint;
+import dev.tidemark.store.catalog.Run;
+import dev.tidemark.store.catalog.RunFigures;
+import dev.tidemark.store.catalog.RunOrder;
+import dev.tidemark.store.catalog.Segments;
+import dev.tidemark.store.catalog.StateBlocks;
+import dev.tidemark.store.result.Totals;
+import java.util.List;
+import java.util.stream.Stream;
+import org.apache.spark.api.java.JavaRDD;
+import org.apache.spark.api.java.JavaSparkContext;
+import org.apache.spark.storage.StorageLevel;
+import org.jspecify.annotations.Nullable;
+
+/** The driver's part of one attempt at a run: it lays out the stages, and chains the segments that the executors wrote. */
+final class SparkReplay {
+    private final JavaSparkContext context;
+    private final Database database;
+    private final Run run;
+    private final RunOrder order;
+    private final Pipeline pipeline;
+    private final Job job;
+    private final Totals totals = new Totals();
+
+    SparkReplay(JavaSparkContext context, Database database, Run run, RunOrder order, int partitions) {
+        this.context = context;
+        this.database = database;
+        this.run = run;
+        this.order = order;
+        pipeline = order.pipeline();
+        job = new Job(database.url(), run, order, partitions);
+    }
+
+    Replayed replay() {
+        context.setJobDescription("Run " + run.id() + " of " + pipeline.name() + " [" + run.traceId() + "]");
+        Dimensions dimensions = new Dimensions(context, database, job);
+        totals.add(dimensions.totals());
+        if (pipeline.from() instanceof Dimension from) {
+            int tailId = chainTails(null, layTimeline(job, dimensions.byKey(from), dimensions.copies()));
+            return new Replayed(
+                    tailId, new Run.Start(0, 0, null), Micros.BEGINNING, new RunFigures(totals, List.of(), List.of()));
+        }
+        Continuation.Choice choice = database.call(transaction -> new Continuation(transaction, order).choose(run));
+        Start start = Start.of(database, pipeline, choice.checkpoint());
+        Reading streams = new Reading(context, database, job, pipeline.streams(), start.after());
+        JavaRDD<Parcel> passed = WatermarkPass.over(streams, job, start).persist(StorageLevel.DISK_ONLY());
+        WatermarkPass.End end = WatermarkPass.End.of(passed, pipeline, start);
+
+        JavaRDD<Batch> enriched = enrich(WatermarkPass.stamped(streams, passed, job), start, dimensions);
+        JavaRDD<Batch> byKey =
+                Batch.exchange(enriched, job, Steps.toOperator(job), WatermarkPass.advances(passed, job.partitions));
+        boolean savesState = order.savesState() && streams.total().rows() > 0;
+        List<Written> written = operate(job, start, byKey, end.head().count(), savesState);
+
+        Integer parentId = start.segmentId();
+        if (parentId != null) {
+            totals.add(database.call(transaction -> new Segments(transaction).totalsThrough(parentId)));
+        }
+        int tailId = chainTails(savesState ? Integer.valueOf(seal(parentId, written, end)) : parentId, written);
+        return new Replayed(
+                tailId,
+                choice.start(),
+                end.head().watermark(),
+                new RunFigures(totals, end.head().sources(), List.of()));
+    }
+
+    private JavaRDD<Batch> enrich(JavaRDD<Batch> stamped, Start start, Dimensions dimensions) {
+        JavaRDD<Batch> batches = pipeline.dedup().isOn() ? Steps.deduplicate(stamped, job, start) : stamped;
+        for (int number = 0; number < pipeline.lookups().size(); number++) {
+            batches = Steps.lookUp(batches, job, number, dimensions);
+        }
+        return pipeline.rules().all().isEmpty() ? batches : Steps.evaluateRules(batches, job);
+    }
+
+    private static List<Written> operate(Job job, Start start, JavaRDD<Batch> batches, long count, boolean savesState) {
+        return batches.mapPartitionsWithIndex(
+                        (number, own) -> List.of(OperatorTask.run(job, start, number, own, count, savesState))
+                                .iterator(),
+                        false)
+                .collect();
+    }
+
+    /** A key's spans may need any key of the dimensions that it looks up, so each task reads a large one whole. */
+    private static List<Written> layTimeline(Job job, JavaRDD<List<Parcel>> from, Dimensions.Copies copies) {
+        return from.mapPartitions(own -> {
+                    Database database = job.connect();
+                    DimensionRows others = (dimension, visitor) -> (copies.holds(dimension)
+                                    ? copies
+                                    : new CutDimensions(database, job.cut))
+                            .scan(dimension, visitor);
+                    try (SegmentWriter writer = job.writer(database)) {
+                        int tailId = writer.open(null);
+                        Timeline.lay(
+                                job.pipeline(),
+                                Dimensions.dealt(own),
+                                others,
+                                job.scratch(),
+                                writer.encoders().get(0));
+                        return List.of(new Written(null, new Totals(), tailId, writer.flush(), new long[0]))
+                                .iterator();
+                    }
+                })
+                .collect();
+    }
+
+    /** Ends the partitions' segments with one that holds all their states, as a checkpoint of the local engine does. */
+    private int seal(@Nullable Integer parentId, List<Written> written, WatermarkPass.End end) {
+        Head head = end.head();
+        Totals sealed = new Totals();
+        for (Written partition : written) {
+            head.raiseHorizons(partition.horizons());
+            sealed.add(partition.body());
+        }
+        totals.add(sealed);
+        List<Integer> bodies = written.stream()
+                .map(partition -> requireNonNull(partition.bodyId()))
+                .toList();
+        try (SegmentWriter writer = job.writer(database)) {
+            int lastId = writer.open(null);
+            writer.writeState(records -> records.accept(head.save()));
+            writer.flush();
+            database.run(transaction -> {
+                Segments segments = new Segments(transaction);
+                segments.chain(
+                        run.id(),
+                        parentId,
+                        Stream.concat(bodies.stream(), Stream.of(lastId)).toList(),
+                        head.count());
+                bodies.forEach(body -> new StateBlocks(transaction).moveState(body, lastId));
+                segments.seal(
+                        run.id(),
+                        new Checkpoint(lastId, head.count(), end.last(), head.horizons(), order.cut()),
+                        sealed);
+            });
+            return lastId;
+        }
+    }
+
+    private int chainTails(@Nullable Integer parentId, List<Written> written) {
+        written.forEach(partition -> totals.add(partition.tail()));
+        return database.call(transaction -> new Segments(transaction)
+                .chain(run.id(), parentId, written.stream().map(Written::tailId).toList(), null));
+    }
+}

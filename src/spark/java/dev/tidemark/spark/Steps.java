@@ -1,0 +1,160 @@
+package dev.tidemark.spark;
+
+import dev.tidemark.definition.Dimension;
+import dev.tidemark.definition.Operation;
+import dev.tidemark.engine.Partition;
+import dev.tidemark.engine.RuleEvaluator;
+import dev.tidemark.engine.dedup.Deduplicator;
+import dev.tidemark.engine.event.Event;
+import dev.tidemark.engine.lookup.DimensionRows;
+import dev.tidemark.engine.lookup.Lookups;
+import dev.tidemark.row.Key;
+import dev.tidemark.row.RowWriter;
+import dev.tidemark.store.Database;
+import dev.tidemark.store.catalog.StateBlocks;
+import dev.tidemark.store.expression.PostgresRules;
+import java.io.Serializable;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import org.apache.spark.api.java.JavaRDD;
+import org.jspecify.annotations.Nullable;
+
+/** The steps between the watermark and the operator, each where its rows have been brought together. */
+final class Steps {
+    private static final int SLICE_ROWS = 1024;
+
+    private Steps() {}
+
+    static JavaRDD<Batch> deduplicate(JavaRDD<Batch> batches, Job job, Start start) {
+        Batch.Route byDigest = events -> {
+            long[] digests = digests(job, events);
+            return IntStream.range(0, events.size())
+                    .map(i -> digests[2 * i + 1] == 0 ? Batch.ANYWHERE : Math.floorMod(digests[2 * i], job.partitions))
+                    .toArray();
+        };
+        return Batch.exchange(batches, job, byDigest, null)
+                .mapPartitionsWithIndex(
+                        (partition, own) -> {
+                            List<RowWriter> logged = new ArrayList<>();
+                            Deduplicator deduplicator =
+                                    new Deduplicator(job.pipeline().dedup(), 0, job.scratch(), (block, expiry) -> {
+                                        RowWriter note = RowWriter.exact(block.length + 2 * Long.BYTES);
+                                        note.putLong(expiry);
+                                        note.writeBytes(block);
+                                        logged.add(note);
+                                    });
+                            Integer segmentId = start.segmentId();
+                            if (segmentId != null) {
+                                long watermark = start.head(job.pipeline()).watermark();
+                                try (Database database = job.connect()) {
+                                    database.run(transaction -> new StateBlocks(transaction)
+                                            .readKeys(
+                                                    segmentId,
+                                                    watermark,
+                                                    block -> deduplicator.restore(
+                                                            block,
+                                                            watermark,
+                                                            digest -> Math.floorMod(digest, job.partitions)
+                                                                    == partition)));
+                                }
+                            }
+                            return each(own, batch -> {
+                                deduplicator.judge(batch.events(), digests(job, batch.events()));
+                                deduplicator.flush();
+                                logged.forEach(note -> batch.note(Parcel.Kind.KEYS, note));
+                                logged.clear();
+                            });
+                        },
+                        false);
+    }
+
+    private static long[] digests(Job job, List<Event> events) {
+        long[] digests = new long[2 * events.size()];
+        Deduplicator.digest(job.pipeline().dedup(), events, 0, events.size(), digests);
+        return digests;
+    }
+
+    /** Does one lookup: in place against a copy of its dimension, or else where the rows of each key are. */
+    static JavaRDD<Batch> lookUp(JavaRDD<Batch> batches, Job job, int number, Dimensions dimensions) {
+        Dimension dimension = job.pipeline().lookups().get(number).dimension();
+        Dimensions.Copies copies = dimensions.copies();
+        if (copies.holds(dimension)) {
+            return batches.mapPartitions(own -> lookUp(own, job, number, copies));
+        }
+        Batch.Route byKey = byKey(
+                job, (event, scratch) -> Lookups.keyOf(job.pipeline().lookups().get(number), event, scratch));
+        return Batch.exchange(batches, job, byKey, null)
+                .zipPartitions(
+                        dimensions.byKey(dimension),
+                        (own, versions) -> lookUp(own, job, number, Dimensions.dealt(versions)));
+    }
+
+    private static Iterator<Batch> lookUp(Iterator<Batch> batches, Job job, int number, DimensionRows rows) {
+        if (!batches.hasNext()) {
+            return batches;
+        }
+        Lookups lookups = new Lookups(job.pipeline(), rows, job.scratch(), each -> each == number);
+        return each(
+                batches,
+                batch -> inSlices(batch, slice -> {
+                    AtomicLong misses = new AtomicLong();
+                    long[] horizons = lookups.apply(slice, missed -> misses.incrementAndGet());
+                    RowWriter note = RowWriter.exact(32);
+                    note.putInt(number);
+                    note.putLong(horizons[number]);
+                    note.putLong(misses.get());
+                    batch.note(Parcel.Kind.LOOKUPS, note);
+                }));
+    }
+
+    static JavaRDD<Batch> evaluateRules(JavaRDD<Batch> batches, Job job) {
+        return batches.mapPartitions(own -> {
+            RuleEvaluator rules = new PostgresRules(job.connect(), job.pipeline());
+            return each(own, batch -> inSlices(batch, rules::apply));
+        });
+    }
+
+    /** Without an operator, rows have no key to meet under. */
+    static Batch.Route toOperator(Job job) {
+        return byKey(
+                job,
+                (event, scratch) -> job.pipeline().operation() instanceof Operation.None
+                        ? null
+                        : Partition.keyOf(job.pipeline(), event, scratch));
+    }
+
+    private interface Keying extends Serializable {
+        @Nullable
+        Key of(Event event, RowWriter scratch);
+    }
+
+    private static Batch.Route byKey(Job job, Keying keying) {
+        return events -> {
+            RowWriter scratch = RowWriter.canonical();
+            return events.stream()
+                    .mapToInt(event -> {
+                        Key key = keying.of(event, scratch);
+                        return key == null ? Batch.ANYWHERE : key.partition(job.partitions);
+                    })
+                    .toArray();
+        };
+    }
+
+    private static Iterator<Batch> each(Iterator<Batch> batches, Consumer<Batch> step) {
+        return Iterators.map(batches, batch -> {
+            step.accept(batch);
+            return batch;
+        });
+    }
+
+    private static void inSlices(Batch batch, Consumer<List<Event>> step) {
+        List<Event> events = batch.events();
+        for (int from = 0; from < events.size(); from += SLICE_ROWS) {
+            step.accept(events.subList(from, Math.min(from + SLICE_ROWS, events.size())));
+        }
+    }
+}
