@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.tidemark.definition.Column;
 import dev.tidemark.definition.Lookup;
+import dev.tidemark.definition.Micros;
 import dev.tidemark.definition.Pipeline;
 import dev.tidemark.definition.Type;
 import dev.tidemark.engine.event.Event;
@@ -47,7 +48,8 @@ final class EventEncoder {
         out.writeLong(event.seq());
         out.writeFiniteTime(event.time());
         out.writeFiniteTime(event.watermarkBefore());
-        out.writeFiniteTime(event.watermarkAfter());
+        out.writeFiniteTime(
+                event.watermarkAfter() == event.watermarkBefore() ? Micros.BEGINNING : event.watermarkAfter());
         writeAdded(event, versions, isEnriched, out);
         out.writeInt(segment);
         out.writeShort(event.outcome().ordinal() + Layout.SIDE * event.side());

@@ -80,6 +80,10 @@ public record Layout(String pipeline, int id, Shape shape) {
         if (relation.table == ResultTable.EVENTS && column.name().equals("_stream")) {
             return textArray(shape.inputs().stream()) + "[r._code / " + SIDE + " + 1]";
         }
+        // Most rows leave the watermark where it was, and NULL is cheaper to store than the same time again.
+        if (relation.table == ResultTable.EVENTS && column.name().equals("_watermark_after")) {
+            return "coalesce(r._watermark_after, r._watermark_before)";
+        }
         return "r." + column.storedName();
     }
 
