@@ -71,7 +71,8 @@ public final class Benchmark implements AutoCloseable {
             case "compare" -> print(Comparison.measure(usual(), settings));
             case "dedup" -> print(Workloads.dedup(usual(), settings));
             case "operators" -> print(Workloads.operators(usual(), settings));
-            case "analysts" -> print(Workloads.analysts(usual(), settings));
+            case "analysts" ->
+                measureApart(settings.rows(), 1, Dataset.USUAL_KEYS, data -> Workloads.analysts(data, settings));
             case "spark" -> print(Workloads.spark(usual(), settings));
             case "short" -> print(Workloads.shortCommand(usual(), settings));
             case "scale" ->

@@ -45,8 +45,11 @@ final class Intake {
                 () -> stored(() -> data.tidemarkWith(HEAP, "load", "events", file.toString(), "--again")
                         .succeeded()
                         .seconds()));
-        ways.put("HTTP, in batches of 1,000", () -> stored(() -> append(batches)));
-        Map<String, Samples> samples = Samples.inTurn(settings.repeats(), ways);
+        Map<String, Samples> samples;
+        try (Service service = new Service(data, HEAP)) {
+            ways.put("HTTP, in batches of 1,000", () -> stored(() -> append(service, batches)));
+            samples = Samples.inTurn(settings.repeats(), ways);
+        }
         Report report = new Report("Storing CSV rows, with " + HEAP, "by", "seconds", "rows a second", "times load's");
         samples.forEach((way, own) -> report.row(
                 way,
@@ -100,25 +103,23 @@ final class Intake {
         return batches;
     }
 
-    private double append(List<String> batches) {
-        try (Service service = new Service(data, HEAP)) {
-            Queue<String> waiting = new ConcurrentLinkedQueue<>(batches);
-            Runnable sender = () -> Stream.generate(waiting::poll)
-                    .takeWhile(Objects::nonNull)
-                    .forEach(batch -> service.client()
-                            .post(
-                                    "/v1/inputs/events/rows",
-                                    "text/csv",
-                                    batch,
-                                    "Idempotency-Key",
-                                    UUID.randomUUID().toString())
-                            .was(200));
-            long start = System.nanoTime();
-            Stream.generate(() -> CompletableFuture.runAsync(sender, work -> new Thread(work).start()))
-                    .limit(SENDERS)
-                    .toList()
-                    .forEach(CompletableFuture::join);
-            return (System.nanoTime() - start) / 1e9;
-        }
+    private static double append(Service service, List<String> batches) {
+        Queue<String> waiting = new ConcurrentLinkedQueue<>(batches);
+        Runnable sender = () -> Stream.generate(waiting::poll)
+                .takeWhile(Objects::nonNull)
+                .forEach(batch -> service.client()
+                        .post(
+                                "/v1/inputs/events/rows",
+                                "text/csv",
+                                batch,
+                                "Idempotency-Key",
+                                UUID.randomUUID().toString())
+                        .was(200));
+        long start = System.nanoTime();
+        Stream.generate(() -> CompletableFuture.runAsync(sender, work -> new Thread(work).start()))
+                .limit(SENDERS)
+                .toList()
+                .forEach(CompletableFuture::join);
+        return (System.nanoTime() - start) / 1e9;
     }
 }

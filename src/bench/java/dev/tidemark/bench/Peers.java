@@ -16,7 +16,7 @@ import java.util.spi.ToolProvider;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Starts the peers' processes. Like Tidemark's launcher, it gives each JVM an archive of the classes that it loads. */
+/** Starts the peers' processes. Like Tidemark's launcher, it gives each JVM an archive of the classes that it loads, and less inlining. */
 final class Peers {
     private final Dataset data;
     private final Path folder;
@@ -49,6 +49,9 @@ final class Peers {
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                 "-XX:+UseParallelGC",
                 "-Xlog:disable",
+                "-XX:MaxInlineLevel=6",
+                "-XX:InlineSmallCode=1000",
+                "-XX:FreqInlineSize=150",
                 (archived.add(peer) ? "-XX:ArchiveClassesAtExit=" : "-XX:SharedArchiveFile=") + archive,
                 "-Dorg.slf4j.simpleLogger.defaultLogLevel=error",
                 "-classpath",
