@@ -165,6 +165,7 @@
     <dependency>
       <groupId>org.slf4j</groupId>
       <artifactId>slf4j-simple</artifactId>
+      <optional>true</optional>
     </dependency>
     <dependency>
       <groupId>gg.jte</groupId>

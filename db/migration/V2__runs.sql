@@ -38,7 +38,7 @@ create table tidemark_store.runs (
     fingerprint      text,
     watermark        timestamptz,
     error            text,
-    resumed_at       bigint      not null default 0, -- the arrival index from which it replayed
+    resumed_index    bigint      not null default 0, -- the arrival index from which it replayed
     rewound          bigint      not null default 0, -- how far that lies before the newest saved state
     rewind_reason    text,
     trace_id         text        not null unique,
@@ -166,8 +166,8 @@ create table tidemark_store.promotions (
 
 create view tidemark.runs as
 select r.run_id, r.pipeline, r.status, r.run_id is not distinct from p.current_run_id as is_current, r.fingerprint,
-       d.definition_id, d.hash as definition_hash, d.source as definition, r.cut_id, c.taken_at as cut_taken_at,
-       r.until, r.finish, r.rerun_of, r.resumed_at, r.watermark,
+       d.hash as definition_hash, d.source as definition, r.cut_id, c.taken_at as cut_taken_at,
+       r.until, r.finish, r.rerun_of, r.resumed_index, r.watermark,
        n.rows, n.accepted, n.late, n.backfilled, n.duplicate, n.missing, n.filtered, n.invalid, n.future,
        array(select name from tidemark_store.labels as l where l.run_id = r.run_id order by name) as labels,
        r.pruned_at is not null as is_pruned, r.started_by, r.started_at, r.finished_at, r.error, r.trace_id,
@@ -204,3 +204,11 @@ join tidemark_store.runs as r using (run_id);
 comment on view tidemark.checks is 'One row for each check of each run';
 comment on column tidemark.checks.value is 'A share from 0 to 1; seconds for lag; a count of rows for sql';
 comment on column tidemark.checks.span_start is 'With over: the worst span is the arrivals after this, up to span_end';
+
+create view tidemark.sources as
+select s.run_id, r.pipeline, s.stream, s.name as source, s.mark, s.idle as is_idle,
+       s.position = 0 and not s.idle as holds_watermark, s.row_count as rows,
+       s.lag * 0.000001 as lag_seconds, s.jitter * 0.000001 as jitter_seconds
+from tidemark_store.run_sources as s
+join tidemark_store.runs as r using (run_id);
+comment on view tidemark.sources is 'Where each source stood at the end of each run; the slowest 1,000 of a run';

@@ -16,10 +16,12 @@ create table tidemark_store.firings (
 );
 
 create table tidemark_store.idempotency_keys (
-    input   text   not null,
-    key     text   not null,
-    load_id bigint not null references tidemark_store.loads,
-    routed  boolean not null,
+    input        text    not null,
+    key          text    not null,
+    content_hash text    not null,
+    load_id      bigint references tidemark_store.loads, -- NULL if the rows were dropped
+    routed       boolean not null,
+    dropped      bigint  not null,
     primary key (input, key)
 );
 

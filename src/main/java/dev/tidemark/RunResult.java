@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.tidemark.definition.Words;
 import dev.tidemark.run.RunReport;
+import dev.tidemark.store.catalog.Run;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -27,6 +28,11 @@ public final class RunResult {
     /** Whether the pipeline's views showed this run when it ended. */
     public boolean isCurrent() {
         return report.run().isCurrent();
+    }
+
+    /** Whether a check kept it from becoming current. */
+    public boolean isBlocked() {
+        return report.run().status() == Run.Status.BLOCKED;
     }
 
     /** Equal for runs with equal results. */

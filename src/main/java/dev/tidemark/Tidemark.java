@@ -1,6 +1,7 @@
 package dev.tidemark;
 
 import dev.tidemark.definition.yaml.DefinitionReader;
+import dev.tidemark.ingest.Loaded;
 import dev.tidemark.ingest.Loader;
 import dev.tidemark.run.Progress;
 import dev.tidemark.run.RunReport;
@@ -18,6 +19,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import org.slf4j.LoggerFactory;
 
 /**
  * Tidemark for Java programs: apply a definition, load files, run and rerun. Results are read in SQL. Every method
@@ -47,12 +49,13 @@ public final class Tidemark implements AutoCloseable {
                 database, DefinitionReader.read(definition.toString(), source, new ExpressionCompiler(() -> database)));
     }
 
-    /** Appends a file to a stream or dimension, and returns the count of rows stored: 0 if it has them already. */
+    /** Appends a file to a stream or dimension, and returns the count of rows stored: 0 if it has them already. Warnings are logged. */
     public long load(String input, Path file) {
-        return new Loader(database, InputStream.nullInputStream())
+        Loaded loaded = new Loader(database, InputStream.nullInputStream())
                 .load(input, List.of(file.toAbsolutePath().toString()))
-                .get(0)
-                .rows();
+                .get(0);
+        loaded.warnings().forEach(LoggerFactory.getLogger(Tidemark.class)::warn);
+        return loaded.rows();
     }
 
     /** Runs the named pipelines, or all, on one cut. If any fails the others still run, and the first failure is thrown. */

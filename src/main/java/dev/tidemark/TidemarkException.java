@@ -2,7 +2,10 @@ package dev.tidemark;
 
 import org.jspecify.annotations.Nullable;
 
-/** A failure whose message, in plain words, gives its cause and remedy. It never holds a password. */
+/** A failure whose message, in plain words, gives its cause and remedy. It never holds a password.
+ *
+ * <p>Its static factories are for Tidemark's own packages, and are no part of the API.
+ */
 public final class TidemarkException extends RuntimeException {
     /** Whose failure it is. */
     public enum Kind {

@@ -14,6 +14,21 @@ class TidemarkTest {
     final Workbench bench = new Workbench();
 
     @Test
+    void aProgramOnAnEmbeddedDatabaseLearnsThatARunWasBlocked() {
+        try (Tidemark tidemark = Tidemark.embedded(bench.folder().resolve("home"))) {
+            tidemark.apply(Path.of(bench.file("tidemark.yaml", """
+        streams: {s: {time: at, columns: {at: timestamp}}}
+        pipelines:
+          good: {from: s}
+          bad: {from: s, checks: {never: {kind: sql, query: select 1, severity: block}}}
+        """)));
+            assertThat(tidemark.run("good", "bad"))
+                    .extracting(RunResult::isBlocked)
+                    .containsExactly(false, true);
+        }
+    }
+
+    @Test
     void aProgramAppliesLoadsRunsAndReruns() {
         Path example = Case.named("02-corrections").folder();
         try (Tidemark tidemark = Tidemark.connect(bench.url())) {

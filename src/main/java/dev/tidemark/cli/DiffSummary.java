@@ -3,6 +3,7 @@ package dev.tidemark.cli;
 import static java.util.stream.Collectors.joining;
 
 import dev.tidemark.audit.Diff;
+import dev.tidemark.audit.Restatement;
 import dev.tidemark.definition.Micros;
 import dev.tidemark.definition.Operation;
 import dev.tidemark.definition.WindowShape;
@@ -17,7 +18,6 @@ import java.util.Objects;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 
 /** A diff for people. A value reads {@code old -> new}, with {@code -} for a side that is not there. */
@@ -165,12 +165,7 @@ record DiffSummary(Diff diff) {
         if (was == null || now == null) {
             return version(was, event.get("_old_outcome")) + " -> " + version(now, event.get("_new_outcome"));
         }
-        JsonNode before = JsonMapper.shared().readTree(was);
-        JsonNode after = JsonMapper.shared().readTree(now);
-        return after.propertyNames().stream()
-                .filter(name -> !name.startsWith("_") && !after.path(name).equals(before.path(name)))
-                .map(name -> name + " " + plain(before.path(name)) + " -> " + plain(after.path(name)))
-                .collect(joining(", ", "(", ")"));
+        return "(" + Restatement.describe(was, now, "->") + ")";
     }
 
     private static String version(@Nullable String json, @Nullable String outcome) {
@@ -178,9 +173,5 @@ record DiffSummary(Diff diff) {
             return "_seq " + JsonMapper.shared().readTree(json).path("_seq");
         }
         return "accepted".equals(outcome) || "backfilled".equals(outcome) ? "no match" : String.valueOf(outcome);
-    }
-
-    private static String plain(JsonNode value) {
-        return value.isString() ? value.asString().replace("+00:00", "Z") : value.isNull() ? "NULL" : value.toString();
     }
 }

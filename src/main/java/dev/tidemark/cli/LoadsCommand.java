@@ -16,19 +16,19 @@ final class LoadsCommand extends Action {
     @Parameters(paramLabel = "NAME", description = "The streams and dimensions (default: all).")
     private List<String> inputs = new ArrayList<>();
 
-    @Option(names = "--limit", paramLabel = "N", description = "The most loads to list (default: 50).")
+    @Option(names = "--limit", paramLabel = "N", description = "The most loads to list (default: 50; 0 for all).")
     private int limit = 50;
 
     @Override
     public Integer call() {
-        if (limit < 1) {
-            throw TidemarkException.input("--limit must be 1 or more.");
+        if (limit < 0) {
+            throw TidemarkException.input("--limit must be 0, for all, or more.");
         }
         try (Database database = open()) {
             database.run(transaction -> LoadListing.list(
                     transaction,
                     inputs,
-                    limit,
+                    limit == 0 ? Integer.MAX_VALUE : limit,
                     main().json(),
                     (main().json() ? RowFormat.JSON : RowFormat.TABLE).printer(out())));
             return Exit.SUCCESS;

@@ -56,7 +56,14 @@ final class PruneCommand extends Action {
         print(
                 () -> results.stream()
                         .map(pruned -> Json.object(
-                                "pipeline", pruned.pipeline(), "run_ids", pruned.runIds(), "rows_freed", pruned.rows()))
+                                "pipeline",
+                                pruned.pipeline(),
+                                "run_ids",
+                                pruned.runIds(),
+                                "dry_run",
+                                dryRun,
+                                "rows_freed",
+                                dryRun ? null : pruned.rows()))
                         .toList(),
                 () -> results.stream().map(this::describe).toList());
         return status;

@@ -21,7 +21,7 @@ import picocli.CommandLine.Parameters;
 
 @Command(
         description = "Replay the stored rows under several delays and allowances, and suggest one. Stores nothing.",
-        footer = "  tidemark tune signups_by_city --delay 0s,30s,5m --allowed 1h,forever --max-refused 0.5")
+        footer = "  tidemark tune signups_by_city --delay 0s,30s,5m --allowed 1h,forever --max-refused 0.5%%")
 final class TuneCommand extends Action {
     @Parameters(paramLabel = "PIPELINE", description = "The pipeline.")
     private String pipeline = "";
@@ -44,13 +44,13 @@ final class TuneCommand extends Action {
             names = "--max-refused",
             paramLabel = "PERCENT",
             description = "The target: the most rows refused (default: 0.1%%).")
-    private String mostRefused = "0.1";
+    private String mostRefused = "0.1%";
 
     @Option(
             names = "--max-corrected",
             paramLabel = "PERCENT",
             description = "The target: the most windows corrected (default: 5%%).")
-    private String mostCorrected = "5";
+    private String mostCorrected = "5%";
 
     @Mixin
     private ThreadsOption threads = new ThreadsOption();
@@ -101,9 +101,9 @@ final class TuneCommand extends Action {
     }
 
     private static double share(String percent) {
-        if (!percent.matches("(100|\\d?\\d(\\.\\d+)?)%?")) {
+        if (!percent.matches("(100|\\d?\\d(\\.\\d+)?)%")) {
             throw TidemarkException.input(
-                    Words.quote(percent) + " is no percentage. Write one from 0 to 100, like 0.5.");
+                    Words.quote(percent) + " is no percentage. Write one from 0% to 100%, like 0.5%.");
         }
         return new BigDecimal(percent.replace("%", "")).movePointLeft(2).doubleValue();
     }

@@ -12,6 +12,7 @@ import dev.tidemark.store.Database;
 import dev.tidemark.store.Transaction;
 import dev.tidemark.store.catalog.Loads;
 import dev.tidemark.store.catalog.Receipts;
+import java.nio.charset.Charset;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Optional;
@@ -30,6 +31,7 @@ public final class Appender {
     private final Database database;
     private final Input input;
     private final String name;
+    private final FileSettings settings;
     private final @Nullable String key;
 
     /**
@@ -38,7 +40,8 @@ public final class Appender {
      * @param name what the list of loads and messages call it
      * @param key with one, a batch that is sent again gets the first answer and stores nothing
      */
-    public Appender(Database database, Input input, String name, @Nullable String key) {
+    public Appender(Database database, Input input, String name, Charset encoding, @Nullable String key) {
+        settings = new FileSettings(encoding, null, null, null, null, List.of()).or(input.file());
         this.database = database;
         this.input = input;
         this.name = name;
@@ -52,7 +55,7 @@ public final class Appender {
                             transaction,
                             input,
                             content,
-                            new LoadOptions(FileSettings.NONE, quarantine, true, null),
+                            new LoadOptions(settings, quarantine, true, null),
                             "Mend them, or store the good rows with quarantine=true.");
                     return Optional.of(new Appended(
                             loaded.loadId(), loaded.rows(), loaded.quarantined(), 0, 0, false, loaded.warnings()));
@@ -92,8 +95,8 @@ public final class Appender {
     }
 
     private Format forEachRow(Content content, Consumer<Row> visitor) {
-        Format format = Format.of(content, input.file());
-        try (Rows rows = format.open(content, input.file(), RowParser.headers(input))) {
+        Format format = Format.of(content, settings);
+        try (Rows rows = format.open(content, settings, RowParser.headers(input))) {
             for (Row row = rows.next(); row != null; row = rows.next()) {
                 visitor.accept(row);
             }
@@ -112,28 +115,32 @@ public final class Appender {
                 Receipts receipts = new Receipts(transaction, input);
                 Optional<Appended> earlier = Optional.ofNullable(key)
                         .flatMap(receipts::claim)
-                        .map(receipt ->
-                                repeat(new Loads(transaction).get(receipt.loadId()), receipt.routed(), content));
+                        .map(receipt -> repeat(transaction, receipt, content));
                 if (earlier.isPresent()) {
                     return earlier;
                 }
                 Optional<Appended> appended = work.apply(transaction, content);
-                Long loadId = appended.map(Appended::loadId).orElse(null);
-                if (key != null && loadId != null) {
+                if (key != null && appended.isPresent()) {
+                    Appended first = appended.get();
                     receipts.keep(
                             key,
-                            new Receipts.Receipt(loadId, appended.orElseThrow().routed() > 0));
+                            new Receipts.Receipt(content.hash(), first.loadId(), first.routed() > 0, first.dropped()));
                 }
                 return appended;
             });
         }
     }
 
-    private static Appended repeat(Loads.Load load, boolean routed, Content content) {
-        if (!content.hash().equals(load.origin().contentHash())) {
-            throw TidemarkException.input("This Idempotency-Key was used for other rows, in load " + load.id()
-                    + ". Give each batch its own.");
+    private static Appended repeat(Transaction transaction, Receipts.Receipt receipt, Content content) {
+        if (!content.hash().equals(receipt.contentHash())) {
+            throw TidemarkException.input("This Idempotency-Key was used for other rows. Give each batch its own.");
         }
+        Long loadId = receipt.loadId();
+        if (loadId == null) {
+            return new Appended(null, 0, 0, 0, receipt.dropped(), true, List.of());
+        }
+        Loads.Load load = new Loads(transaction).get(loadId);
+        boolean routed = receipt.routed();
         return new Appended(
                 load.id(),
                 load.rows(),

@@ -187,7 +187,7 @@ public final class RowParser {
     }
 
     /** What was odd about the rows so far, though not wrong. */
-    List<String> warnings() {
+    public List<String> warnings() {
         Stream<String> absent = input.fileColumns().stream()
                 .filter(column -> namedByRow && anyRow && !seen[column.column().position()])
                 .map(column -> source + ": no row has the key " + Words.quote(column.header()) + ", so the column "

@@ -63,7 +63,7 @@ public final class RunJson {
                 "lookups_missed", missed,
                 "relations", relations,
                 "pending", totals.pending().rows(),
-                "resumed_at", start.index(),
+                "resumed_index", start.index(),
                 "rewound", start.rewound(),
                 "rewind_reason", start.reason(),
                 "checks", report.checks().stream().map(RunJson::of).toList()));

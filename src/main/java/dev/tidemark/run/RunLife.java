@@ -39,7 +39,7 @@ final class RunLife {
     private final Tuning tuning;
     private final Progress progress;
     /** Also lets an attempt find the run that the one before it listed, when that commit's reply was lost. */
-    private final String traceId = UUID.randomUUID().toString().replace("-", "");
+    private final String traceId = newTraceId();
 
     private final Alerts alerts;
     private @Nullable Integer runId;
@@ -58,6 +58,10 @@ final class RunLife {
         this.tuning = tuning;
         this.progress = progress;
         pipeline = order.pipeline().name();
+    }
+
+    static String newTraceId() {
+        return UUID.randomUUID().toString().replace("-", "");
     }
 
     RunReport live() {

@@ -15,9 +15,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Runs pipelines. */
 public final class Runner {
+    private static final Logger LOG = LoggerFactory.getLogger(Runner.class);
+
     /** Hears how each pipeline's run ended, as soon as it has. */
     public interface Listener {
         void completed(RunReport report);
@@ -69,19 +73,19 @@ public final class Runner {
     }
 
     private void run(RunRequest request, Listener listener, Predicate<RunOrder> needed) {
-        Map<String, TidemarkException> uncaptured = request.past() != null
-                        && request.past().cut() != null
-                ? Map.of()
-                : Retry.call(
-                        database, "capture", () -> new Capturer(database, environment).beforeRun(request.pipelines()));
+        String traceId = RunLife.newTraceId();
+        Map<String, TidemarkException> uncaptured =
+                request.past() != null && request.past().cut() != null
+                        ? Map.of()
+                        : Retry.call(database, traceId, () -> capture(request, traceId));
         List<RunOrder> orders =
-                Retry.call(database, "cut", () -> database.call(transaction -> orders(transaction, request)));
+                Retry.call(database, traceId, () -> database.call(transaction -> orders(transaction, request)));
         for (RunOrder order : orders) {
             RunReport report;
             try {
                 TidemarkException noCapture = uncaptured.get(order.pipeline().name());
                 if (noCapture != null) {
-                    new Alerts(order.pipeline(), "capture", environment)
+                    new Alerts(order.pipeline(), traceId, environment)
                             .failed(null, String.valueOf(noCapture.getMessage()));
                     throw noCapture;
                 }
@@ -95,6 +99,13 @@ public final class Runner {
             }
             listener.completed(report);
         }
+    }
+
+    private Map<String, TidemarkException> capture(RunRequest request, String traceId) {
+        return new Capturer(database, environment)
+                .beforeRun(
+                        request.pipelines(),
+                        capture -> LOG.info("[{}] {}", traceId, Retry.call(database, traceId, capture)));
     }
 
     private static List<RunOrder> orders(Transaction transaction, RunRequest request) {

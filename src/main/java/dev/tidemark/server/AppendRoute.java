@@ -1,21 +1,27 @@
 package dev.tidemark.server;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.tidemark.TidemarkException;
 import dev.tidemark.definition.EventStream;
 import dev.tidemark.definition.Input;
 import dev.tidemark.definition.Shed;
+import dev.tidemark.definition.Words;
 import dev.tidemark.ingest.Appended;
 import dev.tidemark.ingest.Appender;
 import dev.tidemark.json.Json;
 import dev.tidemark.store.Database;
 import dev.tidemark.store.catalog.AppliedDefinition;
 import io.javalin.http.Context;
+import java.nio.charset.Charset;
 import java.time.Duration;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Semaphore;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** {@code POST /v1/inputs/{name}/rows}. */
@@ -25,6 +31,8 @@ final class AppendRoute {
             "application/x-ndjson", "body.jsonl",
             "application/jsonl", "body.jsonl",
             "text/csv", "body.csv");
+    private static final Pattern CHARSET = Pattern.compile("(?i);\\s*charset=\"?([^\";\\s]+)");
+
     /** Routing and dropping cost less than storing, but not nothing, so they are bounded too. */
     private static final int SHEDDERS = 2;
 
@@ -53,12 +61,12 @@ final class AppendRoute {
                         .input(exchange.path("name")));
         Shed shed = input instanceof EventStream stream ? stream.shed() : Shed.DEFER;
         DropAllowance allowance = allowances.computeIfAbsent(input.name(), first -> new DropAllowance());
-        Appender appender = new Appender(database, input, fileName(exchange), key(exchange));
+        Appender appender = new Appender(database, input, fileName(exchange), charset(exchange), key(exchange));
         boolean quarantine = exchange.flag("quarantine");
 
         Optional<Appended> outcome = Refused.as(
                 Refused.UNPROCESSABLE,
-                () -> gate.pass(input, () -> appender.store(exchange.body(), quarantine))
+                () -> gate.pass(input, exchange, body -> appender.store(body, quarantine))
                         .or(() -> shed(shed, allowance, appender, exchange)));
         if (outcome.isEmpty()) {
             metrics.deferred(input);
@@ -119,6 +127,17 @@ final class AppendRoute {
                             + " application/x-ndjson or text/csv.");
         }
         return name;
+    }
+
+    private static Charset charset(Exchange exchange) {
+        Matcher named = CHARSET.matcher(exchange.header("Content-Type").orElse(""));
+        try {
+            return named.find() ? Charset.forName(named.group(1)) : UTF_8;
+        } catch (IllegalArgumentException unknown) {
+            throw new Refused(
+                    Refused.UNSUPPORTED_TYPE,
+                    "The charset " + Words.quote(named.group(1)) + " is unknown. Send UTF-8.");
+        }
     }
 
     private static @Nullable String key(Exchange exchange) {

@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
 /** One request to the API: its parameters, its body and its answer. */
@@ -20,6 +21,7 @@ final class Exchange {
     static final int LARGEST_BODY = 8 << 20;
 
     private final Context context;
+    private byte @Nullable [] body;
 
     /** Refuses any query parameter but these, so that a misspelt one is not passed over. */
     Exchange(Context context, String... parameters) {
@@ -56,9 +58,15 @@ final class Exchange {
         return text(name);
     }
 
+    /** No fewer bytes than {@link #body} will take. */
+    int bodyBound() {
+        long declared = context.req().getContentLengthLong();
+        return declared < 0 ? LARGEST_BODY : (int) Math.min(declared, LARGEST_BODY);
+    }
+
     byte[] body() {
         try {
-            byte[] body = context.req().getInputStream().readNBytes(LARGEST_BODY + 1);
+            body = body == null ? context.req().getInputStream().readNBytes(LARGEST_BODY + 1) : body;
             if (body.length > LARGEST_BODY) {
                 throw new Refused(Refused.TOO_LARGE, "A body may have up to 8 MB. Send the rows in smaller batches.");
             }
@@ -84,22 +92,20 @@ final class Exchange {
     /** Answers with an error. The body is read first, since a client that is cut off while sending sees no answer. */
     static void fail(Context context, int status, String message) {
         try {
-            context.req()
-                    .getInputStream()
-                    .skipNBytes(Math.min(context.req().getContentLengthLong(), 2L * LARGEST_BODY));
+            context.req().getInputStream().skipNBytes(2L * LARGEST_BODY);
         } catch (IOException readAlready) {
             LoggerFactory.getLogger(Exchange.class).trace("The body has ended", readAlready);
         }
         answer(context, status, Json.object("error", DatabaseUrl.redact(message)));
     }
 
-    /** This request's address, with one parameter set. */
-    String with(String name, long value) {
+    /** A path with this request's parameters, and one of them set. */
+    String with(String path, String name, long value) {
         Map<String, String> parameters = new TreeMap<>();
         context.queryParamMap().forEach((key, values) -> parameters.put(key, values.isEmpty() ? "" : values.get(0)));
         parameters.put(name, Long.toString(value));
         return parameters.entrySet().stream()
                 .map(parameter -> parameter.getKey() + "=" + URLEncoder.encode(parameter.getValue(), UTF_8))
-                .collect(joining("&", context.path() + "?", ""));
+                .collect(joining("&", path + "?", ""));
     }
 }

@@ -9,6 +9,7 @@ import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Function;
 import java.util.function.Supplier;
 
 /** Lets appends in no faster than their input's token bucket fills, and no more at once than the queue holds. */
@@ -19,6 +20,11 @@ final class Gate {
     private final Map<String, Bucket> buckets = new ConcurrentHashMap<>();
     private final Semaphore places;
     private final Semaphore writers = new Semaphore(WRITERS, true);
+
+    /** The bytes that bodies may take, from when they begin to be read. */
+    private final Semaphore room = new Semaphore(
+            (int) Math.max(Exchange.LARGEST_BODY, Math.min(Runtime.getRuntime().maxMemory() / 8, 1 << 30)), true);
+
     private final AtomicLong busyNanos = new AtomicLong();
 
     Gate(ServerOptions options) {
@@ -27,10 +33,21 @@ final class Gate {
     }
 
     /** Does an append in its turn, or gives nothing if the server is overloaded. */
-    Optional<Appended> pass(Input input, Supplier<Appended> append) {
+    Optional<Appended> pass(Input input, Exchange exchange, Function<byte[], Appended> append) {
         if (!hasTokens(input) || !places.tryAcquire()) {
             return Optional.empty();
         }
+        room.acquireUninterruptibly(exchange.bodyBound());
+        try {
+            byte[] body = exchange.body(); // before it takes a writer, which a slow sender would keep from the others
+            return write(input, () -> append.apply(body));
+        } finally {
+            room.release(exchange.bodyBound());
+            places.release();
+        }
+    }
+
+    private Optional<Appended> write(Input input, Supplier<Appended> append) {
         writers.acquireUninterruptibly();
         long start = System.nanoTime();
         try {
@@ -47,7 +64,6 @@ final class Gate {
         } finally {
             busyNanos.addAndGet(System.nanoTime() - start);
             writers.release();
-            places.release();
         }
     }
 
@@ -76,7 +92,7 @@ final class Gate {
     }
 
     int waiting() {
-        return writers.getQueueLength();
+        return writers.getQueueLength() + room.getQueueLength();
     }
 
     /** The share of the writers that are at work now. */

@@ -92,7 +92,7 @@ final class Jobs implements Timetable.Firing, AutoCloseable {
     private void run(Job job, String pipeline, Consumer<Runner> work) {
         try {
             work.accept(new Runner(database, Engine.LOCAL, Tuning.standard(), job, environment));
-        } catch (RuntimeException failure) {
+        } catch (RuntimeException | Error failure) {
             job.failed(pipeline, Failures.explained(failure));
         }
     }

@@ -2,6 +2,7 @@ package dev.tidemark.server;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.tidemark.TidemarkException;
 import dev.tidemark.definition.Input;
 import dev.tidemark.definition.Micros;
 import dev.tidemark.definition.Words;
@@ -9,6 +10,7 @@ import dev.tidemark.engine.event.Outcome;
 import dev.tidemark.engine.watermark.SourceStatus;
 import dev.tidemark.ingest.Appended;
 import dev.tidemark.store.Database;
+import dev.tidemark.store.catalog.AppliedDefinition;
 import dev.tidemark.store.catalog.Run;
 import dev.tidemark.store.catalog.RunFigures;
 import dev.tidemark.store.catalog.Runs;
@@ -27,6 +29,8 @@ import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import org.slf4j.LoggerFactory;
 
 /** What Prometheus reads. Appends are counted in this process; pipelines are read from the database, whoever ran them. */
 final class Metrics {
@@ -51,9 +55,11 @@ final class Metrics {
     private final Map<Figure, MultiGauge> gauges = new EnumMap<>(Figure.class);
     private final Map<Figure, List<MultiGauge.Row<?>>> rows = new EnumMap<>(Figure.class);
     private final Database database;
+    private final AppliedDefinition definition;
     private final Timer latency;
 
-    Metrics(Database database, Gate gate) {
+    Metrics(Database database, AppliedDefinition definition, Gate gate) {
+        this.definition = definition;
         this.database = database;
         new JvmMemoryMetrics().bindTo(registry);
         latency = Timer.builder("tidemark.append")
@@ -105,12 +111,17 @@ final class Metrics {
 
     synchronized String scrape() {
         rows.clear();
-        database.run(transaction -> {
-            Runs runs = new Runs(transaction);
-            runs.pipelines(List.of())
-                    .forEach(pipeline ->
-                            runs.current(pipeline).ifPresent(run -> read(run, RunFigures.read(transaction, run.id()))));
-        });
+        try {
+            Set<String> pipelines = definition
+                    .find()
+                    .map(applied -> applied.pipelines().keySet())
+                    .orElse(Set.of());
+            database.run(transaction -> pipelines.forEach(pipeline -> new Runs(transaction)
+                    .current(pipeline)
+                    .ifPresent(run -> read(run, RunFigures.read(transaction, run.id())))));
+        } catch (TidemarkException down) {
+            LoggerFactory.getLogger(Metrics.class).debug("Only this process's own metrics are known", down);
+        }
         gauges.forEach((figure, gauge) -> gauge.register(rows.getOrDefault(figure, List.of()), true));
         return registry.scrape();
     }

@@ -21,12 +21,14 @@ import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletionException;
+import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicLong;
 import tools.jackson.databind.util.RawValue;
 
 /** The routes that start runs and read them. */
 final class RunRoutes {
     private static final int USUAL_LIMIT = 100;
+    private static final int MOST_DIFFS = 2;
 
     /** A page of rows. Results never change, so an offset always means the same row. */
     private record Slice(long offset, int limit) {
@@ -45,6 +47,7 @@ final class RunRoutes {
 
     private final Database database;
     private final Jobs jobs;
+    private final Semaphore comparisons = new Semaphore(MOST_DIFFS);
 
     RunRoutes(Database database, Jobs jobs) {
         this.database = database;
@@ -102,7 +105,10 @@ final class RunRoutes {
                         runs.stream().limit(limit).map(RunJson::of).toList(),
                         "next",
                         runs.size() > limit
-                                ? exchange.with("before", runs.get(limit - 1).id())
+                                ? exchange.with(
+                                        "/v1/runs",
+                                        "before",
+                                        runs.get(limit - 1).id())
                                 : null));
     }
 
@@ -120,18 +126,34 @@ final class RunRoutes {
     void rows(Context context, Relation relation) {
         Exchange exchange = new Exchange(context, "pipeline", "limit", "offset");
         Slice slice = Slice.of(exchange);
-        answer(exchange, slice, database.call(transaction -> {
+        database.run(transaction -> {
             RunView view = results(transaction, exchange, "run");
             if (!view.relations().contains(relation)) {
                 throw new Refused(
                         Refused.NOT_FOUND, "The pipeline " + view.run().pipeline() + " has no " + relation + ".");
             }
-            return view.page(transaction, relation, slice.offset(), slice.limit() + 1)
-                    .named();
-        }));
+            answer(
+                    exchange,
+                    "/v1/runs/" + view.run().id() + "/" + relation,
+                    slice,
+                    view.page(transaction, relation, slice.offset(), slice.limit() + 1)
+                            .named());
+        });
     }
 
     void diff(Context context) {
+        if (!comparisons.tryAcquire()) {
+            context.header("Retry-After", "10");
+            throw new Refused(Refused.TOO_MANY, "The server is busy with other diffs. Try again when one has ended.");
+        }
+        try {
+            compare(context);
+        } finally {
+            comparisons.release();
+        }
+    }
+
+    private void compare(Context context) {
         Exchange exchange = new Exchange(context, "pipeline", "limit", "offset", "tolerance");
         Slice slice = Slice.of(exchange);
         BigDecimal tolerance = new BigDecimal(exchange.matching("tolerance", "\\d{1,30}(\\.\\d{1,30})?", "a number")
@@ -149,12 +171,16 @@ final class RunRoutes {
                     rows.add(row);
                 }
             });
+            answer(
+                    exchange,
+                    "/v1/runs/" + before.run().id() + "/diff/" + after.run().id(),
+                    slice,
+                    rows);
         });
-        answer(exchange, slice, rows);
     }
 
-    /** Takes one row more than the page, if there is one. */
-    private static void answer(Exchange exchange, Slice slice, List<Sheet.Row> rows) {
+    /** Takes one row more than the page, if there is one. The path names runs by id, since {@code current} may move between pages. */
+    private static void answer(Exchange exchange, String path, Slice slice, List<Sheet.Row> rows) {
         exchange.answer(
                 200,
                 Json.object(
@@ -164,7 +190,9 @@ final class RunRoutes {
                                 .map(row -> new RawValue(RowJson.line(row.headings(), row.values())))
                                 .toList(),
                         "next",
-                        rows.size() > slice.limit() ? exchange.with("offset", slice.offset() + slice.limit()) : null));
+                        rows.size() > slice.limit()
+                                ? exchange.with(path, "offset", slice.offset() + slice.limit())
+                                : null));
     }
 
     private static RunView results(Transaction transaction, Exchange exchange, String parameter) {

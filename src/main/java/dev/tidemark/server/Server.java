@@ -43,7 +43,7 @@ public final class Server implements AutoCloseable {
         guard = new Guard(options);
         definition = new AppliedDefinition(database);
         gate = new Gate(options);
-        metrics = new Metrics(database, gate);
+        metrics = new Metrics(database, definition, gate);
         jobs = new Jobs(database, options.environment(), metrics);
         web = Javalin.create(config -> {
             config.startup.showJavalinBanner = false;
@@ -71,6 +71,7 @@ public final class Server implements AutoCloseable {
         RunRoutes runs = new RunRoutes(database, jobs);
         routes.before(guard::check);
         routes.get("/healthz", this::health);
+        routes.head("/healthz", this::health);
         routes.get(
                 "/metrics",
                 request -> request.contentType("text/plain; version=0.0.4; charset=utf-8")
@@ -130,14 +131,19 @@ public final class Server implements AutoCloseable {
     @Override
     public synchronized void close() {
         if (!stopped.isDone()) {
-            try (timetable;
-                    jobs) {
+            CompletableFuture<Void> runsEnded =
+                    CompletableFuture.allOf(meanwhile(timetable::close), meanwhile(jobs::close));
+            try {
                 web.stop();
             } catch (JavalinException unfinished) {
                 LOG.warn("Some requests were still under way, and got no answer");
             } finally {
-                stopped.complete(true);
+                runsEnded.handle((ended, failure) -> stopped.complete(true)).join();
             }
         }
+    }
+
+    private static CompletableFuture<Void> meanwhile(Runnable work) {
+        return CompletableFuture.runAsync(work, task -> new Thread(task, "tidemark-stop").start());
     }
 }

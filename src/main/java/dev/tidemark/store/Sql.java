@@ -9,6 +9,7 @@ import dev.tidemark.row.Values;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Quoting, for the statements that jOOQ's DSL cannot build: DDL, COPY and views. */
 public final class Sql {
@@ -45,5 +46,10 @@ public final class Sql {
                 ? "interval '" + offset.getTotalSeconds() + " seconds'"
                 : literal(zone.getId());
         return "(" + value + "::timestamp at time zone " + where + ")";
+    }
+
+    /** What follows an expression to test it for a value, given as text, or for NULL. */
+    public static String is(Type type, @Nullable String value) {
+        return value == null ? " is null" : " = " + literal(value) + "::" + type.sql();
     }
 }

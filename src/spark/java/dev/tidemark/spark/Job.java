@@ -2,6 +2,7 @@ package dev.tidemark.spark;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.tidemark.TidemarkException;
 import dev.tidemark.definition.Expression;
 import dev.tidemark.definition.Input;
 import dev.tidemark.definition.Pipeline;
@@ -9,6 +10,7 @@ import dev.tidemark.definition.yaml.DefinitionReader;
 import dev.tidemark.run.DiskScratch;
 import dev.tidemark.run.SegmentWriter;
 import dev.tidemark.run.Tuning;
+import dev.tidemark.store.Build;
 import dev.tidemark.store.Database;
 import dev.tidemark.store.DatabaseUrl;
 import dev.tidemark.store.catalog.Run;
@@ -32,6 +34,7 @@ final class Job implements Serializable {
     private final Map<String, List<Expression>> expressions = new HashMap<>();
     private final String name;
     private final int layoutId;
+    private final String tzdata = Build.tzdataVersion();
     private transient @Nullable Pipeline pipeline;
 
     final int runId;
@@ -54,6 +57,10 @@ final class Job implements Serializable {
 
     Pipeline pipeline() {
         if (pipeline == null) {
+            if (!tzdata.equals(Build.tzdataVersion())) {
+                throw TidemarkException.system("An executor has the time-zone data " + Build.tzdataVersion()
+                        + ", and the driver " + tzdata + ", so their results could differ. Give them the same JDK.");
+            }
             Map<String, Iterator<Expression>> left = new HashMap<>();
             expressions.forEach((each, compiled) -> left.put(each, compiled.iterator()));
             pipeline = DefinitionReader.read(

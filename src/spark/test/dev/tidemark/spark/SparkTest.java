@@ -61,7 +61,7 @@ class SparkTest {
                 .allSatisfy(run -> {
                     long streams = Map.of("places", 0, "joined", 2)
                             .getOrDefault(run.get("pipeline").asString(), 1);
-                    assertThat(run.get("resumed_at").asLong())
+                    assertThat(run.get("resumed_index").asLong())
                             .as(run.toString())
                             .isEqualTo(streams * orders);
                 });

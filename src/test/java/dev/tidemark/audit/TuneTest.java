@@ -58,7 +58,7 @@ class TuneTest {
     void itSuggestsTheQuickestSettingThatMeetsTheTarget() {
         Shop.open(bench);
 
-        assertThat(bench.tidemark("tune", "takings", "--max-refused", "0", "--max-corrected", "100")
+        assertThat(bench.tidemark("tune", "takings", "--max-refused", "0%", "--max-corrected", "100%")
                         .succeeded()
                         .out())
                 .containsPattern("0s +1m +20.00% \\(1\\) +50.00% \\(1\\) .* applied")
@@ -68,7 +68,7 @@ class TuneTest {
                         .out())
                 .contains("None of these");
         bench.tidemark("tune", "takings", "--delay", "soon").failed(2, "'soon' is no duration");
-        bench.tidemark("tune", "takings", "--max-refused", "101").failed(2, "no percentage");
+        bench.tidemark("tune", "takings", "--max-refused", "0.01").failed(2, "no percentage");
     }
 
     private String real(String pipeline) {

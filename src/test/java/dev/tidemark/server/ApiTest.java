@@ -10,6 +10,7 @@ import dev.tidemark.testing.Workbench;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -175,6 +176,37 @@ class ApiTest {
                 .isEqualTo(360);
         assertThat(client.metric("tidemark_append_rows_total{input=\"s\",outcome=\"stored\""))
                 .isEqualTo(10);
+    }
+
+    @Test
+    void pagesStayWithTheirRunWhenAnotherBecomesCurrent() {
+        client.post(Served.ROWS, "text/csv", Served.csv("a", 4)).was(200);
+        bench.run();
+        String next = client.get("/v1/runs/current/windows?limit=2")
+                .json()
+                .get("next")
+                .asString();
+        client.post(Served.ROWS, "text/csv", Served.csv("b", 4)).was(200);
+        bench.run();
+
+        assertThat(allPages(next)).extracting(row -> row.get("total").asInt()).containsExactly(1, 1);
+        assertThat(
+                        bench.rows(
+                                "select run_id, stream, extract(epoch from mark)::int, rows from tidemark.sources where holds_watermark order by 1"))
+                .containsExactly("1|s|180|4", "2|s|180|8");
+    }
+
+    @Test
+    void aBodyIsUtf8UnlessItsCharsetSaysOtherwise() {
+        bench.apply(Served.YAML.replace("d: {key", "d: {file: {encoding: windows-1252}, key"));
+        client.post("/v1/inputs/d/rows", "text/csv", "id,city\na,Zürich\n").was(200);
+        client.post(
+                        "/v1/inputs/d/rows",
+                        "text/csv; charset=ISO-8859-1",
+                        "id,city\nb,Zürich\n".getBytes(StandardCharsets.ISO_8859_1))
+                .was(200);
+        client.post("/v1/inputs/d/rows", "text/csv; charset=runes", "id,city\n").was(415);
+        assertThat(bench.rows("select city from tidemark_in.d")).containsExactly("Zürich", "Zürich");
     }
 
     @Test

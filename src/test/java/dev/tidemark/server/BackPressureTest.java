@@ -1,13 +1,18 @@
 package dev.tidemark.server;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tidemark.testing.Client;
 import dev.tidemark.testing.Processes;
 import dev.tidemark.testing.Queries;
 import dev.tidemark.testing.Workbench;
+import java.io.IOException;
+import java.net.Socket;
+import java.net.URI;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -83,6 +88,48 @@ class BackPressureTest {
                 });
 
         assertThat(bench.value("select sum(rows) from tidemark.drops")).isEqualTo("250");
+    }
+
+    @Test
+    void aDroppedBatchThatIsSentAgainIsCountedOnce() {
+        overloaded(
+                "{policy: drop, max_share: 20%}",
+                client -> {
+                    for (int attempt = 0; attempt < 2; attempt++) {
+                        assertThat(client.post(Served.ROWS, "text/csv", Served.csv("a", 5), "Idempotency-Key", "k")
+                                        .was(202)
+                                        .json()
+                                        .get("dropped")
+                                        .asInt())
+                                .isEqualTo(5);
+                    }
+                });
+        assertThat(bench.value("select sum(rows) from tidemark.drops")).isEqualTo("5");
+    }
+
+    @Test
+    void slowSendersKeepNoWriterFromTheOthers() throws IOException {
+        bench.apply(Served.YAML);
+        List<Socket> slow = new ArrayList<>();
+        try (Server server = Server.start(bench.database(), ServerOptions.onPort(0))) {
+            for (int i = 0; i < Gate.WRITERS; i++) {
+                Socket socket = new Socket(
+                        ServerOptions.LOOPBACK, URI.create(server.url()).getPort());
+                slow.add(socket);
+                socket.getOutputStream()
+                        .write(("POST " + Served.ROWS + " HTTP/1.1\r\nHost: localhost\r\nContent-Type: text/csv\r\n"
+                                        + "Content-Length: 99\r\nExpect: 100-continue\r\n\r\n")
+                                .getBytes(UTF_8));
+                assertThat(new String(socket.getInputStream().readNBytes(12), UTF_8))
+                        .endsWith("100");
+            }
+            Client client = new Client(server.url());
+            assertThat(client.metric("tidemark_append_utilisation")).isZero();
+            client.post(Served.ROWS, "text/csv", Served.csv("quick", 1)).was(200);
+            for (Socket socket : slow) {
+                socket.close();
+            }
+        }
     }
 
     @Test

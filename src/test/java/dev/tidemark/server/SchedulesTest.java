@@ -83,6 +83,22 @@ class SchedulesTest {
     }
 
     @Test
+    void aPreviewOfANewDefinitionDoesNotStandInForItsFiring() {
+        bench.apply(YEARLY);
+        bench.load("s", Served.csv("a", 3));
+        bench.run();
+        bench.apply(YEARLY.replace("size: 1m", "size: 1h"));
+        bench.run("--cut", "current");
+        serve().close();
+        bench.rows(MISSED);
+
+        try (Server server = serve()) {
+            awaitNextFiring();
+            assertThat(bench.rows("select total from tm_p.windows")).containsExactly("3");
+        }
+    }
+
+    @Test
     void aFiringThatADeadServerHeldIsDoneByAnother() {
         bench.apply(YEARLY);
         serve().close();

@@ -20,6 +20,9 @@ final class Side {
         final Event event;
         boolean paired;
 
+        /** Whether the queue has an entry for its key and time. */
+        private boolean queued;
+
         Held(Event event) {
             this.event = event;
         }
@@ -48,7 +51,7 @@ final class Side {
         TimeOrdered<Held> rows = byKey.computeIfAbsent(key, first -> new TimeOrdered<>());
         long time = held.event.time();
         if (rows.isEmpty() || time < rows.firstTime()) {
-            earliest.add(new Due(time, key));
+            enqueue(key, held);
         }
         rows.add(time, held);
         weight += BYTES_PER_ROW + held.event.size();
@@ -80,9 +83,14 @@ final class Side {
         }
         if (rows.isEmpty()) {
             byKey.remove(due.key());
-        } else {
-            earliest.add(new Due(rows.firstTime(), due.key()));
+        } else if (!rows.first().queued) {
+            enqueue(due.key(), rows.first());
         }
+    }
+
+    private void enqueue(Key key, Held held) {
+        held.queued = true;
+        earliest.add(new Due(held.event.time(), key));
     }
 
     void forEach(BiConsumer<Key, Held> visitor) {

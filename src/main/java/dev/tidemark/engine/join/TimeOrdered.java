@@ -88,6 +88,10 @@ final class TimeOrdered<T> {
         return blocks.isEmpty();
     }
 
+    T first() {
+        return blocks.get(0).values.get(0);
+    }
+
     long firstTime() {
         return blocks.get(0).times[0];
     }

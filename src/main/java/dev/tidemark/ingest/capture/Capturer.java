@@ -16,12 +16,11 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
 
 /** Captures inputs. Each capture is one transaction, and one load if it finds anything. */
 public final class Capturer {
-    private static final Logger LOG = LoggerFactory.getLogger(Capturer.class);
 
     private final Database database;
     private final Map<String, String> environment;
@@ -31,8 +30,11 @@ public final class Capturer {
         this.environment = environment;
     }
 
-    /** Captures what the named pipelines, or all, read. Gives the failure for each pipeline that lacks an input. */
-    public Map<String, TidemarkException> beforeRun(List<String> names) {
+    /** Captures what the named pipelines, or all, read. Gives the failure for each pipeline that lacks an input.
+     *
+     * @param attempts does a capture, as often as it sees fit
+     */
+    public Map<String, TidemarkException> beforeRun(List<String> names, Consumer<Supplier<Captured>> attempts) {
         Definition definition = database.call(transaction -> new Definitions(transaction).current());
         List<Pipeline> pipelines = names.isEmpty()
                 ? List.copyOf(definition.pipelines().values())
@@ -44,7 +46,7 @@ public final class Capturer {
                     .toList();
             try {
                 if (!readers.isEmpty()) {
-                    LOG.info("{}", capture(input, false));
+                    attempts.accept(() -> capture(input, false));
                 }
             } catch (TidemarkException failure) {
                 readers.forEach(pipeline -> failures.putIfAbsent(pipeline.name(), failure));

@@ -18,13 +18,18 @@ import dev.tidemark.store.capture.Changes;
 import dev.tidemark.store.capture.Source;
 import dev.tidemark.store.capture.Staging;
 import dev.tidemark.store.catalog.Loads;
+import dev.tidemark.store.input.Overlaps;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** One capture: reads the source into the staging table, by the rules of a load, and stores what is new. */
 final class Fetch {
+    private static final Logger LOG = LoggerFactory.getLogger(Fetch.class);
+
     private final Transaction transaction;
     private final Input input;
     private final Capture capture;
@@ -100,11 +105,15 @@ final class Fetch {
                 row -> named.name() + " " + Words.quote(Objects.toString(row.cell(place), "NULL")),
                 "Mend the source, or leave these rows out with a 'query'.");
         Copier.copy(transaction, Staging.TABLE, input, rows, parser, refusal);
+        parser.warnings().forEach(LOG::warn);
     }
 
     private Captured record(long rows) {
         Loads.Origin origin = new Loads.Origin(capture.label(), null, "capture", "", null);
         Long loadId = rows == 0 ? null : new Loads(transaction).record(input, origin, rows, 0);
+        if (loadId != null && input instanceof Dimension dimension) {
+            Overlaps.within(transaction, dimension, loadId).forEach(LOG::warn);
+        }
         return new Captured(input.name(), capture.label(), rows, loadId);
     }
 }

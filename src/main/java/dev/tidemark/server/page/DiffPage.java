@@ -3,6 +3,7 @@ package dev.tidemark.server.page;
 import static java.util.stream.Collectors.joining;
 
 import dev.tidemark.audit.Diff;
+import dev.tidemark.audit.Restatement;
 import dev.tidemark.definition.Micros;
 import dev.tidemark.definition.Operation;
 import dev.tidemark.definition.Words;
@@ -16,8 +17,6 @@ import java.util.List;
 import java.util.Objects;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
-import tools.jackson.databind.JsonNode;
-import tools.jackson.databind.json.JsonMapper;
 
 /**
  * How two runs differ, and why.
@@ -202,15 +201,6 @@ public record DiffPage(
         if (was == null || now == null) {
             return was == null ? "only the new run found a version" : "only the old run found a version";
         }
-        JsonNode before = JsonMapper.shared().readTree(was);
-        JsonNode after = JsonMapper.shared().readTree(now);
-        return after.propertyNames().stream()
-                .filter(name -> !name.startsWith("_") && !after.path(name).equals(before.path(name)))
-                .map(name -> name + " " + plain(before.path(name)) + " → " + plain(after.path(name)))
-                .collect(joining(", "));
-    }
-
-    private static String plain(JsonNode value) {
-        return value.isString() ? value.asString().replace("+00:00", "Z") : value.isNull() ? "NULL" : value.toString();
+        return Restatement.describe(was, now, "→");
     }
 }

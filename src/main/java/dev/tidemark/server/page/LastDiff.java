@@ -4,12 +4,14 @@ import dev.tidemark.audit.Diff;
 import dev.tidemark.store.Transaction;
 import dev.tidemark.store.catalog.Run;
 import java.math.BigDecimal;
+import java.util.concurrent.Semaphore;
 import org.jspecify.annotations.Nullable;
 
 /** Keeps the diff that was asked for last, so that turning its pages does not compare the runs again. */
 final class LastDiff {
     static final int MOST_ROWS = 2000;
 
+    private final Semaphore comparisons = new Semaphore(2);
     private volatile @Nullable Diff last;
 
     Diff of(Transaction transaction, Run before, Run after, boolean withEvents) {
@@ -18,8 +20,15 @@ final class LastDiff {
                 || !diff.before().run().equals(before)
                 || !diff.after().run().equals(after)
                 || (withEvents && diff.events() == null)) {
-            diff = Diff.of(transaction, before, after, new Diff.Request(BigDecimal.ZERO, withEvents, MOST_ROWS));
-            last = diff;
+            if (!comparisons.tryAcquire()) {
+                throw new PageFailure(429, "The server is busy with other diffs. Try again when one has ended.");
+            }
+            try {
+                diff = Diff.of(transaction, before, after, new Diff.Request(BigDecimal.ZERO, withEvents, MOST_ROWS));
+                last = diff;
+            } finally {
+                comparisons.release();
+            }
         }
         return diff;
     }

@@ -2,7 +2,6 @@ package dev.tidemark.store.audit;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.tidemark.TidemarkException;
 import dev.tidemark.definition.Pipeline;
 import dev.tidemark.row.RowReader;
 import dev.tidemark.store.BinaryRows;
@@ -25,19 +24,13 @@ import java.util.stream.Stream;
 public record RunView(Run run, PipelineVersion version) {
     /** Refuses a run that did not come to its end. */
     public static RunView of(Transaction transaction, Run run) {
-        if (!run.status().isComplete()) {
-            throw TidemarkException.input("Run " + run.id() + " has the status " + run.status()
-                    + ", and so no results. 'tidemark runs' lists the others.");
-        }
+        run.requireComplete();
         return new RunView(run, new Definitions(transaction).version(run.versionId()));
     }
 
     /** Refuses also a run whose results are gone. */
     public static RunView kept(Transaction transaction, Run run) {
-        if (run.isPruned()) {
-            throw TidemarkException.input("The results of run " + run.id() + " were pruned. 'tidemark rerun " + run.id()
-                    + "' rebuilds them as a new run.");
-        }
+        run.requireResults();
         return of(transaction, run);
     }
 

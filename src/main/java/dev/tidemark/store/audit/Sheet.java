@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 public record Sheet(List<UserQuery.Heading> headings, List<List<@Nullable String>> rows, long count) {
     public static final long ALL = Long.MAX_VALUE;
 
-    static Sheet of(Transaction transaction, String query) {
+    public static Sheet of(Transaction transaction, String query) {
         return of(transaction, query, ALL, row -> {});
     }
 

@@ -67,20 +67,27 @@ public final class WindowQueries {
                 .map(name -> ", " + Sql.name(name))
                 .collect(joining());
         String end = time(window, "window_end");
-        String closed = windowing.allowed() == Micros.FOREVER || isSession()
-                ? "false"
-                : "_watermark_before >= " + end + " + " + WindowSql.interval(windowing.allowed());
+
         return Sheet.of(
                 transaction,
                 "select _arrival_index, _seq, _event_id, _event_time, _watermark_before" + read
-                        + ", case when _outcome = 'late' or " + closed + " then '"
-                        + (windowing.backfill() ? "backfilled" : "refused") + "' when _watermark_before >= " + end
-                        + " then 'corrected' else 'counted' end as _effect from (select _arrival_index" + read
+                        + ", " + effect(windowing, "_outcome", "_watermark_before", end)
+                        + " from (select _arrival_index" + read
                         + view.from(Relation.ENRICHED) + during(window) + group(window) + ") as event join (select *"
                         + view.from(Relation.TRACE) + during(window)
                         + ") as traced using (_arrival_index) order by _arrival_index",
                 limit,
                 row -> {});
+    }
+
+    /** The column {@code _effect}, from SQL for an event's outcome, the watermark that it met, and the window's end. */
+    public static String effect(Operation.Windowing windowing, String outcome, String watermark, String end) {
+        String closed = windowing.allowed() == Micros.FOREVER || windowing.shape() instanceof WindowShape.Session
+                ? "false"
+                : watermark + " >= " + end + " + " + WindowSql.interval(windowing.allowed());
+        return "case when " + outcome + " = 'late' or " + closed + " then '"
+                + (windowing.backfill() ? "backfilled" : "refused") + "' when " + watermark + " >= " + end
+                + " then 'corrected' else 'counted' end as _effect";
     }
 
     /** Its publications; for a session, also those of the sessions that became it. */
@@ -128,10 +135,7 @@ public final class WindowQueries {
     }
 
     private static String is(Column column, @Nullable String value) {
-        return " and " + Sql.name(column.name())
-                + (value == null
-                        ? " is null"
-                        : " = " + Sql.literal(value) + "::" + column.type().sql());
+        return " and " + Sql.name(column.name()) + Sql.is(column.type(), value);
     }
 
     private static String bounds(Sheet.Row window) {

@@ -8,15 +8,17 @@ import dev.tidemark.store.Sql;
 import dev.tidemark.store.Transaction;
 import dev.tidemark.store.generated.tables.records.IdempotencyKeysRecord;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** What a server remembers of appends besides their loads: idempotency keys, and rows that it dropped. */
 public final class Receipts {
     /**
-     * The load that a key was first used for.
+     * What became of the batch that a key was first used for.
      *
+     * @param loadId none if it was dropped
      * @param routed whether it went to the quarantine under overload
      */
-    public record Receipt(long loadId, boolean routed) {}
+    public record Receipt(String contentHash, @Nullable Long loadId, boolean routed, long dropped) {}
 
     private final Transaction transaction;
     private final Input input;
@@ -35,13 +37,19 @@ public final class Receipts {
                 .fetchOptional(
                         IDEMPOTENCY_KEYS,
                         IDEMPOTENCY_KEYS.INPUT.eq(input.name()).and(IDEMPOTENCY_KEYS.KEY.eq(key)))
-                .map(row -> new Receipt(row.getLoadId(), row.getRouted()));
+                .map(row -> new Receipt(row.getContentHash(), row.getLoadId(), row.getRouted(), row.getDropped()));
     }
 
     public void keep(String key, Receipt receipt) {
         transaction
                 .sql()
-                .executeInsert(new IdempotencyKeysRecord(input.name(), key, receipt.loadId(), receipt.routed()));
+                .executeInsert(new IdempotencyKeysRecord(
+                        input.name(),
+                        key,
+                        receipt.contentHash(),
+                        receipt.loadId(),
+                        receipt.routed(),
+                        receipt.dropped()));
     }
 
     public void countDropped(long rows) {

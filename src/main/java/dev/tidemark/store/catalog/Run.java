@@ -1,5 +1,6 @@
 package dev.tidemark.store.catalog;
 
+import dev.tidemark.TidemarkException;
 import dev.tidemark.definition.Words;
 import dev.tidemark.store.input.Cut;
 import java.time.Instant;
@@ -53,4 +54,21 @@ public record Run(
     public record Start(long index, long rewound, @Nullable String reason) {}
 
     public record Versions(String tidemark, String postgres, String tzdata) {}
+
+    /** Refuses a run that did not come to its end. */
+    public void requireComplete() {
+        if (!status.isComplete()) {
+            throw TidemarkException.input("Run " + id + " has the status " + status
+                    + ", and so no results. 'tidemark runs' lists the others.");
+        }
+    }
+
+    /** Refuses also a run whose results are gone. */
+    public void requireResults() {
+        requireComplete();
+        if (isPruned) {
+            throw TidemarkException.input("The results of run " + id + " were pruned. 'tidemark rerun " + id
+                    + "' rebuilds them as a new run.");
+        }
+    }
 }

@@ -70,7 +70,8 @@ public final class Runs {
         }
         List<String> names = pipelines(Stream.ofNullable(pipeline).toList());
         if (names.size() != 1) {
-            throw TidemarkException.input("Say whose " + reference + " run you mean, with --pipeline.");
+            throw TidemarkException.input("There are several pipelines, so '" + reference
+                    + "' needs one to be named, as with --pipeline. Or give the run's id.");
         }
         return (reference.equals("current") ? current(names.get(0)) : previous(names.get(0)))
                 .orElseThrow(() ->
@@ -92,11 +93,13 @@ public final class Runs {
         return list(RUNS.PIPELINE.in(pipelines(names)).and(RUNS.RUN_ID.lt(id)), limit);
     }
 
-    /** The newest run that this program completed as it would complete an order now, but perhaps on another cut. */
+    /** The newest run that this program promoted or blocked, as it would an order now, but perhaps on another cut. */
     public Optional<Run> lastLike(RunOrder order) {
         return first(RUNS.VERSION_ID
                         .eq(order.version().id())
-                        .and(RUNS.FINGERPRINT.isNotNull())
+                        .and(RUNS.STATUS
+                                .eq(Run.Status.BLOCKED.toString())
+                                .or(RUNS.RUN_ID.in(DSL.select(PROMOTIONS.RUN_ID).from(PROMOTIONS))))
                         .and(RUNS.RERUN_OF.isNull())
                         .and(RUNS.UNTIL.isNull()))
                 .filter(run -> run.versions().tidemark().equals(Build.version()));
@@ -145,7 +148,7 @@ public final class Runs {
                 row.getFingerprint(),
                 row.getWatermark(),
                 row.getError(),
-                new Run.Start(row.getResumedAt(), row.getRewound(), row.getRewindReason()),
+                new Run.Start(row.getResumedIndex(), row.getRewound(), row.getRewindReason()),
                 row.getTraceId(),
                 row.getStartedBy(),
                 row.getStartedAt(),
@@ -212,7 +215,7 @@ public final class Runs {
                 .set(RUNS.STATUS, Run.Status.SUCCEEDED.toString())
                 .set(RUNS.FINGERPRINT, fingerprint)
                 .set(RUNS.WATERMARK, finite(watermark))
-                .set(RUNS.RESUMED_AT, start.index())
+                .set(RUNS.RESUMED_INDEX, start.index())
                 .set(RUNS.REWOUND, start.rewound())
                 .set(RUNS.REWIND_REASON, start.reason())
                 .set(RUNS.FINISHED_AT, now())
@@ -244,15 +247,7 @@ public final class Runs {
     /** Makes sure that a run has results, and keeps them until the transaction ends. */
     void holdResults(Run run) {
         lockPipeline(run.pipeline());
-        Run now = get(run.id());
-        if (!now.status().isComplete()) {
-            throw TidemarkException.input(
-                    "Run " + run.id() + " has the status " + now.status() + ", and so no results.");
-        }
-        if (now.isPruned()) {
-            throw TidemarkException.input("The results of run " + run.id() + " were pruned. 'tidemark rerun " + run.id()
-                    + "' rebuilds them as a new run.");
-        }
+        get(run.id()).requireResults();
     }
 
     /** Makes a run its pipeline's current one, if it is not, and logs that. */

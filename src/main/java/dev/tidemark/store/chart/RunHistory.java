@@ -14,7 +14,7 @@ public final class RunHistory {
     private RunHistory() {}
 
     public static Sheet list(Transaction transaction, String pipeline, Slice slice) {
-        return RunTables.read(transaction, """
+        return Sheet.of(transaction, """
                 select run_id, status, is_current, is_pruned, rerun_of, array_to_string(labels, ', ') as labels,
                        date_trunc('second', started_at) as started_at, rows,
                        rows - accepted - backfilled - filtered as left_out, fingerprint

@@ -4,16 +4,12 @@ import static java.util.stream.Collectors.joining;
 
 import dev.tidemark.store.Sql;
 import dev.tidemark.store.Transaction;
-import dev.tidemark.store.UserQuery;
 import dev.tidemark.store.audit.RunView;
 import dev.tidemark.store.audit.Sheet;
 import dev.tidemark.store.result.Relation;
 import dev.tidemark.store.result.ResultColumn;
 import dev.tidemark.store.result.ResultTable;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Reads one run straight from its layout's tables. The views join each row to the run's segments, which lets the
@@ -64,27 +60,7 @@ final class RunTables {
     }
 
     Sheet read(String query) {
-        return read(transaction, query);
-    }
-
-    static Sheet read(Transaction transaction, String query) {
-        List<UserQuery.Heading> headings = new ArrayList<>();
-        List<List<@Nullable String>> rows = new ArrayList<>();
-        UserQuery.run(transaction, query, new UserQuery.Receiver() {
-            @Override
-            public void begin(List<UserQuery.Heading> columns) {
-                headings.addAll(columns);
-            }
-
-            @Override
-            public void row(List<@Nullable String> values) {
-                rows.add(values);
-            }
-
-            @Override
-            public void end() {}
-        });
-        return new Sheet(headings, rows, rows.size());
+        return Sheet.of(transaction, query);
     }
 
     static String micros(String time) {

@@ -3,18 +3,16 @@ package dev.tidemark.store.chart;
 import static java.util.stream.Collectors.joining;
 
 import dev.tidemark.definition.Column;
-import dev.tidemark.definition.Micros;
 import dev.tidemark.definition.Operation;
-import dev.tidemark.definition.WindowShape;
 import dev.tidemark.store.Sql;
 import dev.tidemark.store.Transaction;
 import dev.tidemark.store.audit.RunView;
 import dev.tidemark.store.audit.Sheet;
+import dev.tidemark.store.audit.WindowQueries;
 import dev.tidemark.store.result.Relation;
 import dev.tidemark.store.result.ResultTable;
 import java.util.List;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /** A page of one window's events. Of the input it reads only the blocks that hold events of the window's time. */
 public final class WindowEvents {
@@ -54,26 +52,15 @@ public final class WindowEvents {
             source += " join own as i on i._seq = r._seq";
             transaction.execute("set local enable_nestloop = off; set local random_page_cost = 1.1");
         }
-        boolean closes = windowing.allowed() != Micros.FOREVER && !(windowing.shape() instanceof WindowShape.Session);
-        String closed = closes
-                ? RunTables.micros("r._watermark_before") + " >= " + RunTables.micros(end) + " + " + windowing.allowed()
-                : "false";
+
         String group = windowing.groupBy().stream()
                 .map(column -> " and " + tables.value(Relation.ENRICHED, column.name())
-                        + is(column, window.get(column.name())))
+                        + Sql.is(column.type(), window.get(column.name())))
                 .collect(joining());
         return tables.read(held + " select r._arrival_index, r._event_id, r._event_time, r._watermark_before, "
                 + (read.isEmpty() ? "" : tables.select(Relation.ENRICHED, read.stream()) + ", ")
-                + "case when " + outcome + " = 'late' or " + closed + " then '"
-                + (windowing.backfill() ? "backfilled" : "refused")
-                + "' when r._watermark_before >= " + end + " then 'corrected' else 'counted' end as _effect" + source
+                + WindowQueries.effect(windowing, outcome, "r._watermark_before", end) + source
                 + " where " + outcome + " in ('accepted', 'late', 'backfilled')" + group + " order by r._arrival_index"
                 + slice.sql());
-    }
-
-    private static String is(Column column, @Nullable String value) {
-        return value == null
-                ? " is null"
-                : " = " + Sql.literal(value) + "::" + column.type().sql();
     }
 }
