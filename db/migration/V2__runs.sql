@@ -11,6 +11,7 @@ create table tidemark_store.pipeline_versions (
     pipeline      text    not null references tidemark_store.pipelines,
     layout_id     integer not null references tidemark_store.pipeline_versions,
     replay_key    text    not null,
+    inputs        text[]  not null,
     unique (definition_id, pipeline)
 );
 

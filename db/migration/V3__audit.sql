@@ -81,3 +81,46 @@ begin
 end
 $$;
 revoke execute on function tidemark_store.diff_plan, tidemark_store.diff_query from public;
+
+-- What the next run will see of an input that a run did not. Without a run, that is all of it.
+create function tidemark_store.backlog(of_input text, run integer, out added bigint, out voided bigint)
+    language plpgsql stable security definer set search_path = pg_catalog, pg_temp as
+$$
+declare
+    cut    bigint := coalesce((select cut_id from tidemark_store.runs where run_id = run), 0);
+    bound  timestamptz := (select until from tidemark_store.runs where run_id = run);
+    in_cut int8multirange;
+    beyond bigint;
+begin
+    select coalesce(sum(row_count) filter (where not is_seen and not is_voided), 0),
+           coalesce(sum(row_count) filter (where is_seen and is_voided), 0),
+           range_agg(seqs) filter (where is_seen and not is_voided and bound is not null)
+    into added, voided, in_cut
+    from (select row_count, seqs, (e.cut_id <= cut) is true as is_seen, v.load_id is not null as is_voided
+          from tidemark_store.ledger as e
+          left join tidemark_store.voids as v using (load_id)
+          where input = of_input and (v.cut_id <= cut) is not true) as entries;
+    if in_cut is not null then
+        execute format('select count(*) from tidemark_in.%I where _arrived_at > $1 and _seq <@ $2', of_input)
+            into beyond using bound, in_cut;
+        added := added + beyond;
+    end if;
+end
+$$;
+
+create view tidemark.status as
+select v.pipeline, r.run_id, r.watermark, holder.stream as held_by_stream, holder.source as held_by_source,
+       array(select concat_ws('/', stream, name) from tidemark_store.run_sources as s
+             where s.run_id = r.run_id and idle order by position) as idle_sources,
+       coalesce(pending.row_count, 0) as pending, backlog.not_replayed, backlog.voided_since
+from tidemark_store.pipeline_versions as v
+join tidemark_store.pipelines as p on p.name = v.pipeline
+left join tidemark_store.runs as r on r.run_id = p.current_run_id
+left join tidemark.sources as holder on holder.run_id = r.run_id and holder.holds_watermark
+left join tidemark_store.run_totals as pending on pending.run_id = r.run_id and pending.subject = 'pending'
+cross join lateral (select sum(added)::bigint as not_replayed, sum(voided)::bigint as voided_since
+                    from unnest(v.inputs) as input, tidemark_store.backlog(input, r.run_id)) as backlog
+where v.definition_id = (select max(definition_id) from tidemark_store.definitions);
+comment on view tidemark.status is 'Why nothing more is coming out: one row for each pipeline, about its current run';
+comment on column tidemark.status.pending is 'The windows, outer rows or sorted rows that wait for the watermark';
+comment on column tidemark.status.not_replayed is 'The rows of its streams and dimensions that the next run will add';

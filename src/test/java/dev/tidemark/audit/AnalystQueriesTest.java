@@ -25,6 +25,8 @@ class AnalystQueriesTest {
             assertThat(files.map(file -> file.getFileName().toString().replace(".sql", "")))
                     .containsExactlyInAnyOrder(
                             "published_by",
+                            "window_story",
+                            "event_story",
                             "most_corrected_windows",
                             "lateness_by_source",
                             "rows_accounted_for",
@@ -53,6 +55,21 @@ class AnalystQueriesTest {
         assertThat(query("most_corrected_windows"))
                 .hasSize(10)
                 .startsWith("2013-03-08 00:00:00+00|EWR|13|11|24", "2013-03-08 23:00:00+00|LGA|13|5|18");
+
+        assertThat(query("window_story"))
+                .hasSize(14)
+                .endsWith(
+                        "27901|event accepted|WN719-LGA-0331|2013-04-01 00:30:00+00|",
+                        "27929|published initial||2013-04-01 01:10:00+00|9",
+                        "27954|event accepted|FL354-LGA-0331|2013-04-01 01:15:00+00|",
+                        "27954|published correction|FL354-LGA-0331|2013-04-01 01:15:00+00|10",
+                        "27962|event accepted|UA1642-LGA-0331|2013-04-01 01:44:00+00|",
+                        "27962|published correction|UA1642-LGA-0331|2013-04-01 01:44:00+00|11");
+        assertThat(query("event_story"))
+                .singleElement()
+                .asString()
+                .startsWith(
+                        "27949|late|2013-03-31 22:55:00+00|2013-04-01 01:15:00+00|2013-03-31 22:00:00+00|9|2013-03-31 22:00:00+00|");
 
         // A run that ends at that arrival must have published the same.
         List<String> published = query("published_by");

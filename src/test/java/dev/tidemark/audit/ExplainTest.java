@@ -124,6 +124,26 @@ class ExplainTest {
         assertThat(cells(status.get("inputs"), "input", "not_replayed")).containsExactly("sales 1", "shops 0");
     }
 
+    @Test
+    void theStatusViewSaysTheSameInSql() {
+        String status =
+                "select run_id, watermark, held_by_source, idle_sources, pending, not_replayed, voided_since from tidemark.status";
+        String definition =
+                Shop.DEFINITION.replace("    id: id\n", "    id: id\n    source: shop\n    sources: [x, y]\n");
+        bench.apply(definition);
+        Shop.sell(bench, "a 00:10 00:10 x 1", "b 05:10 05:10 x 1");
+        assertThat(bench.rows(status)).containsExactly("|||{}|0|2|0");
+
+        bench.run();
+        Shop.sell(bench, "c 06:10 06:10 x 1");
+        assertThat(bench.rows(status)).containsExactly("1||y|{}|2|1|0");
+
+        bench.apply(definition.replace("    group_by", "    watermark: {idle: 1m}\n    group_by"));
+        bench.run("--until", "2026-03-02T09:05:30Z", "--promote");
+        bench.tidemark("void", "1").succeeded();
+        assertThat(bench.rows(status)).containsExactly("2|2026-03-02 09:05:10+00|x|{sales/y}|1|1|2");
+    }
+
     private JsonNode explain(String... arguments) {
         return bench.tidemark(Stream.concat(Stream.of("explain", "--json"), Stream.of(arguments))
                         .toArray(String[]::new))

@@ -149,7 +149,12 @@ public final class Applier {
                 .findFirst()
                 .orElse(new Layout(pipeline.name(), id, shape));
         sql.executeInsert(new PipelineVersionsRecord(
-                id, definitionId, pipeline.name(), layout.id(), replayKey(pipeline, layout)));
+                id,
+                definitionId,
+                pipeline.name(),
+                layout.id(),
+                replayKey(pipeline, layout),
+                pipeline.inputs().stream().map(Input::name).toArray(String[]::new)));
         int position = 0;
         for (Expression expression : pipeline.expressions()) {
             String[] columns = expression.columns().toArray(String[]::new);
