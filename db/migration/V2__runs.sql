@@ -170,6 +170,7 @@ select r.run_id, r.pipeline, r.status, r.run_id is not distinct from p.current_r
        d.hash as definition_hash, d.source as definition, r.cut_id, c.taken_at as cut_taken_at,
        r.until, r.finish, r.rerun_of, r.resumed_index, r.watermark,
        n.rows, n.accepted, n.late, n.backfilled, n.duplicate, n.missing, n.filtered, n.invalid, n.future,
+       n.rows - n.accepted - n.backfilled - n.filtered as left_out,
        array(select name from tidemark_store.labels as l where l.run_id = r.run_id order by name) as labels,
        r.pruned_at is not null as is_pruned, r.started_by, r.started_at, r.finished_at, r.error, r.trace_id,
        r.tidemark_version, r.postgres_version, r.tzdata_version

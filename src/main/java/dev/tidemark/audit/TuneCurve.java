@@ -1,8 +1,10 @@
 package dev.tidemark.audit;
 
 import dev.tidemark.TidemarkException;
+import dev.tidemark.definition.Micros;
 import dev.tidemark.definition.Operation;
 import dev.tidemark.definition.Pipeline;
+import dev.tidemark.definition.Words;
 import dev.tidemark.run.Progress;
 import dev.tidemark.run.Tuning;
 import dev.tidemark.store.Database;
@@ -63,6 +65,20 @@ public record TuneCurve(Pipeline pipeline, List<Trial> trials, boolean waitsByAr
             }
         }
         return new TuneCurve(pipeline, trials, rehearsal.hasArrivals());
+    }
+
+    /** Reads a delay to try, as the user wrote it. */
+    public static long parseDelay(String text) {
+        return Micros.parseDuration(text).stream()
+                .filter(duration -> duration >= 0)
+                .findFirst()
+                .orElseThrow(() -> TidemarkException.input(
+                        Words.quote(text) + " is no duration to try. Write one like 0s, 30s or 1h30m."));
+    }
+
+    /** Reads an allowance to try, which may also be for ever. */
+    public static long parseAllowance(String text) {
+        return text.equals("forever") ? Micros.FOREVER : parseDelay(text);
     }
 
     /** Whether a trial has the pipeline's own settings. */

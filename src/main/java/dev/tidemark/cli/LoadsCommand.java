@@ -1,12 +1,11 @@
 package dev.tidemark.cli;
 
-import dev.tidemark.TidemarkException;
 import dev.tidemark.store.Database;
 import dev.tidemark.store.catalog.LoadListing;
 import java.util.ArrayList;
 import java.util.List;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Option;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
 
 @Command(
@@ -16,19 +15,17 @@ final class LoadsCommand extends Action {
     @Parameters(paramLabel = "NAME", description = "The streams and dimensions (default: all).")
     private List<String> inputs = new ArrayList<>();
 
-    @Option(names = "--limit", paramLabel = "N", description = "The most loads to list (default: 50; 0 for all).")
-    private int limit = 50;
+    @Mixin
+    private ListingOption limit = new ListingOption();
 
     @Override
     public Integer call() {
-        if (limit < 0) {
-            throw TidemarkException.input("--limit must be 0, for all, or more.");
-        }
+        int most = limit.most();
         try (Database database = open()) {
             database.run(transaction -> LoadListing.list(
                     transaction,
                     inputs,
-                    limit == 0 ? Integer.MAX_VALUE : limit,
+                    most,
                     main().json(),
                     (main().json() ? RowFormat.JSON : RowFormat.TABLE).printer(out())));
             return Exit.SUCCESS;

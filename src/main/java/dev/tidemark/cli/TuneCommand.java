@@ -59,10 +59,9 @@ final class TuneCommand extends Action {
     public Integer call() {
         double refused = share(mostRefused);
         double corrected = share(mostCorrected);
-        List<Long> delaysToTry = delays.stream().map(TuneCommand::duration).toList();
-        List<Long> allowancesToTry = allowances.stream()
-                .map(text -> text.equals("forever") ? Micros.FOREVER : duration(text))
-                .toList();
+        List<Long> delaysToTry = delays.stream().map(TuneCurve::parseDelay).toList();
+        List<Long> allowancesToTry =
+                allowances.stream().map(TuneCurve::parseAllowance).toList();
         try (Database database = open()) {
             TuneCurve curve =
                     TuneCurve.of(database, pipeline, delaysToTry, allowancesToTry, threads.tuning(), progress());
@@ -90,14 +89,6 @@ final class TuneCommand extends Action {
                     () -> lines(curve, suggestion));
             return Exit.SUCCESS;
         }
-    }
-
-    private static long duration(String text) {
-        return Micros.parseDuration(text).stream()
-                .filter(duration -> duration >= 0)
-                .findFirst()
-                .orElseThrow(() -> TidemarkException.input(
-                        Words.quote(text) + " is no duration to try. Write one like 0s, 30s or 1h30m."));
     }
 
     private static double share(String percent) {
@@ -155,8 +146,8 @@ final class TuneCommand extends Action {
             lines.add("A wait runs from a window's end to its first publication, in "
                     + (curve.waitsByArrival() ? "arrival" : "event") + " time.");
         }
-        String target = "at most " + mostRefused.replace("%", "") + "% of rows refused"
-                + (hasWindows ? " and " + mostCorrected.replace("%", "") + "% of windows corrected" : "");
+        String target = "at most " + mostRefused + " of rows refused"
+                + (hasWindows ? " and " + mostCorrected + " of windows corrected" : "");
         lines.add(suggestion
                 .map(trial ->
                         "For " + target + ", the quickest of these is delay: " + Micros.formatDuration(trial.delay())

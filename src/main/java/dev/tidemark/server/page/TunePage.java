@@ -7,7 +7,6 @@ import dev.tidemark.definition.Definition;
 import dev.tidemark.definition.Micros;
 import dev.tidemark.definition.Operation;
 import dev.tidemark.definition.Pipeline;
-import dev.tidemark.definition.Words;
 import dev.tidemark.run.Progress;
 import dev.tidemark.run.Tuning;
 import dev.tidemark.store.Database;
@@ -17,6 +16,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.concurrent.Semaphore;
+import java.util.function.Function;
 import java.util.function.ToDoubleFunction;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -57,8 +57,8 @@ public record TunePage(
         }
         Outcomes result = null;
         if (address.has("replay") && !fromElsewhere) {
-            List<Long> delays = durations(address.text("delay"), false);
-            List<Long> allowances = durations(address.text("allowed"), true);
+            List<Long> delays = durations(address.text("delay"), TuneCurve::parseDelay);
+            List<Long> allowances = durations(address.text("allowed"), TuneCurve::parseAllowance);
             if (!turn.tryAcquire()) {
                 throw new PageFailure(
                         429,
@@ -77,26 +77,18 @@ public record TunePage(
                 result);
     }
 
-    private static List<Long> durations(String list, boolean mayBeForever) {
+    private static List<Long> durations(String list, Function<String, Long> parser) {
         List<Long> durations = Pattern.compile(",")
                 .splitAsStream(list)
                 .map(String::strip)
                 .filter(text -> !text.isEmpty())
-                .map(text -> mayBeForever && text.equals("forever") ? Micros.FOREVER : duration(text))
+                .map(parser)
                 .toList();
         if (durations.size() > MOST_CHOICES) {
             throw TidemarkException.input("This page tries at most " + MOST_CHOICES
                     + " delays and as many allowances. 'tidemark tune' takes more.");
         }
         return durations;
-    }
-
-    private static long duration(String text) {
-        return Micros.parseDuration(text).stream()
-                .filter(duration -> duration >= 0)
-                .findFirst()
-                .orElseThrow(() -> TidemarkException.input(
-                        Words.quote(text) + " is no duration to try. Write one like 0s, 30s or 1h30m."));
     }
 
     private static Outcomes outcomes(TuneCurve curve) {

@@ -13,7 +13,7 @@ public final class RunListing {
             run_id, pipeline, status,
             concat_ws(', ', case when is_current then 'current' end, case when is_pruned then 'pruned' end,
                       'rerun of ' || rerun_of, nullif(array_to_string(labels, ', '), '')) as notes,
-            date_trunc('second', started_at) as started_at, rows, rows - accepted - backfilled - filtered as left_out,
+            date_trunc('second', started_at) as started_at, rows, left_out,
             fingerprint""";
     private static final String FULL = """
             run_id, pipeline, status, is_current, fingerprint, definition_hash, cut_id, until, finish, rerun_of,

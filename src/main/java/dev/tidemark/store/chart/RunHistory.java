@@ -17,7 +17,7 @@ public final class RunHistory {
         return Sheet.of(transaction, """
                 select run_id, status, is_current, is_pruned, rerun_of, array_to_string(labels, ', ') as labels,
                        date_trunc('second', started_at) as started_at, rows,
-                       rows - accepted - backfilled - filtered as left_out, fingerprint
+                       left_out, fingerprint
                 from tidemark.runs where run_id in (select run_id from tidemark_store.runs where pipeline = %s
                                                     order by run_id desc%s)
                 order by run_id desc""".formatted(Sql.literal(pipeline), slice.sql()));
