@@ -61,11 +61,11 @@ public final class Arrivals {
 
     private List<Point> sample(ResultTable table, String watermark, String outcome, long reach, int most) {
         String query = "select point.* from generate_series(" + first + "::bigint, " + last + ", " + partLength()
-                + ") as part (start), lateral (select r._arrival_index as index, " + micros("r._event_time")
+                + ") as part (_start), lateral (select r._arrival_index as index, " + micros("r._event_time")
                 + " as time, coalesce("
                 + micros(watermark) + ", " + Micros.BEGINNING + ") as watermark, " + outcome + " as outcome"
                 + tables.from(table)
-                + " and r._arrival_index between start and least(start + " + (reach - 1) + ", " + last
+                + " and r._arrival_index between _start and least(_start + " + (reach - 1) + ", " + last
                 + ") and r._event_time is not null limit " + most + ") as point order by index";
         return tables.read(query).named().stream()
                 .map(row -> new Point(

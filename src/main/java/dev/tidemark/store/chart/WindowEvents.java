@@ -45,10 +45,10 @@ public final class WindowEvents {
                 .anyMatch(name -> !name.startsWith("_")
                         && tables.column(Relation.ENRICHED, name).own())) {
             held +=
-                    ", own as materialized (select i.* from (select min(_seq) as low, max(_seq) as high from held group by _seq / "
+                    ", own as materialized (select i.* from (select min(_seq) as _low, max(_seq) as _high from held group by _seq / "
                             + NEIGHBOURS + ") as near, lateral (select * from "
                             + Sql.table(view.pipeline().from())
-                            + " where _seq between low and high offset 0) as i)";
+                            + " where _seq between _low and _high offset 0) as i)";
             source += " join own as i on i._seq = r._seq";
             transaction.execute("set local enable_nestloop = off; set local random_page_cost = 1.1");
         }

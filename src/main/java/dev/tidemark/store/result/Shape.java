@@ -3,7 +3,6 @@ package dev.tidemark.store.result;
 import dev.tidemark.definition.Column;
 import dev.tidemark.definition.Dimension;
 import dev.tidemark.definition.Input;
-import dev.tidemark.definition.Lookup;
 import dev.tidemark.definition.Operation;
 import dev.tidemark.definition.Pipeline;
 import dev.tidemark.definition.Selected;
@@ -52,7 +51,7 @@ public record Shape(List<String> inputs, Map<Relation, List<ResultColumn>> relat
                         integers("_arrival_index", "_seq"),
                         times("_event_time"),
                         texts("_outcome"),
-                        stored(pipeline.lookups().stream().map(Lookup::version).toList())));
+                        pipeline.lookups().stream().map(ResultColumn::versionOf).toList()));
         if (operation instanceof Operation.Windowing windowing) {
             addWindows(windowing, relations);
         } else if (operation instanceof Operation.Join join) {

@@ -64,7 +64,7 @@ public final class Totals implements Serializable {
         StringBuilder lines = new StringBuilder();
         shape.relations()
                 .forEach((relation, columns) -> lines.append(columns.stream()
-                        .filter(ResultColumn::counts)
+                        .filter(ResultColumn::isListed)
                         .map(column -> column.name() + " " + column.sqlType())
                         .collect(joining(", ", relation + "(", ") " + of(relation) + "\n"))));
         return SCHEME + "-" + Sha256.hex(lines.toString()).substring(0, FINGERPRINT_DIGITS);

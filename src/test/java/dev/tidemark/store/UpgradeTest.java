@@ -1,0 +1,117 @@
+package dev.tidemark.store;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.tidemark.testing.FrozenStore;
+import dev.tidemark.testing.Queries;
+import dev.tidemark.testing.TestPostgres;
+import dev.tidemark.testing.Workbench;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import tools.jackson.databind.JsonNode;
+
+/** What users stored with a released program opens, whole, in this one. */
+class UpgradeTest {
+    private static final FrozenStore RELEASED = FrozenStore.ofFormat(1);
+
+    @RegisterExtension
+    final Workbench bench = new Workbench();
+
+    /** Only its role is used. */
+    @RegisterExtension
+    final Workbench analyst = new Workbench();
+
+    @BeforeEach
+    void restore() {
+        RELEASED.restore(bench, analyst.name());
+    }
+
+    @AfterEach
+    void freeTheAnalyst() {
+        bench.asSuperuser("drop owned by " + analyst.name());
+    }
+
+    /** A query for each table and view that a role may read, with the columns that it has now. */
+    private static List<String> queries(String url) {
+        return Queries.rows(url, """
+                select format('select %s from %I.%I', string_agg(quote_ident(column_name), ', '), table_schema, table_name)
+                from information_schema.columns
+                where table_schema ~ '^(public|tidemark|tidemark_in|tm_.*)$' group by table_schema, table_name""");
+    }
+
+    private static Map<String, List<String>> answers(String url, List<String> queries) {
+        return queries.stream()
+                .collect(Collectors.toMap(
+                        query -> query,
+                        query -> Queries.rows(url, query).stream().sorted().toList()));
+    }
+
+    @Test
+    void everyViewKeepsItsRowsAndItsGrants() {
+        String asAnalyst = TestPostgres.urlAs(analyst.name(), bench.name());
+        List<String> owners = queries(bench.url());
+        List<String> analysts = queries(asAnalyst).stream()
+                .filter(query -> !query.endsWith(".quarantine"))
+                .toList();
+        Map<String, List<String>> owned = answers(bench.url(), owners);
+        Map<String, List<String>> granted = answers(asAnalyst, analysts);
+        assertThat(owners).hasSizeGreaterThan(80);
+        assertThat(analysts).anyMatch(query -> query.endsWith("public.since_opening"));
+
+        bench.tidemark("runs").succeeded();
+
+        assertThat(bench.value("select max(version::int) from tidemark_store.flyway_schema_history"))
+                .isEqualTo(Integer.toString(Migrations.LATEST));
+        assertThat(answers(bench.url(), owners)).isEqualTo(owned);
+        assertThat(answers(asAnalyst, analysts)).isEqualTo(granted);
+    }
+
+    @Test
+    void everyRunVerifiesAndRerunsToItsFingerprint() {
+        List<String> runs = bench.rows("select run_id from tidemark.runs order by 1");
+        assertThat(runs).hasSize(26);
+        for (String run : runs) {
+            bench.tidemark("verify", run).succeeded();
+            bench.tidemark("rerun", run).succeeded();
+        }
+    }
+
+    @Test
+    void diffAnswersAsItDid() {
+        JsonNode now =
+                bench.tidemark("diff", "opening", "current", "--json").exited(1).json();
+
+        RELEASED.answer("diff.json")
+                .forEachEntry((key, was) -> assertThat(now.get(key)).as(key).isEqualTo(was));
+    }
+
+    @Test
+    void theNextRunsGoOnFromWhatWasStored() {
+        List<String> before =
+                bench.rows("select fingerprint from tidemark.runs where is_current and not finish order by pipeline");
+        bench.run();
+        assertThat(
+                        bench.rows(
+                                "select fingerprint from tidemark.runs where is_current and pipeline <> 'takings' order by pipeline"))
+                .isEqualTo(before);
+
+        bench.load(
+                "orders",
+                "id,till,shop,buyer,amount,extra,at,got\nj,t1,x,b1,100,,2026-03-02T09:05:00Z,2026-03-02T09:05:01Z\n");
+        bench.rows("insert into visits values (5, 'x', '2026-03-02 09:06Z')");
+
+        assertThat(bench.run("takings").out()).contains("1 row, continuing after the first 9");
+        assertThat(bench.value("select total::int from city_totals")).isEqualTo("177");
+        assertThat(bench.run("visited").out()).contains("1 row, continuing after the first 4");
+        bench.apply(bench.value("select definition from tidemark.runs where run_id = 26") + "# A harmless edit.\n");
+        assertThat(bench.run("sliding").out()).contains("1 row, continuing after the first 9");
+        bench.tidemark("rerun", "current", "--pipeline", "takings").succeeded();
+        bench.tidemark("prune", "--keep", "1").succeeded();
+        bench.tidemark("verify", "opening").succeeded();
+    }
+}
