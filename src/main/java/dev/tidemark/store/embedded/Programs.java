@@ -12,10 +12,12 @@ import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.regex.Pattern;
 
 /** Runs the server's programs in its folder. They refuse to run as root, so root runs them as someone else. */
 final class Programs {
     private static final String NOBODY = "65534";
+    private static final Pattern WRAPPER = Pattern.compile("\\S*\\b(unshare|setpriv) |\\S*sh -c exec \"");
 
     private final Path folder;
     private final Path installation;
@@ -23,11 +25,24 @@ final class Programs {
 
     Programs(Path folder) throws IOException {
         this.folder = folder;
-        installation = folder.resolve("programs-" + Build.postgresVersion());
+        installation = installationIn(folder);
         if (!Files.exists(installation)) {
             Binaries.unpack(installation);
         }
         prefix = new UnixSystem().getUid() == 0 ? disguise() : List.of();
+    }
+
+    private static Path installationIn(Path folder) {
+        return folder.resolve("programs-" + Build.postgresVersion());
+    }
+
+    /** Whether any process is one of this folder's programs, or is a wrapper that is about to become one. */
+    static boolean areAtWork(Path folder) {
+        String programs = installationIn(folder).resolve("bin") + "/";
+        return ProcessHandle.allProcesses()
+                .flatMap(process -> process.info().commandLine().stream())
+                .anyMatch(line -> line.startsWith(programs)
+                        || (line.contains(programs) && WRAPPER.matcher(line).lookingAt()));
     }
 
     /** A user namespace changes no file. Where that is forbidden, as in many containers, the folder goes to nobody. */

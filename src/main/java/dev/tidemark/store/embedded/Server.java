@@ -23,6 +23,7 @@ import java.util.Optional;
 final class Server {
     private static final Duration POLL = Duration.ofMillis(100);
     private static final int POLLS_WHILE_RECOVERING = 6000;
+    private static final int POLLS_FOR_ORPHANS = 600;
     private static final int START_ATTEMPTS = 20;
     private static final String SETTINGS = """
 
@@ -49,6 +50,7 @@ final class Server {
 
     /** Makes the data folder, which appears whole or not at all. */
     void create() throws IOException {
+        awaitOrphans();
         byte[] secret = new byte[18];
         new SecureRandom().nextBytes(secret);
         Folders.writePrivate(folder.resolve("password"), HexFormat.of().formatHex(secret));
@@ -56,7 +58,6 @@ final class Server {
         for (File abandoned : requireNonNull(folder.toFile().listFiles((in, name) -> name.startsWith("creating-")))) {
             Folders.delete(abandoned.toPath());
         }
-        // A new name each time: the initdb of a killed command may still be writing to the last one.
         String draft = "creating-" + ProcessHandle.current().pid();
         Programs programs = new Programs(folder);
         programs.run(
@@ -118,7 +119,15 @@ final class Server {
         return process.get().info().command().orElse("").endsWith("postgres");
     }
 
+    /** A command that was killed may have left a program at work, making the data folder or starting the server. */
+    private void awaitOrphans() throws IOException {
+        for (int poll = 0; poll < POLLS_FOR_ORPHANS && !isRunning() && Programs.areAtWork(folder); poll++) {
+            Pause.of(POLL);
+        }
+    }
+
     void ensureRunning() throws IOException {
+        awaitOrphans();
         for (int attempt = 1; !isRunning(); attempt++) {
             try {
                 start();
