@@ -23,7 +23,7 @@ final class SqlCommand extends Action {
     public Integer call() throws IOException {
         String text = query.equals("-") ? new String(main().terminal().in().readAllBytes(), UTF_8) : query;
         try (Database database = open()) {
-            database.run(transaction ->
+            database.runAsTyped(transaction ->
                     UserQuery.run(transaction, text, (main().json() ? RowFormat.JSON : format).printer(out())));
             return Exit.SUCCESS;
         }

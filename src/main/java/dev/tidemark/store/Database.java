@@ -3,6 +3,7 @@ package dev.tidemark.store;
 import com.zaxxer.hikari.HikariConfig;
 import com.zaxxer.hikari.HikariDataSource;
 import com.zaxxer.hikari.pool.HikariPool;
+import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -34,6 +35,7 @@ public final class Database implements AutoCloseable {
     private final DatabaseUrl url;
     private final Host host;
     private final HikariDataSource pool;
+    private final Session session;
 
     private Database(DatabaseUrl url, Host host, int connections) {
         this.url = url;
@@ -50,6 +52,12 @@ public final class Database implements AutoCloseable {
         try {
             pool = new HikariDataSource(config);
         } catch (HikariPool.PoolInitializationException refused) {
+            throw Failures.unreachable(url, refused);
+        }
+        try (Connection first = pool.getConnection()) {
+            session = Session.of(first);
+        } catch (SQLException refused) {
+            pool.close();
             throw Failures.unreachable(url, refused);
         }
     }
@@ -84,8 +92,17 @@ public final class Database implements AutoCloseable {
         return url;
     }
 
+    /** Whether a pooler shares out the server's connections, of which there may be very few. */
+    public boolean isPooled() {
+        return session.isPooled();
+    }
+
     /** Begins a transaction, at READ COMMITTED whatever the role's default. The caller closes it. */
     public Transaction begin() {
+        return begin("read committed", session.forOwnWork());
+    }
+
+    private Transaction begin(String isolation, String settings) {
         Transaction transaction;
         try {
             transaction = new Transaction(pool.getConnection(), pool::evictConnection);
@@ -93,7 +110,7 @@ public final class Database implements AutoCloseable {
             throw Failures.unreachable(url, refused);
         }
         try {
-            transaction.execute("set transaction isolation level read committed; set local timezone = 'UTC'");
+            transaction.execute("set transaction isolation level " + isolation + "; " + settings);
             return transaction;
         } catch (RuntimeException lost) {
             transaction.close();
@@ -103,7 +120,26 @@ public final class Database implements AutoCloseable {
 
     /** Does some work in a transaction, and commits it. */
     public <T> T call(Function<Transaction, T> work) {
-        try (Transaction transaction = begin()) {
+        return complete(begin(), work);
+    }
+
+    /** Reads in one snapshot, so that a run which is found to have results still has them, whatever is pruned. */
+    public <T> T read(Function<Transaction, T> work) {
+        return complete(begin("repeatable read", session.forOwnWork()), work);
+    }
+
+    /** As {@link #read}, for work that gives nothing back. */
+    public void inSnapshot(Consumer<Transaction> work) {
+        read(returning(work));
+    }
+
+    /** Runs SQL that a user typed, under the settings and timeouts of the user's role. */
+    public void runAsTyped(Consumer<Transaction> work) {
+        complete(begin("read committed", session.forUsersSql()), returning(work));
+    }
+
+    private static <T> T complete(Transaction begun, Function<Transaction, T> work) {
+        try (Transaction transaction = begun) {
             T result = work.apply(transaction);
             transaction.commit();
             return result;
@@ -113,10 +149,14 @@ public final class Database implements AutoCloseable {
     }
 
     public void run(Consumer<Transaction> work) {
-        call(transaction -> {
+        call(returning(work));
+    }
+
+    private static Function<Transaction, Boolean> returning(Consumer<Transaction> work) {
+        return transaction -> {
             work.accept(transaction);
             return true;
-        });
+        };
     }
 
     /** After a lost connection: forgets the others, which are probably lost too, and revives an embedded server. */

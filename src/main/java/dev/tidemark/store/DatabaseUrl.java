@@ -9,65 +9,86 @@ import java.net.URLDecoder;
 import java.net.URLEncoder;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Properties;
+import java.util.StringJoiner;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** Where a database is, and how to log in. Its text never shows the password. */
 public final class DatabaseUrl implements Serializable {
     private static final Pattern FORM = Pattern.compile("(jdbc:)?postgres(?:ql)?:(//)?(.*)", Pattern.DOTALL);
-    private static final Pattern WITHOUT_LOGIN = Pattern.compile("[^@]*|[^:@/]*(:\\d+)?/[^?@]*\\?\\w+=.*");
-    private static final String HOST = "(?:[\\w.-]*|\\[[\\p{XDigit}:.]+])(?::\\d{1,5})?";
-    private static final Pattern PLACE = Pattern.compile("(" + HOST + "(?:," + HOST + ")*)(?:/([^?]*))?(?:\\?(.*))?");
+    private static final Pattern WITHOUT_LOGIN = Pattern.compile("[^@]*|[^:@/?]*(:\\d+)?(/[^?@]*)?\\?\\w+=.*");
+    private static final Pattern PLACE = Pattern.compile("([^/?]*)(?:/([^?]*))?(?:\\?(.*))?");
+    private static final Pattern HOST = Pattern.compile("(?:\\[([^]]+)]|([^:\\[\\]]*))(?::(\\d*))?");
 
     private final String hosts;
     private final String database;
     private final Properties properties;
 
-    private DatabaseUrl(String hosts, String database, Properties properties) {
-        this.hosts = hosts;
-        this.database = database;
-        this.properties = properties;
+    private DatabaseUrl(ConnectionOptions options) {
+        hosts = options.hosts();
+        database = options.database();
+        properties = options.forDriver();
     }
 
-    /** Reads either form of URL. {@code PGUSER} and {@code PGPASSWORD} fill what it leaves out. */
+    /** Reads either form of URL. The {@code PG*} variables fill what it leaves out. */
     public static DatabaseUrl parse(String url, Map<String, String> environment) {
         Matcher form = FORM.matcher(url.strip());
         if (!form.matches()) {
             throw malformed();
         }
+        boolean isJdbc = form.group(1) != null;
         String rest = (form.group(2) == null ? "/" : "") + form.group(3);
         int loginEnd = WITHOUT_LOGIN.matcher(rest).matches() ? -1 : rest.lastIndexOf('@');
         Matcher place = PLACE.matcher(rest.substring(loginEnd + 1));
         if (!place.matches()) {
             throw malformed();
         }
-        Properties properties = new Properties();
-        properties.setProperty("user", environment.getOrDefault("PGUSER", System.getProperty("user.name")));
-        if (environment.containsKey("PGPASSWORD")) {
-            properties.setProperty("password", environment.get("PGPASSWORD"));
+        Map<String, String> stated = new LinkedHashMap<>();
+        String[] login = rest.substring(0, Math.max(0, loginEnd)).split(":", 2);
+        stated.put("user", decode(login[0]));
+        stated.put("password", login.length == 2 ? decode(login[1]) : "");
+        stated.put("dbname", decode(Objects.toString(place.group(2), "")));
+        readHosts(place.group(1), stated);
+        stated.values().removeIf(String::isEmpty);
+        readOptions(Objects.toString(place.group(3), ""), isJdbc, stated);
+        return new DatabaseUrl(new ConnectionOptions(stated, isJdbc, environment));
+    }
+
+    private static void readHosts(String list, Map<String, String> into) {
+        StringJoiner hosts = new StringJoiner(",");
+        StringJoiner ports = new StringJoiner(",");
+        for (String item : list.split(",", -1)) {
+            Matcher host = HOST.matcher(item);
+            if (!host.matches()) {
+                throw malformed();
+            }
+            hosts.add(decode(host.group(1) == null ? host.group(2) : host.group(1)));
+            ports.add(Objects.toString(host.group(3), ""));
         }
-        if (loginEnd > 0) {
-            String[] login = rest.substring(0, loginEnd).split(":", 2);
-            for (int i = 0; i < login.length; i++) {
-                properties.setProperty(i == 0 ? "user" : "password", decode(login[i]));
+        into.put("host", hosts.toString());
+        into.put("port", ports.toString());
+    }
+
+    /** The last of two that have one name counts. To libpq, {@code ssl=true} is another name for a mode. */
+    private static void readOptions(String query, boolean isJdbc, Map<String, String> into) {
+        for (String option : query.split("&", -1)) {
+            String[] pair = (isJdbc ? option.replace('+', ' ') : option).split("=", 2);
+            if (!isJdbc && option.equals("ssl=true")) {
+                into.put("sslmode", "require");
+            } else if (pair.length == 2) {
+                into.put(decode(pair[0]), decode(pair[1]));
+            } else if (isJdbc && option.equals("ssl")) {
+                into.put("ssl", "true");
+            } else if (!option.isEmpty()) {
+                throw TidemarkException.input("The database URL has an option without a value"
+                        + (ConnectionOptions.isKnown(option) ? ", '" + option + "'" : "")
+                        + ". Write each as name=value, as in sslmode=require, and a & in a value as %26.");
             }
         }
-        for (String option : Objects.toString(place.group(3), "").split("&", -1)) {
-            String[] pair = (form.group(1) == null ? option : option.replace('+', ' ')).split("=", 2);
-            if (pair.length == 2) {
-                properties.setProperty(decode(pair[0]), decode(pair[1]));
-            }
-        }
-        String database = decode(Objects.toString(place.group(2), ""));
-        return new DatabaseUrl(
-                place.group(1).isEmpty() || place.group(1).startsWith(":")
-                        ? "localhost" + place.group(1)
-                        : place.group(1),
-                database.isEmpty() ? properties.getProperty("user") : database,
-                properties);
     }
 
     /** A text with the passwords of any URLs in it hidden. */
@@ -83,7 +104,7 @@ public final class DatabaseUrl implements Serializable {
         }
     }
 
-    private static TidemarkException malformed() {
+    static TidemarkException malformed() {
         return TidemarkException.input(
                 "The database URL is malformed. Write postgresql://user:password@host:port/database"
                         + " or jdbc:postgresql://host:port/database?user=...");
@@ -99,6 +120,10 @@ public final class DatabaseUrl implements Serializable {
         all.setProperty("ApplicationName", "tidemark");
         all.setProperty("tcpKeepAlive", "true");
         all.setProperty("loginTimeout", "20");
+        all.setProperty("socketFactory", WatchedSockets.class.getName());
+        // A pooler may give each transaction another session, which knows no prepared statement and no earlier SET.
+        all.setProperty("prepareThreshold", "0");
+        all.setProperty("assumeMinServerVersion", "9.4");
         all.putAll(properties);
         return all;
     }

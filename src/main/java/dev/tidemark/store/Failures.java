@@ -44,7 +44,7 @@ public final class Failures {
                 ServerErrorMessage server = sql.getServerErrorMessage();
                 return server.getMessage() + "." + (server.getHint() == null ? "" : " " + server.getHint());
             }
-            deepest = cause instanceof SQLException ? cause : deepest;
+            deepest = cause instanceof SQLException || cause instanceof WatchedSockets.Vanished ? cause : deepest;
         }
         return Objects.toString(deepest.getMessage(), deepest.toString());
     }

@@ -1,12 +1,17 @@
 package dev.tidemark.store;
 
 import dev.tidemark.TidemarkException;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Proxy;
+import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.Set;
 import javax.sql.DataSource;
 import org.flywaydb.core.Flyway;
 import org.flywaydb.core.api.FlywayException;
+import org.postgresql.ds.PGSimpleDataSource;
 
 /** Brings a database's schema up to this program's. Flyway is slow to load, so it is loaded only when needed. */
 final class Migrations {
@@ -14,6 +19,7 @@ final class Migrations {
     static final int LATEST = 4;
 
     private static final int OLDEST_POSTGRES = 15;
+    private static final Set<String> ENDS_TRANSACTION = Set.of("commit", "rollback", "setAutoCommit", "close");
 
     private Migrations() {}
 
@@ -24,11 +30,7 @@ final class Migrations {
                     + Build.version() + " knows versions up to " + LATEST + ". Upgrade Tidemark.");
         }
         if (found < LATEST) {
-            database.run(lock -> {
-                // Flyway's own lock lives in its history table, so it does not cover making that table.
-                lock.execute("select pg_advisory_xact_lock(hashtextextended('tidemark migration', 0))");
-                migrate(database.connections());
-            });
+            database.run(Migrations::upgrade);
         }
     }
 
@@ -57,10 +59,16 @@ final class Migrations {
         }
     }
 
-    private static void migrate(DataSource connections) {
+    /** All in one transaction: it happens whole or not at all, and needs one connection of a pooler's. */
+    private static void upgrade(Transaction transaction) {
+        // Flyway's own lock lives in its history table, so it does not cover making that table.
+        transaction.execute("select pg_advisory_xact_lock(hashtextextended('tidemark migration', 0))");
+        if (version(transaction) >= LATEST) {
+            return;
+        }
         try {
             Flyway.configure(Migrations.class.getClassLoader())
-                    .dataSource(connections)
+                    .dataSource(within(transaction))
                     .schemas("tidemark_store")
                     .locations("classpath:dev/tidemark/migration")
                     .placeholderReplacement(false)
@@ -69,5 +77,25 @@ final class Migrations {
         } catch (FlywayException failure) {
             throw Failures.of(failure);
         }
+    }
+
+    /** Flyway asks for several connections, and commits on each. It is given one transaction, which it cannot end. */
+    private static DataSource within(Transaction transaction) {
+        Connection lent = (Connection) Proxy.newProxyInstance(
+                Migrations.class.getClassLoader(), new Class<?>[] {Connection.class}, (proxy, method, arguments) -> {
+                    try {
+                        return ENDS_TRANSACTION.contains(method.getName())
+                                ? null
+                                : method.invoke(transaction.connection(), arguments);
+                    } catch (InvocationTargetException failure) {
+                        throw failure.getTargetException();
+                    }
+                });
+        return new PGSimpleDataSource() {
+            @Override
+            public Connection getConnection() {
+                return lent;
+            }
+        };
     }
 }

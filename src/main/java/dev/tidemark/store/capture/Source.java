@@ -10,6 +10,7 @@ import dev.tidemark.definition.Words;
 import dev.tidemark.store.Database;
 import dev.tidemark.store.DatabaseUrl;
 import dev.tidemark.store.Failures;
+import dev.tidemark.store.Session;
 import dev.tidemark.store.Sql;
 import java.sql.Connection;
 import java.sql.ResultSet;
@@ -121,10 +122,10 @@ public final class Source implements AutoCloseable {
 
     private void describe(Capture capture) {
         try {
+            Session session = Session.of(connection);
             connection.setAutoCommit(false);
             statement()
-                    .execute("set transaction read only; set local timezone = 'UTC'; set local extra_float_digits = 1;"
-                            + " set local lock_timeout = '1min'");
+                    .execute("set transaction read only;" + session.forOwnWork() + " set local lock_timeout = '1min'");
             relation = capture.isQuery()
                     ? "(" + capture.source().strip().replaceFirst(";$", "") + "\n)"
                     : texts("select " + Sql.literal(capture.source()) + "::regclass::text")

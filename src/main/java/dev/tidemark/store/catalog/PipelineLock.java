@@ -25,9 +25,7 @@ public final class PipelineLock implements AutoCloseable {
     public static PipelineLock take(Database database, String pipeline) {
         Transaction transaction = database.begin();
         try {
-            transaction.execute("set local idle_in_transaction_session_timeout = 0; set local tcp_keepalives_idle = 15;"
-                    + " set local tcp_keepalives_interval = 5; set local tcp_keepalives_count = 3;"
-                    + " set local lock_timeout = '" + WAIT + "';"
+            transaction.execute("set local lock_timeout = '" + WAIT + "';"
                     + " select pg_advisory_xact_lock(hashtextextended(" + Sql.literal("tidemark run " + pipeline)
                     + ", 0));"
                     // A later statement closes that one's portal, whose snapshot would hold back vacuum.

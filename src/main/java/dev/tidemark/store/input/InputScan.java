@@ -1,10 +1,8 @@
 package dev.tidemark.store.input;
 
 import dev.tidemark.row.InputRow;
-import dev.tidemark.store.BinaryRows;
 import dev.tidemark.store.Database;
 import dev.tidemark.store.Sql;
-import dev.tidemark.store.Transaction;
 import java.util.HashMap;
 import java.util.Iterator;
 import java.util.Map;
@@ -23,7 +21,8 @@ public final class InputScan implements AutoCloseable {
     private static final int BYTES_PER_WAITING_ROW = 96;
 
     static final String SETTINGS =
-            "set local jit = off; set local synchronize_seqscans = off; set local max_parallel_workers_per_gather = 0";
+            "set local jit = off; set local synchronize_seqscans = off; set local max_parallel_workers_per_gather = 0;"
+                    + " set local row_security = off";
 
     private final Database database;
     private final ReadPlan plan;
@@ -68,7 +67,7 @@ public final class InputScan implements AutoCloseable {
     @Override
     public void close() {
         if (query != null) {
-            query.transaction.close();
+            query.rows.close();
             query = null;
         }
     }
@@ -76,8 +75,7 @@ public final class InputScan implements AutoCloseable {
     private final class Query {
         final Stretch stretch;
         final boolean sorted;
-        final Transaction transaction = database.begin();
-        final BinaryRows rows;
+        final QueryRows rows;
         final Map<Long, byte[]> waiting = new HashMap<>();
         long waitingBytes;
         long expected;
@@ -88,13 +86,7 @@ public final class InputScan implements AutoCloseable {
             this.sorted = sorted;
             this.given = given;
             expected = stretch.seqs.ceiling(fromSeq);
-            try {
-                transaction.execute(SETTINGS);
-                rows = transaction.copyOut(sql(fromSeq));
-            } catch (RuntimeException failure) {
-                transaction.close();
-                throw failure;
-            }
+            rows = QueryRows.of(database, sql(fromSeq));
         }
 
         private String sql(long fromSeq) {

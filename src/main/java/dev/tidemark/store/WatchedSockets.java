@@ -1,0 +1,190 @@
+package dev.tidemark.store;
+
+import java.io.FilterInputStream;
+import java.io.FilterOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.net.InetAddress;
+import java.net.NoRouteToHostException;
+import java.net.Socket;
+import java.net.SocketAddress;
+import java.net.SocketTimeoutException;
+import java.util.Properties;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
+import javax.net.SocketFactory;
+import jdk.net.ExtendedSocketOptions;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Makes the driver's sockets, which fail when their server has vanished. A statement may rightly take hours, so no
+ * timeout can tell. Instead, a socket that has waited for a while asks on a second one whether the server still answers.
+ */
+public final class WatchedSockets extends SocketFactory {
+    /** A request for GSS encryption, which a server or a pooler answers with one byte before any login. */
+    private static final byte[] GREETING = {0, 0, 0, 8, 0x04, (byte) 0xD2, 0x16, 0x30};
+
+    private static final String UNCONNECTED = "the driver connects its sockets itself";
+
+    private static final ScheduledExecutorService WATCH = Executors.newSingleThreadScheduledExecutor(work -> {
+        Thread thread = new Thread(work, "tidemark-watch");
+        thread.setDaemon(true);
+        return thread;
+    });
+    private static final Set<Watched> WAITING = ConcurrentHashMap.newKeySet();
+
+    static {
+        Future<?> unused = WATCH.scheduleWithFixedDelay(WatchedSockets::watch, 1, 1, TimeUnit.SECONDS);
+    }
+
+    private final Properties options;
+
+    /** The driver calls this with the connection's options. */
+    public WatchedSockets(Properties options) {
+        this.options = options;
+    }
+
+    private int option(String name, int usual) {
+        int value = Integer.parseInt(options.getProperty(name, "0"));
+        return value > 0 ? value : usual;
+    }
+
+    /** TCP's own probes notice a connection that is lost while its server is not, as after a failover. */
+    @Override
+    public Socket createSocket() throws IOException {
+        Socket socket = new Watched(option("tcp_user_timeout", 30_000));
+        if (socket.supportedOptions().contains(ExtendedSocketOptions.TCP_KEEPIDLE)) {
+            socket.setOption(ExtendedSocketOptions.TCP_KEEPIDLE, option("keepalives_idle", 15));
+            socket.setOption(ExtendedSocketOptions.TCP_KEEPINTERVAL, option("keepalives_interval", 5));
+            socket.setOption(ExtendedSocketOptions.TCP_KEEPCOUNT, option("keepalives_count", 3));
+        }
+        return socket;
+    }
+
+    private static void watch() {
+        WAITING.stream()
+                .filter(Watched::isOverdue)
+                .collect(Collectors.groupingBy(Socket::getRemoteSocketAddress))
+                .forEach((server, sockets) -> {
+                    boolean answers = answers(server, sockets.get(0).patienceMillis * 2 / 3);
+                    sockets.forEach(socket -> socket.judge(answers));
+                });
+    }
+
+    /** A refusal is an answer: the machine is there, and would have reset a connection that it had lost. */
+    private static boolean answers(SocketAddress server, int millis) {
+        try (Socket probe = new Socket()) {
+            probe.connect(server, millis);
+            probe.setSoTimeout(millis);
+            probe.getOutputStream().write(GREETING);
+            probe.getInputStream().read();
+            return true;
+        } catch (IOException failure) {
+            return !(failure instanceof SocketTimeoutException || failure instanceof NoRouteToHostException);
+        }
+    }
+
+    private interface Transfer {
+        int run() throws IOException;
+    }
+
+    private static final class Watched extends Socket {
+        private final int patienceMillis;
+        private volatile long lastSign;
+        private volatile boolean abandoned;
+
+        Watched(int patienceMillis) {
+            this.patienceMillis = patienceMillis;
+        }
+
+        boolean isOverdue() {
+            return System.nanoTime() - lastSign > TimeUnit.MILLISECONDS.toNanos(patienceMillis / 3);
+        }
+
+        void judge(boolean serverAnswers) {
+            if (serverAnswers) {
+                lastSign = System.nanoTime();
+            } else if (WAITING.contains(this) && isOverdue()) {
+                abandoned = true;
+                try {
+                    close();
+                } catch (IOException closed) {
+                    LoggerFactory.getLogger(WatchedSockets.class).debug("The socket was lost already", closed);
+                }
+            }
+        }
+
+        private int await(Transfer transfer) throws IOException {
+            lastSign = System.nanoTime();
+            WAITING.add(this);
+            try {
+                return transfer.run();
+            } catch (IOException failure) {
+                throw abandoned ? new Vanished(failure) : failure;
+            } finally {
+                WAITING.remove(this);
+            }
+        }
+
+        @Override
+        public InputStream getInputStream() throws IOException {
+            return new FilterInputStream(super.getInputStream()) {
+                @Override
+                public int read() throws IOException {
+                    return await(in::read);
+                }
+
+                @Override
+                public int read(byte[] into, int offset, int length) throws IOException {
+                    return await(() -> in.read(into, offset, length));
+                }
+            };
+        }
+
+        @Override
+        public OutputStream getOutputStream() throws IOException {
+            return new FilterOutputStream(super.getOutputStream()) {
+                @Override
+                public void write(byte[] bytes, int offset, int length) throws IOException {
+                    await(() -> {
+                        out.write(bytes, offset, length);
+                        return length;
+                    });
+                }
+            };
+        }
+    }
+
+    /** What a read or a write fails with when its server no longer answers. */
+    static final class Vanished extends IOException {
+        Vanished(IOException cause) {
+            super("the server has stopped answering.", cause);
+        }
+    }
+
+    @Override
+    public Socket createSocket(String host, int port) {
+        throw new UnsupportedOperationException(UNCONNECTED);
+    }
+
+    @Override
+    public Socket createSocket(InetAddress host, int port) {
+        throw new UnsupportedOperationException(UNCONNECTED);
+    }
+
+    @Override
+    public Socket createSocket(String host, int port, InetAddress localHost, int localPort) {
+        throw new UnsupportedOperationException(UNCONNECTED);
+    }
+
+    @Override
+    public Socket createSocket(InetAddress host, int port, InetAddress localHost, int localPort) {
+        throw new UnsupportedOperationException(UNCONNECTED);
+    }
+}

@@ -1,0 +1,130 @@
+package dev.tidemark.store.input;
+
+import dev.tidemark.TidemarkException;
+import dev.tidemark.store.BinaryRows;
+import dev.tidemark.store.Database;
+import dev.tidemark.store.Transaction;
+import java.io.BufferedInputStream;
+import java.io.BufferedOutputStream;
+import java.io.DataInputStream;
+import java.io.DataOutputStream;
+import java.io.IOException;
+import java.nio.channels.Channels;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.StandardOpenOption;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The rows of one query of an input, on a connection of their own.
+ *
+ * <p>A pooler may have so few connections that the run could not write while its reading held one. So behind a pooler
+ * the rows are first copied to an unnamed file, and the connection is given back.
+ */
+interface QueryRows extends AutoCloseable {
+    /** The next row; null after the last. */
+    byte @Nullable [] next();
+
+    @Override
+    void close();
+
+    static QueryRows of(Database database, String query) {
+        if (!database.isPooled()) {
+            return Streamed.open(database, query);
+        }
+        try (QueryRows streamed = Streamed.open(database, query)) {
+            return new Spooled(streamed);
+        }
+    }
+
+    record Streamed(Transaction transaction, BinaryRows rows) implements QueryRows {
+        static Streamed open(Database database, String query) {
+            Transaction transaction = database.begin();
+            try {
+                transaction.execute(InputScan.SETTINGS);
+                return new Streamed(transaction, transaction.copyOut(query));
+            } catch (RuntimeException failure) {
+                transaction.close();
+                throw failure;
+            }
+        }
+
+        @Override
+        public byte @Nullable [] next() {
+            return rows.next();
+        }
+
+        @Override
+        public void close() {
+            transaction.close();
+        }
+    }
+
+    final class Spooled implements QueryRows {
+        private static final int BUFFER = 1 << 16;
+
+        private final FileChannel file;
+        private final DataInputStream in;
+        private long left;
+
+        Spooled(QueryRows source) {
+            try {
+                file = FileChannel.open(
+                        Files.createTempFile("tidemark-", ".rows"),
+                        StandardOpenOption.READ,
+                        StandardOpenOption.WRITE,
+                        StandardOpenOption.DELETE_ON_CLOSE);
+            } catch (IOException failure) {
+                throw unwritable(failure);
+            }
+            in = new DataInputStream(new BufferedInputStream(Channels.newInputStream(file), BUFFER));
+            try {
+                fill(source);
+            } catch (RuntimeException failure) {
+                close();
+                throw failure;
+            }
+        }
+
+        private void fill(QueryRows source) {
+            try {
+                DataOutputStream out =
+                        new DataOutputStream(new BufferedOutputStream(Channels.newOutputStream(file), BUFFER));
+                for (byte[] row = source.next(); row != null; row = source.next(), left++) {
+                    out.writeInt(row.length);
+                    out.write(row);
+                }
+                out.flush();
+                file.position(0);
+            } catch (IOException failure) {
+                throw unwritable(failure);
+            }
+        }
+
+        @Override
+        public byte @Nullable [] next() {
+            try {
+                return left-- > 0 ? in.readNBytes(in.readInt()) : null;
+            } catch (IOException failure) {
+                throw unwritable(failure);
+            }
+        }
+
+        @Override
+        public void close() {
+            try {
+                file.close();
+            } catch (IOException failure) {
+                throw unwritable(failure);
+            }
+        }
+
+        private static TidemarkException unwritable(IOException failure) {
+            return TidemarkException.system(
+                    "Cannot hold the input's rows in " + System.getProperty("java.io.tmpdir") + ": "
+                            + failure.getMessage()
+                            + ". Make room there, or name another folder in JAVA_OPTS=-Djava.io.tmpdir=FOLDER.",
+                    failure);
+        }
+    }
+}
