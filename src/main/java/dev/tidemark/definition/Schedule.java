@@ -9,6 +9,7 @@ import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.time.temporal.ChronoUnit;
 import java.time.zone.ZoneOffsetTransition;
+import java.util.Locale;
 
 /**
  * When a server runs a pipeline, and what it prunes afterwards.
@@ -73,7 +74,7 @@ public record Schedule(Timing timing, int keep, long keepFor) {
         private LocalDateTime match(LocalDateTime after) {
             Instant from = after.truncatedTo(ChronoUnit.MINUTES).toInstant(ZoneOffset.UTC);
             return LocalDateTime.ofInstant(
-                    new CronSchedule(fields, ZoneOffset.UTC, CronStyle.UNIX)
+                    new CronSchedule(fields.toUpperCase(Locale.ROOT), ZoneOffset.UTC, CronStyle.UNIX)
                             .getNextExecutionTime(ExecutionComplete.simulatedSuccess(from)),
                     ZoneOffset.UTC);
         }

@@ -13,7 +13,11 @@ import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
+import java.time.DateTimeException;
 import java.time.Duration;
+import java.time.Instant;
+import java.time.format.DateTimeFormatter;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -28,6 +32,7 @@ final class Alerts {
     private static final Logger LOG = LoggerFactory.getLogger(Alerts.class);
     private static final Duration TIMEOUT = Duration.ofSeconds(5);
     private static final Duration BETWEEN_ATTEMPTS = Duration.ofMillis(300);
+    private static final Duration LONGEST_WAIT = Duration.ofSeconds(60);
     private static final int ATTEMPTS = 3;
 
     private final Pipeline pipeline;
@@ -96,8 +101,14 @@ final class Alerts {
                 .connectTimeout(TIMEOUT)
                 .build();
         String problem = "";
+        Duration asked = Duration.ZERO;
         for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
-            Pause.of(BETWEEN_ATTEMPTS.multipliedBy(attempt));
+            if (asked.compareTo(LONGEST_WAIT) > 0) {
+                problem += ", and asked for a wait of more than " + LONGEST_WAIT.toSeconds() + " seconds";
+                break;
+            }
+            Pause.of(Collections.max(List.of(asked, BETWEEN_ATTEMPTS.multipliedBy(attempt))));
+            asked = Duration.ZERO;
             try {
                 HttpResponse<InputStream> response = client.send(request, HttpResponse.BodyHandlers.ofInputStream());
                 response.body().close(); // unread, because the timeout covers only the headers
@@ -105,6 +116,10 @@ final class Alerts {
                     return;
                 }
                 problem = "it answered " + response.statusCode();
+                asked = response.headers()
+                        .firstValue("Retry-After")
+                        .map(Alerts::waitOf)
+                        .orElse(Duration.ZERO);
             } catch (IOException unreachable) {
                 problem = "it could not be reached";
             } catch (InterruptedException interrupted) {
@@ -112,5 +127,17 @@ final class Alerts {
             }
         }
         LOG.warn("[{}] The webhook of {} failed: {}", traceId, pipeline.name(), problem);
+    }
+
+    /** The header holds a count of seconds, or a date. */
+    private static Duration waitOf(String retryAfter) {
+        try {
+            return retryAfter.matches("\\d{1,18}")
+                    ? Duration.ofSeconds(Long.parseLong(retryAfter))
+                    : Duration.between(
+                            Instant.now(), DateTimeFormatter.RFC_1123_DATE_TIME.parse(retryAfter, Instant::from));
+        } catch (DateTimeException malformed) {
+            return Duration.ZERO;
+        }
     }
 }

@@ -64,10 +64,14 @@ final class AppendRoute {
         Appender appender = new Appender(database, input, fileName(exchange), charset(exchange), key(exchange));
         boolean quarantine = exchange.flag("quarantine");
 
-        Optional<Appended> outcome = Refused.as(
-                Refused.UNPROCESSABLE,
-                () -> gate.pass(input, exchange, body -> appender.store(body, quarantine))
-                        .or(() -> shed(shed, allowance, appender, exchange)));
+        Optional<Appended> outcome;
+        // It is received before it takes a place or a writer, which a slow sender would keep from the others.
+        try (Body body = Body.receive(context)) {
+            outcome = Refused.as(
+                    Refused.UNPROCESSABLE,
+                    () -> gate.pass(input, () -> appender.store(body.bytes(), quarantine))
+                            .or(() -> shed(shed, allowance, appender, body)));
+        }
         if (outcome.isEmpty()) {
             metrics.deferred(input);
             exchange.header("Retry-After", Long.toString(gate.secondsUntilOpen(input)));
@@ -99,14 +103,14 @@ final class AppendRoute {
                         appended.warnings()));
     }
 
-    private Optional<Appended> shed(Shed shed, DropAllowance allowance, Appender appender, Exchange exchange) {
+    private Optional<Appended> shed(Shed shed, DropAllowance allowance, Appender appender, Body body) {
         if (shed.policy() == Shed.Policy.DEFER || !shedders.tryAcquire()) {
             return Optional.empty();
         }
         try {
             return shed.policy() == Shed.Policy.ROUTE
-                    ? Optional.of(appender.route(exchange.body()))
-                    : appender.drop(exchange.body(), rows -> allowance.spend(shed, rows));
+                    ? Optional.of(appender.route(body.bytes()))
+                    : appender.drop(body.bytes(), rows -> allowance.spend(shed, rows));
         } finally {
             shedders.release();
         }

@@ -8,20 +8,20 @@ import dev.tidemark.json.Json;
 import dev.tidemark.store.DatabaseUrl;
 import io.javalin.http.Context;
 import java.io.IOException;
+import java.io.InputStream;
 import java.net.URLEncoder;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
-import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
 /** One request to the API: its parameters, its body and its answer. */
 final class Exchange {
-    static final int LARGEST_BODY = 8 << 20;
+    private static final Duration LONGEST_DRAIN = Duration.ofSeconds(30);
 
     private final Context context;
-    private byte @Nullable [] body;
 
     /** Refuses any query parameter but these, so that a misspelt one is not passed over. */
     Exchange(Context context, String... parameters) {
@@ -58,24 +58,6 @@ final class Exchange {
         return text(name);
     }
 
-    /** No fewer bytes than {@link #body} will take. */
-    int bodyBound() {
-        long declared = context.req().getContentLengthLong();
-        return declared < 0 ? LARGEST_BODY : (int) Math.min(declared, LARGEST_BODY);
-    }
-
-    byte[] body() {
-        try {
-            body = body == null ? context.req().getInputStream().readNBytes(LARGEST_BODY + 1) : body;
-            if (body.length > LARGEST_BODY) {
-                throw new Refused(Refused.TOO_LARGE, "A body may have up to 8 MB. Send the rows in smaller batches.");
-            }
-            return body;
-        } catch (IOException broken) {
-            throw new Refused(Refused.BAD_REQUEST, "The body ended before its length. Nothing was stored.");
-        }
-    }
-
     Exchange header(String name, String value) {
         context.header(name, value);
         return this;
@@ -91,12 +73,25 @@ final class Exchange {
 
     /** Answers with an error. The body is read first, since a client that is cut off while sending sees no answer. */
     static void fail(Context context, int status, String message) {
+        boolean awaitsConsent = "100-continue".equalsIgnoreCase(context.header("Expect"))
+                && context.req().getContentLengthLong() > Body.LARGEST;
+        if (!awaitsConsent) {
+            drain(context);
+        }
+        answer(context, status, Json.object("error", DatabaseUrl.redact(message)));
+    }
+
+    private static void drain(Context context) {
+        long start = System.nanoTime();
+        byte[] ignored = new byte[1 << 14];
         try {
-            context.req().getInputStream().skipNBytes(2L * LARGEST_BODY);
+            InputStream body = context.req().getInputStream();
+            for (int read = 0; read >= 0 && System.nanoTime() - start < LONGEST_DRAIN.toNanos(); ) {
+                read = body.read(ignored);
+            }
         } catch (IOException readAlready) {
             LoggerFactory.getLogger(Exchange.class).trace("The body has ended", readAlready);
         }
-        answer(context, status, Json.object("error", DatabaseUrl.redact(message)));
     }
 
     /** A path with this request's parameters, and one of them set. */

@@ -9,7 +9,6 @@ import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.function.Function;
 import java.util.function.Supplier;
 
 /** Lets appends in no faster than their input's token bucket fills, and no more at once than the queue holds. */
@@ -21,10 +20,6 @@ final class Gate {
     private final Semaphore places;
     private final Semaphore writers = new Semaphore(WRITERS, true);
 
-    /** The bytes that bodies may take, from when they begin to be read. */
-    private final Semaphore room = new Semaphore(
-            (int) Math.max(Exchange.LARGEST_BODY, Math.min(Runtime.getRuntime().maxMemory() / 8, 1 << 30)), true);
-
     private final AtomicLong busyNanos = new AtomicLong();
 
     Gate(ServerOptions options) {
@@ -33,16 +28,13 @@ final class Gate {
     }
 
     /** Does an append in its turn, or gives nothing if the server is overloaded. */
-    Optional<Appended> pass(Input input, Exchange exchange, Function<byte[], Appended> append) {
+    Optional<Appended> pass(Input input, Supplier<Appended> append) {
         if (!hasTokens(input) || !places.tryAcquire()) {
             return Optional.empty();
         }
-        room.acquireUninterruptibly(exchange.bodyBound());
         try {
-            byte[] body = exchange.body(); // before it takes a writer, which a slow sender would keep from the others
-            return write(input, () -> append.apply(body));
+            return write(input, append);
         } finally {
-            room.release(exchange.bodyBound());
             places.release();
         }
     }
@@ -92,7 +84,7 @@ final class Gate {
     }
 
     int waiting() {
-        return writers.getQueueLength() + room.getQueueLength();
+        return writers.getQueueLength();
     }
 
     /** The share of the writers that are at work now. */

@@ -126,7 +126,7 @@ final class RunRoutes {
     void rows(Context context, Relation relation) {
         Exchange exchange = new Exchange(context, "pipeline", "limit", "offset");
         Slice slice = Slice.of(exchange);
-        database.run(transaction -> {
+        database.inSnapshot(transaction -> {
             RunView view = results(transaction, exchange, "run");
             if (!view.relations().contains(relation)) {
                 throw new Refused(
@@ -159,7 +159,7 @@ final class RunRoutes {
         BigDecimal tolerance = new BigDecimal(exchange.matching("tolerance", "\\d{1,30}(\\.\\d{1,30})?", "a number")
                 .orElse("0"));
         List<Sheet.Row> rows = new ArrayList<>();
-        database.run(transaction -> {
+        database.inSnapshot(transaction -> {
             RunView before = results(transaction, exchange, "run");
             RunView after = results(transaction, exchange, "other");
             if (!before.run().pipeline().equals(after.run().pipeline())) {

@@ -14,10 +14,12 @@ import dev.tidemark.store.schedule.Timetable;
 import io.javalin.Javalin;
 import io.javalin.config.RoutesConfig;
 import io.javalin.http.Context;
+import io.javalin.http.Handler;
 import io.javalin.http.HttpResponseException;
 import io.javalin.util.JavalinException;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.BiConsumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -69,26 +71,28 @@ public final class Server implements AutoCloseable {
 
     private void route(RoutesConfig routes) {
         RunRoutes runs = new RunRoutes(database, jobs);
+        // Left to itself, the library answers any HEAD with 200.
+        BiConsumer<String, Handler> get =
+                (path, handler) -> routes.get(path, handler).head(path, handler);
         routes.before(guard::check);
-        routes.get("/healthz", this::health);
-        routes.head("/healthz", this::health);
-        routes.get(
+        get.accept("/healthz", this::health);
+        get.accept(
                 "/metrics",
                 request -> request.contentType("text/plain; version=0.0.4; charset=utf-8")
                         .result(metrics.scrape()));
-        routes.get(
+        get.accept(
                 "/v1/openapi.json",
                 request -> request.contentType("application/json")
                         .result(requireNonNull(Server.class.getResourceAsStream("/dev/tidemark/openapi.json"))));
         routes.post("/v1/inputs/{name}/rows", new AppendRoute(database, definition, gate, metrics)::handle);
         routes.post("/v1/pipelines/{name}/runs", runs::start);
-        routes.get("/v1/runs", runs::list);
-        routes.get("/v1/runs/{run}", runs::run);
-        routes.get("/v1/runs/{run}/manifest", runs::manifest);
-        routes.get("/v1/runs/{run}/windows", request -> runs.rows(request, Relation.WINDOWS));
-        routes.get("/v1/runs/{run}/corrections", request -> runs.rows(request, Relation.CORRECTIONS));
-        routes.get("/v1/runs/{run}/diff/{other}", runs::diff);
-        new Pages(database).register(routes);
+        get.accept("/v1/runs", runs::list);
+        get.accept("/v1/runs/{run}", runs::run);
+        get.accept("/v1/runs/{run}/manifest", runs::manifest);
+        get.accept("/v1/runs/{run}/windows", request -> runs.rows(request, Relation.WINDOWS));
+        get.accept("/v1/runs/{run}/corrections", request -> runs.rows(request, Relation.CORRECTIONS));
+        get.accept("/v1/runs/{run}/diff/{other}", runs::diff);
+        new Pages(database).register(get);
         routes.exception(
                 HttpResponseException.class,
                 (failure, request) -> Exchange.fail(

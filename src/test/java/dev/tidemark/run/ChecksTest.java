@@ -9,14 +9,20 @@ import dev.tidemark.testing.Workbench;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.time.Instant;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 
@@ -201,5 +207,37 @@ class ChecksTest {
         assertThat(manifest.get("channels"))
                 .hasSize(2)
                 .allMatch(channel -> channel.get("bytes_per_second").asLong() > 0);
+    }
+
+    /** The receiver refuses whatever comes before the time that it named, so only a sender that waits gets through. */
+    @ParameterizedTest
+    @CsvSource({"2, 2, 1", "date, 2, 1", "3600, 1, 0"})
+    void aWebhookIsCalledAgainWhenItAsksToBeUnlessThatIsTooLate(String retryAfter, int calls, int taken)
+            throws IOException {
+        List<Instant> times = new CopyOnWriteArrayList<>();
+        AtomicInteger accepted = new AtomicInteger();
+        HttpServer hook = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
+        hook.createContext("/", exchange -> {
+            times.add(Instant.now());
+            boolean isOpen = Instant.now().isAfter(times.get(0).plusMillis(1900));
+            String date = DateTimeFormatter.RFC_1123_DATE_TIME.format(
+                    times.get(0).plusSeconds(3).atOffset(ZoneOffset.UTC));
+            exchange.getResponseHeaders().set("Retry-After", retryAfter.replace("date", date));
+            accepted.addAndGet(isOpen ? 1 : 0);
+            exchange.sendResponseHeaders(isOpen ? 204 : 429, -1);
+        });
+        hook.start();
+        try {
+            bench.apply(
+                    YAML + "    webhook: http://127.0.0.1:" + hook.getAddress().getPort()
+                            + "/\n    checks: {punctual: {kind: late, max: 0, severity: warn}}\n");
+            fill();
+            bench.run();
+        } finally {
+            hook.stop(0);
+        }
+
+        assertThat(times).hasSize(calls);
+        assertThat(accepted).hasValue(taken);
     }
 }

@@ -130,8 +130,7 @@ class ApiTest {
                 .contains("no stream or dimension");
         client.post(Served.ROWS, "text/plain", Served.csv("a", 1)).was(415);
         client.post(Served.ROWS, "text/csv", packed.toByteArray()).was(422);
-        client.post(Served.ROWS, "text/csv", new byte[Exchange.LARGEST_BODY + 1])
-                .was(413);
+        client.post(Served.ROWS, "text/csv", new byte[Body.LARGEST + 1]).was(413);
         assertThat(client.get("/v1/runs?limt=1").was(400).body()).contains("Did you mean 'limit'?");
         client.get("/v1/runs?limit=0").was(400);
         client.get("/v1/runs/7").was(404);

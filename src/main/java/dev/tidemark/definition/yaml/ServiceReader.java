@@ -42,7 +42,7 @@ final class ServiceReader {
     }
 
     private static Schedule.Timing cron(Node node, ZoneId zone) {
-        Schedule.Cron cron = new Schedule.Cron(node.text().strip().replaceAll("\\s+", " "), zone);
+        Schedule.Cron cron = new Schedule.Cron(CronFields.plain(node.text()), zone);
         boolean fires;
         try {
             fires = cron.fields().matches("(\\S+ ){4}\\S+")
@@ -51,7 +51,8 @@ final class ServiceReader {
             fires = false;
         }
         if (!fires) {
-            throw node.expected("five cron fields (minute, hour, day, month, weekday) that name a time which occurs");
+            throw node.expected(
+                    "five cron fields (minute, hour, day, month, weekday) that name a time which occurs, or a nickname such as @daily");
         }
         return cron;
     }

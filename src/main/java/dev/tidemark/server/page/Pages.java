@@ -13,11 +13,12 @@ import gg.jte.ContentType;
 import gg.jte.TemplateEngine;
 import gg.jte.output.StringOutput;
 import io.javalin.http.Context;
-import io.javalin.router.JavalinDefaultRoutingApi;
+import io.javalin.http.Handler;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.util.concurrent.Semaphore;
+import java.util.function.BiConsumer;
 import java.util.function.BiFunction;
 import java.util.function.Function;
 import org.slf4j.Logger;
@@ -36,38 +37,39 @@ public final class Pages {
         this.database = database;
     }
 
-    public void register(JavalinDefaultRoutingApi routes) {
-        routes.get(
+    /** Gives each page to what adds a route for reading. */
+    public void register(BiConsumer<String, Handler> get) {
+        get.accept(
                 "/",
                 context -> read(context, "pipelines.jte", (transaction, address) -> PipelinesPage.read(transaction)));
-        routes.get(
+        get.accept(
                 "/pipelines/{name}",
                 context -> read(
                         context,
                         "runs.jte",
                         (transaction, address) -> RunsPage.read(transaction, context.pathParam("name"), address)));
-        routes.get(
+        get.accept(
                 "/pipelines/{name}/tune",
                 context -> answer(
                         context,
                         "tune.jte",
                         address -> TunePage.read(
                                 database, context.pathParam("name"), address, isFromElsewhere(context), tuning)));
-        routes.get(
+        get.accept(
                 "/runs/{id}",
                 context -> read(
                         context,
                         "run.jte",
                         (transaction, address) ->
                                 RunPage.read(transaction, run(transaction, context.pathParam("id")), address)));
-        routes.get(
+        get.accept(
                 "/runs/{id}/window",
                 context -> read(
                         context,
                         "window.jte",
                         (transaction, address) ->
                                 WindowPage.read(transaction, run(transaction, context.pathParam("id")), address)));
-        routes.get(
+        get.accept(
                 "/diff",
                 context -> read(
                         context,
@@ -79,8 +81,8 @@ public final class Pages {
                                         run(transaction, address.required("new")),
                                         address.has("events")),
                                 address)));
-        asset(routes, "pages.css", "text/css; charset=utf-8");
-        asset(routes, "icon.svg", "image/svg+xml");
+        asset(get, "pages.css", "text/css; charset=utf-8");
+        asset(get, "icon.svg", "image/svg+xml");
     }
 
     private static Run run(Transaction transaction, String reference) {
@@ -97,7 +99,7 @@ public final class Pages {
     }
 
     private void read(Context context, String template, BiFunction<Transaction, Address, Object> page) {
-        answer(context, template, address -> database.call(transaction -> page.apply(transaction, address)));
+        answer(context, template, address -> database.read(transaction -> page.apply(transaction, address)));
     }
 
     private void answer(Context context, String template, Function<Address, Object> page) {
@@ -124,10 +126,10 @@ public final class Pages {
         context.contentType("text/html; charset=utf-8").result(html.toString().getBytes(UTF_8));
     }
 
-    private static void asset(JavalinDefaultRoutingApi routes, String name, String type) {
+    private static void asset(BiConsumer<String, Handler> get, String name, String type) {
         try (InputStream resource = requireNonNull(Pages.class.getResourceAsStream(name), name)) {
             byte[] content = resource.readAllBytes();
-            routes.get("/assets/" + name, context -> context.contentType(type).result(content));
+            get.accept("/assets/" + name, context -> context.contentType(type).result(content));
         } catch (IOException unreadable) {
             throw new UncheckedIOException(unreadable);
         }
