@@ -5,7 +5,7 @@
 
   <groupId>dev.tidemark</groupId>
   <artifactId>tidemark</artifactId>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <name>Tidemark</name>
   <description>Repeatable event-time replay on PostgreSQL</description>
 

@@ -30,6 +30,7 @@ public final class Tidemark implements AutoCloseable {
 
     private Tidemark(Database database) {
         this.database = database;
+        database.encodingWarning().ifPresent(LoggerFactory.getLogger(Tidemark.class)::warn);
     }
 
     /** Connects to {@code postgresql://user:password@host/db} or {@code jdbc:postgresql:...}. */

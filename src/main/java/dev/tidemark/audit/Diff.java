@@ -1,5 +1,7 @@
 package dev.tidemark.audit;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.tidemark.TidemarkException;
 import dev.tidemark.definition.DefinitionChanges;
 import dev.tidemark.store.Transaction;
@@ -8,6 +10,7 @@ import dev.tidemark.store.audit.RunView;
 import dev.tidemark.store.audit.Sheet;
 import dev.tidemark.store.catalog.Run;
 import dev.tidemark.store.catalog.RunFigures;
+import dev.tidemark.store.expression.UserFunctions;
 import dev.tidemark.store.result.Totals;
 import java.math.BigDecimal;
 import java.util.List;
@@ -73,7 +76,10 @@ public record Diff(
         return new Diff(
                 before,
                 after,
-                DefinitionChanges.settings(settings(before), settings(after)),
+                Stream.concat(
+                                DefinitionChanges.settings(settings(before), settings(after)).stream(),
+                                replaced(a, b).stream().map(function -> UserFunctions.describe(List.of(function))))
+                        .toList(),
                 inputs(transaction, before, after),
                 reader.batches(),
                 reader.keys(),
@@ -90,6 +96,15 @@ public record Diff(
 
     public static List<String> causesOf(Sheet.Row row) {
         return List.of(JsonMapper.shared().readValue(row.text("_causes"), String[].class));
+    }
+
+    /** One that only one run calls shows in the settings. */
+    private static List<String> replaced(Run a, Run b) {
+        return a.functionsDifferingFrom(b).stream()
+                .filter(function -> Stream.of(a, b)
+                        .allMatch(
+                                run -> requireNonNull(run.functions()).hashes().containsKey(function)))
+                .toList();
     }
 
     private static SortedMap<String, String> settings(RunView view) {

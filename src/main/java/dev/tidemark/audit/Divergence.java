@@ -6,6 +6,7 @@ import dev.tidemark.store.audit.RunView;
 import dev.tidemark.store.audit.Sheet;
 import dev.tidemark.store.catalog.Run;
 import dev.tidemark.store.catalog.RunFigures;
+import dev.tidemark.store.catalog.Runs;
 import dev.tidemark.store.result.Relation;
 import dev.tidemark.store.result.Totals;
 import java.util.List;
@@ -19,6 +20,7 @@ import org.jspecify.annotations.Nullable;
  * @param originalRow the first of that relation that only the original has
  * @param rerunRow the first that only the rerun has
  * @param changedInputs the inputs that no longer hold what the original read
+ * @param changedFunctions the functions of the user's that were not the same
  * @param versions the software that was not the same
  */
 public record Divergence(
@@ -26,6 +28,7 @@ public record Divergence(
         Sheet.@Nullable Row originalRow,
         Sheet.@Nullable Row rerunRow,
         List<String> changedInputs,
+        List<String> changedFunctions,
         List<Software> versions) {
 
     public record Software(String name, String original, String rerun) {}
@@ -39,6 +42,7 @@ public record Divergence(
                 .filter(input -> !was.of(input).toString().equals(now.of(input).toString()))
                 .map(Input::name)
                 .toList();
+        List<String> functions = original.functionsDifferingFrom(rerun);
         List<Software> versions = Stream.of(
                         new Software(
                                 "tidemark",
@@ -60,14 +64,16 @@ public record Divergence(
                 .toList();
         RunView.preferHashJoins(transaction);
         // A relation that reads an edited input shows the edit in both runs, so the first row may be in a later one.
-        for (Relation relation : original.isPruned() ? List.<Relation>of() : differing) {
+        boolean isPruned = Stream.of(original, rerun)
+                .anyMatch(run -> new Runs(transaction).get(run.id()).isPruned());
+        for (Relation relation : isPruned ? List.<Relation>of() : differing) {
             Sheet.Row lost = first(before.firstRowNotIn(transaction, after, relation));
             Sheet.Row gained = first(after.firstRowNotIn(transaction, before, relation));
             if (lost != null || gained != null) {
-                return new Divergence(relation, lost, gained, inputs, versions);
+                return new Divergence(relation, lost, gained, inputs, functions, versions);
             }
         }
-        return new Divergence(differing.isEmpty() ? null : differing.get(0), null, null, inputs, versions);
+        return new Divergence(differing.isEmpty() ? null : differing.get(0), null, null, inputs, functions, versions);
     }
 
     private static Sheet.@Nullable Row first(Sheet sheet) {

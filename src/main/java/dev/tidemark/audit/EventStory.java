@@ -12,7 +12,6 @@ import dev.tidemark.store.audit.RunView;
 import dev.tidemark.store.audit.Sheet;
 import dev.tidemark.store.catalog.Run;
 import dev.tidemark.store.result.Relation;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -26,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  * @param traced its row of the trace
  * @param stored its row of the stream
  * @param why its outcome, in words
- * @param versions by lookup, the version used, or no row; empty if the event did not reach the operator
+ * @param versions by lookup, the version used, or no row; only the lookups that the event reached
  * @param relation where it went, if the operator took it
  * @param results its rows there
  */
@@ -64,9 +63,6 @@ public record EventStory(
     private static EventStory tell(EventQueries queries, Pipeline pipeline, Sheet.Row traced) {
         Outcome outcome = Outcome.valueOf(traced.text("_outcome").toUpperCase(Locale.ROOT));
         List<Sheet.Row> enriched = queries.enriched(traced).named();
-        Map<String, Sheet> versions = new LinkedHashMap<>();
-        enriched.forEach(row ->
-                pipeline.lookups().forEach(lookup -> versions.put(lookup.name(), queries.version(lookup, row))));
         Relation relation = null;
         Sheet results = NOTHING;
         if (outcome == Outcome.ACCEPTED || outcome == Outcome.BACKFILLED) {
@@ -86,7 +82,7 @@ public record EventStory(
                 traced,
                 queries.stored(traced),
                 why(pipeline, outcome, refusals),
-                versions,
+                queries.versions(traced),
                 refusals,
                 relation,
                 results);

@@ -2,11 +2,10 @@ package dev.tidemark.audit;
 
 import dev.tidemark.definition.Input;
 import dev.tidemark.row.Arrival;
-import dev.tidemark.store.Database;
+import dev.tidemark.store.Transaction;
 import dev.tidemark.store.audit.RunView;
 import dev.tidemark.store.catalog.Run;
 import dev.tidemark.store.catalog.RunFigures;
-import dev.tidemark.store.catalog.Runs;
 import dev.tidemark.store.input.ReadPlan;
 import dev.tidemark.store.result.Relation;
 import dev.tidemark.store.result.Total;
@@ -30,24 +29,21 @@ public record Verification(Run run, List<Check> checks, boolean fingerprintHolds
      */
     public record Check(String relation, boolean isInput, long recordedRows, long foundRows, boolean intact) {}
 
-    public static Verification of(Database database, Run run) {
-        RunView view = database.call(transaction -> RunView.of(transaction, run));
-        Totals recorded = database.call(transaction -> RunFigures.totals(transaction, run.id()));
+    /** The transaction must read one snapshot, or a prune would look like an edit. */
+    public static Verification of(Transaction transaction, Run run) {
+        RunView view = RunView.of(transaction, run);
+        Totals recorded = RunFigures.totals(transaction, run.id());
         List<Check> checks = new ArrayList<>();
         for (Input input : view.pipeline().inputs()) {
-            checks.add(check("tidemark_in." + input.name(), true, recorded.of(input), total(database, run, input)));
+            checks.add(check("tidemark_in." + input.name(), true, recorded.of(input), total(transaction, run, input)));
         }
+        RunView.preferHashJoins(transaction);
         for (Relation relation : run.isPruned() ? Set.<Relation>of() : view.relations()) {
-            Total found = database.call(transaction -> {
-                RunView.preferHashJoins(transaction);
-                return view.total(transaction, relation);
-            });
-            checks.add(check("tm_" + run.pipeline() + "." + relation, false, recorded.of(relation), found));
-        }
-        if (!run.isPruned()
-                && database.call(
-                        transaction -> new Runs(transaction).get(run.id()).isPruned())) {
-            return of(database, database.call(transaction -> new Runs(transaction).get(run.id())));
+            checks.add(check(
+                    "tm_" + run.pipeline() + "." + relation,
+                    false,
+                    recorded.of(relation),
+                    view.total(transaction, relation)));
         }
         return new Verification(
                 run,
@@ -68,10 +64,10 @@ public record Verification(Run run, List<Check> checks, boolean fingerprintHolds
                 recorded.toString().equals(found.toString()));
     }
 
-    private static Total total(Database database, Run run, Input input) {
+    private static Total total(Transaction transaction, Run run, Input input) {
         Total total = new Total();
-        ReadPlan plan = database.call(transaction -> new ReadPlan(transaction, input, run.cut(), Arrival.START));
-        database.run(transaction -> plan.forEachStored(transaction, row -> total.addRow(row, row.length)));
+        new ReadPlan(transaction, input, run.cut(), Arrival.START)
+                .forEachStored(transaction, row -> total.addRow(row, row.length));
         return total;
     }
 }

@@ -33,6 +33,16 @@ abstract class Action implements Callable<Integer> {
         main().terminal().err().println(message);
     }
 
+    final void warn(String warning) {
+        note("warning: " + warning);
+    }
+
+    /** For the commands that store text or compute with it. */
+    final Database warnedOfEncoding(Database database) {
+        database.encodingWarning().ifPresent(this::warn);
+        return database;
+    }
+
     final Database open() {
         return main().location().open();
     }

@@ -51,7 +51,7 @@ final class ApplyCommand extends Action {
     /** Opened late, so that a definition that is plainly wrong creates no database. */
     private Database database() {
         if (database == null) {
-            database = main().location().openOrCreate();
+            database = warnedOfEncoding(main().location().openOrCreate());
         }
         return database;
     }

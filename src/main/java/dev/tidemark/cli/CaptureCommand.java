@@ -25,9 +25,15 @@ final class CaptureCommand extends Action {
     @Option(names = "--full", description = "Read the whole source, to find rows that the overlap missed.")
     private boolean full;
 
+    @Option(
+            names = "--confirm-row-security",
+            description =
+                    "Read the whole source as it is now, though row security has come or gone since the last capture.")
+    private boolean confirm;
+
     @Override
     public Integer call() {
-        try (Database database = open()) {
+        try (Database database = warnedOfEncoding(open())) {
             Definition definition = database.call(transaction -> new Definitions(transaction).current());
             List<Input> inputs = names.isEmpty()
                     ? Capturer.captured(definition)
@@ -41,7 +47,8 @@ final class CaptureCommand extends Action {
             int status = Exit.SUCCESS;
             for (Input input : inputs) {
                 try {
-                    captured.add(capturer.capture(input, full));
+                    captured.add(capturer.capture(
+                            input, confirm ? Capturer.Mode.CONFIRMED : full ? Capturer.Mode.FULL : Capturer.Mode.NEW));
                 } catch (TidemarkException failure) {
                     status = Math.max(status, main().report(failure));
                 }
@@ -49,6 +56,7 @@ final class CaptureCommand extends Action {
             print(
                     () -> captured.stream().map(CaptureCommand::json).toList(),
                     () -> captured.stream().map(CaptureCommand::line).toList());
+            captured.forEach(capture -> capture.warnings().forEach(this::warn));
             return status;
         }
     }

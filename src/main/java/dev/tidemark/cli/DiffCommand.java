@@ -47,7 +47,7 @@ final class DiffCommand extends Action {
     public Integer call() {
         Diff.Request request = new Diff.Request(tolerance, events, limit.rows(main().json()));
         try (Database database = open()) {
-            Diff diff = database.call(transaction -> {
+            Diff diff = database.read(transaction -> {
                 Runs runs = new Runs(transaction);
                 String whose = pipeline != null
                         ? pipeline

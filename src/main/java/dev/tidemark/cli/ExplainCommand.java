@@ -65,7 +65,7 @@ final class ExplainCommand extends Action {
         }
         long rows = limit.rows(main().json());
         try (Database database = open()) {
-            database.run(transaction -> {
+            database.inSnapshot(transaction -> {
                 Run run = PipelineRun.resolve(transaction, pipeline, reference);
                 if (at != null) {
                     tellWindows(run, WindowStory.at(transaction, run, at, groups, rows));

@@ -74,7 +74,7 @@ final class ExportCommand extends Action {
             throw TidemarkException.input("Parquet is written to a file. Name one with --output.");
         }
         try (Database database = open()) {
-            database.run(transaction -> {
+            database.inSnapshot(transaction -> {
                 RunView view = RunView.kept(transaction, PipelineRun.resolve(transaction, pipeline, reference));
                 Relation relation = relation(view);
                 RunView.preferHashJoins(transaction);

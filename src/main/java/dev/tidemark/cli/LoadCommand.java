@@ -42,7 +42,7 @@ final class LoadCommand extends Action {
     @Override
     public Integer call() {
         LoadOptions options = new LoadOptions(file.settings(), quarantine, again, replace);
-        try (Database database = open()) {
+        try (Database database = warnedOfEncoding(open())) {
             List<Loaded> loaded = new Loader(database, main().terminal().in()).load(name, files, options);
             print(
                     () -> loaded.stream().map(LoadCommand::json).toList(),
@@ -51,7 +51,7 @@ final class LoadCommand extends Action {
                                     loaded.stream().map(LoadCommand::line))
                             .toList());
             for (Loaded load : loaded) {
-                load.warnings().forEach(warning -> note("warning: " + warning));
+                load.warnings().forEach(this::warn);
                 if (load.quarantined() > 0) {
                     note("warning: " + Words.count(load.quarantined(), "bad row") + " of " + load.file()
                             + " went to the quarantine. To mend them: tidemark quarantine " + load.loadId());

@@ -1,11 +1,13 @@
 package dev.tidemark.cli;
 
 import dev.tidemark.store.Database;
+import dev.tidemark.store.UserQuery;
 import dev.tidemark.store.catalog.LoadListing;
 import java.util.ArrayList;
 import java.util.List;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(
@@ -15,6 +17,9 @@ final class LoadsCommand extends Action {
     @Parameters(paramLabel = "NAME", description = "The streams and dimensions (default: all).")
     private List<String> inputs = new ArrayList<>();
 
+    @Option(names = "--inserts", description = "List the INSERT and COPY statements of producers instead.")
+    private boolean inserts;
+
     @Mixin
     private ListingOption limit = new ListingOption();
 
@@ -22,12 +27,14 @@ final class LoadsCommand extends Action {
     public Integer call() {
         int most = limit.most();
         try (Database database = open()) {
-            database.run(transaction -> LoadListing.list(
-                    transaction,
-                    inputs,
-                    most,
-                    main().json(),
-                    (main().json() ? RowFormat.JSON : RowFormat.TABLE).printer(out())));
+            UserQuery.Receiver printer = (main().json() ? RowFormat.JSON : RowFormat.TABLE).printer(out());
+            database.run(transaction -> {
+                if (inserts) {
+                    LoadListing.listInserts(transaction, inputs, most, main().json(), printer);
+                } else {
+                    LoadListing.list(transaction, inputs, most, main().json(), printer);
+                }
+            });
             return Exit.SUCCESS;
         }
     }

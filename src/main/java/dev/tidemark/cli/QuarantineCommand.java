@@ -19,7 +19,7 @@ final class QuarantineCommand extends Action {
     @Override
     public Integer call() {
         try (Database database = open()) {
-            database.run(this::export);
+            database.inSnapshot(this::export);
             return Exit.SUCCESS;
         }
     }

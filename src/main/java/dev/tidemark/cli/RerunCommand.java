@@ -11,6 +11,7 @@ import dev.tidemark.run.Tuning;
 import dev.tidemark.store.Database;
 import dev.tidemark.store.catalog.Run;
 import dev.tidemark.store.catalog.Runs;
+import dev.tidemark.store.expression.UserFunctions;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -41,7 +42,7 @@ final class RerunCommand extends Action {
     @Override
     public Integer call() {
         Tuning tuning = threads.tuning();
-        try (Database database = open();
+        try (Database database = warnedOfEncoding(open());
                 Engine engine = engineOptions.start(tuning, main().terminal())) {
             Run original = database.call(transaction -> new Runs(transaction).resolve(reference, pipeline));
             RunReport report = new Runner(
@@ -53,7 +54,7 @@ final class RerunCommand extends Action {
                     .rerun(original);
             Run again = report.run();
             boolean same = Objects.equals(original.fingerprint(), again.fingerprint());
-            Divergence divergence = database.call(transaction -> Divergence.of(transaction, original, again));
+            Divergence divergence = database.read(transaction -> Divergence.of(transaction, original, again));
             Map<String, @Nullable Object> json = RunJson.of(report);
             json.putAll(Json.object("original_fingerprint", original.fingerprint(), "reproduced", same));
             json.putAll(json(divergence));
@@ -72,6 +73,7 @@ final class RerunCommand extends Action {
                                         "original_row", RowJson.of(divergence.originalRow()),
                                         "rerun_row", RowJson.of(divergence.rerunRow())),
                 "changed_inputs", divergence.changedInputs(),
+                "changed_functions", divergence.changedFunctions(),
                 "changed_versions",
                         divergence.versions().stream()
                                 .map(software -> Json.object(
@@ -104,6 +106,10 @@ final class RerunCommand extends Action {
                 .changedInputs()
                 .forEach(input -> lines.add("tidemark_in." + input + " no longer holds what run " + original.id()
                         + " read: it has been edited."));
+        if (!divergence.changedFunctions().isEmpty()) {
+            lines.add(
+                    "Since run " + original.id() + ", " + UserFunctions.describe(divergence.changedFunctions()) + ".");
+        }
         divergence
                 .versions()
                 .forEach(software -> lines.add("The version of " + software.name() + " differs: " + software.original()

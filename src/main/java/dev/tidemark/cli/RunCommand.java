@@ -67,7 +67,7 @@ final class RunCommand extends Action implements Runner.Listener {
     public Integer call() {
         Tuning tuning =
                 rowsPerSecond == null ? threads.tuning() : threads.tuning().limitedTo(rowsPerSecond);
-        try (Database database = open();
+        try (Database database = warnedOfEncoding(open());
                 Engine engine = engineOptions.start(tuning, main().terminal())) {
             new Runner(database, engine, tuning, progress(), main().terminal().environment())
                     .run(new RunRequest(pipelines, finish, fromScratch, past(database)), this);
@@ -113,5 +113,10 @@ final class RunCommand extends Action implements Runner.Listener {
         reported.add(Json.object("pipeline", pipeline, "status", Run.Status.FAILED, "error", failure.getMessage()));
         main().report(TidemarkException.system(pipeline + " did not run to its end. " + failure.getMessage(), failure));
         status = Math.max(status, Exit.of(failure));
+    }
+
+    @Override
+    public void warned(String warning) {
+        warn(warning);
     }
 }

@@ -48,7 +48,7 @@ final class ServeCommand extends Action {
                 burst == null ? rate : burst,
                 queue,
                 main().terminal().environment());
-        try (Database database = open()) {
+        try (Database database = warnedOfEncoding(open())) {
             serve(database, options, out());
             return Exit.SUCCESS;
         }

@@ -27,7 +27,7 @@ final class StatusCommand extends Action {
     @Override
     public Integer call() {
         try (Database database = open()) {
-            List<PipelineStatus> all = database.call(transaction -> PipelineStatus.of(transaction, pipelines));
+            List<PipelineStatus> all = database.read(transaction -> PipelineStatus.of(transaction, pipelines));
             print(
                     () -> all.stream().map(StatusCommand::json).toList(),
                     () -> all.isEmpty()

@@ -28,8 +28,8 @@ final class VerifyCommand extends Action {
     @Override
     public Integer call() {
         try (Database database = open()) {
-            Verification found = Verification.of(
-                    database, database.call(transaction -> new Runs(transaction).resolve(reference, pipeline)));
+            Verification found = database.read(
+                    transaction -> Verification.of(transaction, new Runs(transaction).resolve(reference, pipeline)));
             print(() -> json(found), () -> lines(found));
             return found.isIntact() ? Exit.SUCCESS : Exit.DIFFERENCE;
         }

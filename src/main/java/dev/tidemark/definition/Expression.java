@@ -8,9 +8,8 @@ import java.util.List;
  *
  * @param sql its text over the table alias {@code r}, safe to put between parentheses in a statement
  * @param columns the names of the columns that it reads
- * @param parsesTime whether it casts text to a time, which reads the clock if that text is "now"
  */
-public record Expression(String sql, Type type, List<String> columns, boolean parsesTime) implements Serializable {
+public record Expression(String sql, Type type, List<String> columns) implements Serializable {
     /** Turns what a user wrote into an expression. */
     public interface Compiler {
         /**

@@ -66,7 +66,7 @@ public final class Appender {
     /** Puts all its rows in the quarantine, unread. */
     public Appended route(byte[] body) {
         return once(body, (transaction, content) -> {
-                    try (SetAside aside = new SetAside()) {
+                    try (SetAside aside = new SetAside(transaction)) {
                         Format format = forEachRow(content, row -> aside.add(row, ROUTED));
                         long id = new Loads(transaction)
                                 .record(

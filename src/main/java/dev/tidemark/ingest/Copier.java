@@ -4,6 +4,7 @@ import dev.tidemark.definition.Input;
 import dev.tidemark.ingest.file.Row;
 import dev.tidemark.ingest.file.Rows;
 import dev.tidemark.row.RowWriter;
+import dev.tidemark.store.Encoding;
 import dev.tidemark.store.Sql;
 import dev.tidemark.store.Transaction;
 import java.util.List;
@@ -25,11 +26,13 @@ public final class Copier {
     /** Gives the count of rows stored. The table has the input's columns. */
     public static long copy(
             Transaction transaction, String table, Input input, Rows rows, RowParser parser, BadRows bad) {
+        Storable storable = new Storable(input, Encoding.of(transaction));
         return transaction.copyIn(table + " (" + Sql.names(input.columns()) + ")", chunks -> {
             RowWriter chunk = RowWriter.exact(2 * CHUNK_BYTES);
             for (Row row = rows.next(); row != null; row = rows.next()) {
-                if (!parser.parse(row)) {
-                    bad.add(row, parser.faults());
+                List<String> faults = parser.parse(row) ? storable.faults(parser.values()) : parser.faults();
+                if (!faults.isEmpty()) {
+                    bad.add(row, faults);
                     continue;
                 }
                 parser.write(chunk);

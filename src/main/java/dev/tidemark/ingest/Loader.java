@@ -86,7 +86,7 @@ public final class Loader {
         Supplier<Rows> open = () -> format.open(content, settings, RowParser.headers(input));
         Loads loads = new Loads(transaction);
         try (Rows rows = open.get();
-                SetAside aside = new SetAside()) {
+                SetAside aside = new SetAside(transaction)) {
             Optional<Long> earlier =
                     options.again() ? Optional.empty() : loads.find(input, content.hash(), rows.sheet());
             if (earlier.isPresent()) {

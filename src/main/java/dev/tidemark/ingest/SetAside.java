@@ -3,25 +3,35 @@ package dev.tidemark.ingest;
 import dev.tidemark.TidemarkException;
 import dev.tidemark.ingest.file.Row;
 import dev.tidemark.row.RowWriter;
+import dev.tidemark.store.Encoding;
+import dev.tidemark.store.TemporaryFile;
 import dev.tidemark.store.Transaction;
 import dev.tidemark.store.catalog.Quarantine;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
-import java.nio.file.Files;
-import java.nio.file.StandardOpenOption;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Holds bad rows on disk while the connection is busy with the good ones, and then stores them in the quarantine. */
 final class SetAside implements Copier.BadRows, AutoCloseable {
+    private final Encoding encoding;
     private final RowWriter encoded = RowWriter.exact(1 << 16);
     private @Nullable FileChannel spool;
     private long count;
 
+    SetAside(Transaction transaction) {
+        encoding = Encoding.of(transaction);
+    }
+
     @Override
     public void add(Row row, List<String> faults) {
-        Quarantine.encode(encoded, ++count, row.line(), faults, row.toJson());
+        Quarantine.encode(
+                encoded,
+                ++count,
+                row.line(),
+                faults.stream().map(encoding::escape).toList(),
+                encoding.escape(row.toJson()));
         if (encoded.size() >= 1 << 16) {
             try {
                 spill();
@@ -33,11 +43,7 @@ final class SetAside implements Copier.BadRows, AutoCloseable {
 
     private void spill() throws IOException {
         if (spool == null) {
-            spool = FileChannel.open(
-                    Files.createTempFile("tidemark-", ".quarantine"),
-                    StandardOpenOption.READ,
-                    StandardOpenOption.WRITE,
-                    StandardOpenOption.DELETE_ON_CLOSE);
+            spool = TemporaryFile.open();
         }
         ByteBuffer bytes = ByteBuffer.wrap(encoded.buffer(), 0, encoded.size());
         while (bytes.hasRemaining()) {
@@ -70,10 +76,7 @@ final class SetAside implements Copier.BadRows, AutoCloseable {
     }
 
     private static TidemarkException unwritable(IOException failure) {
-        return TidemarkException.system(
-                "Cannot hold the bad rows in " + System.getProperty("java.io.tmpdir") + ": " + failure.getMessage()
-                        + ". Make room there.",
-                failure);
+        return TemporaryFile.failed("the bad rows", failure);
     }
 
     @Override

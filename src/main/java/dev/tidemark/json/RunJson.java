@@ -88,6 +88,7 @@ public final class RunJson {
                                 run.versions().postgres(),
                                 "tzdata",
                                 run.versions().tzdata()),
+                "functions", run.functions() == null ? null : run.functions().hashes(),
                 "sources", report.figures().sources().stream().map(RunJson::of).toList(),
                 "channels",
                         report.figures().channels().stream().map(RunJson::of).toList()));

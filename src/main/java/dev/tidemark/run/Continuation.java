@@ -12,6 +12,7 @@ import dev.tidemark.store.catalog.Checkpoint;
 import dev.tidemark.store.catalog.Run;
 import dev.tidemark.store.catalog.RunOrder;
 import dev.tidemark.store.catalog.Segments;
+import dev.tidemark.store.expression.UserFunctions;
 import dev.tidemark.store.input.CutChanges;
 import java.util.HashMap;
 import java.util.List;
@@ -56,12 +57,12 @@ public final class Continuation {
         }
         List<Checkpoint> all = segments.checkpoints(run.pipeline());
         long furthest = all.isEmpty() ? 0 : all.get(0).index();
-        List<Checkpoint> candidates = segments.checkpoints(order.version());
+        List<Checkpoint> candidates = segments.checkpoints(order.version(), run);
         String reason = null;
         if (candidates.isEmpty() && !all.isEmpty()) {
-            reason = segments.hasStateOf(order.version())
-                    ? "Tidemark or its time-zone data has changed"
-                    : "the definition has changed";
+            reason = segments.lastSaverOf(order.version())
+                    .map(saver -> change(saver, run))
+                    .orElse("the definition has changed");
         }
         for (Checkpoint checkpoint : candidates) {
             Optional<String> objection = objection(checkpoint);
@@ -72,6 +73,19 @@ public final class Continuation {
             reason = objection.get();
         }
         return new Choice(null, new Run.Start(0, furthest, reason));
+    }
+
+    /** Why a run cannot go on from a state that was saved under the same definition. */
+    private static String change(Run saver, Run run) {
+        List<String> functions = saver.functionsDifferingFrom(run);
+        if (!functions.isEmpty()) {
+            return UserFunctions.describe(functions);
+        }
+        Run.Versions was = saver.versions();
+        return was.tidemark().equals(run.versions().tidemark())
+                        && !was.postgres().equals(run.versions().postgres())
+                ? "PostgreSQL, which evaluates the expressions, has another version"
+                : "Tidemark or its time-zone data has changed";
     }
 
     private Optional<String> objection(Checkpoint checkpoint) {

@@ -1,5 +1,7 @@
 package dev.tidemark.run;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.tidemark.TidemarkException;
 import dev.tidemark.store.Database;
 import dev.tidemark.store.Failures;
@@ -16,6 +18,7 @@ import dev.tidemark.store.catalog.StateBlocks;
 import dev.tidemark.store.catalog.Sweeper;
 import dev.tidemark.store.check.CheckResult;
 import dev.tidemark.store.check.Checks;
+import dev.tidemark.store.expression.UserFunctions;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -95,9 +98,10 @@ final class RunLife {
 
     private RunReport attempt() {
         try (PipelineLock lock = PipelineLock.take(database, pipeline)) {
+            UserFunctions functions = UserFunctions.of(database, order.pipeline());
             Run run = database.call(transaction -> {
                 Runs runs = new Runs(transaction);
-                return runs.byTraceId(traceId).orElseGet(() -> runs.start(order, traceId, whoAmI()));
+                return runs.byTraceId(traceId).orElseGet(() -> runs.start(order, functions, traceId, whoAmI()));
             });
             runId = run.id();
             progress.listed(run);
@@ -113,6 +117,7 @@ final class RunLife {
                         order.cut().id());
                 database.run(transaction -> Sweeper.sweepUnsealed(transaction, pipeline));
                 Replayed replayed = engine.replay(database, run, order, tuning, progress);
+                refuseChangedFunctions(run);
                 prepareForQueries();
                 database.run(transaction -> publish(transaction, run, replayed));
                 LOG.info("[{}] Run {} is complete", traceId, run.id());
@@ -120,6 +125,21 @@ final class RunLife {
             }
             return database.call(
                     transaction -> RunReport.read(transaction, new Runs(transaction).get(run.id()), order.version()));
+        }
+    }
+
+    /** A function that was replaced during the replay has given some rows one meaning, and some another. */
+    private void refuseChangedFunctions(Run run) {
+        List<String> changed =
+                UserFunctions.of(database, order.pipeline()).differingFrom(requireNonNull(run.functions()));
+        if (!changed.isEmpty()) {
+            database.run(transaction -> new StateBlocks(transaction)
+                    .dropStates(new Segments(transaction)
+                            .checkpointsOf(run).stream()
+                                    .map(Checkpoint::segmentId)
+                                    .toList()));
+            throw TidemarkException.system(
+                    "During run " + run.id() + ", " + UserFunctions.describe(changed) + ". Run it again.");
         }
     }
 

@@ -1,6 +1,7 @@
 package dev.tidemark.run;
 
 import dev.tidemark.TidemarkException;
+import dev.tidemark.ingest.capture.Captured;
 import dev.tidemark.ingest.capture.Capturer;
 import dev.tidemark.store.Database;
 import dev.tidemark.store.Transaction;
@@ -9,8 +10,10 @@ import dev.tidemark.store.catalog.PipelineVersion;
 import dev.tidemark.store.catalog.Run;
 import dev.tidemark.store.catalog.RunOrder;
 import dev.tidemark.store.catalog.Runs;
+import dev.tidemark.store.expression.UserFunctions;
 import dev.tidemark.store.input.Cut;
 import dev.tidemark.store.input.CutChanges;
+import dev.tidemark.store.input.InputTables;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -27,6 +30,11 @@ public final class Runner {
         void completed(RunReport report);
 
         void failed(String pipeline, TidemarkException failure);
+
+        /** Something was odd about a capture, though not wrong. */
+        default void warned(String warning) {
+            LOG.warn(warning);
+        }
     }
 
     private final Database database;
@@ -56,15 +64,23 @@ public final class Runner {
 
     /** Captures, and runs a pipeline unless its last run had the same rows and definition. Then the listener hears nothing. */
     public void runIfChanged(String pipeline, Listener listener) {
-        run(
-                new RunRequest(List.of(pipeline), false, false),
-                listener,
-                order -> database.call(transaction -> hasChanged(transaction, order)));
+        run(new RunRequest(List.of(pipeline), false, false), listener, this::hasChanged);
     }
 
-    private static boolean hasChanged(Transaction transaction, RunOrder order) {
+    private boolean hasChanged(RunOrder order) {
+        UserFunctions functions;
+        try {
+            functions = UserFunctions.of(database, order.pipeline());
+        } catch (TidemarkException refused) {
+            return true; // the run meets the same, and tells the webhook
+        }
+        return database.call(transaction -> hasChanged(transaction, order, functions));
+    }
+
+    private static boolean hasChanged(Transaction transaction, RunOrder order, UserFunctions functions) {
         Optional<Run> last = new Runs(transaction).lastLike(order);
         return last.isEmpty()
+                || !functions.equals(last.get().functions())
                 || order.pipeline().inputs().stream()
                         .map(input ->
                                 new CutChanges(transaction, input, last.get().cut(), order.cut()))
@@ -77,7 +93,7 @@ public final class Runner {
         Map<String, TidemarkException> uncaptured =
                 request.past() != null && request.past().cut() != null
                         ? Map.of()
-                        : Retry.call(database, traceId, () -> capture(request, traceId));
+                        : Retry.call(database, traceId, () -> capture(request, traceId, listener));
         List<RunOrder> orders =
                 Retry.call(database, traceId, () -> database.call(transaction -> orders(transaction, request)));
         for (RunOrder order : orders) {
@@ -101,11 +117,12 @@ public final class Runner {
         }
     }
 
-    private Map<String, TidemarkException> capture(RunRequest request, String traceId) {
-        return new Capturer(database, environment)
-                .beforeRun(
-                        request.pipelines(),
-                        capture -> LOG.info("[{}] {}", traceId, Retry.call(database, traceId, capture)));
+    private Map<String, TidemarkException> capture(RunRequest request, String traceId, Listener listener) {
+        return new Capturer(database, environment).beforeRun(request.pipelines(), capture -> {
+            Captured captured = Retry.call(database, traceId, capture);
+            LOG.info("[{}] {}", traceId, captured);
+            captured.warnings().forEach(listener::warned);
+        });
     }
 
     private static List<RunOrder> orders(Transaction transaction, RunRequest request) {
@@ -113,6 +130,7 @@ public final class Runner {
         if (versions.isEmpty()) {
             throw TidemarkException.input("The definition has no pipelines. Add one, and apply it again.");
         }
+        InputTables.restoreGuards(transaction);
         RunRequest.Past past = request.past();
         Cut cut = past == null || past.cut() == null ? Cut.take(transaction) : past.cut();
         return versions.stream().map(version -> request.order(version, cut)).toList();

@@ -73,7 +73,7 @@ public final class SegmentWriter implements AutoCloseable {
     }
 
     private void writeRows(ResultTable table, RowWriter chunk) {
-        submit(chunk.size(), transaction -> transaction.copyIn(layout.table(table), rows -> rows.accept(chunk)));
+        submit(chunk.size(), transaction -> transaction.copyIn(layout.copyTarget(table), rows -> rows.accept(chunk)));
     }
 
     public void writeKeys(byte[] block, long expiry) {

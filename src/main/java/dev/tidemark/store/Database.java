@@ -5,6 +5,7 @@ import com.zaxxer.hikari.HikariDataSource;
 import com.zaxxer.hikari.pool.HikariPool;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import javax.sql.DataSource;
@@ -97,6 +98,11 @@ public final class Database implements AutoCloseable {
         return session.isPooled();
     }
 
+    /** Says what a database that is not in UTF-8 does otherwise. */
+    public Optional<String> encodingWarning() {
+        return Encoding.warning(session.encoding());
+    }
+
     /** Begins a transaction, at READ COMMITTED whatever the role's default. The caller closes it. */
     public Transaction begin() {
         return begin("read committed", session.forOwnWork());
@@ -105,7 +111,7 @@ public final class Database implements AutoCloseable {
     private Transaction begin(String isolation, String settings) {
         Transaction transaction;
         try {
-            transaction = new Transaction(pool.getConnection(), pool::evictConnection);
+            transaction = new Transaction(pool.getConnection(), session, pool::evictConnection);
         } catch (SQLException refused) {
             throw Failures.unreachable(url, refused);
         }

@@ -74,12 +74,17 @@ public final class Failures {
     static TidemarkException unreachable(DatabaseUrl url, Throwable failure) {
         String state = state(failure);
         String remedy = "Check --db or TIDEMARK_DB, and that the server is up.";
-        if (state.startsWith("28") || state.equals("08004")) {
+        String reason =
+                message(failure).replaceFirst(" Check that the hostname.*", "").replaceFirst("\\.?$", ".");
+        if (reason.matches("(?s).*(SSL|[Cc]hannel [Bb]inding|could not be verified).*")) {
+            reason = reason.replaceAll("SSL error: |[\\w.]+Exception: ", "");
+            remedy =
+                    "Check the server's SSL, and the sslmode, sslrootcert and channel_binding of the URL or the PG variables.";
+        } else if (state.startsWith("28") || state.equals("08004")) {
             remedy = "Check the user, and the password in the URL, PGPASSWORD or ~/.pgpass.";
         } else if (state.equals("3D000")) {
             remedy = "Create the database, or correct its name.";
         }
-        String reason = message(failure).replaceFirst(" Check that the hostname.*", "");
         return TidemarkException.system("Cannot connect to " + url + ": " + reason + " " + remedy, failure);
     }
 }

@@ -1,6 +1,8 @@
 package dev.tidemark.store;
 
 import dev.tidemark.TidemarkException;
+import dev.tidemark.store.audit.DiffFunctions;
+import dev.tidemark.store.catalog.ReplayKey;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Proxy;
 import java.sql.Connection;
@@ -16,7 +18,7 @@ import org.postgresql.ds.PGSimpleDataSource;
 /** Brings a database's schema up to this program's. Flyway is slow to load, so it is loaded only when needed. */
 final class Migrations {
     /** The number of the last file in {@code db/migration}. */
-    static final int LATEST = 4;
+    static final int LATEST = 6;
 
     private static final int OLDEST_POSTGRES = 15;
     private static final Set<String> ENDS_TRANSACTION = Set.of("commit", "rollback", "setAutoCommit", "close");
@@ -77,6 +79,9 @@ final class Migrations {
         } catch (FlywayException failure) {
             throw Failures.of(failure);
         }
+        // What the program derives from the stored definitions is derived again, as this program would.
+        ReplayKey.renewAll(transaction);
+        DiffFunctions.renewAll(transaction);
     }
 
     /** Flyway asks for several connections, and commits on each. It is given one transaction, which it cannot end. */

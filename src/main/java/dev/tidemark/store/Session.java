@@ -13,8 +13,9 @@ import org.postgresql.PGConnection;
  * @param version the server's major version
  * @param watchesClients whether the server can notice, during a statement, that its client has gone
  * @param isPooled whether a pooler stands in front of it
+ * @param encoding PostgreSQL's name for that of the database
  */
-public record Session(int version, boolean watchesClients, boolean isPooled) {
+public record Session(int version, boolean watchesClients, boolean isPooled, String encoding) {
     /** The defaults that decide how SQL is read and values are written. A role or a database may have others. */
     private static final String MEANING = """
             set local datestyle = 'ISO, YMD'; set local intervalstyle = 'postgres'; set local extra_float_digits = 1;
@@ -27,12 +28,13 @@ public record Session(int version, boolean watchesClients, boolean isPooled) {
         int version = connection.getMetaData().getDatabaseMajorVersion();
         try (Statement statement = connection.createStatement();
                 ResultSet answer = statement.executeQuery(
-                        "select pg_backend_pid(), version() ~* 'linux|darwin|bsd|solaris|illumos'")) {
+                        "select pg_backend_pid(), version() ~* 'linux|darwin|bsd|solaris|illumos', getdatabaseencoding()")) {
             answer.next();
             return new Session(
                     version,
                     version >= 15 && answer.getBoolean(2),
-                    answer.getInt(1) != connection.unwrap(PGConnection.class).getBackendPID());
+                    answer.getInt(1) != connection.unwrap(PGConnection.class).getBackendPID(),
+                    answer.getString(3));
         }
     }
 

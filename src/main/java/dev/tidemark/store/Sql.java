@@ -9,10 +9,15 @@ import dev.tidemark.row.Values;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Quoting, for the statements that jOOQ's DSL cannot build: DDL, COPY and views. */
 public final class Sql {
+    /** PostgreSQL takes these zones' names for abbreviations, which have no summer time. Each is a link to its city. */
+    private static final Map<String, String> CITIES =
+            Map.of("CET", "Europe/Brussels", "MET", "Europe/Brussels", "EET", "Europe/Athens", "WET", "Europe/Lisbon");
+
     private Sql() {}
 
     public static String name(String identifier) {
@@ -37,15 +42,26 @@ public final class Sql {
         return columns.stream().map(column -> name(column.name())).collect(joining(", "));
     }
 
+    /** A list for ORDER BY that gives the same order whatever the database's collation is. */
+    public static String order(List<Column> columns) {
+        return columns.stream()
+                .map(column -> name(column.name()) + (column.type() == Type.TEXT ? " collate \"C\"" : ""))
+                .collect(joining(", "));
+    }
+
     /** A timestamp column, or a date column as its midnight in the zone. */
     public static String instant(String value, Type type, ZoneId zone) {
         if (type != Type.DATE) {
             return value;
         }
-        String where = zone.normalized() instanceof ZoneOffset offset
+        return "(" + value + "::timestamp at time zone " + zone(zone) + ")";
+    }
+
+    /** What follows AT TIME ZONE. */
+    public static String zone(ZoneId zone) {
+        return zone.normalized() instanceof ZoneOffset offset
                 ? "interval '" + offset.getTotalSeconds() + " seconds'"
-                : literal(zone.getId());
-        return "(" + value + "::timestamp at time zone " + where + ")";
+                : literal(CITIES.getOrDefault(zone.getId(), zone.getId()));
     }
 
     /** What follows an expression to test it for a value, given as text, or for NULL. */

@@ -20,11 +20,13 @@ import org.slf4j.LoggerFactory;
 /** One transaction on a pooled connection. Closing it without {@link #commit} rolls it back. */
 public final class Transaction implements AutoCloseable {
     private final Connection connection;
+    private final Session session;
     private final Consumer<Connection> evict;
     private @Nullable DSLContext sql;
     private boolean copying;
 
-    Transaction(Connection connection, Consumer<Connection> evict) {
+    Transaction(Connection connection, Session session, Consumer<Connection> evict) {
+        this.session = session;
         this.connection = connection;
         this.evict = evict;
     }
@@ -34,6 +36,10 @@ public final class Transaction implements AutoCloseable {
             sql = DSL.using(connection, SQLDialect.POSTGRES);
         }
         return sql;
+    }
+
+    Session session() {
+        return session;
     }
 
     public Connection connection() {

@@ -12,10 +12,9 @@ import java.net.SocketAddress;
 import java.net.SocketTimeoutException;
 import java.util.Properties;
 import java.util.Set;
+import java.util.Timer;
+import java.util.TimerTask;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.Executors;
-import java.util.concurrent.Future;
-import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
 import javax.net.SocketFactory;
@@ -32,15 +31,19 @@ public final class WatchedSockets extends SocketFactory {
 
     private static final String UNCONNECTED = "the driver connects its sockets itself";
 
-    private static final ScheduledExecutorService WATCH = Executors.newSingleThreadScheduledExecutor(work -> {
-        Thread thread = new Thread(work, "tidemark-watch");
-        thread.setDaemon(true);
-        return thread;
-    });
     private static final Set<Watched> WAITING = ConcurrentHashMap.newKeySet();
 
     static {
-        Future<?> unused = WATCH.scheduleWithFixedDelay(WatchedSockets::watch, 1, 1, TimeUnit.SECONDS);
+        new Timer("tidemark-watch", true)
+                .schedule(
+                        new TimerTask() {
+                            @Override
+                            public void run() {
+                                watch();
+                            }
+                        },
+                        0,
+                        TimeUnit.SECONDS.toMillis(1));
     }
 
     private final Properties options;

@@ -33,7 +33,7 @@ class DefinitionErrorsTest {
 
     private static Definition read(String yaml) {
         return DefinitionReader.read(
-                "t.yaml", yaml, (pipeline, text, scope) -> new Expression(text, Type.INTEGER, List.of(), false));
+                "t.yaml", yaml, (pipeline, text, scope) -> new Expression(text, Type.INTEGER, List.of()));
     }
 
     @ParameterizedTest

@@ -59,7 +59,7 @@ public final class Driver {
     private Driver(Scenario scenario, Plan plan) {
         this.scenario = scenario;
         this.plan = plan;
-        Expression.Compiler compiler = (name, text, scope) -> new Expression(text, Type.BOOLEAN, List.of("tag"), false);
+        Expression.Compiler compiler = (name, text, scope) -> new Expression(text, Type.BOOLEAN, List.of("tag"));
         if (PIPELINES.size() > 4096) {
             PIPELINES.clear();
         }

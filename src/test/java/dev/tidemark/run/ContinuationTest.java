@@ -24,14 +24,16 @@ class ContinuationTest {
 
     @ParameterizedTest
     @ValueSource(longs = {1, 2, 3})
-    void continuedRunsEqualRunsFromScratchOverSplitsRestatementsAndVoids(long seed) {
+    void continuedRunsEqualRunsFromScratchOverSplitsRestatementsVoidsAndEdits(long seed) {
         Nights nights = new Nights(bench, seed);
         nights.events("s", 40, 0);
+        nights.events("r", 20, 10);
         nights.restatePlace(40);
         List<Run.Start> starts = new ArrayList<>();
         for (int night = 0; night < 9; night++) {
             nights.doAnything();
             nights.doAnything();
+            nights.edit();
             for (RunReport continued :
                     Nights.run(bench.database(), DENSE, new RunRequest(List.of(), nights.toss(), false))) {
                 RunReport whole =
@@ -47,6 +49,30 @@ class ContinuationTest {
 
         assertThat(starts).anyMatch(start -> start.index() > 0 && start.rewound() == 0);
         assertThat(starts).anyMatch(start -> start.index() > 0 && start.rewound() > 0);
+        assertThat(starts).anyMatch(start -> "the definition has changed".equals(start.reason()));
+    }
+
+    @Test
+    void aWaitingRowMeetsItsPartnerAfterTheKeysOfTheMatchAreReordered() {
+        String row = "id,src,k,v,at,seen\ne,g,k,1,2026-01-01,2026-01-01\n";
+        bench.apply(Nights.YAML);
+        bench.load("s", row);
+        run("joined");
+        bench.apply(Nights.YAML.replace("{k: k, src: src}", "{src: src, k: k}"));
+        bench.load("r", row);
+        run("joined");
+
+        assertThat(bench.rows("select _status from tm_joined.matches")).containsExactly("matched");
+    }
+
+    @Test
+    void twoSourcesAreNotOneWithACommaInItsName() {
+        bench.apply(Nights.YAML.replace("source: src,", "source: src, sources: ['a, b'],"));
+        bench.load("s", "id,src,k,v,at,seen\ne,a,k,1,2026-01-01,2026-01-01\n");
+        run("sorted");
+        bench.apply(Nights.YAML.replace("source: src,", "source: src, sources: [a, b],"));
+
+        assertThat(run("sorted").run().start().reason()).isEqualTo("the definition has changed");
     }
 
     @Test

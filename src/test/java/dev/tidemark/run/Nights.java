@@ -1,5 +1,7 @@
 package dev.tidemark.run;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.tidemark.TidemarkException;
 import dev.tidemark.store.Database;
 import dev.tidemark.testing.Workbench;
@@ -43,16 +45,33 @@ final class Nights {
                 late: {allowed: 6s}
               joined:
                 from: s
-                join: {stream: r, match: [k], between: [-4s, 4s], type: full, select: {other: id}}
+                join: {stream: r, match: {k: k, src: src}, between: [-4s, 4s], type: full, select: {other: id}}
                 late: {allowed: 4s}
               sorted: {from: s, watermark: {delay: 5s}, derive: {twice: 2 * v}, sort: true}
             """;
+
+    /** Edits that change no result, each as two spellings. Some change how a state is saved. */
+    private static final List<List<String>> HARMLESS = List.of(
+            List.of("match: {k: k, src: src}", "match: {src: src, k: k}"),
+            List.of("by: [k, v]", "by: [v, k]"),
+            List.of("n: count, total: sum(v)", "total: sum(v), n: count"),
+            List.of("{delay: 3s, idle: 10s}", "{idle: 10s, delay: 3000ms}"),
+            List.of("pipelines:", "# The pipelines.\npipelines: "));
+
+    private static final List<List<String>> HARMFUL = List.of(
+            List.of("2 * v", "3 * v"),
+            List.of("gap: 3s", "gap: 4s"),
+            List.of("within: 8s", "within: 2s"),
+            List.of("between: [-4s, 4s]", "between: [-2s, 6s]"),
+            List.of("ids: list(id)", "ids: list(k)"),
+            List.of("source: src,", "source: src, sources: [g0, 'g1, g2'],"));
 
     private static final Instant START = Instant.parse("2026-01-01T00:00:00Z");
 
     private final Workbench bench;
     private final Random random;
     private int clock;
+    private String yaml = YAML;
 
     Nights(Workbench bench, long seed) {
         this.bench = bench;
@@ -100,6 +119,21 @@ final class Nights {
                         + " from tidemark.loads on conflict do nothing");
             default -> events("s", 1 + random.nextInt(30), 0);
         }
+    }
+
+    /** Makes, or undoes, some harmless edits, and perhaps one that changes results. */
+    void edit() {
+        HARMLESS.stream().filter(edit -> toss()).forEach(this::swap);
+        if (toss()) {
+            swap(HARMFUL.get(random.nextInt(HARMFUL.size())));
+        }
+        bench.apply(yaml);
+    }
+
+    private void swap(List<String> spellings) {
+        assertThat(yaml).containsAnyOf(spellings.get(0), spellings.get(1));
+        int present = yaml.contains(spellings.get(1)) ? 1 : 0;
+        yaml = yaml.replace(spellings.get(present), spellings.get(1 - present));
     }
 
     boolean toss() {

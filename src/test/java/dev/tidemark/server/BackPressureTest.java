@@ -155,4 +155,15 @@ class BackPressureTest {
         }
         assertThat(bench.value("select count(*) from tidemark_in.s")).isEqualTo(Integer.toString(Gate.WRITERS + 2));
     }
+
+    @Test
+    void aBatchThatWasRoutedIsNotTakenForLoaded() {
+        overloaded(
+                "route",
+                client ->
+                        client.post(Served.ROWS, "text/csv", Served.csv("a", 5)).was(202));
+
+        assertThat(bench.load("s", Served.csv("a", 5)).out()).contains("Loaded 5 rows");
+        assertThat(bench.load("s", Served.csv("a", 5)).out()).contains("Skipped");
+    }
 }

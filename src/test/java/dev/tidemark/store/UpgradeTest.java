@@ -4,9 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tidemark.testing.FrozenStore;
 import dev.tidemark.testing.Queries;
+import dev.tidemark.testing.Reply;
 import dev.tidemark.testing.TestPostgres;
 import dev.tidemark.testing.Workbench;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.stream.Collectors;
 import org.junit.jupiter.api.AfterEach;
@@ -113,5 +115,33 @@ class UpgradeTest {
         bench.tidemark("rerun", "current", "--pipeline", "takings").succeeded();
         bench.tidemark("prune", "--keep", "1").succeeded();
         bench.tidemark("verify", "opening").succeeded();
+    }
+
+    @Test
+    void whatTheReleaseLostOrChokedOnIsRecovered() {
+        String visit = "insert into tidemark_in.visits (visit_id, shop, at, _arrived_at) values (%d, 'x', now(), '%s')";
+        bench.asSuperuser("set session_replication_role = replica;" + String.format(Locale.ROOT, visit, 98, "now"));
+        bench.rows(String.format(Locale.ROOT, visit, 99, "infinity"));
+        bench.asSuperuser("create publication everything for all tables");
+
+        Reply choked = bench.tidemark("run", "visited");
+        String insert = bench.value("select insert_id from tidemark.inserts where last_arrival = 'infinity'");
+        choked.failed(2, "tidemark void --insert " + insert);
+        bench.tidemark("void", "--insert", insert).succeeded();
+        bench.run("visited");
+
+        assertThat(bench.rows("select visit_id from tm_visited.enriched where visit_id > 4"))
+                .containsExactly("98");
+        bench.tidemark("prune", "--keep", "0").succeeded();
+    }
+
+    /** The order b was filtered because its shop was shut, and the other lookup's version is the newer. */
+    @Test
+    void noLookupIsBlamedOnAGuessForARunThatKeptNoVersions() {
+        bench.tidemark("rerun", "restated").succeeded();
+        String blamed = "select _cause, _lookup from tm_takings.diff_events(1, %s) where _event_id = 'b'";
+
+        assertThat(bench.rows(blamed.formatted("18"))).containsExactly("dimension|");
+        assertThat(bench.rows(blamed.formatted("27"))).containsExactly("dimension|shops");
     }
 }

@@ -30,6 +30,7 @@ public final class FaultyProxy implements AutoCloseable {
     private final ServerSocket listener = new ServerSocket(0, 50, InetAddress.getLoopbackAddress());
     private final URI server;
     private final AtomicInteger untilFault = new AtomicInteger();
+    private volatile boolean frozen;
     private volatile Fault fault = Fault.LOST_CONNECTION;
 
     public FaultyProxy(String url) throws IOException {
@@ -61,6 +62,11 @@ public final class FaultyProxy implements AutoCloseable {
         untilFault.set(position);
     }
 
+    /** From now on no reply gets through, on any connection, and none is closed. */
+    public void freeze() {
+        frozen = true;
+    }
+
     /** Says whether the fault happened, and makes sure that it does not later. */
     public boolean disarm() {
         return untilFault.getAndSet(0) <= 0;
@@ -73,6 +79,7 @@ public final class FaultyProxy implements AutoCloseable {
             OutputStream out = new BufferedOutputStream(client.getOutputStream());
             boolean wrote = false;
             for (int type = in.read(); type >= 0; type = in.read()) {
+                Processes.await("the proxy is closed", () -> !frozen || listener.isClosed());
                 byte[] body = in.readNBytes(in.readInt() - Integer.BYTES);
                 String tag = type == 'C' ? new String(body, UTF_8) : "";
                 boolean counts = WRITE.matcher(tag).matches() || (wrote && tag.startsWith("COMMIT"));

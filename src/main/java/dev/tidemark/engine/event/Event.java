@@ -126,6 +126,15 @@ public final class Event {
         return RowReader.at(own ? row : added, own ? Short.BYTES : 0, column.position() - (own ? 0 : firstAdded));
     }
 
+    /** How many of the looked-up and derived columns the row got before it was stopped, or reached the operator. */
+    public int addedColumns() {
+        int count = 0;
+        for (RowReader fields = new RowReader(added, 0); fields.hasMore(); fields.skip()) {
+            count++;
+        }
+        return count;
+    }
+
     public @Nullable Object get(Column column) {
         return field(column).read(column.type());
     }

@@ -1,5 +1,6 @@
 package dev.tidemark.ingest.capture;
 
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -8,4 +9,4 @@ import org.jspecify.annotations.Nullable;
  * @param loadId the load that holds its rows; null if nothing was new
  */
 public record Captured(
-        String input, String source, long rows, @Nullable Long loadId) {}
+        String input, String source, long rows, @Nullable Long loadId, List<String> warnings) {}

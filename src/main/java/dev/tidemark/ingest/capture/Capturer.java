@@ -6,9 +6,11 @@ import dev.tidemark.definition.Definition;
 import dev.tidemark.definition.Dimension;
 import dev.tidemark.definition.Input;
 import dev.tidemark.definition.Pipeline;
+import dev.tidemark.definition.Words;
 import dev.tidemark.store.Database;
 import dev.tidemark.store.Sql;
 import dev.tidemark.store.Upkeep;
+import dev.tidemark.store.capture.RowSecurity;
 import dev.tidemark.store.capture.Source;
 import dev.tidemark.store.capture.Staging;
 import dev.tidemark.store.catalog.Definitions;
@@ -21,6 +23,16 @@ import java.util.function.Supplier;
 
 /** Captures inputs. Each capture is one transaction, and one load if it finds anything. */
 public final class Capturer {
+
+    /** How much of the source is read. */
+    public enum Mode {
+        /** What the cursor has not passed. */
+        NEW,
+        /** All of it. */
+        FULL,
+        /** All of it, also if row security has come or gone. */
+        CONFIRMED
+    }
 
     private final Database database;
     private final Map<String, String> environment;
@@ -46,7 +58,7 @@ public final class Capturer {
                     .toList();
             try {
                 if (!readers.isEmpty()) {
-                    attempts.accept(() -> capture(input, false));
+                    attempts.accept(() -> capture(input, Mode.NEW));
                 }
             } catch (TidemarkException failure) {
                 readers.forEach(pipeline -> failures.putIfAbsent(pipeline.name(), failure));
@@ -63,19 +75,14 @@ public final class Capturer {
                 .toList();
     }
 
-    /** Brings in what is new; with {@code full}, from the whole source, whatever the cursor has passed. */
-    public Captured capture(Input input, boolean full) {
+    /** Brings in what the input lacks. */
+    public Captured capture(Input input, Mode mode) {
         Capture capture = input.capture();
         if (capture == null) {
             throw TidemarkException.input(input.name() + " declares no 'capture'. Add one, or use 'tidemark load'.");
         }
         try {
-            Captured captured = database.call(transaction -> {
-                Staging.begin(transaction, input);
-                try (Source source = Source.open(capture, () -> database, environment)) {
-                    return new Fetch(transaction, input, capture, source).store(full);
-                }
-            });
+            Captured captured = fetch(input, capture, mode);
             if (captured.rows() > 0) {
                 Upkeep.summarize(database, Sql.table(input));
             }
@@ -86,5 +93,31 @@ public final class Capturer {
                     ? TidemarkException.input(message, failure)
                     : TidemarkException.system(message, failure);
         }
+    }
+
+    /** Only a reading that fails shows that row security applies, so the first attempt asks for every row. */
+    private Captured fetch(Input input, Capture capture, Mode mode) {
+        try {
+            return fetch(input, capture, mode, false);
+        } catch (TidemarkException failure) {
+            if (!RowSecurity.caused(failure)) {
+                throw failure;
+            }
+            return fetch(input, capture, mode, true);
+        }
+    }
+
+    private Captured fetch(Input input, Capture capture, Mode mode, boolean isSecured) {
+        return database.call(transaction -> {
+            Staging.begin(transaction, input);
+            try (Source source = isSecured
+                    ? Source.open(capture, () -> database, environment)
+                    : Source.openWhole(capture, () -> database, environment)) {
+                Captured captured = new Fetch(transaction, input, capture, source, isSecured).store(mode != Mode.NEW);
+                RowSecurity.record(
+                        transaction, input, Words.printable(capture.label()), isSecured, mode == Mode.CONFIRMED);
+                return captured;
+            }
+        });
     }
 }

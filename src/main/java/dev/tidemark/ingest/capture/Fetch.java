@@ -19,16 +19,14 @@ import dev.tidemark.store.capture.Source;
 import dev.tidemark.store.capture.Staging;
 import dev.tidemark.store.catalog.Loads;
 import dev.tidemark.store.input.Overlaps;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** One capture: reads the source into the staging table, by the rules of a load, and stores what is new. */
 final class Fetch {
-    private static final Logger LOG = LoggerFactory.getLogger(Fetch.class);
 
     private final Transaction transaction;
     private final Input input;
@@ -36,14 +34,19 @@ final class Fetch {
     private final Source source;
     private final Names names;
     private final String label;
+    private final List<String> warnings = new ArrayList<>();
 
-    Fetch(Transaction transaction, Input input, Capture capture, Source source) {
+    Fetch(Transaction transaction, Input input, Capture capture, Source source, boolean isSecured) {
         this.transaction = transaction;
         this.input = input;
         this.capture = capture;
         this.source = source;
         names = new Names(source.fields().stream().map(Source.Field::name).toList());
         label = Words.printable(capture.label());
+        if (isSecured) {
+            warnings.add("row security applies to the " + label + ", so " + input.name()
+                    + " gets only the rows that this role may see");
+        }
     }
 
     Captured store(boolean full) {
@@ -105,15 +108,15 @@ final class Fetch {
                 row -> named.name() + " " + Words.quote(Objects.toString(row.cell(place), "NULL")),
                 "Mend the source, or leave these rows out with a 'query'.");
         Copier.copy(transaction, Staging.TABLE, input, rows, parser, refusal);
-        parser.warnings().forEach(LOG::warn);
+        warnings.addAll(parser.warnings());
     }
 
     private Captured record(long rows) {
         Loads.Origin origin = new Loads.Origin(capture.label(), null, "capture", "", null);
         Long loadId = rows == 0 ? null : new Loads(transaction).record(input, origin, rows, 0);
         if (loadId != null && input instanceof Dimension dimension) {
-            Overlaps.within(transaction, dimension, loadId).forEach(LOG::warn);
+            warnings.addAll(Overlaps.within(transaction, dimension, loadId));
         }
-        return new Captured(input.name(), capture.label(), rows, loadId);
+        return new Captured(input.name(), capture.label(), rows, loadId, warnings);
     }
 }

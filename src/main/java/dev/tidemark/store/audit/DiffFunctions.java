@@ -57,6 +57,12 @@ public final class DiffFunctions {
                 .forEach(pipeline -> new DiffFunctions(transaction, pipeline).update(definitions));
     }
 
+    /** Writes every pipeline's plans and functions anew. Their grants, and the views built on them, stay. */
+    public static void renewAll(Transaction transaction) {
+        transaction.sql().deleteFrom(DIFF_PLANS).execute();
+        update(transaction);
+    }
+
     private void update(Definitions definitions) {
         DSLContext sql = transaction.sql();
         List<PipelineVersion> variants = variants(transaction, definitions, pipeline);

@@ -19,11 +19,9 @@ import dev.tidemark.store.result.Relation;
 import dev.tidemark.store.result.ResultColumn;
 import dev.tidemark.store.result.ResultTable;
 import dev.tidemark.store.result.ResultViews;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.StringJoiner;
 import java.util.TreeMap;
 import java.util.function.Function;
@@ -69,6 +67,8 @@ final class DiffPlan {
         parts.put("results", results());
         parts.put("shares", shares());
         parts.put("versions", versions());
+        parts.putAll(
+                new Blame(pipeline, lookups(), columns).parts(windowing == null ? pipeline.computed() : readColumns()));
         return parts;
     }
 
@@ -104,7 +104,7 @@ final class DiffPlan {
     /** As little of each event as shows whether it can have changed: its outcome, its versions, its open windows. */
     private String marks() {
         String mark = "r._code::bigint";
-        for (Lookup lookup : isTimeline() ? List.<Lookup>of() : pipeline.lookups()) {
+        for (Lookup lookup : lookups()) {
             mark = "hashint8extended(coalesce(r." + Sql.name(lookup.version().name()) + ", 0), " + mark + ")";
         }
         return "select r._seq, r.ctid as place, " + mark + " as mark, "
@@ -131,7 +131,7 @@ final class DiffPlan {
             select.append(", ")
                     .append(lookup.map(found -> value(found.version().name())).orElse("null::bigint"))
                     .append(" as version" + i + ", ")
-                    .append(asJson(lookup.map(this::telling).orElse(List.of())))
+                    .append(asJson(lookup.map(Blame::found).orElse(List.of())))
                     .append(" as found" + i);
         }
         if (windowing != null) {
@@ -194,27 +194,13 @@ final class DiffPlan {
         };
     }
 
-    private Optional<Lookup> lookup(String name) {
-        return pipeline.lookups().stream()
-                .filter(lookup -> !isTimeline() && lookup.name().equals(name))
-                .findFirst();
+    /** Those that its events go through. */
+    private List<Lookup> lookups() {
+        return isTimeline() ? List.of() : pipeline.lookups();
     }
 
-    /** The columns of a lookup that something goes on to read. A change in the others is to blame for nothing. */
-    private List<Column> telling(Lookup lookup) {
-        Set<String> read = new HashSet<>();
-        readColumns().forEach(column -> read.add(column.name()));
-        pipeline.rules().all().forEach(expression -> read.addAll(expression.columns()));
-        for (Lookup other : pipeline.lookups()) {
-            other.match().forEach(column -> read.add(column.name()));
-            if (other.at() instanceof Lookup.At.TimeIn at) {
-                read.add(at.column().name());
-            }
-        }
-        return lookup.select().stream()
-                .map(Selected::ours)
-                .filter(column -> windowing == null || read.contains(column.name()))
-                .toList();
+    private Optional<Lookup> lookup(String name) {
+        return lookups().stream().filter(lookup -> lookup.name().equals(name)).findFirst();
     }
 
     private String asJson(List<Column> of) {
@@ -316,7 +302,7 @@ final class DiffPlan {
         StringJoiner union = new StringJoiner(" union all ")
                 .add("select null::text as lookup, null::bigint as _seq, null::timestamptz as _arrived_at,"
                         + " null::jsonb as content where false");
-        for (Lookup lookup : isTimeline() ? List.<Lookup>of() : pipeline.lookups()) {
+        for (Lookup lookup : lookups()) {
             union.add("select " + Sql.literal(lookup.name()) + ", _seq, _arrived_at, to_jsonb(_version) from (select "
                     + Sql.names(shown(lookup)) + ", _arrived_at, _seq from " + Sql.table(lookup.dimension())
                     + " where _seq in (select <side>_used from blamed)) as _version");

@@ -54,17 +54,26 @@ record DiffQuery(DiffColumns columns) {
                                then 'lateness'
                            when 'future' in (o.outcome, n.outcome) then 'definition'
                            when <same lookups> and case
-                               when o.enriched and n.enriched then <same placement> and <changed lookup> is not null
+                               when o.enriched and n.enriched then <same placement> and suspect is not null
                                when 'missing' in (o.outcome, n.outcome) then true
-                               else <same rules> and o.enriched <> n.enriched end then 'dimension'
+                               else <same rules> and o.enriched <> n.enriched and (suspect is not null or unrecorded)
+                               end then 'dimension'
                            when <old.sessions> and <same placement> and o.counted and n.counted
                             and m.change <> 'changed' <same group> then 'merged'
                            when not <same meaning> then 'definition'
                        end as cause,
-                       case when o.enriched and n.enriched then <changed lookup> else <newest lookup> end as suspect
+                       suspect, <new.feeders> as feeders
                 from behind as m
                 left join old_events as o on o._seq = m._seq
-                left join new_events as n on n._seq = m._seq),
+                left join new_events as n on n._seq = m._seq,
+                lateral (select not (o.enriched or <old.keeps_stopped_lookups>)
+                             or not (n.enriched or <new.keeps_stopped_lookups>) as unrecorded) as stopped,
+                lateral (select case
+                    when o.enriched and n.enriched then <new.suspect_of_share>
+                    when unrecorded then <new.only_suspect>
+                    when 'missing' in (o.outcome, n.outcome) then <new.suspect_of_miss>
+                    when 'filtered' in (o.outcome, n.outcome) then <new.suspect_of_filter>
+                    else <new.suspect_of_fault> end as suspect) as suspected),
             """;
 
     /** Rows that no event accounts for have no cause, unless the definitions or a timeline's dimensions are one. */
@@ -80,10 +89,10 @@ record DiffQuery(DiffColumns columns) {
 
     private static final String EVENTS = """
             blamed as materialized (
-                select *, case when cause = 'dimension' then (<lookup names>)[suspect] end as lookup,
-                       case when cause = 'dimension' then old_versions[suspect] end as old_used,
-                       case when cause = 'dimension' then new_versions[suspect] end as new_used
-                from judged where cause is not null),
+                select *, (<lookup names>)[culprit] as lookup,
+                       old_versions[culprit] as old_used, new_versions[culprit] as new_used
+                from (select *, case when cause = 'dimension' then <first feeder> end as culprit
+                      from judged where cause is not null) as traced),
             listed as (
                 select b.*, o.content as old_version, n.content as new_version, n._arrived_at as recorded_at
                 from blamed as b
@@ -119,8 +128,7 @@ record DiffQuery(DiffColumns columns) {
                 .replace("<same group>", DiffColumns.each(keys, " and o.# is not distinct from n.#"))
                 .replace("<window end>", windowEnd())
                 .replace("<versions used>", ", " + used("o") + " as old_versions, " + used("n") + " as new_versions")
-                .replace("<changed lookup>", changedLookup())
-                .replace("<newest lookup>", newestLookup())
+                .replace("<first feeder>", firstFeeder())
                 .replace(
                         "<lookup names>", "array[" + eachLookup(i -> Sql.literal(columns.lookups.get(i))) + "]::text[]")
                 .replaceAll("<same (meaning|placement|lookups|rules|values)>", "('<old.$1>' = '<new.$1>')");
@@ -157,18 +165,10 @@ record DiffQuery(DiffColumns columns) {
         return "array[" + eachLookup(i -> side + ".version" + i) + "]::bigint[]";
     }
 
-    /** The first lookup, from 1, that found other values. */
-    private String changedLookup() {
-        return "array_position(array["
-                + eachLookup(i -> "o.version# is distinct from n.version# and o.found# is distinct from n.found#"
-                        .replace("#", String.valueOf(i)))
-                + "]::boolean[], true)";
-    }
-
-    /** A run keeps no versions for an event that it stopped, so the newest of the other run's is named. */
-    private String newestLookup() {
-        String versions = eachLookup(i -> "coalesce(o.version" + i + ", n.version" + i + ")");
-        return versions.isEmpty() ? "null" : "array_position(array[" + versions + "], greatest(" + versions + "))";
+    /** Follows the feeders back from the suspect. No chain is longer than the list of lookups. */
+    private String firstFeeder() {
+        int steps = Math.max(0, columns.lookups.size() - 1);
+        return "feeders[".repeat(steps) + "suspect" + "]".repeat(steps);
     }
 
     private String eachLookup(IntFunction<String> piece) {

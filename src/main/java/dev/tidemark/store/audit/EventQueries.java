@@ -3,9 +3,14 @@ package dev.tidemark.store.audit;
 import dev.tidemark.definition.Input;
 import dev.tidemark.definition.Lookup;
 import dev.tidemark.definition.Operation;
+import dev.tidemark.engine.event.Outcome;
 import dev.tidemark.store.Sql;
 import dev.tidemark.store.Transaction;
 import dev.tidemark.store.result.Relation;
+import dev.tidemark.store.result.ResultTable;
+import java.util.LinkedHashMap;
+import java.util.Locale;
+import java.util.Map;
 
 /** Reads what happened to single events of a run. */
 public final class EventQueries {
@@ -52,13 +57,47 @@ public final class EventQueries {
                         + sameIndex(traced) + " order by window_start");
     }
 
-    /** The version that a lookup used; no row if it found none. */
-    public Sheet version(Lookup lookup, Sheet.Row enriched) {
-        return Sheet.of(
-                transaction,
-                "select " + Sql.names(DiffPlan.shown(lookup)) + ", _arrived_at, _seq from "
-                        + Sql.table(lookup.dimension()) + " where _seq = "
-                        + enriched.get(lookup.version().name()));
+    /** By lookup, the version that it used, or no row if it found none. A lookup that the event did not reach is left out. */
+    public Map<String, Sheet> versions(Sheet.Row traced) {
+        Map<String, Sheet> versions = new LinkedHashMap<>();
+        if (view.pipeline().lookups().isEmpty() || !reachedLookups(traced)) {
+            return versions;
+        }
+        Sheet.Row used = Sheet.of(
+                        transaction,
+                        "select "
+                                + Sql.names(view.pipeline().lookups().stream()
+                                        .map(Lookup::version)
+                                        .toList()) + " from "
+                                + view.version().layout().table(ResultTable.EVENTS)
+                                + " where _segment in (select segment_id from tidemark_store.run_segments where run_id = "
+                                + view.run().id() + ")" + sameIndex(traced))
+                .named()
+                .get(0);
+        for (Lookup lookup : view.pipeline().lookups()) {
+            String seq = used.get(lookup.version().name());
+            versions.put(
+                    lookup.name(),
+                    Sheet.of(
+                            transaction,
+                            "select " + Sql.names(DiffPlan.shown(lookup)) + ", _arrived_at, _seq from "
+                                    + Sql.table(lookup.dimension()) + " where _seq = " + seq));
+            if (seq == null && lookup.required()) {
+                break;
+            }
+        }
+        return versions;
+    }
+
+    /** Whether the event was looked up, in a run that kept what was found. A row with no time is invalid before that. */
+    private boolean reachedLookups(Sheet.Row traced) {
+        return traced.text("_stream").equals(view.pipeline().from().name())
+                && switch (Outcome.valueOf(traced.text("_outcome").toUpperCase(Locale.ROOT))) {
+                    case ACCEPTED, LATE, BACKFILLED -> true;
+                    case MISSING, FILTERED, INVALID ->
+                        view.run().keepsStoppedLookups() && traced.get("_event_time") != null;
+                    case DUPLICATE, FUTURE -> false;
+                };
     }
 
     /** The windows that count an event that was not late. */

@@ -74,7 +74,7 @@ public final class Additions {
         String kept = Staging.kept(input) + " as _kept where " + inRange + " and _seq > " + lastSeqBelowRange();
         String offered = Staging.TABLE + " where " + inRange;
         String columns = Sql.names(input.columns());
-        String order = " order by " + Sql.names(identity()) + ", row(" + columns + ")::text collate \"C\"";
+        String order = " order by " + Sql.order(identity()) + ", row(" + columns + ")::text collate \"C\"";
         if (Staging.value(transaction, "select 1 from " + kept + " limit 1") == null) {
             return Staging.insert(transaction, input, "select " + columns + " from " + offered + order);
         }

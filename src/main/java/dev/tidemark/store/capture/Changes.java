@@ -9,8 +9,6 @@ import dev.tidemark.definition.Type;
 import dev.tidemark.definition.Words;
 import dev.tidemark.store.Sql;
 import dev.tidemark.store.Transaction;
-import java.time.ZoneId;
-import java.time.ZoneOffset;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -117,11 +115,6 @@ public final class Changes {
         if (column.type() == Type.TIMESTAMP) {
             return "statement_timestamp()";
         }
-        ZoneId zone = dimension.zone().normalized();
-        return "(statement_timestamp() at time zone "
-                + (zone instanceof ZoneOffset offset
-                        ? "interval '" + offset.getTotalSeconds() + " seconds'"
-                        : Sql.literal(zone.getId()))
-                + ")::date";
+        return "(statement_timestamp() at time zone " + Sql.zone(dimension.zone()) + ")::date";
     }
 }

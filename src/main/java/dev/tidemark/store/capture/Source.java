@@ -88,9 +88,19 @@ public final class Source implements AutoCloseable {
 
     /** Connects to the database that the environment names for a capture, or else to Tidemark's own. */
     public static Source open(Capture capture, Supplier<Database> own, Map<String, String> environment) {
+        return open(capture, own, environment, true);
+    }
+
+    /** As {@link #open}, but any reading fails if row security applies to it, at whatever depth of views or functions. */
+    public static Source openWhole(Capture capture, Supplier<Database> own, Map<String, String> environment) {
+        return open(capture, own, environment, false);
+    }
+
+    private static Source open(
+            Capture capture, Supplier<Database> own, Map<String, String> environment, boolean rowSecurity) {
         Source source = new Source(capture.label(), connect(capture.databaseVariable(), own, environment));
         try {
-            source.describe(capture);
+            source.describe(capture, rowSecurity);
             return source;
         } catch (RuntimeException failure) {
             source.close();
@@ -120,12 +130,13 @@ public final class Source implements AutoCloseable {
         }
     }
 
-    private void describe(Capture capture) {
+    private void describe(Capture capture, boolean rowSecurity) {
         try {
             Session session = Session.of(connection);
             connection.setAutoCommit(false);
             statement()
-                    .execute("set transaction read only;" + session.forOwnWork() + " set local lock_timeout = '1min'");
+                    .execute("set transaction read only;" + session.forOwnWork()
+                            + " set local lock_timeout = '1min'; set local row_security = " + rowSecurity);
             relation = capture.isQuery()
                     ? "(" + capture.source().strip().replaceFirst(";$", "") + "\n)"
                     : texts("select " + Sql.literal(capture.source()) + "::regclass::text")

@@ -29,8 +29,6 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.SortedMap;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jooq.DSLContext;
 import org.jooq.impl.DSL;
@@ -42,8 +40,6 @@ public final class Applier {
 
     private static final int ATTEMPTS = 40;
     private static final Duration BETWEEN_ATTEMPTS = Duration.ofMillis(500);
-    private static final Pattern NO_EFFECT_ON_REPLAY = Pattern.compile(
-            "\\w+\\.(finish|webhook(\\.env)?|(checks|schedule|capture|file|shed)(\\..*)?|columns\\.\\w+\\.(format|header))");
 
     private final Transaction transaction;
     private final DSLContext sql;
@@ -82,7 +78,7 @@ public final class Applier {
                 });
             } catch (TidemarkException failure) {
                 if (!List.of("55P03", "40P01").contains(Failures.state(failure))) {
-                    throw failure;
+                    throw explained(failure);
                 }
                 if (attempt == ATTEMPTS) {
                     throw TidemarkException.system(
@@ -93,6 +89,23 @@ public final class Applier {
                 Pause.of(BETWEEN_ATTEMPTS);
             }
         }
+    }
+
+    private static TidemarkException explained(TidemarkException failure) {
+        return switch (Failures.state(failure)) {
+            case "54011" ->
+                TidemarkException.input(
+                        "The definition needs a table, view or diff of more than PostgreSQL's 1,600 columns; nothing was"
+                                + " changed. A pipeline without a window may have up to 790 columns, since diff shows each"
+                                + " twice, and columns that were retired still count. Declare only those that are needed.",
+                        failure);
+            case "22P05" ->
+                TidemarkException.input(
+                        "The definition has a character that the database cannot hold; nothing was changed. "
+                                + Failures.message(failure),
+                        failure);
+            default -> failure;
+        };
     }
 
     private List<String> apply() {
@@ -153,13 +166,13 @@ public final class Applier {
                 definitionId,
                 pipeline.name(),
                 layout.id(),
-                replayKey(pipeline, layout),
+                ReplayKey.of(definition, pipeline, layout),
                 pipeline.inputs().stream().map(Input::name).toArray(String[]::new)));
         int position = 0;
         for (Expression expression : pipeline.expressions()) {
             String[] columns = expression.columns().toArray(String[]::new);
             sql.executeInsert(new ExpressionsRecord(
-                    id, position++, expression.sql(), expression.type().toString(), columns, expression.parsesTime()));
+                    id, position++, expression.sql(), expression.type().toString(), columns));
         }
         ResultViews views = new ResultViews(
                 pipeline.name(),
@@ -168,14 +181,5 @@ public final class Applier {
             views.addNewestLayout(transaction);
         }
         views.comment(transaction, pipeline);
-    }
-
-    /** Settings are sorted, so the order of the expressions, which matters, is added. */
-    private String replayKey(Pipeline pipeline, Layout layout) {
-        SortedMap<String, String> settings = definition.settingsOf(pipeline);
-        settings.keySet().removeIf(NO_EFFECT_ON_REPLAY.asMatchPredicate());
-        List<Object> columns =
-                pipeline.inputs().stream().<Object>map(Input::columns).toList();
-        return Sha256.hex(layout.id() + " " + settings + " " + pipeline.rules().all() + " " + columns);
     }
 }

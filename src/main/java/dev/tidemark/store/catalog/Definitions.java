@@ -107,12 +107,12 @@ public final class Definitions {
     }
 
     private Iterator<Expression> expressions(int definitionId, String pipeline) {
-        return sql.select(EXPRESSIONS.SQL, EXPRESSIONS.TYPE, EXPRESSIONS.COLUMNS, EXPRESSIONS.PARSES_TIME)
+        return sql.select(EXPRESSIONS.SQL, EXPRESSIONS.TYPE, EXPRESSIONS.COLUMNS)
                 .from(EXPRESSIONS.join(PIPELINE_VERSIONS).using(EXPRESSIONS.VERSION_ID))
                 .where(PIPELINE_VERSIONS.DEFINITION_ID.eq(definitionId), PIPELINE_VERSIONS.PIPELINE.eq(pipeline))
                 .orderBy(EXPRESSIONS.POSITION)
-                .fetch(row -> new Expression(
-                        row.value1(), Type.named(row.value2()).orElseThrow(), List.of(row.value3()), row.value4()))
+                .fetch(row ->
+                        new Expression(row.value1(), Type.named(row.value2()).orElseThrow(), List.of(row.value3())))
                 .iterator();
     }
 }

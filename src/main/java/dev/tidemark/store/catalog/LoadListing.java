@@ -16,11 +16,33 @@ public final class LoadListing {
             load_id, input, file || coalesce(' [' || sheet || ']', '') as file, rows, quarantined,
             date_trunc('second', loaded_at) as loaded_at, loaded_by, case when is_voided then 'yes' end as voided""";
 
+    private static final String BRIEF_INSERTS = """
+            insert_id, input, rows, first_seq, last_seq, date_trunc('second', inserted_at) as inserted_at, inserted_by,
+            case when is_voided then 'yes' end as voided""";
+
     private LoadListing() {}
 
     /** The newest loads, of some inputs or of all, newest first. */
     public static void list(
             Transaction transaction, List<String> inputs, int limit, boolean full, UserQuery.Receiver receiver) {
+        UserQuery.run(
+                transaction,
+                "select " + (full ? "*" : BRIEF) + " from tidemark.loads" + filter(transaction, inputs)
+                        + " order by load_id desc limit " + limit,
+                receiver);
+    }
+
+    /** The same for the statements of producers. */
+    public static void listInserts(
+            Transaction transaction, List<String> inputs, int limit, boolean full, UserQuery.Receiver receiver) {
+        UserQuery.run(
+                transaction,
+                "select " + (full ? "*" : BRIEF_INSERTS) + " from tidemark.inserts" + filter(transaction, inputs)
+                        + " order by insert_id desc limit " + limit,
+                receiver);
+    }
+
+    private static String filter(Transaction transaction, List<String> inputs) {
         String filter = "";
         if (!inputs.isEmpty()) {
             List<String> known = transaction.sql().selectFrom(INPUTS).fetch(INPUTS.NAME);
@@ -32,10 +54,6 @@ public final class LoadListing {
             }
             filter = inputs.stream().map(Sql::literal).collect(joining(", ", " where input in (", ")"));
         }
-        UserQuery.run(
-                transaction,
-                "select " + (full ? "*" : BRIEF) + " from tidemark.loads" + filter + " order by load_id desc limit "
-                        + limit,
-                receiver);
+        return filter;
     }
 }

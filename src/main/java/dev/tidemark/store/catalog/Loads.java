@@ -7,6 +7,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.tidemark.TidemarkException;
 import dev.tidemark.definition.Input;
+import dev.tidemark.store.Encoding;
 import dev.tidemark.store.Sql;
 import dev.tidemark.store.Transaction;
 import dev.tidemark.store.generated.tables.records.LoadsRecord;
@@ -33,6 +34,8 @@ public final class Loads {
     /** A stored load. */
     public record Load(long id, String input, Origin origin, long rows, long quarantined, boolean isVoided) {}
 
+    private static final int MOST_LOCKS = 32;
+
     private final Transaction transaction;
     private final DSLContext sql;
 
@@ -41,21 +44,32 @@ public final class Loads {
         sql = transaction.sql();
     }
 
-    /** Waits for any other load of these contents to end. All take their locks in one order, so none deadlock. */
+    /**
+     * Waits for any other load of these contents to end. All take their locks in one order, so none deadlock. The server
+     * has room for few locks, so a load of many files takes one for the whole input instead.
+     */
     public void lockContents(Input input, List<String> hashes) {
-        transaction.execute(hashes.stream()
-                .sorted()
-                .map(hash -> "select pg_advisory_xact_lock(hashtextextended("
-                        + Sql.literal("tidemark load " + input.name() + " " + hash) + ", 0))")
-                .collect(joining(";")));
+        String whole = "tidemark load " + input.name();
+        transaction.execute(
+                hashes.size() > MOST_LOCKS
+                        ? lock("", whole)
+                        : hashes.stream()
+                                .sorted()
+                                .map(hash -> lock("", whole + " " + hash))
+                                .collect(joining("", lock("_shared", whole), "")));
     }
 
-    /** The first load of this content that is not voided. */
+    private static String lock(String mode, String name) {
+        return "select pg_advisory_xact_lock" + mode + "(hashtextextended(" + Sql.literal(name) + ", 0));";
+    }
+
+    /** The first load of this content that is not voided. One that put every row in the quarantine has not stored it. */
     public Optional<Long> find(Input input, String contentHash, @Nullable String sheet) {
         return sql.select(LOADS.LOAD_ID)
                 .from(LOADS)
                 .where(LOADS.INPUT.eq(input.name()), LOADS.CONTENT_HASH.eq(contentHash))
-                .and(LOADS.SHEET.isNotDistinctFrom(sheet))
+                .and(LOADS.SHEET.isNotDistinctFrom(storable(sheet)))
+                .and(LOADS.ROW_COUNT.gt(0L).or(LOADS.QUARANTINED.eq(0L)))
                 .andNotExists(DSL.selectOne().from(VOIDS).where(VOIDS.LOAD_ID.eq(LOADS.LOAD_ID)))
                 .orderBy(LOADS.LOAD_ID)
                 .limit(1)
@@ -64,18 +78,7 @@ public final class Loads {
 
     /** Records the rows that this transaction's last statement on an input stored as one load, and gives its id. */
     public long record(Input input, Origin origin, long rows, long quarantined) {
-        long id = sql.insertInto(LOADS)
-                .set(LOADS.INPUT, input.name())
-                .set(LOADS.FILE, origin.file())
-                .set(LOADS.SHEET, origin.sheet())
-                .set(LOADS.FORMAT, origin.format())
-                .set(LOADS.READ_WITH, origin.readWith())
-                .set(LOADS.CONTENT_HASH, origin.contentHash())
-                .set(LOADS.ROW_COUNT, rows)
-                .set(LOADS.QUARANTINED, quarantined)
-                .returningResult(LOADS.LOAD_ID)
-                .fetchSingle()
-                .value1();
+        long id = list(input.name(), origin, rows, quarantined);
         if (rows > 0) {
             sql.update(LEDGER)
                     .set(LEDGER.LOAD_ID, id)
@@ -84,6 +87,25 @@ public final class Loads {
                     .execute();
         }
         return id;
+    }
+
+    long list(String input, Origin origin, long rows, long quarantined) {
+        return sql.insertInto(LOADS)
+                .set(LOADS.INPUT, input)
+                .set(LOADS.FILE, storable(origin.file()))
+                .set(LOADS.SHEET, storable(origin.sheet()))
+                .set(LOADS.FORMAT, origin.format())
+                .set(LOADS.READ_WITH, origin.readWith())
+                .set(LOADS.CONTENT_HASH, origin.contentHash())
+                .set(LOADS.ROW_COUNT, rows)
+                .set(LOADS.QUARANTINED, quarantined)
+                .returningResult(LOADS.LOAD_ID)
+                .fetchSingle()
+                .value1();
+    }
+
+    private @Nullable String storable(@Nullable String name) {
+        return name == null ? null : Encoding.of(transaction).escape(name);
     }
 
     public Load get(long id) {

@@ -2,11 +2,18 @@ package dev.tidemark.store.catalog;
 
 import dev.tidemark.TidemarkException;
 import dev.tidemark.definition.Words;
+import dev.tidemark.store.expression.UserFunctions;
 import dev.tidemark.store.input.Cut;
 import java.time.Instant;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** A run as the catalog lists it. */
+/**
+ * A run as the catalog lists it.
+ *
+ * @param functions those that its rules called; none for a run from before they were recorded
+ * @param keepsStoppedLookups whether it stored what its lookups found for the rows that it then stopped
+ */
 public record Run(
         int id,
         String pipeline,
@@ -25,7 +32,9 @@ public record Run(
         String startedBy,
         Instant startedAt,
         @Nullable Instant finishedAt,
-        Versions versions) {
+        Versions versions,
+        @Nullable UserFunctions functions,
+        boolean keepsStoppedLookups) {
 
     public enum Status {
         RUNNING,
@@ -54,6 +63,11 @@ public record Run(
     public record Start(long index, long rewound, @Nullable String reason) {}
 
     public record Versions(String tidemark, String postgres, String tzdata) {}
+
+    /** The functions that were not the same for another run, as far as both recorded them. */
+    public List<String> functionsDifferingFrom(Run other) {
+        return functions == null || other.functions == null ? List.of() : functions.differingFrom(other.functions);
+    }
 
     /** Refuses a run that did not come to its end. */
     public void requireComplete() {

@@ -11,6 +11,7 @@ import dev.tidemark.definition.Words;
 import dev.tidemark.engine.Replay;
 import dev.tidemark.store.Build;
 import dev.tidemark.store.Transaction;
+import dev.tidemark.store.expression.UserFunctions;
 import dev.tidemark.store.generated.tables.records.RunsRecord;
 import dev.tidemark.store.input.Cut;
 import java.time.Instant;
@@ -22,6 +23,7 @@ import java.util.stream.Stream;
 import org.jooq.Condition;
 import org.jooq.DSLContext;
 import org.jooq.Field;
+import org.jooq.JSONB;
 import org.jooq.impl.DSL;
 import org.jooq.impl.SQLDataType;
 import org.jspecify.annotations.Nullable;
@@ -153,11 +155,15 @@ public final class Runs {
                 row.getStartedBy(),
                 row.getStartedAt(),
                 row.getFinishedAt(),
-                new Run.Versions(row.getTidemarkVersion(), row.getPostgresVersion(), row.getTzdataVersion()));
+                new Run.Versions(row.getTidemarkVersion(), row.getPostgresVersion(), row.getTzdataVersion()),
+                row.getFunctions() == null
+                        ? null
+                        : UserFunctions.fromJson(row.getFunctions().data()),
+                row.getKeepsStoppedLookups());
     }
 
     /** Lists a new run. The caller holds the pipeline's lock, so any other that is listed as running has died. */
-    public Run start(RunOrder order, String traceId, String startedBy) {
+    public Run start(RunOrder order, UserFunctions functions, String traceId, String startedBy) {
         fail(
                 RUNS.PIPELINE.eq(order.pipeline().name()),
                 "Its process ended, or lost its connection, before the run did.");
@@ -172,6 +178,7 @@ public final class Runs {
                 .set(RUNS.STARTED_BY, startedBy)
                 .set(RUNS.TIDEMARK_VERSION, Build.version())
                 .set(RUNS.TZDATA_VERSION, Build.tzdataVersion())
+                .set(RUNS.FUNCTIONS, JSONB.valueOf(functions.toJson()))
                 .set(RUNS.STATE_FORMAT, Replay.STATE_FORMAT)
                 .returningResult(RUNS.RUN_ID)
                 .fetchSingle()
@@ -205,8 +212,8 @@ public final class Runs {
     }
 
     public static TidemarkException overtaken(int id) {
-        return TidemarkException.system(
-                "Run " + id + " lost its hold on the pipeline, and a later run has taken over.");
+        return TidemarkException.system("Run " + id
+                + " lost its hold on the pipeline, and a later run has taken over, or a prune. Run it again.");
     }
 
     /** Ends a run. Its results show in the {@code _by_run} views when the transaction commits. */

@@ -5,6 +5,7 @@ import static dev.tidemark.store.generated.Tables.RUNS;
 import static dev.tidemark.store.generated.Tables.RUN_SEGMENTS;
 import static dev.tidemark.store.generated.Tables.SEGMENTS;
 import static dev.tidemark.store.generated.Tables.SEGMENT_TOTALS;
+import static java.util.Objects.requireNonNull;
 
 import dev.tidemark.definition.Micros;
 import dev.tidemark.engine.Replay;
@@ -17,9 +18,11 @@ import dev.tidemark.store.result.Total;
 import dev.tidemark.store.result.Totals;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import org.jooq.Condition;
 import org.jooq.DSLContext;
 import org.jooq.Field;
+import org.jooq.JSONB;
 import org.jooq.impl.DSL;
 import org.jspecify.annotations.Nullable;
 
@@ -89,13 +92,20 @@ public final class Segments {
         return segmentIds.get(segmentIds.size() - 1);
     }
 
-    /** Gives a run its results: a tail and all the segments before it. */
+    /**
+     * Gives a run its results: a tail and all the segments before it. A sweep may have taken them while the run had lost
+     * its lock. If the tail is there, foreign keys see to it that the whole chain is, and stays.
+     */
     public void show(int runId, int tailId) {
         sql.insertInto(RUN_SEGMENTS)
                 .select(DSL.select(DSL.val(runId), SEGMENTS.SEGMENT_ID)
                         .from(SEGMENTS)
-                        .where(isInChain(SEGMENTS.SEGMENT_ID, tailId)))
+                        .where(isInChain(SEGMENTS.SEGMENT_ID, tailId))
+                        .forKeyShare())
                 .execute();
+        if (!sql.fetchExists(RUN_SEGMENTS, RUN_SEGMENTS.RUN_ID.eq(runId), RUN_SEGMENTS.SEGMENT_ID.eq(tailId))) {
+            throw Runs.overtaken(runId);
+        }
     }
 
     /** The totals of a sealed segment and all those before it. */
@@ -117,13 +127,21 @@ public final class Segments {
                         select id from chain)""", segment, DSL.inline(lastId));
     }
 
-    /** The saved states that this program could go on from under a pipeline version, the furthest first. */
-    public List<Checkpoint> checkpoints(PipelineVersion version) {
+    /** The saved states that a run of this program could go on from, the furthest first. */
+    public List<Checkpoint> checkpoints(PipelineVersion version, Run run) {
+        boolean serverDecides = !version.pipeline().rules().all().isEmpty();
         return checkpoints(
                 version.name(),
                 PIPELINE_VERSIONS
                         .REPLAY_KEY
                         .eq(version.replayKey())
+                        .and(RUNS.FUNCTIONS.eq(
+                                JSONB.valueOf(requireNonNull(run.functions()).toJson())))
+                        .and(
+                                serverDecides
+                                        ? RUNS.POSTGRES_VERSION.eq(
+                                                run.versions().postgres())
+                                        : DSL.noCondition())
                         .and(RUNS.STATE_FORMAT.eq(Replay.STATE_FORMAT))
                         .and(RUNS.TIDEMARK_VERSION.eq(Build.version()))
                         .and(RUNS.TZDATA_VERSION.eq(Build.tzdataVersion())));
@@ -134,10 +152,12 @@ public final class Segments {
         return checkpoints(pipeline, DSL.noCondition());
     }
 
-    /** Whether a pipeline has a saved state from this version, be it of use to this program or not. */
-    public boolean hasStateOf(PipelineVersion version) {
-        return !checkpoints(version.name(), PIPELINE_VERSIONS.REPLAY_KEY.eq(version.replayKey()))
-                .isEmpty();
+    /** The run that wrote the furthest saved state under this version, be it of use to this program or not. */
+    public Optional<Run> lastSaverOf(PipelineVersion version) {
+        return checkpoints(version.name(), PIPELINE_VERSIONS.REPLAY_KEY.eq(version.replayKey())).stream()
+                .findFirst()
+                .map(saved -> new Runs(transaction)
+                        .get(sql.fetchValue(SEGMENTS.RUN_ID, SEGMENTS.SEGMENT_ID.eq(saved.segmentId()))));
     }
 
     /** The saved states that lead up to a segment, the furthest first. */

@@ -33,7 +33,7 @@ public final class Checks {
                     .set(PIPELINES.CURRENT_RUN_ID, runId)
                     .where(PIPELINES.NAME.eq(pipeline.name()))
                     .execute();
-            transaction.execute("set local transaction_read_only = on; set local standard_conforming_strings = on");
+            transaction.execute("set local transaction_read_only = on");
             Finding finding;
             try {
                 finding = new Measures(transaction, pipeline, runId, totals, check).measure();
@@ -71,7 +71,6 @@ public final class Checks {
         for (Check check : pipeline.oversight().checks()) {
             try {
                 if (check.kind() == Check.Kind.SQL) {
-                    transaction.execute("set local standard_conforming_strings = on");
                     transaction.execute("explain select from ("
                             + new SqlText(check.subject().query()) + ") as _row");
                 }

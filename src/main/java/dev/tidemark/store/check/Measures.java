@@ -14,6 +14,8 @@ import dev.tidemark.row.RowReader;
 import dev.tidemark.row.Values;
 import dev.tidemark.store.Sql;
 import dev.tidemark.store.Transaction;
+import dev.tidemark.store.expression.ClockGuard;
+import dev.tidemark.store.expression.Environment;
 import dev.tidemark.store.expression.SqlText;
 import dev.tidemark.store.result.Relation;
 import dev.tidemark.store.result.ResultViews;
@@ -190,8 +192,10 @@ final class Measures {
     }
 
     private Finding agreement() {
-        String left = "(" + check.subject().expressions().get(0).sql() + ")::numeric";
-        String right = "(" + check.subject().expressions().get(1).sql() + ")::numeric";
+        transaction.execute(Environment.SETTINGS);
+        ClockGuard clock = new ClockGuard(transaction);
+        String left = "(" + clock.guarded(check.subject().expressions().get(0)) + ")::numeric";
+        String right = "(" + clock.guarded(check.subject().expressions().get(1)) + ")::numeric";
         String bad = "coalesce(abs(" + left + " - " + right + ") > "
                 + check.subject().margin().toPlainString() + ", " + left + " is distinct from " + right + ")";
         return atMost(worst(rows(Relation.ENRICHED), bad), "disagree");

@@ -25,6 +25,9 @@ public final class ExpressionCompiler implements Expression.Compiler {
     private static final Pattern VIEW = Pattern.compile("\\s*SELECT\\s(.*) AS _value\\s+FROM r;", Pattern.DOTALL);
     private static final Pattern UNKNOWN_COLUMN = Pattern.compile("column \"(.*?)\" does not exist.*");
 
+    private static final Pattern CLOCK_WORD = Pattern.compile("(?i)(?<![a-z])(now|today|tomorrow|yesterday)(?![a-z])");
+    private static final String COLLATE_C = " COLLATE \"C\"";
+
     private final Supplier<Database> database;
 
     /** The database is asked for only when there is an expression to compile. */
@@ -67,20 +70,31 @@ public final class ExpressionCompiler implements Expression.Compiler {
         Type type = Type.named(result.replaceAll("^(double precision|real)$", "decimal"))
                 .orElseThrow(() -> TidemarkException.input("is " + result + ", which no column can be. Cast it, or for"
                         + " an interval use extract(epoch from ...)."));
-        String sql = new SqlText(spelled.group(1).strip())
-                .map(piece -> piece.text().equals("::text") ? "::text COLLATE \"C\"" : piece.text());
+        String sql = inCollationC(new SqlText(spelled.group(1).strip()));
         attempt(transaction, "select (" + sql + ")::" + type.sql() + " from r", scope);
-        return new Expression(sql, type, List.of(view.get(3, String[].class)), Repeatability.parsesTime(tree));
+        return new Expression(sql, type, List.of(view.get(3, String[].class)));
     }
 
-    /** The parser turns {@code 'now'::timestamptz} into a constant, so the tree does not show it. */
+    /** A text that comes from no column, such as a constant or a part of some JSON, would have the database's collation. */
+    private static String inCollationC(SqlText spelled) {
+        String collated =
+                spelled.map(piece -> piece.text().matches("::text(\\[])?") ? piece.text() + COLLATE_C : piece.text());
+        return new SqlText(collated)
+                .mapGroups(group -> group.returned().equals("text") ? "(" + group + COLLATE_C + ")" : group.toString());
+    }
+
+    /**
+     * The parser turns {@code 'now'::timestamptz} into a constant, so the tree does not show it. A text that fails to be
+     * a time once such words are spoiled was being read as one.
+     */
     private static void checkConstants(Transaction transaction, SqlText written) {
-        String spoiled = written.map(piece ->
-                piece.kind() == SqlText.Kind.STRING ? Environment.spoilClockWords(piece.text()) : piece.text());
+        String spoiled = written.map(piece -> piece.kind() == SqlText.Kind.STRING
+                ? CLOCK_WORD.matcher(piece.text()).replaceAll("xx$1")
+                : piece.text());
         try {
             transaction.execute("insert into r default values; select (" + spoiled + ") from r");
         } catch (TidemarkException failure) {
-            if (Environment.isBadTime(failure) && !spoiled.equals(written.toString())) {
+            if (Failures.state(failure).equals("22007") && !spoiled.equals(written.toString())) {
                 throw Repeatability.readsClock();
             }
             if (!Failures.isStatementsFault(failure)) {

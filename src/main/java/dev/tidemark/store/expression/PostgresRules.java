@@ -19,7 +19,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.StringJoiner;
-import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -36,7 +35,6 @@ public final class PostgresRules implements RuleEvaluator {
     private final Rules rules;
     private final List<Column> inputs;
     private final String query;
-    private final boolean parsesTime;
 
     public PostgresRules(Database database, Pipeline pipeline) {
         this.database = database;
@@ -48,12 +46,11 @@ public final class PostgresRules implements RuleEvaluator {
                 .flatMap(List::stream)
                 .filter(column -> read.contains(column.name()))
                 .toList();
-        query = query();
-        parsesTime = rules.all().stream().anyMatch(Expression::parsesTime);
+        query = rules.all().isEmpty() ? "" : query(database.call(ClockGuard::new));
     }
 
     /** Gives each row's derived values, then 0 if it passes, -1 if it is filtered, or which requirement it fails. */
-    private String query() {
+    private String query(ClockGuard clock) {
         StringBuilder values =
                 new StringBuilder("select generate_series(1, current_setting('tidemark.rows')::int) as _row");
         for (int i = 0; i < inputs.size(); i++) {
@@ -65,16 +62,17 @@ public final class PostgresRules implements RuleEvaluator {
         String from = values.toString();
         StringBuilder results = new StringBuilder("select ");
         for (Rules.Derived derived : rules.derive()) {
-            from = "select r.*, " + named(derived.expression().sql(), derived.column()) + " from (" + from
+            from = "select r.*, " + named(clock.guarded(derived.expression()), derived.column()) + " from (" + from
                     + " offset 0) as r";
             results.append(Sql.name(derived.column().name())).append(", ");
         }
         Expression where = rules.where();
         results.append("case when (")
-                .append(where == null ? "true" : where.sql())
+                .append(where == null ? "true" : clock.guarded(where))
                 .append(") is not true then -1");
         for (int i = 0; i < rules.require().size(); i++) {
-            results.append(" when (" + rules.require().get(i).expression().sql() + ") is not true then " + (i + 1));
+            results.append(
+                    " when (" + clock.guarded(rules.require().get(i).expression()) + ") is not true then " + (i + 1));
         }
         return results + " else 0 end::bigint from (" + from + " offset 0) as r order by _row";
     }
@@ -91,13 +89,21 @@ public final class PostgresRules implements RuleEvaluator {
         }
         List<byte[]> answers;
         try {
-            answers = ask(events, UnaryOperator.identity());
+            answers = ask(events);
         } catch (TidemarkException failure) {
             if (!isRowError(failure)) {
                 throw failure;
             }
             if (events.size() == 1) {
-                events.get(0).stop(Outcome.INVALID, Failures.message(failure));
+                if (Failures.state(failure).startsWith("54")) {
+                    ask(List.of()); // a limit that the query passes with no rows at all is no row's fault
+                }
+                events.get(0)
+                        .stop(
+                                Outcome.INVALID,
+                                Failures.state(failure).equals(ClockGuard.READS_CLOCK)
+                                        ? "a text such as 'now' is cast to a time, which no rerun could repeat"
+                                        : Failures.message(failure));
             } else {
                 evaluate(events.subList(0, events.size() / 2));
                 evaluate(events.subList(events.size() / 2, events.size()));
@@ -105,12 +111,7 @@ public final class PostgresRules implements RuleEvaluator {
             return;
         }
         for (int i = 0; i < events.size(); i++) {
-            if (parsesTime && readsClock(events.get(i))) {
-                events.get(i)
-                        .stop(Outcome.INVALID, "a text such as 'now' is cast to a time, which no rerun could repeat");
-            } else {
-                decide(events.get(i), RowReader.atField(answers.get(i), 0));
-            }
+            decide(events.get(i), RowReader.atField(answers.get(i), 0));
         }
     }
 
@@ -137,23 +138,7 @@ public final class PostgresRules implements RuleEvaluator {
         }
     }
 
-    private boolean readsClock(Event event) {
-        try {
-            if (inputs.stream()
-                    .anyMatch(column -> event.get(column) instanceof String text
-                            && !Environment.spoilClockWords(text).equals(text))) {
-                ask(List.of(event), Environment::spoilClockWords);
-            }
-            return false;
-        } catch (TidemarkException failure) {
-            if (!isRowError(failure)) {
-                throw failure;
-            }
-            return Environment.isBadTime(failure);
-        }
-    }
-
-    private List<byte[]> ask(List<Event> events, UnaryOperator<String> change) {
+    private List<byte[]> ask(List<Event> events) {
         return database.call(transaction -> {
             transaction.execute(Environment.SETTINGS + "; set local tidemark.rows = " + events.size());
             for (int i = 0; i < inputs.size(); i++) {
@@ -162,7 +147,7 @@ public final class PostgresRules implements RuleEvaluator {
                         .execute(
                                 "select set_config(?, ?, true) is null",
                                 "tidemark.column_" + i,
-                                change.apply(array(events, inputs.get(i))));
+                                array(events, inputs.get(i)));
             }
             List<byte[]> answers = new ArrayList<>(events.size());
             transaction.copyOut(query).forEach(answers::add);

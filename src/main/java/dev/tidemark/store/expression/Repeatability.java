@@ -7,8 +7,6 @@ import org.jooq.DSLContext;
 /** Reads an expression's parse tree, as {@code pg_rewrite} holds it, for anything that may answer otherwise tomorrow. */
 final class Repeatability {
     private static final Pattern FUNCTION = Pattern.compile(":(?:op)?funcid (\\d+)");
-    private static final Pattern CAST_TO_TIME =
-            Pattern.compile(":resulttype (1082|1083|1114|1184|1266|1115|1182|1185) ");
 
     /** Built-in functions that are not immutable only because they follow settings, which {@link Environment} fixes. */
     private static final Pattern SETTLED = Pattern.compile("(timestamp|date|interval).*|time|timezone|extract|overlaps"
@@ -47,11 +45,6 @@ final class Repeatability {
                     !function.get(1, Boolean.class) || !SETTLED.matcher(name).matches(),
                     "calls " + name + "(), which is not immutable." + ADVICE);
         }
-    }
-
-    static boolean parsesTime(String tree) {
-        return (tree.contains("{COERCEVIAIO") || tree.contains("{ARRAYCOERCEEXPR"))
-                && CAST_TO_TIME.matcher(tree).find();
     }
 
     static TidemarkException readsClock() {

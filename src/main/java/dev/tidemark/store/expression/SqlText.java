@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 
 /** Splits SQL into code, string constants and quoted names, and drops its comments. */
 public final class SqlText {
@@ -23,7 +24,7 @@ public final class SqlText {
             (?<string> [eE]'(?:[^'\\\\]++|\\\\.|'')*+' | '(?:[^']++|'')*+' | (?<tag>\\$(?:[\\p{L}_][\\p{L}\\d_]*)?\\$).*?\\k<tag> )
             | (?<name> "(?:[^"]++|"")*+" )
             | (?<comment> --[^\\n\\r]*+ | /\\*(?:(?!/\\*).)*?\\*/ )
-            | (?<code> ::text\\b(?!\\[) | [\\w\\x{80}-\\x{10FFFF}][\\w$\\x{80}-\\x{10FFFF}]*+ | (?!/\\*)[^'"$] )
+            | (?<code> ::text\\b(?:\\[\\])? | [\\w\\x{80}-\\x{10FFFF}][\\w$\\x{80}-\\x{10FFFF}]*+ | (?!/\\*)[^'"$] )
             """, Pattern.COMMENTS | Pattern.DOTALL);
 
     private final List<Piece> pieces = new ArrayList<>();
@@ -52,6 +53,72 @@ public final class SqlText {
 
     String map(Function<Piece, String> change) {
         return pieces.stream().map(change).collect(joining());
+    }
+
+    /**
+     * What stands in a pair of parentheses, in PostgreSQL's own spelling of an expression.
+     *
+     * @param call the word before them, if they are a call's
+     * @param written what they hold
+     * @param changed the same, with the groups inside it changed
+     * @param castTo the bare name of the type that follows them after {@code ::}, if any
+     * @param arguments what precedes a RETURNING clause, as written
+     * @param returned the bare name of that clause's type, if there is one
+     */
+    record Group(String call, String written, String changed, String castTo, String arguments, String returned) {
+        @Override
+        public String toString() {
+            return call + "(" + changed + ")";
+        }
+    }
+
+    /** Replaces each group, with its call, from the inside out. */
+    String mapGroups(Function<Group, String> change) {
+        return mapGroups(0, pieces.size(), change);
+    }
+
+    private String mapGroups(int from, int to, Function<Group, String> change) {
+        StringBuilder text = new StringBuilder();
+        for (int at = from; at < to; at++) {
+            boolean isCall = text(at + 1).equals("(") && text(at).matches("(?s)[\\p{L}_\"].*");
+            int open = isCall ? at + 1 : at;
+            if (!text(open).equals("(")) {
+                text.append(text(at));
+                continue;
+            }
+            int close = find(")", open + 1);
+            int returning = Math.min(find("RETURNING", open + 1), close);
+            text.append(change.apply(new Group(
+                    isCall ? text(at) : "",
+                    text(open + 1, close),
+                    mapGroups(open + 1, close, change),
+                    text(close + 1, close + 3).equals("::") ? typeAt(close + 3) : "",
+                    text(open + 1, returning),
+                    returning < close ? typeAt(returning + 2) : "")));
+            at = close;
+        }
+        return text.toString();
+    }
+
+    /** The next such piece at this depth; failing that, the parenthesis that ends the depth. */
+    private int find(String wanted, int from) {
+        int at = from;
+        for (int depth = 0; depth > 0 || !(text(at).equals(wanted) || text(at).equals(")")); at++) {
+            depth += text(at).equals("(") ? 1 : text(at).equals(")") ? -1 : 0;
+        }
+        return at;
+    }
+
+    private String typeAt(int at) {
+        return text(text(at + 1).equals(".") ? at + 2 : at).replace("\"", "");
+    }
+
+    private String text(int at) {
+        return at < pieces.size() ? pieces.get(at).text() : "";
+    }
+
+    private String text(int from, int to) {
+        return IntStream.range(from, to).mapToObj(this::text).collect(joining());
     }
 
     @Override

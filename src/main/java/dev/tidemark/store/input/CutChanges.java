@@ -11,15 +11,22 @@ import dev.tidemark.row.Arrival;
 import dev.tidemark.row.RowReader;
 import dev.tidemark.store.Sql;
 import dev.tidemark.store.Transaction;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import org.jooq.Condition;
+import org.jooq.Field;
 import org.jooq.impl.DSL;
 import org.jspecify.annotations.Nullable;
 
 /** What one input has in one of two cuts and not in the other. */
 public final class CutChanges {
+    /** Held within the times that can be replayed; {@link ReadPlan} refuses the others. */
+    private static final Field<Instant> FIRST_ARRIVAL = DSL.field(
+            "greatest(least(first_arrival, timestamptz '10000-01-02 00:00Z'), timestamptz '0001-12-31 00:00Z BC')",
+            LEDGER.FIRST_ARRIVAL.getDataType());
+
     private final Transaction transaction;
     private final Input input;
     private final Condition added;
@@ -51,7 +58,7 @@ public final class CutChanges {
     private Optional<First> first(Condition entries) {
         return transaction
                 .sql()
-                .select(LEDGER.FIRST_ARRIVAL, LEDGER.FIRST_SEQ, LEDGER.LOAD_ID)
+                .select(FIRST_ARRIVAL, LEDGER.FIRST_SEQ, LEDGER.LOAD_ID)
                 .from(LEDGER)
                 .where(entries)
                 .orderBy(LEDGER.FIRST_ARRIVAL, LEDGER.FIRST_SEQ)

@@ -126,6 +126,17 @@ public final class InputTables {
                         : "generated always as (" + instant(input, arrival) + ") stored",
                 Sql.name("_seq_" + Sha256.hex(input.name()).substring(0, 16)),
                 input.kind()));
+        transaction.execute("select tidemark_store.guard_input(" + Sql.literal(input.name()) + ")");
+    }
+
+    /**
+     * A trigger that was disabled has lost its mode, even if it was enabled again since. That shows where rows may have
+     * been stored that the ledger lacks.
+     */
+    public static void restoreGuards(Transaction transaction) {
+        transaction.execute("""
+                select tidemark_store.guard_input(relname) from pg_trigger join pg_class on pg_class.oid = tgrelid
+                where tgfoid = 'tidemark_store.record_statement'::regproc and tgenabled <> 'A'""");
     }
 
     private static void add(Transaction transaction, Input input, Column column) {

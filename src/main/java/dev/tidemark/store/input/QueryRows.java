@@ -3,6 +3,7 @@ package dev.tidemark.store.input;
 import dev.tidemark.TidemarkException;
 import dev.tidemark.store.BinaryRows;
 import dev.tidemark.store.Database;
+import dev.tidemark.store.TemporaryFile;
 import dev.tidemark.store.Transaction;
 import java.io.BufferedInputStream;
 import java.io.BufferedOutputStream;
@@ -11,8 +12,6 @@ import java.io.DataOutputStream;
 import java.io.IOException;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
-import java.nio.file.Files;
-import java.nio.file.StandardOpenOption;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -69,11 +68,7 @@ interface QueryRows extends AutoCloseable {
 
         Spooled(QueryRows source) {
             try {
-                file = FileChannel.open(
-                        Files.createTempFile("tidemark-", ".rows"),
-                        StandardOpenOption.READ,
-                        StandardOpenOption.WRITE,
-                        StandardOpenOption.DELETE_ON_CLOSE);
+                file = TemporaryFile.open();
             } catch (IOException failure) {
                 throw unwritable(failure);
             }
@@ -120,11 +115,7 @@ interface QueryRows extends AutoCloseable {
         }
 
         private static TidemarkException unwritable(IOException failure) {
-            return TidemarkException.system(
-                    "Cannot hold the input's rows in " + System.getProperty("java.io.tmpdir") + ": "
-                            + failure.getMessage()
-                            + ". Make room there, or name another folder in JAVA_OPTS=-Djava.io.tmpdir=FOLDER.",
-                    failure);
+            return TemporaryFile.failed("the input's rows", failure);
         }
     }
 }

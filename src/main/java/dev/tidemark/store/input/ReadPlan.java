@@ -36,6 +36,7 @@ public final class ReadPlan {
         this.input = input;
         this.cut = cut;
         this.after = after;
+        refuseUnreplayable(transaction);
         var entries = transaction
                 .sql()
                 .select(
@@ -70,6 +71,24 @@ public final class ReadPlan {
             }
         }
         append(overlapping);
+    }
+
+    /** A store from before such rows were refused may hold one, and a subscription may bring one. */
+    private void refuseUnreplayable(Transaction transaction) {
+        transaction
+                .sql()
+                .select(LEDGER.ENTRY_ID)
+                .from(LEDGER)
+                .where(LEDGER.INPUT.eq(input.name()), cut.holdsEntry(), isWanted())
+                .andNot(DSL.condition("tidemark_store.is_replayable(first_arrival, last_arrival)"))
+                .orderBy(LEDGER.ENTRY_ID)
+                .limit(1)
+                .fetchOptional(LEDGER.ENTRY_ID)
+                .ifPresent(id -> {
+                    throw TidemarkException.input("Insert " + id + " stored a row of " + input.name()
+                            + " whose _arrived_at is not in the years 1 to 9999. Leave that statement's rows out with"
+                            + " 'tidemark void --insert " + id + "', and insert the good ones again.");
+                });
     }
 
     private Condition isWanted() {

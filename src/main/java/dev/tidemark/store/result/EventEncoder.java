@@ -20,6 +20,7 @@ final class EventEncoder {
 
     private final Column[] versions;
     private final Column[] computed;
+    private final int firstAdded;
     private final Type[] ownTypes;
     private final byte[][] streamNames;
     private final Total[] inputs;
@@ -31,6 +32,7 @@ final class EventEncoder {
     EventEncoder(Pipeline pipeline, Totals totals) {
         versions = pipeline.lookups().stream().map(Lookup::version).toArray(Column[]::new);
         computed = pipeline.computed().toArray(Column[]::new);
+        firstAdded = pipeline.from().arrivedAt().position() + 1;
         ownTypes = pipeline.from().columns().stream().map(Column::type).toArray(Type[]::new);
         streamNames = pipeline.streams().stream()
                 .map(stream -> stream.name().getBytes(UTF_8))
@@ -43,6 +45,8 @@ final class EventEncoder {
 
     void write(Event event, int segment, RowWriter out) {
         boolean isEnriched = event.side() == 0 && event.outcome().reachedOperator();
+        // What a stopped row had found by then is kept, for diff and explain. No view shows it.
+        int reached = isEnriched ? Integer.MAX_VALUE : firstAdded + event.addedColumns();
         out.putShort(FIXED_COLUMNS + versions.length + computed.length);
         out.writeLong(event.index());
         out.writeLong(event.seq());
@@ -50,11 +54,11 @@ final class EventEncoder {
         out.writeFiniteTime(event.watermarkBefore());
         out.writeFiniteTime(
                 event.watermarkAfter() == event.watermarkBefore() ? Micros.BEGINNING : event.watermarkAfter());
-        writeAdded(event, versions, isEnriched, out);
+        writeAdded(event, versions, reached, out);
         out.writeInt(segment);
         out.writeShort(event.outcome().ordinal() + Layout.SIDE * event.side());
         event.writeId(out);
-        writeAdded(event, computed, isEnriched, out);
+        writeAdded(event, computed, reached, out);
 
         outcomes[event.outcome().ordinal()].count();
         inputs[event.side()].addRow(event.row(), event.row().length);
@@ -64,9 +68,9 @@ final class EventEncoder {
         }
     }
 
-    private static void writeAdded(Event event, Column[] columns, boolean present, RowWriter out) {
+    private static void writeAdded(Event event, Column[] columns, int reached, RowWriter out) {
         for (Column column : columns) {
-            if (present) {
+            if (column.position() < reached) {
                 event.write(column, out);
             } else {
                 out.writeNull();
@@ -91,7 +95,7 @@ final class EventEncoder {
         for (Type type : ownTypes) {
             fields.copy(type, own);
         }
-        writeAdded(event, computed, true, fields);
+        writeAdded(event, computed, Integer.MAX_VALUE, fields);
         fields.writeLong(event.index());
         fields.writeFiniteTime(event.time());
         OUTCOMES.write(event.outcome(), fields);

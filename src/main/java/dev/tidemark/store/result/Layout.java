@@ -6,6 +6,7 @@ import dev.tidemark.definition.Words;
 import dev.tidemark.engine.event.Outcome;
 import dev.tidemark.store.Sql;
 import java.util.List;
+import java.util.Set;
 import java.util.StringJoiner;
 import java.util.function.Function;
 import java.util.function.Predicate;
@@ -26,47 +27,62 @@ public record Layout(String pipeline, int id, Shape shape) {
         return pipeline.substring(0, Math.min(pipeline.length(), ROOM_FOR_PIPELINE)) + "_" + id + "_" + Words.of(table);
     }
 
+    /** The table with its columns, for COPY. */
+    public String copyTarget(ResultTable table) {
+        return columns(table).stream().map(StoredColumn::quoted).collect(joining(", ", table(table) + " (", ")"));
+    }
+
     String createTables() {
         StringJoiner statements = new StringJoiner(";\n");
         for (ResultTable table : shape.tables()) {
-            statements.add("create table " + table(table) + " (" + String.join(", ", declarations(table)) + ")");
-            statements.add("create index on " + table(table) + " using brin (_segment"
+            List<StoredColumn> columns = columns(table);
+            String base = table(table);
+            if (PackedTable.isNeeded(columns)) {
+                PackedTable packed = new PackedTable(
+                        bareName(table), columns, Set.of("_segment", "_seq", "_code", "_event_time", table.locator));
+                statements.add(packed.create());
+                base = packed.base();
+            } else {
+                statements.add("create table " + base + " (" + StoredColumn.declare(columns) + ")");
+            }
+            // It has no key, and without this a publication of all tables would forbid deleting from it.
+            statements.add("alter table " + base + " replica identity full");
+            statements.add("create index on " + base + " using brin (_segment"
                     + (table.locator.isEmpty() ? "" : ", " + table.locator)
                     + ") with (pages_per_range = 32, autosummarize = on)");
             if (table == ResultTable.EVENTS) {
                 statements.add("create statistics tidemark_out." + Sql.name(bareName(table)) + " on (" + outcome("")
-                        + ") from " + table(table));
+                        + ") from " + base);
             }
         }
         return statements.toString();
     }
 
     /** The columns in the order that {@link ResultEncoder} writes them. */
-    private List<String> declarations(ResultTable table) {
+    private List<StoredColumn> columns(ResultTable table) {
+        StoredColumn segment = new StoredColumn("_segment", "integer");
         if (table != ResultTable.EVENTS) {
             Relation widest = table == ResultTable.PUBLICATIONS ? Relation.CORRECTIONS : Relation.valueOf(table.name());
-            return Stream.concat(Stream.of("_segment integer"), declare(widest, name -> true))
+            return Stream.concat(Stream.of(segment), stored(widest, column -> true))
                     .toList();
         }
         // The widest types come first, so that none is padded: there is one such row for every event.
         return Stream.of(
+                        Stream.of("_arrival_index", "_seq").map(name -> new StoredColumn(name, "bigint")),
+                        Stream.of("_event_time", "_watermark_before", "_watermark_after")
+                                .map(name -> new StoredColumn(name, "timestamptz")),
+                        stored(Relation.ENRICHED, ResultColumn::isVersion),
                         Stream.of(
-                                "_arrival_index bigint",
-                                "_seq bigint",
-                                "_event_time timestamptz",
-                                "_watermark_before timestamptz",
-                                "_watermark_after timestamptz"),
-                        declare(Relation.ENRICHED, name -> name.matches("_.+_seq")),
-                        Stream.of("_segment integer", "_code smallint", "_event_id text"),
-                        declare(Relation.ENRICHED, name -> !name.startsWith("_")))
+                                segment, new StoredColumn("_code", "smallint"), new StoredColumn("_event_id", "text")),
+                        stored(Relation.ENRICHED, column -> !column.name().startsWith("_")))
                 .flatMap(Function.identity())
                 .toList();
     }
 
-    private Stream<String> declare(Relation relation, Predicate<String> wanted) {
+    private Stream<StoredColumn> stored(Relation relation, Predicate<ResultColumn> wanted) {
         return shape.columns(relation).stream()
-                .filter(column -> !column.own() && wanted.test(column.name()))
-                .map(column -> column.storedName() + " " + column.sqlType());
+                .filter(column -> !column.own() && wanted.test(column))
+                .map(ResultColumn::inTable);
     }
 
     /** The value of a column, over the aliases of {@link #source}. */
@@ -84,7 +100,7 @@ public record Layout(String pipeline, int id, Shape shape) {
         if (relation.table == ResultTable.EVENTS && column.name().equals("_watermark_after")) {
             return "coalesce(r._watermark_after, r._watermark_before)";
         }
-        return "r." + column.storedName();
+        return "r." + column.inTable().quoted();
     }
 
     private static String outcome(String alias) {

@@ -3,7 +3,6 @@ package dev.tidemark.store.result;
 import dev.tidemark.definition.Column;
 import dev.tidemark.definition.Lookup;
 import dev.tidemark.definition.Type;
-import dev.tidemark.store.Sql;
 import java.util.Set;
 import java.util.regex.Pattern;
 
@@ -43,8 +42,8 @@ public record ResultColumn(String name, Type type, boolean array, boolean own, b
         return type.sql() + (array ? "[]" : "");
     }
 
-    /** Its quoted name in a table. A view's column may be called {@code xmax}; a table's may not. */
-    String storedName() {
-        return Sql.name(SYSTEM_NAME.matcher(name).matches() ? "_" + name : name);
+    /** As a table holds it. A view's column may be called {@code xmax}; a table's may not. */
+    StoredColumn inTable() {
+        return new StoredColumn(SYSTEM_NAME.matcher(name).matches() ? "_" + name : name, sqlType());
     }
 }

@@ -20,6 +20,8 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Real processes around a real embedded server. */
 class EmbeddedServerTest {
@@ -136,5 +138,30 @@ class EmbeddedServerTest {
         try (ServerSocket squatter = new ServerSocket(port, 1, InetAddress.getLoopbackAddress())) {
             assertThat(value("select inet_server_port()")).isNotEqualTo(Integer.toString(squatter.getLocalPort()));
         }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"initdb", "--single", "pg_ctl"})
+    void anApplyStraightAfterAKillInTheFirstStartSucceeds(String step, @TempDir Path fresh) {
+        String[] apply = {
+            "apply",
+            Case.named("02-corrections").folder().resolve("tidemark.yaml").toString(),
+            "--home",
+            fresh.toString()
+        };
+        Process first = Processes.start(Map.of(), List.of(), apply);
+        Processes.await(
+                step + " is at work",
+                () -> !first.isAlive()
+                        || first.children()
+                                .anyMatch(child ->
+                                        child.info().commandLine().orElse("").contains(step)));
+        first.destroyForcibly().onExit().join();
+
+        Reply.of(Map.of(), new byte[0], apply).succeeded();
+
+        assertThat(fresh.resolve("postgres/data/postmaster.pid")).doesNotExist();
+        assertThat(ProcessHandle.allProcesses().flatMap(process -> process.info().command().stream()))
+                .noneMatch(command -> command.startsWith(fresh.toString()));
     }
 }

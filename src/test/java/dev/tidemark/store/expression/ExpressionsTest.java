@@ -2,6 +2,7 @@ package dev.tidemark.store.expression;
 
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.tidemark.testing.Reply;
 import dev.tidemark.testing.Workbench;
@@ -9,6 +10,8 @@ import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class ExpressionsTest {
     private static final String STREAM = """
@@ -123,5 +126,30 @@ class ExpressionsTest {
                         "clock|invalid|a text such as 'now' is cast to a time, which no rerun could repeat",
                         "nan|invalid|'x3' is not a finite number",
                         "now|accepted|");
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "json_value(doc, '$.t' returning timestamptz)",
+                "json_value(doc, '$.t' returning date default '2000-01-01' on error)",
+                "(json_query(doc, '$.t' returning timestamptz[] with wrapper))[1]",
+                "(doc ->> 't')::timestamp(0)::date",
+                "(left(id, 1) || substr(doc ->> 't', 2))::date",
+                "lower(('[' || (doc ->> 't') || ',)')::tstzrange)",
+                "(doc ->> 't')::moment::timestamptz",
+                "(array[doc ->> 't']::date[])[1]"
+            })
+    void everyWayFromATextToATimeStopsTheRowThatReadsTheClock(String expression) {
+        assumeTrue(!expression.contains("json_") || Integer.parseInt(bench.value("show server_version_num")) >= 170000);
+        bench.rows("create domain moment as timestamptz");
+        bench.apply(derive(expression, "at::date", "doc ->> 'note'"));
+        String row = "%s,2026-01-01,1,1,\"{\"\"t\"\": \"\"%<s\"\", \"\"note\"\": \"\"today\"\"}\",\n";
+        bench.load("s", HEADER + row.formatted("now") + row.formatted("2026-05-06"));
+        bench.run();
+
+        assertThat(bench.rows("select id, x0::date, x2 from tm_p.enriched"))
+                .containsExactly("2026-05-06|2026-05-06|today");
+        assertThat(bench.value("select _detail from tm_p.rejects")).contains("no rerun could repeat");
     }
 }
