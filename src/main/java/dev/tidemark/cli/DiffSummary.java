@@ -18,7 +18,6 @@ import java.util.Objects;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import tools.jackson.databind.json.JsonMapper;
 
 /** A diff for people. A value reads {@code old -> new}, with {@code -} for a side that is not there. */
 record DiffSummary(Diff diff) {
@@ -158,20 +157,8 @@ record DiffSummary(Diff diff) {
         return was == null || now == null || was.equals(now) ? cause : cause + ": " + was + " -> " + now;
     }
 
-    /** The columns in which two versions differ. */
     private static String restatement(Sheet.Row event) {
-        String was = event.get("_old_version");
-        String now = event.get("_new_version");
-        if (was == null || now == null) {
-            return version(was, event.get("_old_outcome")) + " -> " + version(now, event.get("_new_outcome"));
-        }
-        return "(" + Restatement.describe(was, now, "->") + ")";
-    }
-
-    private static String version(@Nullable String json, @Nullable String outcome) {
-        if (json != null) {
-            return "_seq " + JsonMapper.shared().readTree(json).path("_seq");
-        }
-        return "accepted".equals(outcome) || "backfilled".equals(outcome) ? "no match" : String.valueOf(outcome);
+        String change = Restatement.describe(event, "->");
+        return event.get("_old_version") == null || event.get("_new_version") == null ? change : "(" + change + ")";
     }
 }

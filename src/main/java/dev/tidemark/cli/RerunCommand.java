@@ -1,6 +1,9 @@
 package dev.tidemark.cli;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.tidemark.audit.Divergence;
+import dev.tidemark.definition.Words;
 import dev.tidemark.json.Json;
 import dev.tidemark.json.RowJson;
 import dev.tidemark.json.RunJson;
@@ -16,6 +19,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -106,6 +110,12 @@ final class RerunCommand extends Action {
                 .changedInputs()
                 .forEach(input -> lines.add("tidemark_in." + input + " no longer holds what run " + original.id()
                         + " read: it has been edited."));
+        Set<String> called = requireNonNull(again.functions()).hashes().keySet();
+        if (!same && original.functions() == null && !called.isEmpty()) {
+            lines.add("Run " + original.id()
+                    + " is too old to have recorded its functions. Check whether one was replaced: "
+                    + Words.printable(String.join(", ", called)) + ".");
+        }
         if (!divergence.changedFunctions().isEmpty()) {
             lines.add(
                     "Since run " + original.id() + ", " + UserFunctions.describe(divergence.changedFunctions()) + ".");

@@ -23,6 +23,10 @@ final class Migrations {
     private static final int OLDEST_POSTGRES = 15;
     private static final Set<String> ENDS_TRANSACTION = Set.of("commit", "rollback", "setAutoCommit", "close");
 
+    private static final String BLOCKED =
+            "The database needs an upgrade, and an open transaction is using its tables or"
+                    + " views. Nothing was changed: try again when that transaction has ended.";
+
     private Migrations() {}
 
     static void ensure(Database database) {
@@ -32,7 +36,10 @@ final class Migrations {
                     + Build.version() + " knows versions up to " + LATEST + ". Upgrade Tidemark.");
         }
         if (found < LATEST) {
-            database.run(Migrations::upgrade);
+            BriefLocks.call(database, BLOCKED, transaction -> {
+                upgrade(transaction);
+                return true;
+            });
         }
     }
 
@@ -64,7 +71,8 @@ final class Migrations {
     /** All in one transaction: it happens whole or not at all, and needs one connection of a pooler's. */
     private static void upgrade(Transaction transaction) {
         // Flyway's own lock lives in its history table, so it does not cover making that table.
-        transaction.execute("select pg_advisory_xact_lock(hashtextextended('tidemark migration', 0))");
+        transaction.execute(
+                "select pg_advisory_xact_lock(hashtextextended('tidemark migration', 0));" + BriefLocks.SETTING);
         if (version(transaction) >= LATEST) {
             return;
         }

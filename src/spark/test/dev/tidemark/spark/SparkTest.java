@@ -52,7 +52,11 @@ class SparkTest {
 
         assertThat(bench.rows("select distinct _outcome from tm_tumbling.trace"))
                 .contains("accepted", "late", "duplicate", "missing", "filtered", "invalid");
+        String lookups = "select _seq, _shops_seq, _cities_seq, city, region from " + resultTable("events")
+                + " join tidemark_store.run_segments on segment_id = _segment join tidemark.runs using (run_id) where is_current order by 1";
+        List<String> found = bench.rows(lookups);
         assertEqualsLocalRunFromScratch();
+        assertThat(found).as("what the lookups found, for stopped rows too").isEqualTo(bench.rows(lookups));
     }
 
     private static void assertContinued(Reply reply, long orders) {

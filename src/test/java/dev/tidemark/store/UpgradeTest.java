@@ -3,6 +3,7 @@ package dev.tidemark.store;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tidemark.testing.FrozenStore;
+import dev.tidemark.testing.Processes;
 import dev.tidemark.testing.Queries;
 import dev.tidemark.testing.Reply;
 import dev.tidemark.testing.TestPostgres;
@@ -10,6 +11,7 @@ import dev.tidemark.testing.Workbench;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.Collectors;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -143,5 +145,30 @@ class UpgradeTest {
 
         assertThat(bench.rows(blamed.formatted("18"))).containsExactly("dimension|");
         assertThat(bench.rows(blamed.formatted("27"))).containsExactly("dimension|shops");
+    }
+
+    @Test
+    void anUpgradeThatWaitsForAReaderHoldsUpNoOther() {
+        bench.rows("begin; select from tm_takings.windows");
+        CompletableFuture<Reply> upgrade =
+                CompletableFuture.supplyAsync(() -> bench.tidemark("runs"), work -> new Thread(work).start());
+        Processes.await(
+                "the upgrade waits",
+                () -> !bench.rows("select from pg_locks where not granted").isEmpty());
+
+        assertThat(Queries.rows(
+                        bench.url(), "set lock_timeout = '1min'; do 'begin perform from tm_takings.windows; end'"))
+                .isEmpty();
+        assertThat(upgrade).isNotDone();
+        bench.rows("rollback");
+
+        upgrade.join().succeeded();
+    }
+
+    @Test
+    void aRerunThatDiffersNamesTheFunctionsThatTheReleaseDidNotRecord() {
+        bench.rows("create or replace function with_tax(numeric) returns numeric language sql immutable return $1");
+
+        assertThat(bench.tidemark("rerun", "opening").exited(1).out()).contains("with_tax(numeric)");
     }
 }

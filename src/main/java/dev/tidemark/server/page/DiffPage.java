@@ -188,19 +188,11 @@ public record DiffPage(
         String was = event.get("_old_outcome");
         String now = event.get("_new_outcome");
         String detail = event.get("_lookup") != null
-                ? event.get("_lookup") + ": " + restatement(event.get("_old_version"), event.get("_new_version"))
+                ? event.get("_lookup") + ": " + Restatement.describe(event, "→")
                 : Objects.toString(was, "absent") + " → " + Objects.toString(now, "absent");
         return List.of(
                 Cell.of(Objects.requireNonNullElse(event.get("_event_id"), "_seq " + event.get("_seq"))),
                 Cell.state(event.text("_cause")),
                 Cell.of(detail));
-    }
-
-    /** The columns in which two versions of a dimension's row differ. */
-    private static String restatement(@Nullable String was, @Nullable String now) {
-        if (was == null || now == null) {
-            return was == null ? "only the new run found a version" : "only the old run found a version";
-        }
-        return Restatement.describe(was, now, "→");
     }
 }

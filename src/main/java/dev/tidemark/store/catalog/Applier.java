@@ -12,9 +12,9 @@ import dev.tidemark.definition.Expression;
 import dev.tidemark.definition.Input;
 import dev.tidemark.definition.Pipeline;
 import dev.tidemark.row.Sha256;
+import dev.tidemark.store.BriefLocks;
 import dev.tidemark.store.Database;
 import dev.tidemark.store.Failures;
-import dev.tidemark.store.Pause;
 import dev.tidemark.store.Transaction;
 import dev.tidemark.store.audit.DiffFunctions;
 import dev.tidemark.store.check.Checks;
@@ -24,7 +24,6 @@ import dev.tidemark.store.input.InputTables;
 import dev.tidemark.store.result.Layout;
 import dev.tidemark.store.result.ResultViews;
 import dev.tidemark.store.result.Shape;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -35,11 +34,8 @@ import org.jooq.impl.DSL;
 
 /** Stores a definition, and makes the tables and views that it needs: all of it, or nothing. */
 public final class Applier {
-    /** DDL that waits behind a reader stalls every later reader, so it waits briefly, and often. */
-    private static final String LOCK_TIMEOUT = "200ms";
-
-    private static final int ATTEMPTS = 40;
-    private static final Duration BETWEEN_ATTEMPTS = Duration.ofMillis(500);
+    private static final String BLOCKED = "An open transaction is using a table or view that the definition changes."
+            + " Nothing was changed: apply it again when that transaction has ended.";
 
     private final Transaction transaction;
     private final DSLContext sql;
@@ -66,28 +62,17 @@ public final class Applier {
     }
 
     private static List<String> attempt(Database database, Definition definition, boolean undo) {
-        for (int attempt = 1; ; attempt++) {
-            try {
-                return database.call(transaction -> {
-                    transaction.execute("savepoint untouched");
-                    List<String> changes = new Applier(transaction, definition).apply();
-                    if (undo) {
-                        transaction.execute("rollback to untouched");
-                    }
-                    return changes;
-                });
-            } catch (TidemarkException failure) {
-                if (!List.of("55P03", "40P01").contains(Failures.state(failure))) {
-                    throw explained(failure);
+        try {
+            return BriefLocks.call(database, BLOCKED, transaction -> {
+                transaction.execute("savepoint untouched");
+                List<String> changes = new Applier(transaction, definition).apply();
+                if (undo) {
+                    transaction.execute("rollback to untouched");
                 }
-                if (attempt == ATTEMPTS) {
-                    throw TidemarkException.system(
-                            "An open transaction is using a table or view that the definition changes. Nothing was"
-                                    + " changed: apply it again when that transaction has ended.",
-                            failure);
-                }
-                Pause.of(BETWEEN_ATTEMPTS);
-            }
+                return changes;
+            });
+        } catch (TidemarkException failure) {
+            throw explained(failure);
         }
     }
 
@@ -109,8 +94,8 @@ public final class Applier {
     }
 
     private List<String> apply() {
-        transaction.execute("select pg_advisory_xact_lock(hashtextextended('tidemark apply', 0));"
-                + " set local lock_timeout = '" + LOCK_TIMEOUT + "'");
+        transaction.execute(
+                "select pg_advisory_xact_lock(hashtextextended('tidemark apply', 0));" + BriefLocks.SETTING);
         Definition before = definitions.currentId().isPresent()
                 ? definitions.current()
                 : new Definition("", Map.of(), Map.of(), Map.of());
