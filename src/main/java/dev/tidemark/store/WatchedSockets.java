@@ -10,6 +10,7 @@ import java.net.NoRouteToHostException;
 import java.net.Socket;
 import java.net.SocketAddress;
 import java.net.SocketTimeoutException;
+import java.util.Optional;
 import java.util.Properties;
 import java.util.Set;
 import java.util.Timer;
@@ -31,7 +32,7 @@ public final class WatchedSockets extends SocketFactory {
 
     private static final String UNCONNECTED = "the driver connects its sockets itself";
 
-    private static final Set<Watched> WAITING = ConcurrentHashMap.newKeySet();
+    private static final Set<Watched> OPEN = ConcurrentHashMap.newKeySet();
 
     static {
         new Timer("tidemark-watch", true)
@@ -70,13 +71,18 @@ public final class WatchedSockets extends SocketFactory {
         return socket;
     }
 
+    /** When a server has gone, its idle connections are given up too, so that none has to find that out for itself. */
     private static void watch() {
-        WAITING.stream()
-                .filter(Watched::isOverdue)
+        OPEN.stream()
                 .collect(Collectors.groupingBy(Socket::getRemoteSocketAddress))
                 .forEach((server, sockets) -> {
-                    boolean answers = answers(server, sockets.get(0).patienceMillis * 2 / 3);
-                    sockets.forEach(socket -> socket.judge(answers));
+                    Optional<Watched> overdue =
+                            sockets.stream().filter(Watched::isOverdue).findFirst();
+                    if (overdue.isPresent() && answers(server, overdue.get().patienceMillis * 2 / 3)) {
+                        sockets.forEach(Watched::reassure);
+                    } else if (overdue.filter(Watched::isOverdue).isPresent()) {
+                        sockets.forEach(Watched::abandon);
+                    }
                 });
     }
 
@@ -100,6 +106,7 @@ public final class WatchedSockets extends SocketFactory {
     private static final class Watched extends Socket {
         private final int patienceMillis;
         private volatile long lastSign;
+        private volatile boolean waiting;
         private volatile boolean abandoned;
 
         Watched(int patienceMillis) {
@@ -107,32 +114,44 @@ public final class WatchedSockets extends SocketFactory {
         }
 
         boolean isOverdue() {
-            return System.nanoTime() - lastSign > TimeUnit.MILLISECONDS.toNanos(patienceMillis / 3);
+            return waiting && System.nanoTime() - lastSign > TimeUnit.MILLISECONDS.toNanos(patienceMillis / 3);
         }
 
-        void judge(boolean serverAnswers) {
-            if (serverAnswers) {
-                lastSign = System.nanoTime();
-            } else if (WAITING.contains(this) && isOverdue()) {
-                abandoned = true;
-                try {
-                    close();
-                } catch (IOException closed) {
-                    LoggerFactory.getLogger(WatchedSockets.class).debug("The socket was lost already", closed);
-                }
+        void reassure() {
+            lastSign = System.nanoTime();
+        }
+
+        void abandon() {
+            abandoned = true;
+            try {
+                close();
+            } catch (IOException closed) {
+                LoggerFactory.getLogger(WatchedSockets.class).debug("The socket was lost already", closed);
             }
         }
 
         private int await(Transfer transfer) throws IOException {
-            lastSign = System.nanoTime();
-            WAITING.add(this);
+            reassure();
+            waiting = true;
             try {
                 return transfer.run();
             } catch (IOException failure) {
                 throw abandoned ? new Vanished(failure) : failure;
             } finally {
-                WAITING.remove(this);
+                waiting = false;
             }
+        }
+
+        @Override
+        public void connect(SocketAddress server, int timeout) throws IOException {
+            super.connect(server, timeout);
+            OPEN.add(this);
+        }
+
+        @Override
+        public synchronized void close() throws IOException {
+            OPEN.remove(this);
+            super.close();
         }
 
         @Override
