@@ -48,7 +48,7 @@ public final class Pruner {
         if (pruned.rows() > 0) {
             List<Layout> layouts = database.call(transaction -> new Definitions(transaction).layouts(pipeline));
             layouts.forEach(
-                    layout -> layout.shape().tables().forEach(table -> Upkeep.vacuum(database, layout.table(table))));
+                    layout -> layout.storedTables(database).forEach(table -> Upkeep.vacuum(database, table)));
         }
         return pruned;
     }

@@ -144,9 +144,7 @@ final class RunLife {
     }
 
     private void prepareForQueries() {
-        List<String> tables = new ArrayList<>(order.layout().shape().tables().stream()
-                .map(order.layout()::table)
-                .toList());
+        List<String> tables = new ArrayList<>(order.layout().storedTables(database));
         order.pipeline().streams().forEach(stream -> tables.add(Sql.table(stream)));
         tables.forEach(table -> Upkeep.summarize(database, table));
         Upkeep.analyze(database, tables);

@@ -122,7 +122,7 @@ public final class SegmentWriter implements AutoCloseable {
 
     /** Has the rows so far indexed while the replay goes on, so that little of that is left for the end. */
     void summarize() {
-        channel.put(() -> layout.shape().tables().forEach(table -> Upkeep.summarize(database, layout.table(table))), 0);
+        channel.put(() -> layout.storedTables(database).forEach(table -> Upkeep.summarize(database, table)), 0);
     }
 
     ChannelFigures figures() {

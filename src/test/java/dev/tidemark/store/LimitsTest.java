@@ -60,6 +60,9 @@ class LimitsTest {
 
         assertThat(bench.value("select a0 - _previous_a0, _previous_a499 from tm_p.corrections"))
                 .isEqualTo("1|" + value);
+        assertThat(bench.value("select reltuples from pg_class where relname = 'p_1_publications_packed'"))
+                .as("the rows that the planner knows of")
+                .isEqualTo("2");
         auditsAndPrunes("p");
     }
 

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.tidemark.definition.Words;
 import dev.tidemark.engine.event.Outcome;
+import dev.tidemark.store.Database;
 import dev.tidemark.store.Sql;
 import java.util.List;
 import java.util.Set;
@@ -23,6 +24,22 @@ public record Layout(String pipeline, int id, Shape shape) {
         return "tidemark_out." + Sql.name(bareName(table));
     }
 
+    /** The tables that hold the rows, for upkeep: where {@link #table} names a view, the packed table behind it. */
+    public List<String> storedTables(Database database) {
+        return shape.tables().stream()
+                .map(table -> {
+                    PackedTable packed = packed(table);
+                    // The first release packed no table, however wide.
+                    return packed.isNeeded() && database.call(packed::exists) ? packed.base() : table(table);
+                })
+                .toList();
+    }
+
+    private PackedTable packed(ResultTable table) {
+        return new PackedTable(
+                bareName(table), columns(table), Set.of("_segment", "_seq", "_code", "_event_time", table.locator));
+    }
+
     private String bareName(ResultTable table) {
         return pipeline.substring(0, Math.min(pipeline.length(), ROOM_FOR_PIPELINE)) + "_" + id + "_" + Words.of(table);
     }
@@ -35,15 +52,13 @@ public record Layout(String pipeline, int id, Shape shape) {
     String createTables() {
         StringJoiner statements = new StringJoiner(";\n");
         for (ResultTable table : shape.tables()) {
-            List<StoredColumn> columns = columns(table);
+            PackedTable packed = packed(table);
             String base = table(table);
-            if (PackedTable.isNeeded(columns)) {
-                PackedTable packed = new PackedTable(
-                        bareName(table), columns, Set.of("_segment", "_seq", "_code", "_event_time", table.locator));
+            if (packed.isNeeded()) {
                 statements.add(packed.create());
                 base = packed.base();
             } else {
-                statements.add("create table " + base + " (" + StoredColumn.declare(columns) + ")");
+                statements.add("create table " + base + " (" + StoredColumn.declare(columns(table)) + ")");
             }
             // It has no key, and without this a publication of all tables would forbid deleting from it.
             statements.add("alter table " + base + " replica identity full");

@@ -3,6 +3,7 @@ package dev.tidemark.store.result;
 import static java.util.stream.Collectors.joining;
 
 import dev.tidemark.store.Sql;
+import dev.tidemark.store.Transaction;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -43,7 +44,7 @@ final class PackedTable {
         }
     }
 
-    static boolean isNeeded(List<StoredColumn> columns) {
+    boolean isNeeded() {
         return columns.stream()
                         .mapToInt(column -> column.isOfFixedLength() ? Long.BYTES : WIDEST_INLINE)
                         .sum()
@@ -53,6 +54,10 @@ final class PackedTable {
     /** The table that holds the rows. */
     String base() {
         return named("_packed");
+    }
+
+    boolean exists(Transaction transaction) {
+        return transaction.execute("select where to_regclass(" + Sql.literal(base()) + ") is not null");
     }
 
     String create() {
