@@ -3,8 +3,8 @@ package dev.tidemark;
 import static java.util.Objects.requireNonNull;
 
 import dev.tidemark.definition.Words;
-import dev.tidemark.run.RunReport;
-import dev.tidemark.store.catalog.Run;
+import dev.tidemark.model.Run;
+import dev.tidemark.model.RunReport;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.Map;

@@ -1,19 +1,20 @@
 package dev.tidemark;
 
-import dev.tidemark.definition.yaml.DefinitionReader;
 import dev.tidemark.ingest.Loaded;
 import dev.tidemark.ingest.Loader;
+import dev.tidemark.model.RunReport;
 import dev.tidemark.run.Progress;
-import dev.tidemark.run.RunReport;
 import dev.tidemark.run.RunRequest;
+import dev.tidemark.run.RunResources;
 import dev.tidemark.run.Runner;
-import dev.tidemark.run.Tuning;
 import dev.tidemark.store.Database;
 import dev.tidemark.store.DatabaseUrl;
-import dev.tidemark.store.Location;
-import dev.tidemark.store.catalog.Applier;
 import dev.tidemark.store.catalog.Runs;
 import dev.tidemark.store.expression.ExpressionCompiler;
+import dev.tidemark.store.schema.Applier;
+import dev.tidemark.store.schema.Location;
+import dev.tidemark.store.schema.Migrations;
+import dev.tidemark.yaml.DefinitionReader;
 import java.io.InputStream;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -35,7 +36,7 @@ public final class Tidemark implements AutoCloseable {
 
     /** Connects to {@code postgresql://user:password@host/db} or {@code jdbc:postgresql:...}. */
     public static Tidemark connect(String url) {
-        return new Tidemark(Database.open(DatabaseUrl.parse(url, System.getenv()), Database.Host.EXTERNAL));
+        return new Tidemark(Migrations.openUpToDate(DatabaseUrl.parse(url, System.getenv()), Database.Host.EXTERNAL));
     }
 
     /** Opens the embedded database in a folder, and creates it if it is not there. */
@@ -86,7 +87,7 @@ public final class Tidemark implements AutoCloseable {
     }
 
     private Runner runner() {
-        return new Runner(database, Tuning.standard(), Progress.SILENT);
+        return new Runner(database, RunResources.standard(), Progress.SILENT);
     }
 
     /** Closes the connections. An embedded server stops, unless something else is using it. */

@@ -1,7 +1,7 @@
 package dev.tidemark.bench;
 
 import dev.tidemark.store.embedded.Folders;
-import dev.tidemark.store.embedded.Lease;
+import dev.tidemark.store.embedded.ServerLease;
 import dev.tidemark.testing.Queries;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -13,16 +13,16 @@ final class BenchServer implements AutoCloseable {
     private static final List<String> SETTINGS = List.of("shared_buffers = '1GB'", "max_wal_size = '8GB'");
 
     private final Path home;
-    private final Lease lease;
+    private final ServerLease lease;
     private final String url;
 
     BenchServer(Settings settings) throws IOException {
         home = settings.folder().resolve("server");
         if (settings.url().isEmpty()) {
-            try (Lease first = Lease.take(home, true)) {
+            try (ServerLease first = ServerLease.take(home, true)) {
                 SETTINGS.forEach(setting -> Queries.rows(first.url(), "alter system set " + setting));
             }
-            lease = Lease.take(home, false);
+            lease = ServerLease.take(home, false);
             url = lease.url();
         } else {
             lease = null;

@@ -7,6 +7,7 @@ import dev.tidemark.engine.Driver;
 import dev.tidemark.reference.Row;
 import dev.tidemark.reference.Scenario;
 import dev.tidemark.reference.Tables;
+import io.javalin.http.Context;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;

@@ -3,15 +3,15 @@ package dev.tidemark.audit;
 import static java.util.Objects.requireNonNull;
 
 import dev.tidemark.TidemarkException;
-import dev.tidemark.definition.DefinitionChanges;
+import dev.tidemark.model.QueryResult;
+import dev.tidemark.model.Run;
+import dev.tidemark.model.Totals;
+import dev.tidemark.model.UserFunctions;
+import dev.tidemark.plan.DefinitionChanges;
 import dev.tidemark.store.Transaction;
 import dev.tidemark.store.audit.DiffReader;
 import dev.tidemark.store.audit.RunView;
-import dev.tidemark.store.audit.Sheet;
-import dev.tidemark.store.catalog.Run;
-import dev.tidemark.store.catalog.RunFigures;
-import dev.tidemark.store.expression.UserFunctions;
-import dev.tidemark.store.result.Totals;
+import dev.tidemark.store.catalog.RunReports;
 import java.math.BigDecimal;
 import java.util.List;
 import java.util.SortedMap;
@@ -37,10 +37,10 @@ public record Diff(
         List<DiffReader.Batch> batches,
         List<String> keys,
         List<DiffReader.Value> values,
-        Sheet rows,
+        QueryResult rows,
         SortedMap<String, Long> changes,
         SortedMap<String, Long> causes,
-        @Nullable Sheet events) {
+        @Nullable QueryResult events) {
 
     /** An input of which the runs read different rows. */
     public record InputRows(String input, long oldRows, long newRows) {}
@@ -69,7 +69,7 @@ public record Diff(
         DiffReader reader = new DiffReader(transaction, before, after);
         SortedMap<String, Long> changes = new TreeMap<>();
         SortedMap<String, Long> causes = new TreeMap<>();
-        Sheet rows = reader.differences(request.tolerance(), request.limit(), row -> {
+        QueryResult rows = reader.differences(request.tolerance(), request.limit(), row -> {
             changes.merge(row.text("_change"), 1L, Long::sum);
             causesOf(row).forEach(cause -> causes.merge(cause, 1L, Long::sum));
         });
@@ -94,7 +94,7 @@ public record Diff(
         return rows.count() == 0;
     }
 
-    public static List<String> causesOf(Sheet.Row row) {
+    public static List<String> causesOf(QueryResult.Row row) {
         return List.of(JsonMapper.shared().readValue(row.text("_causes"), String[].class));
     }
 
@@ -112,8 +112,8 @@ public record Diff(
     }
 
     private static List<InputRows> inputs(Transaction transaction, RunView before, RunView after) {
-        Totals was = RunFigures.totals(transaction, before.run().id());
-        Totals now = RunFigures.totals(transaction, after.run().id());
+        Totals was = RunReports.totals(transaction, before.run().id());
+        Totals now = RunReports.totals(transaction, after.run().id());
         return Stream.of(before, after)
                 .flatMap(view -> view.pipeline().inputs().stream())
                 .map(input -> new InputRows(

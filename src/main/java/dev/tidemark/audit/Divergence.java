@@ -1,14 +1,14 @@
 package dev.tidemark.audit;
 
 import dev.tidemark.definition.Input;
+import dev.tidemark.model.QueryResult;
+import dev.tidemark.model.Run;
+import dev.tidemark.model.Totals;
+import dev.tidemark.plan.Relation;
 import dev.tidemark.store.Transaction;
 import dev.tidemark.store.audit.RunView;
-import dev.tidemark.store.audit.Sheet;
-import dev.tidemark.store.catalog.Run;
-import dev.tidemark.store.catalog.RunFigures;
+import dev.tidemark.store.catalog.RunReports;
 import dev.tidemark.store.catalog.Runs;
-import dev.tidemark.store.result.Relation;
-import dev.tidemark.store.result.Totals;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -25,8 +25,8 @@ import org.jspecify.annotations.Nullable;
  */
 public record Divergence(
         @Nullable Relation relation,
-        Sheet.@Nullable Row originalRow,
-        Sheet.@Nullable Row rerunRow,
+        QueryResult.@Nullable Row originalRow,
+        QueryResult.@Nullable Row rerunRow,
         List<String> changedInputs,
         List<String> changedFunctions,
         List<Software> versions) {
@@ -36,8 +36,8 @@ public record Divergence(
     public static Divergence of(Transaction transaction, Run original, Run rerun) {
         RunView before = RunView.of(transaction, original);
         RunView after = RunView.of(transaction, rerun);
-        Totals was = RunFigures.totals(transaction, original.id());
-        Totals now = RunFigures.totals(transaction, rerun.id());
+        Totals was = RunReports.totals(transaction, original.id());
+        Totals now = RunReports.totals(transaction, rerun.id());
         List<String> inputs = after.pipeline().inputs().stream()
                 .filter(input -> !was.of(input).toString().equals(now.of(input).toString()))
                 .map(Input::name)
@@ -67,8 +67,8 @@ public record Divergence(
         boolean isPruned = Stream.of(original, rerun)
                 .anyMatch(run -> new Runs(transaction).get(run.id()).isPruned());
         for (Relation relation : isPruned ? List.<Relation>of() : differing) {
-            Sheet.Row lost = first(before.firstRowNotIn(transaction, after, relation));
-            Sheet.Row gained = first(after.firstRowNotIn(transaction, before, relation));
+            QueryResult.Row lost = first(before.firstRowNotIn(transaction, after, relation));
+            QueryResult.Row gained = first(after.firstRowNotIn(transaction, before, relation));
             if (lost != null || gained != null) {
                 return new Divergence(relation, lost, gained, inputs, functions, versions);
             }
@@ -76,7 +76,7 @@ public record Divergence(
         return new Divergence(differing.isEmpty() ? null : differing.get(0), null, null, inputs, functions, versions);
     }
 
-    private static Sheet.@Nullable Row first(Sheet sheet) {
+    private static QueryResult.@Nullable Row first(QueryResult sheet) {
         return sheet.named().stream().findFirst().orElse(null);
     }
 }

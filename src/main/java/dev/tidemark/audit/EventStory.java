@@ -1,17 +1,14 @@
 package dev.tidemark.audit;
 
 import dev.tidemark.TidemarkException;
-import dev.tidemark.definition.Micros;
-import dev.tidemark.definition.Operation;
-import dev.tidemark.definition.Pipeline;
-import dev.tidemark.definition.WindowShape;
 import dev.tidemark.engine.event.Outcome;
+import dev.tidemark.model.QueryResult;
+import dev.tidemark.model.Run;
+import dev.tidemark.plan.Pipeline;
+import dev.tidemark.plan.Relation;
 import dev.tidemark.store.Transaction;
 import dev.tidemark.store.audit.EventQueries;
 import dev.tidemark.store.audit.RunView;
-import dev.tidemark.store.audit.Sheet;
-import dev.tidemark.store.catalog.Run;
-import dev.tidemark.store.result.Relation;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -30,14 +27,14 @@ import org.jspecify.annotations.Nullable;
  * @param results its rows there
  */
 public record EventStory(
-        Sheet.Row traced,
-        Sheet stored,
+        QueryResult.Row traced,
+        QueryResult stored,
         String why,
-        Map<String, Sheet> versions,
-        Sheet refusals,
+        Map<String, QueryResult> versions,
+        QueryResult refusals,
         @Nullable Relation relation,
-        Sheet results) {
-    private static final Sheet NOTHING = new Sheet(List.of(), List.of(), 0);
+        QueryResult results) {
+    private static final QueryResult NOTHING = new QueryResult(List.of(), List.of(), 0);
 
     /** The stories of the rows with an id, in arrival order: the one that counted, and its duplicates. */
     public static List<EventStory> withId(Transaction transaction, Run run, String id, long limit) {
@@ -48,7 +45,7 @@ public record EventStory(
         return tell(transaction, run, queries -> queries.withSeq(seq));
     }
 
-    private static List<EventStory> tell(Transaction transaction, Run run, Function<EventQueries, Sheet> find) {
+    private static List<EventStory> tell(Transaction transaction, Run run, Function<EventQueries, QueryResult> find) {
         RunView view = RunView.kept(transaction, run);
         if (view.pipeline().streams().isEmpty()) {
             throw TidemarkException.input("The pipeline " + run.pipeline() + " joins dimensions, and has no events."
@@ -60,24 +57,13 @@ public record EventStory(
                 .toList();
     }
 
-    private static EventStory tell(EventQueries queries, Pipeline pipeline, Sheet.Row traced) {
+    private static EventStory tell(EventQueries queries, Pipeline pipeline, QueryResult.Row traced) {
         Outcome outcome = Outcome.valueOf(traced.text("_outcome").toUpperCase(Locale.ROOT));
-        List<Sheet.Row> enriched = queries.enriched(traced).named();
-        Relation relation = null;
-        Sheet results = NOTHING;
-        if (outcome == Outcome.ACCEPTED || outcome == Outcome.BACKFILLED) {
-            if (pipeline.operation() instanceof Operation.Windowing windowing) {
-                relation = Relation.WINDOWS;
-                results = queries.windows(windowing, traced, enriched.get(0));
-            } else if (pipeline.operation() instanceof Operation.Join) {
-                relation = Relation.MATCHES;
-                results = queries.matches(traced);
-            } else if (pipeline.operation() instanceof Operation.Sort) {
-                relation = Relation.ORDERED;
-                results = queries.ordered(traced);
-            }
-        }
-        Sheet refusals = queries.refusals(traced);
+        Relation relation = outcome == Outcome.ACCEPTED || outcome == Outcome.BACKFILLED
+                ? pipeline.operation().destination().orElse(null)
+                : null;
+        QueryResult results = relation == null ? NOTHING : queries.resultsIn(relation, traced);
+        QueryResult refusals = queries.refusals(traced);
         return new EventStory(
                 traced,
                 queries.stored(traced),
@@ -88,7 +74,7 @@ public record EventStory(
                 results);
     }
 
-    private static String why(Pipeline pipeline, Outcome outcome, Sheet refusals) {
+    private static String why(Pipeline pipeline, Outcome outcome, QueryResult refusals) {
         String detail =
                 refusals.rows().isEmpty() ? null : refusals.named().get(0).get("_detail");
         return switch (outcome) {
@@ -96,25 +82,11 @@ public record EventStory(
                 refusals.count() == 0
                         ? "it passed every step"
                         : "it passed every step, but " + refusals.count() + " of its windows had closed";
-            case LATE -> late(pipeline.operation());
+            case LATE -> pipeline.operation().latePolicy().orElseThrow().explanation();
             case BACKFILLED -> "its windows had closed, so they took it at the end of the run";
             case FILTERED -> "the pipeline's 'where' is not true of it";
             case DUPLICATE -> "an earlier row has the same key";
             case MISSING, INVALID, FUTURE -> Objects.toString(detail, "the run recorded no detail");
         };
-    }
-
-    private static String late(Operation operation) {
-        if (operation instanceof Operation.Windowing windowing) {
-            return "the watermark was at least " + Micros.formatDuration(windowing.allowed())
-                    + " (late.allowed) past the end of "
-                    + (windowing.shape() instanceof WindowShape.Session
-                            ? "its session, or of one that it overlaps"
-                            : "its window");
-        }
-        return operation instanceof Operation.Join join
-                ? "the watermark was more than " + Micros.formatDuration(join.allowed())
-                        + " (late.allowed) past its time"
-                : "the watermark was past its time";
     }
 }

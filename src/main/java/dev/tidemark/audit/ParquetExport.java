@@ -3,12 +3,12 @@ package dev.tidemark.audit;
 import static java.util.Objects.requireNonNull;
 
 import dev.tidemark.definition.Type;
+import dev.tidemark.plan.Relation;
+import dev.tidemark.plan.ResultColumn;
 import dev.tidemark.row.RowReader;
 import dev.tidemark.store.BinaryRows;
 import dev.tidemark.store.Transaction;
 import dev.tidemark.store.audit.RunView;
-import dev.tidemark.store.result.Relation;
-import dev.tidemark.store.result.ResultColumn;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.nio.file.Path;

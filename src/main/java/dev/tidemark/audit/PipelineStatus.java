@@ -1,17 +1,18 @@
 package dev.tidemark.audit;
 
-import dev.tidemark.definition.Pipeline;
 import dev.tidemark.engine.watermark.SourceStatus;
+import dev.tidemark.model.Backlog;
+import dev.tidemark.model.PipelineVersion;
+import dev.tidemark.model.Run;
+import dev.tidemark.model.RunFigures;
+import dev.tidemark.plan.Pipeline;
+import dev.tidemark.plan.Relation;
 import dev.tidemark.store.Transaction;
-import dev.tidemark.store.audit.Backlog;
 import dev.tidemark.store.audit.RunView;
 import dev.tidemark.store.audit.StatusQueries;
 import dev.tidemark.store.catalog.Definitions;
-import dev.tidemark.store.catalog.PipelineVersion;
-import dev.tidemark.store.catalog.Run;
-import dev.tidemark.store.catalog.RunFigures;
+import dev.tidemark.store.catalog.RunReports;
 import dev.tidemark.store.catalog.Runs;
-import dev.tidemark.store.result.Relation;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
@@ -50,13 +51,13 @@ public record PipelineStatus(
         Run unpromoted = StatusQueries.unpromoted(transaction, version.name(), run == null ? 0 : run.id())
                 .orElse(null);
         List<Backlog> backlog = version.pipeline().inputs().stream()
-                .map(input -> Backlog.of(transaction, input, run))
+                .map(input -> StatusQueries.backlog(transaction, input, run))
                 .toList();
         if (run == null) {
             return new PipelineStatus(version.pipeline(), null, unpromoted, false, List.of(), 0, null, backlog);
         }
         RunView view = RunView.of(transaction, run);
-        RunFigures figures = RunFigures.read(transaction, run.id());
+        RunFigures figures = RunReports.figures(transaction, run.id());
         long pending = figures.totals().pending().rows();
         return new PipelineStatus(
                 view.pipeline(),

@@ -2,11 +2,11 @@ package dev.tidemark.audit;
 
 import dev.tidemark.TidemarkException;
 import dev.tidemark.definition.Micros;
-import dev.tidemark.definition.Operation;
-import dev.tidemark.definition.Pipeline;
 import dev.tidemark.definition.Words;
+import dev.tidemark.plan.LatePolicy;
+import dev.tidemark.plan.Pipeline;
 import dev.tidemark.run.Progress;
-import dev.tidemark.run.Tuning;
+import dev.tidemark.run.RunResources;
 import dev.tidemark.store.Database;
 import dev.tidemark.store.catalog.Definitions;
 import java.util.ArrayList;
@@ -35,16 +35,16 @@ public record TuneCurve(Pipeline pipeline, List<Trial> trials, boolean waitsByAr
             String name,
             List<Long> delays,
             List<Long> allowances,
-            Tuning tuning,
+            RunResources resources,
             Progress progress) {
         Pipeline pipeline = database.call(
                 transaction -> new Definitions(transaction).current().pipeline(name));
-        if (pipeline.operation() instanceof Operation.None || pipeline.operation() instanceof Operation.Timeline) {
-            throw TidemarkException.input("The pipeline " + name
-                    + " has no window, join or sort, so no row is late and there is nothing to tune.");
-        }
+        LatePolicy late = pipeline.operation()
+                .latePolicy()
+                .orElseThrow(() -> TidemarkException.input("The pipeline " + name
+                        + " has no window, join or sort, so no row is late and there is nothing to tune."));
         boolean hasDelay = pipeline.clocks().stream().anyMatch(clock -> clock.guarantee() == null);
-        boolean hasAllowance = !(pipeline.operation() instanceof Operation.Sort);
+        boolean hasAllowance = late.allowed().isPresent();
         if (!hasDelay && !delays.isEmpty()) {
             throw TidemarkException.input(
                     "The watermark of " + name + " follows a column, and has no delay. Leave --delay out.");
@@ -52,19 +52,19 @@ public record TuneCurve(Pipeline pipeline, List<Trial> trials, boolean waitsByAr
         if (!hasAllowance && !allowances.isEmpty()) {
             throw TidemarkException.input("A sort allows no lateness. Leave --allowed out.");
         }
-        Rehearsal rehearsal = new Rehearsal(database, pipeline, tuning, progress);
+        TrialReplay replay = new TrialReplay(database, pipeline, resources, progress);
         long[] lateness = (hasDelay && delays.isEmpty()) || (hasAllowance && allowances.isEmpty())
-                ? rehearsal.lateness()
+                ? replay.lateness()
                 : new long[0];
         List<Trial> trials = new ArrayList<>();
         for (long delay :
                 choices(delays, pipeline.watermark().delay(), lateness, hasDelay ? DELAYS_COVER : new double[0])) {
             for (long allowed :
                     choices(allowances, allowed(pipeline), lateness, hasAllowance ? ALLOWANCES_COVER : new double[0])) {
-                trials.add(rehearsal.trial(delay, allowed));
+                trials.add(replay.trial(delay, allowed));
             }
         }
-        return new TuneCurve(pipeline, trials, rehearsal.hasArrivals());
+        return new TuneCurve(pipeline, trials, replay.hasArrivals());
     }
 
     /** Reads a delay to try, as the user wrote it. */
@@ -108,13 +108,10 @@ public record TuneCurve(Pipeline pipeline, List<Trial> trials, boolean waitsByAr
         for (long covered = lateness[0]; covered < wanted; covered += lateness[step]) {
             step++;
         }
-        return TrialResults.STEPS[step];
+        return TrialCounter.STEPS[step];
     }
 
     private static long allowed(Pipeline pipeline) {
-        if (pipeline.operation() instanceof Operation.Windowing windowing) {
-            return windowing.allowed();
-        }
-        return pipeline.operation() instanceof Operation.Join join ? join.allowed() : 0;
+        return pipeline.operation().latePolicy().orElseThrow().allowed().orElse(0);
     }
 }

@@ -1,15 +1,15 @@
 package dev.tidemark.audit;
 
 import dev.tidemark.definition.Input;
+import dev.tidemark.model.Run;
+import dev.tidemark.model.Total;
+import dev.tidemark.model.Totals;
+import dev.tidemark.plan.Relation;
 import dev.tidemark.row.Arrival;
 import dev.tidemark.store.Transaction;
 import dev.tidemark.store.audit.RunView;
-import dev.tidemark.store.catalog.Run;
-import dev.tidemark.store.catalog.RunFigures;
+import dev.tidemark.store.catalog.RunReports;
 import dev.tidemark.store.input.ReadPlan;
-import dev.tidemark.store.result.Relation;
-import dev.tidemark.store.result.Total;
-import dev.tidemark.store.result.Totals;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -32,7 +32,7 @@ public record Verification(Run run, List<Check> checks, boolean fingerprintHolds
     /** The transaction must read one snapshot, or a prune would look like an edit. */
     public static Verification of(Transaction transaction, Run run) {
         RunView view = RunView.of(transaction, run);
-        Totals recorded = RunFigures.totals(transaction, run.id());
+        Totals recorded = RunReports.totals(transaction, run.id());
         List<Check> checks = new ArrayList<>();
         for (Input input : view.pipeline().inputs()) {
             checks.add(check("tidemark_in." + input.name(), true, recorded.of(input), total(transaction, run, input)));
@@ -46,9 +46,7 @@ public record Verification(Run run, List<Check> checks, boolean fingerprintHolds
                     view.total(transaction, relation)));
         }
         return new Verification(
-                run,
-                checks,
-                recorded.fingerprint(view.version().layout().shape()).equals(run.fingerprint()));
+                run, checks, recorded.fingerprint(view.pipeline().plan()).equals(run.fingerprint()));
     }
 
     public boolean isIntact() {

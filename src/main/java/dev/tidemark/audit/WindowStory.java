@@ -4,13 +4,13 @@ import static java.util.stream.Collectors.joining;
 
 import dev.tidemark.TidemarkException;
 import dev.tidemark.definition.Column;
-import dev.tidemark.definition.Operation;
 import dev.tidemark.definition.Words;
+import dev.tidemark.model.QueryResult;
+import dev.tidemark.model.Run;
+import dev.tidemark.plan.Windowing;
 import dev.tidemark.store.Transaction;
 import dev.tidemark.store.audit.RunView;
-import dev.tidemark.store.audit.Sheet;
 import dev.tidemark.store.audit.WindowQueries;
-import dev.tidemark.store.catalog.Run;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -26,7 +26,11 @@ import org.jspecify.annotations.Nullable;
  * @param stopped the events of its time that were refused before they had a group
  */
 public record WindowStory(
-        Sheet.Row window, Sheet.@Nullable Row standing, Sheet events, Sheet revisions, Sheet stopped) {
+        QueryResult.Row window,
+        QueryResult.@Nullable Row standing,
+        QueryResult events,
+        QueryResult revisions,
+        QueryResult stopped) {
     private static final int GROUPS_NAMED = 8;
 
     /**
@@ -38,14 +42,14 @@ public record WindowStory(
     public static List<WindowStory> at(
             Transaction transaction, Run run, String time, Map<String, String> groups, long limit) {
         RunView view = RunView.kept(transaction, run);
-        if (!(view.pipeline().operation() instanceof Operation.Windowing windowing)) {
-            throw TidemarkException.input(
-                    "The pipeline " + run.pipeline() + " has no windows. Ask about one of its events, with --event.");
-        }
+        Windowing windowing = view.pipeline()
+                .windowing()
+                .orElseThrow(() -> TidemarkException.input("The pipeline " + run.pipeline()
+                        + " has no windows. Ask about one of its events, with --event."));
         Map<Column, String> wanted = new LinkedHashMap<>();
         groups.forEach((name, value) -> wanted.put(groupColumn(windowing, name), value));
         WindowQueries queries = new WindowQueries(transaction, view, windowing);
-        List<Sheet.Row> windows = queries.holding(time, wanted).named();
+        List<QueryResult.Row> windows = queries.holding(time, wanted).named();
         requireOneGroup(windowing, windows);
         return windows.stream()
                 .map(window -> new WindowStory(
@@ -57,7 +61,7 @@ public record WindowStory(
                 .toList();
     }
 
-    private static Column groupColumn(Operation.Windowing windowing, String name) {
+    private static Column groupColumn(Windowing windowing, String name) {
         List<String> known = windowing.groupBy().stream().map(Column::name).toList();
         if (!known.contains(name)) {
             throw TidemarkException.input(
@@ -66,7 +70,7 @@ public record WindowStory(
         return windowing.groupBy().get(known.indexOf(name));
     }
 
-    private static void requireOneGroup(Operation.Windowing windowing, List<Sheet.Row> windows) {
+    private static void requireOneGroup(Windowing windowing, List<QueryResult.Row> windows) {
         List<String> groups = windows.stream()
                 .map(window -> windowing.groupBy().stream()
                         .map(column ->

@@ -1,11 +1,11 @@
 package dev.tidemark.cli;
 
-import dev.tidemark.definition.Definition;
-import dev.tidemark.definition.yaml.DefinitionReader;
 import dev.tidemark.json.Json;
+import dev.tidemark.plan.Definition;
 import dev.tidemark.store.Database;
-import dev.tidemark.store.catalog.Applier;
 import dev.tidemark.store.expression.ExpressionCompiler;
+import dev.tidemark.store.schema.Applier;
+import dev.tidemark.yaml.DefinitionReader;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
@@ -17,7 +17,7 @@ import picocli.CommandLine.Parameters;
 @Command(
         description = "Check a definition and store it. Later commands use the stored one.",
         footer = "  tidemark apply pipelines/tidemark.yaml")
-final class ApplyCommand extends Action {
+final class ApplyCommand extends BaseCommand {
     @Parameters(paramLabel = "FILE", arity = "0..1", description = "The definition (default: ./tidemark.yaml).")
     private Path file = Path.of("tidemark.yaml");
 
@@ -32,7 +32,7 @@ final class ApplyCommand extends Action {
             Definition definition = DefinitionReader.read(
                     file.toString(), DefinitionReader.source(file), new ExpressionCompiler(this::database));
             List<String> changes =
-                    dryRun ? Applier.rehearse(database(), definition) : Applier.apply(database(), definition);
+                    dryRun ? Applier.dryRun(database(), definition) : Applier.apply(database(), definition);
             String heading = dryRun
                     ? "Applying " + file + " would " + (changes.isEmpty() ? "change nothing." : "make these changes:")
                     : "Applied " + file + (changes.isEmpty() ? ": nothing changed." : ":");

@@ -1,12 +1,12 @@
 package dev.tidemark.cli;
 
 import dev.tidemark.TidemarkException;
-import dev.tidemark.definition.Definition;
 import dev.tidemark.definition.Input;
 import dev.tidemark.definition.Words;
 import dev.tidemark.ingest.capture.Captured;
 import dev.tidemark.ingest.capture.Capturer;
 import dev.tidemark.json.Json;
+import dev.tidemark.plan.Definition;
 import dev.tidemark.store.Database;
 import dev.tidemark.store.catalog.Definitions;
 import java.util.ArrayList;
@@ -18,7 +18,7 @@ import picocli.CommandLine.Parameters;
 @Command(
         description = "Bring in what is new in the tables and queries that inputs capture. 'run' does this too.",
         footer = "  tidemark capture orders --full")
-final class CaptureCommand extends Action {
+final class CaptureCommand extends BaseCommand {
     @Parameters(paramLabel = "NAME", description = "The streams and dimensions (default: all that declare 'capture').")
     private List<String> names = new ArrayList<>();
 

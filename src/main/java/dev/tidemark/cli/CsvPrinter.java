@@ -3,7 +3,8 @@ package dev.tidemark.cli;
 import de.siegmar.fastcsv.writer.CsvWriter;
 import de.siegmar.fastcsv.writer.LineDelimiter;
 import de.siegmar.fastcsv.writer.QuoteStrategies;
-import dev.tidemark.store.UserQuery;
+import dev.tidemark.model.Heading;
+import dev.tidemark.model.RowReceiver;
 import java.io.PrintWriter;
 import java.util.ArrayList;
 import java.util.List;
@@ -11,12 +12,12 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Prints rows as CSV, in which NULL is an empty cell and empty text is {@code ""}. */
-final class CsvPrinter implements UserQuery.Receiver {
+final class CsvPrinter implements RowReceiver {
     private static final Pattern LIKE_A_FORMULA = Pattern.compile("[\\t\\r\\n]|\\s*[-=+@\\uFF0D\\uFF1D\\uFF0B\\uFF20]");
 
     private final CsvWriter csv;
     private final boolean guardsText;
-    private List<UserQuery.Heading> columns = List.of();
+    private List<Heading> columns = List.of();
 
     CsvPrinter(PrintWriter out) {
         this(out, false);
@@ -39,9 +40,9 @@ final class CsvPrinter implements UserQuery.Receiver {
     }
 
     @Override
-    public void begin(List<UserQuery.Heading> headings) {
+    public void begin(List<Heading> headings) {
         columns = headings;
-        csv.writeRecord(headings.stream().map(UserQuery.Heading::name).toList());
+        csv.writeRecord(headings.stream().map(Heading::name).toList());
     }
 
     @Override
@@ -50,7 +51,7 @@ final class CsvPrinter implements UserQuery.Receiver {
         for (int i = 0; guardsText && i < cells.size(); i++) {
             String cell = cells.get(i);
             if (cell != null
-                    && columns.get(i).kind() != UserQuery.Kind.NUMBER
+                    && columns.get(i).kind() != Heading.Kind.NUMBER
                     && LIKE_A_FORMULA.matcher(cell).lookingAt()) {
                 cells.set(i, "'" + cell);
             }

@@ -3,8 +3,8 @@ package dev.tidemark.cli;
 import dev.tidemark.TidemarkException;
 import dev.tidemark.definition.Words;
 import dev.tidemark.json.Json;
-import dev.tidemark.store.Location;
-import dev.tidemark.store.embedded.Lease;
+import dev.tidemark.store.embedded.ServerLease;
+import dev.tidemark.store.schema.Location;
 import java.net.URL;
 import java.nio.file.Path;
 import java.util.List;
@@ -15,7 +15,7 @@ import picocli.CommandLine.Parameters;
 @Command(
         description = "Keep the embedded database up for other programs, stop it, or print its URL.",
         footer = "  tidemark db start && psql \"$(tidemark db url)\"")
-final class DbCommand extends Action {
+final class DbCommand extends BaseCommand {
     private enum Verb {
         START,
         STOP,
@@ -49,7 +49,7 @@ final class DbCommand extends Action {
     }
 
     private void start(Path home) {
-        try (Lease lease = Lease.take(home, false)) {
+        try (ServerLease lease = ServerLease.take(home, false)) {
             lease.keep(true);
         }
         print(
@@ -58,7 +58,7 @@ final class DbCommand extends Action {
     }
 
     private void stop(Path home) {
-        Lease lease = Lease.attach(home);
+        ServerLease lease = ServerLease.attach(home);
         lease.keep(false);
         boolean stopped = lease.release();
         print(
@@ -70,7 +70,7 @@ final class DbCommand extends Action {
     }
 
     private void url(Path home) {
-        try (Lease lease = Lease.attach(home)) {
+        try (ServerLease lease = ServerLease.attach(home)) {
             print(() -> Json.object("url", lease.url()), () -> List.of(lease.url()));
             if (!lease.isKept()) {
                 note("The database runs only while a command uses it. Keep it up with 'tidemark db start'.");

@@ -5,8 +5,8 @@ import dev.tidemark.server.ServerOptions;
 import dev.tidemark.store.Database;
 import dev.tidemark.store.DatabaseUrl;
 import dev.tidemark.store.Failures;
-import dev.tidemark.store.Location;
-import dev.tidemark.store.embedded.Lease;
+import dev.tidemark.store.embedded.ServerLease;
+import dev.tidemark.store.schema.Location;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.sql.Connection;
@@ -20,7 +20,7 @@ import picocli.CommandLine.Option;
 @Command(
         description = "Show Tidemark at work, in an embedded database of its own.",
         footer = {"  tidemark demo", "  tidemark demo --serve --port 8080"})
-final class DemoCommand extends Action {
+final class DemoCommand extends BaseCommand {
     @Option(names = "--serve", description = "Serve the pages on a week of real flights, until Ctrl-C.")
     private boolean serve;
 
@@ -37,7 +37,7 @@ final class DemoCommand extends Action {
         }
         ServerOptions options = ServerOptions.onPort(port == null ? ServerOptions.USUAL_PORT : port);
         Path home = main().location().home().resolve(serve ? "demo-flights" : "demo");
-        try (Lease lease = Lease.take(home, true)) {
+        try (ServerLease lease = ServerLease.take(home, true)) {
             empty(lease.url());
             try (Database database = new Location(null, home, Map.of()).open()) {
                 if (serve) {

@@ -5,17 +5,17 @@ import static java.util.Objects.requireNonNull;
 
 import dev.tidemark.TidemarkException;
 import dev.tidemark.definition.Words;
-import dev.tidemark.definition.yaml.DefinitionReader;
 import dev.tidemark.ingest.Loader;
+import dev.tidemark.model.RunReport;
+import dev.tidemark.plan.Relation;
 import dev.tidemark.run.Progress;
-import dev.tidemark.run.RunReport;
 import dev.tidemark.run.RunRequest;
+import dev.tidemark.run.RunResources;
 import dev.tidemark.run.Runner;
-import dev.tidemark.run.Tuning;
 import dev.tidemark.store.Database;
-import dev.tidemark.store.catalog.Applier;
 import dev.tidemark.store.expression.ExpressionCompiler;
-import dev.tidemark.store.result.Relation;
+import dev.tidemark.store.schema.Applier;
+import dev.tidemark.yaml.DefinitionReader;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.PrintWriter;
@@ -53,7 +53,8 @@ final class DemoFlights implements Runner.Listener {
                 new Loader(database, rows).load(input, List.of("-"));
             }
         }
-        new Runner(database, Tuning.standard(), Progress.SILENT).run(new RunRequest(List.of(), false, false), this);
+        new Runner(database, RunResources.standard(), Progress.SILENT)
+                .run(new RunRequest(List.of(), false, false), this);
     }
 
     private static InputStream resource(String name) {

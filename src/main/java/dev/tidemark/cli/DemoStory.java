@@ -4,18 +4,18 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.tidemark.TidemarkException;
-import dev.tidemark.definition.yaml.DefinitionReader;
 import dev.tidemark.ingest.Loader;
+import dev.tidemark.model.Run;
+import dev.tidemark.model.RunReport;
 import dev.tidemark.run.Progress;
-import dev.tidemark.run.RunReport;
 import dev.tidemark.run.RunRequest;
+import dev.tidemark.run.RunResources;
 import dev.tidemark.run.Runner;
-import dev.tidemark.run.Tuning;
 import dev.tidemark.store.Database;
-import dev.tidemark.store.UserQuery;
-import dev.tidemark.store.catalog.Applier;
-import dev.tidemark.store.catalog.Run;
+import dev.tidemark.store.TextQuery;
 import dev.tidemark.store.expression.ExpressionCompiler;
+import dev.tidemark.store.schema.Applier;
+import dev.tidemark.yaml.DefinitionReader;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.PrintWriter;
@@ -44,7 +44,7 @@ final class DemoStory implements Runner.Listener {
     DemoStory(Database database, PrintWriter out) {
         this.database = database;
         this.out = out;
-        runner = new Runner(database, Tuning.standard(), Progress.SILENT);
+        runner = new Runner(database, RunResources.standard(), Progress.SILENT);
     }
 
     /** Tells it, and says whether the rerun had the first run's fingerprint. */
@@ -91,7 +91,7 @@ final class DemoStory implements Runner.Listener {
     }
 
     private void show(String query) {
-        database.run(transaction -> UserQuery.run(transaction, query, new TablePrinter(out)));
+        database.run(transaction -> TextQuery.run(transaction, query, new TablePrinter(out)));
         out.println();
         out.flush();
     }

@@ -4,10 +4,10 @@ import dev.tidemark.audit.Diff;
 import dev.tidemark.definition.Micros;
 import dev.tidemark.json.Json;
 import dev.tidemark.json.RowJson;
+import dev.tidemark.model.QueryResult;
+import dev.tidemark.model.Run;
 import dev.tidemark.store.Database;
 import dev.tidemark.store.audit.DiffReader;
-import dev.tidemark.store.audit.Sheet;
-import dev.tidemark.store.catalog.Run;
 import dev.tidemark.store.catalog.Runs;
 import java.math.BigDecimal;
 import java.util.Map;
@@ -24,7 +24,7 @@ import picocli.CommandLine.Parameters;
             "  tidemark diff previous current --pipeline signups_by_city",
             "  tidemark diff march-close 14 --events"
         })
-final class DiffCommand extends Action {
+final class DiffCommand extends BaseCommand {
     @Parameters(index = "0", paramLabel = "OLD", description = "A run: its id, a label, current or previous.")
     private String before = "";
 
@@ -85,7 +85,7 @@ final class DiffCommand extends Action {
                 "changes", diff.changes(),
                 "causes", diff.causes(),
                 "differences", RowJson.of(diff.rows()));
-        Sheet listed = diff.events();
+        QueryResult listed = diff.events();
         if (listed != null) {
             json.putAll(Json.object("event_count", listed.count(), "events", RowJson.of(listed)));
         }

@@ -3,15 +3,14 @@ package dev.tidemark.cli;
 import static java.util.stream.Collectors.joining;
 
 import dev.tidemark.audit.Diff;
-import dev.tidemark.audit.Restatement;
+import dev.tidemark.audit.VersionChange;
 import dev.tidemark.definition.Micros;
-import dev.tidemark.definition.Operation;
 import dev.tidemark.definition.WindowShape;
 import dev.tidemark.definition.Words;
+import dev.tidemark.model.QueryResult;
+import dev.tidemark.model.Run;
+import dev.tidemark.plan.Relation;
 import dev.tidemark.store.audit.DiffReader;
-import dev.tidemark.store.audit.Sheet;
-import dev.tidemark.store.catalog.Run;
-import dev.tidemark.store.result.Relation;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -36,7 +35,7 @@ record DiffSummary(Diff diff) {
                                     .collect(joining(", "))));
             lines.add("");
             lines.addAll(differences());
-            Sheet events = diff.events();
+            QueryResult events = diff.events();
             if (events != null) {
                 lines.add("");
                 lines.addAll(events(events));
@@ -101,8 +100,11 @@ record DiffSummary(Diff diff) {
     /** All windows of a size end alike, so their ends are shown only where they tell windows apart. */
     private List<String> keys() {
         boolean needsEnd = !diff.settings().isEmpty()
-                || (diff.after().pipeline().operation() instanceof Operation.Windowing windowing
-                        && windowing.shape() instanceof WindowShape.Session);
+                || diff.after()
+                        .pipeline()
+                        .windowing()
+                        .filter(windowing -> windowing.shape() instanceof WindowShape.Session)
+                        .isPresent();
         return diff.keys().stream()
                 .filter(key -> needsEnd || !key.equals("window_end"))
                 .toList();
@@ -112,12 +114,12 @@ record DiffSummary(Diff diff) {
         return table(diff.rows(), List.of(), List.of("causes"), row -> List.of(String.join(", ", Diff.causesOf(row))));
     }
 
-    List<String> events(Sheet events) {
+    List<String> events(QueryResult events) {
         return table(events, List.of("event"), List.of("cause"), row -> List.of(cause(row)));
     }
 
     private List<String> table(
-            Sheet sheet, List<String> event, List<String> last, Function<Sheet.Row, List<String>> cells) {
+            QueryResult sheet, List<String> event, List<String> last, Function<QueryResult.Row, List<String>> cells) {
         List<String> headings = Stream.of(
                         keys(),
                         event,
@@ -126,9 +128,9 @@ record DiffSummary(Diff diff) {
                 .flatMap(List::stream)
                 .toList();
         List<List<@Nullable String>> rows = new ArrayList<>();
-        for (Sheet.Row row : sheet.named()) {
+        for (QueryResult.Row row : sheet.named()) {
             List<@Nullable String> line = new ArrayList<>();
-            keys().forEach(key -> line.add(Sheets.shown(row.get(key))));
+            keys().forEach(key -> line.add(QueryResults.shown(row.get(key))));
             if (!event.isEmpty()) {
                 line.add(Objects.requireNonNullElse(row.get("_event_id"), "_seq " + row.get("_seq")));
             }
@@ -136,16 +138,16 @@ record DiffSummary(Diff diff) {
             line.addAll(cells.apply(row));
             rows.add(line);
         }
-        return Sheets.table(headings, rows, sheet.count());
+        return QueryResults.table(headings, rows, sheet.count());
     }
 
-    private static String value(Sheet.Row row, DiffReader.Value value) {
-        String was = row.text("_change").equals("added") ? "-" : Sheets.shown(row.get(value.oldColumn()));
-        String now = row.text("_change").equals("removed") ? "-" : Sheets.shown(row.get(value.newColumn()));
+    private static String value(QueryResult.Row row, DiffReader.Value value) {
+        String was = row.text("_change").equals("added") ? "-" : QueryResults.shown(row.get(value.oldColumn()));
+        String now = row.text("_change").equals("removed") ? "-" : QueryResults.shown(row.get(value.newColumn()));
         return was.equals(now) ? was : was + " -> " + now;
     }
 
-    private static String cause(Sheet.Row event) {
+    private static String cause(QueryResult.Row event) {
         String cause = event.text("_cause");
         String was = event.get("_old_outcome");
         String now = event.get("_new_outcome");
@@ -157,8 +159,8 @@ record DiffSummary(Diff diff) {
         return was == null || now == null || was.equals(now) ? cause : cause + ": " + was + " -> " + now;
     }
 
-    private static String restatement(Sheet.Row event) {
-        String change = Restatement.describe(event, "->");
+    private static String restatement(QueryResult.Row event) {
+        String change = VersionChange.describe(event, "->");
         return event.get("_old_version") == null || event.get("_new_version") == null ? change : "(" + change + ")";
     }
 }

@@ -3,7 +3,7 @@ package dev.tidemark.cli;
 import dev.tidemark.TidemarkException;
 import dev.tidemark.definition.Words;
 import dev.tidemark.run.Engine;
-import dev.tidemark.run.Tuning;
+import dev.tidemark.run.RunResources;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
@@ -33,14 +33,14 @@ final class EngineOptions {
     private @Nullable Integer connections;
 
     /** The caller closes it. */
-    Engine start(Tuning tuning, Terminal terminal) {
+    Engine start(RunResources resources, Terminal terminal) {
         if (kind == Kind.LOCAL) {
             if (master != null || connections != null) {
                 throw TidemarkException.input("--master and --connections are for Spark. Add --engine spark.");
             }
             return Engine.LOCAL;
         }
-        if (tuning.rowsPerSecond() > 0) {
+        if (resources.rowsPerSecond() > 0) {
             throw TidemarkException.input(
                     "--max-rows-per-second is for the local engine. On Spark, lower --connections.");
         }

@@ -8,10 +8,10 @@ import dev.tidemark.audit.WindowStory;
 import dev.tidemark.definition.Words;
 import dev.tidemark.json.Json;
 import dev.tidemark.json.RowJson;
+import dev.tidemark.model.Heading;
+import dev.tidemark.model.QueryResult;
+import dev.tidemark.model.Run;
 import dev.tidemark.store.Database;
-import dev.tidemark.store.UserQuery;
-import dev.tidemark.store.audit.Sheet;
-import dev.tidemark.store.catalog.Run;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -30,7 +30,7 @@ import picocli.CommandLine.Parameters;
             "  tidemark explain signups_by_city --at 2026-03-02T09:00:00Z --group city=Oslo",
             "  tidemark explain signups_by_city --event s5"
         })
-final class ExplainCommand extends Action {
+final class ExplainCommand extends BaseCommand {
     private static final List<String> BOUNDS = List.of("window_start", "window_end");
 
     @Parameters(paramLabel = "PIPELINE", description = "The pipeline.")
@@ -141,23 +141,22 @@ final class ExplainCommand extends Action {
                 "results", RowJson.of(story.results()));
     }
 
-    private static Sheet.@Nullable Row first(Sheet sheet) {
+    private static QueryResult.@Nullable Row first(QueryResult sheet) {
         return sheet.named().stream().findFirst().orElse(null);
     }
 
     private static List<String> lines(Run run, WindowStory story) {
-        Sheet.Row window = story.window();
-        List<String> keys =
-                window.headings().stream().map(UserQuery.Heading::name).toList();
-        String group = Sheets.line(window, BOUNDS);
-        Sheet.Row standing = story.standing();
+        QueryResult.Row window = story.window();
+        List<String> keys = window.headings().stream().map(Heading::name).toList();
+        String group = QueryResults.line(window, BOUNDS);
+        QueryResult.Row standing = story.standing();
         List<String> lines = new ArrayList<>();
         lines.add("Window " + window.get("window_start") + " to " + window.get("window_end")
                 + (group.isEmpty() ? "" : ", " + group) + ", in run " + run.id());
         lines.add(
                 standing == null
                         ? "It does not exist: it had closed before its first event arrived."
-                        : "It stands at " + Sheets.line(standing, keys));
+                        : "It stands at " + QueryResults.line(standing, keys));
         section(lines, "Its events, in arrival order:", story.events(), List.of("_seq"));
         boolean moved = story.revisions().named().stream()
                 .anyMatch(revision ->
@@ -177,21 +176,21 @@ final class ExplainCommand extends Action {
     }
 
     private static List<String> lines(Run run, EventStory story) {
-        Sheet.Row traced = story.traced();
+        QueryResult.Row traced = story.traced();
         String id = traced.get("_event_id");
         List<String> lines = new ArrayList<>();
         lines.add("Event " + (id == null ? "" : Words.printable(id) + " ") + "of " + traced.get("_stream") + " (_seq "
                 + traced.get("_seq") + ", arrival " + traced.get("_arrival_index") + "), in run " + run.id());
         lines.add("  outcome     " + traced.get("_outcome") + ": " + Words.printable(story.why()));
-        lines.add("  event time  " + Sheets.shown(traced.get("_event_time")));
+        lines.add("  event time  " + QueryResults.shown(traced.get("_event_time")));
         lines.add("  watermark   " + Objects.toString(traced.get("_watermark_before"), "unset") + " before it, "
                 + Objects.toString(traced.get("_watermark_after"), "unset") + " after");
-        story.stored().named().forEach(row -> lines.add("  row         " + Sheets.line(row, List.of())));
+        story.stored().named().forEach(row -> lines.add("  row         " + QueryResults.line(row, List.of())));
         story.versions()
                 .forEach((lookup, found) -> lines.add("  lookup      " + lookup + ": "
                         + (found.count() == 0
                                 ? "no match"
-                                : Sheets.line(found.named().get(0), List.of()))));
+                                : QueryResults.line(found.named().get(0), List.of()))));
         section(lines, "It is in " + story.relation() + ":", story.results(), List.of());
         if (story.refusals().named().stream().anyMatch(refusal -> refusal.get("window_start") != null)) {
             section(lines, "Windows that refused it:", story.refusals(), List.of("_reason", "_detail"));
@@ -199,11 +198,11 @@ final class ExplainCommand extends Action {
         return lines;
     }
 
-    private static void section(List<String> lines, String title, Sheet sheet, List<String> without) {
+    private static void section(List<String> lines, String title, QueryResult sheet, List<String> without) {
         if (sheet.count() > 0) {
             lines.add("");
             lines.add(title);
-            lines.addAll(Sheets.table(sheet, without));
+            lines.addAll(QueryResults.table(sheet, without));
         }
     }
 }

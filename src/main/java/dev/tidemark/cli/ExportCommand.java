@@ -4,12 +4,12 @@ import dev.tidemark.TidemarkException;
 import dev.tidemark.audit.ParquetExport;
 import dev.tidemark.definition.Words;
 import dev.tidemark.json.Json;
+import dev.tidemark.model.RowReceiver;
+import dev.tidemark.plan.Relation;
 import dev.tidemark.store.Database;
 import dev.tidemark.store.Transaction;
-import dev.tidemark.store.UserQuery;
 import dev.tidemark.store.audit.RunView;
-import dev.tidemark.store.catalog.RunFigures;
-import dev.tidemark.store.result.Relation;
+import dev.tidemark.store.catalog.RunReports;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.file.AccessDeniedException;
@@ -31,7 +31,7 @@ import picocli.CommandLine.Parameters;
             "  tidemark export signups_by_city windows --output windows.parquet",
             "  tidemark export signups_by_city rejects --run march-close --spreadsheet > rejects.csv"
         })
-final class ExportCommand extends Action {
+final class ExportCommand extends BaseCommand {
     enum Format {
         CSV,
         JSONL,
@@ -110,7 +110,7 @@ final class ExportCommand extends Action {
         return Relation.valueOf(relationName.toUpperCase(Locale.ROOT));
     }
 
-    private UserQuery.Receiver printer(Format chosen, PrintWriter to) {
+    private RowReceiver printer(Format chosen, PrintWriter to) {
         if (chosen == Format.JSONL) {
             return JsonPrinter.lines(to);
         }
@@ -137,7 +137,7 @@ final class ExportCommand extends Action {
             throw TidemarkException.system(
                     "Cannot write " + file + " (" + failure.getMessage() + "). Check that the disk has room.", failure);
         }
-        long rows = RunFigures.totals(transaction, view.run().id()).of(relation).rows();
+        long rows = RunReports.totals(transaction, view.run().id()).of(relation).rows();
         print(
                 () -> Json.object(
                         "run_id", view.run().id(), "relation", relation, "file", file.toString(), "rows", rows),

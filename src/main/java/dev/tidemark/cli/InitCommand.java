@@ -5,10 +5,10 @@ import static java.util.Objects.requireNonNull;
 import dev.tidemark.TidemarkException;
 import dev.tidemark.definition.Capture;
 import dev.tidemark.ingest.draft.Draft;
-import dev.tidemark.ingest.file.Content;
+import dev.tidemark.ingest.file.FileContent;
 import dev.tidemark.json.Json;
 import dev.tidemark.store.Database;
-import dev.tidemark.store.capture.Source;
+import dev.tidemark.store.capture.CaptureSource;
 import java.io.IOException;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
@@ -27,7 +27,7 @@ import picocli.CommandLine.Parameters;
 @Command(
         description = "Draft a definition from your files or tables, with types, roles and a first pipeline.",
         footer = {"  tidemark init orders.csv", "  tidemark init --table public.orders --database-env SHOP_DB"})
-final class InitCommand extends Action {
+final class InitCommand extends BaseCommand {
     @Parameters(paramLabel = "FILE", description = "The files. Those with the same columns make one input.")
     private List<String> files = new ArrayList<>();
 
@@ -80,13 +80,13 @@ final class InitCommand extends Action {
     }
 
     private void addFiles(Draft draft) {
-        List<Content> contents = new ArrayList<>();
+        List<FileContent> contents = new ArrayList<>();
         try {
             files.forEach(name -> contents.add(
-                    name.equals("-") ? Content.of(name, main().terminal().in()) : Content.of(name)));
+                    name.equals("-") ? FileContent.of(name, main().terminal().in()) : FileContent.of(name)));
             draft.addFiles(contents);
         } finally {
-            contents.forEach(Content::close);
+            contents.forEach(FileContent::close);
         }
     }
 
@@ -95,7 +95,7 @@ final class InitCommand extends Action {
                 tables.isEmpty() || variable != null ? null : main().location().openOrCreate()) {
             for (String name : tables) {
                 Capture table = new Capture(name, false, variable, null, 0);
-                try (Source source = Source.open(
+                try (CaptureSource source = CaptureSource.open(
                         table, () -> requireNonNull(own), main().terminal().environment())) {
                     draft.addTable(table, source);
                 }

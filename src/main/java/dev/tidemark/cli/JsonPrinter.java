@@ -1,16 +1,17 @@
 package dev.tidemark.cli;
 
 import dev.tidemark.json.RowJson;
-import dev.tidemark.store.UserQuery;
+import dev.tidemark.model.Heading;
+import dev.tidemark.model.RowReceiver;
 import java.io.PrintWriter;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Prints rows as a JSON array, with one object to a line. Numbers keep all their digits. */
-final class JsonPrinter implements UserQuery.Receiver {
+final class JsonPrinter implements RowReceiver {
     private final PrintWriter out;
     private final boolean inArray;
-    private List<UserQuery.Heading> headings = List.of();
+    private List<Heading> headings = List.of();
     private boolean first = true;
 
     JsonPrinter(PrintWriter out) {
@@ -28,7 +29,7 @@ final class JsonPrinter implements UserQuery.Receiver {
     }
 
     @Override
-    public void begin(List<UserQuery.Heading> columns) {
+    public void begin(List<Heading> columns) {
         headings = columns;
         first = true;
         out.print(inArray ? "[" : "");

@@ -2,9 +2,9 @@ package dev.tidemark.cli;
 
 import dev.tidemark.TidemarkException;
 import dev.tidemark.json.Json;
+import dev.tidemark.model.Run;
 import dev.tidemark.store.Database;
 import dev.tidemark.store.catalog.Retention;
-import dev.tidemark.store.catalog.Run;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -15,7 +15,7 @@ import picocli.CommandLine.Parameters;
 @Command(
         description = "Name a run, which also keeps it from being pruned. A label works wherever a run's id does.",
         footer = {"  tidemark label 12 q1-close", "  tidemark label --remove q1-close"})
-final class LabelCommand extends Action {
+final class LabelCommand extends BaseCommand {
     @Mixin
     private RunArgument target = new RunArgument();
 

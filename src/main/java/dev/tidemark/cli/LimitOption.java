@@ -1,7 +1,7 @@
 package dev.tidemark.cli;
 
 import dev.tidemark.TidemarkException;
-import dev.tidemark.store.audit.Sheet;
+import dev.tidemark.model.QueryResult;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
@@ -17,11 +17,11 @@ final class LimitOption {
 
     long rows(boolean json) {
         if (limit == null) {
-            return json ? Sheet.ALL : FOR_PEOPLE;
+            return json ? QueryResult.ALL : FOR_PEOPLE;
         }
         if (limit < 0) {
             throw TidemarkException.input("--limit cannot be negative. 0 shows all rows.");
         }
-        return limit == 0 ? Sheet.ALL : limit;
+        return limit == 0 ? QueryResult.ALL : limit;
     }
 }

@@ -20,7 +20,7 @@ import picocli.CommandLine.Parameters;
                 + " rows, or none.",
         footer = {"  tidemark load signups monday.csv tuesday.csv.gz", "  tidemark load signups mended.xlsx --replace 7"
         })
-final class LoadCommand extends Action {
+final class LoadCommand extends BaseCommand {
     @Parameters(index = "0", paramLabel = "NAME", description = "The stream or dimension.")
     private String name = "";
 

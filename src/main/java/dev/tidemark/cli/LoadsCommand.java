@@ -1,7 +1,7 @@
 package dev.tidemark.cli;
 
+import dev.tidemark.model.RowReceiver;
 import dev.tidemark.store.Database;
-import dev.tidemark.store.UserQuery;
 import dev.tidemark.store.catalog.LoadListing;
 import java.util.ArrayList;
 import java.util.List;
@@ -13,7 +13,7 @@ import picocli.CommandLine.Parameters;
 @Command(
         description = "List loads and captures, newest first. The view tidemark.loads has more.",
         footer = "  tidemark loads signups --limit 5")
-final class LoadsCommand extends Action {
+final class LoadsCommand extends BaseCommand {
     @Parameters(paramLabel = "NAME", description = "The streams and dimensions (default: all).")
     private List<String> inputs = new ArrayList<>();
 
@@ -27,7 +27,7 @@ final class LoadsCommand extends Action {
     public Integer call() {
         int most = limit.most();
         try (Database database = open()) {
-            UserQuery.Receiver printer = (main().json() ? RowFormat.JSON : RowFormat.TABLE).printer(out());
+            RowReceiver printer = (main().json() ? RowFormat.JSON : RowFormat.TABLE).printer(out());
             database.run(transaction -> {
                 if (inserts) {
                     LoadListing.listInserts(transaction, inputs, most, main().json(), printer);

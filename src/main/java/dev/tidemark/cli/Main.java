@@ -4,7 +4,7 @@ import dev.tidemark.TidemarkException;
 import dev.tidemark.store.Build;
 import dev.tidemark.store.DatabaseUrl;
 import dev.tidemark.store.Failures;
-import dev.tidemark.store.Location;
+import dev.tidemark.store.schema.Location;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.nio.file.Path;

@@ -7,7 +7,7 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 
 @Command(description = "Print all that is known of a run, as JSON.", footer = "  tidemark manifest 12 | jq .checks")
-final class ManifestCommand extends Action {
+final class ManifestCommand extends BaseCommand {
     @Mixin
     private RunArgument target = new RunArgument();
 

@@ -1,8 +1,8 @@
 package dev.tidemark.cli;
 
 import dev.tidemark.TidemarkException;
+import dev.tidemark.model.Run;
 import dev.tidemark.store.Transaction;
-import dev.tidemark.store.catalog.Run;
 import dev.tidemark.store.catalog.Runs;
 import java.util.List;
 

@@ -1,8 +1,8 @@
 package dev.tidemark.cli;
 
 import dev.tidemark.json.Json;
+import dev.tidemark.model.Run;
 import dev.tidemark.store.Database;
-import dev.tidemark.store.catalog.Run;
 import dev.tidemark.store.catalog.Runs;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -14,7 +14,7 @@ import picocli.CommandLine.Option;
         description =
                 "Make a run current: overrule a blocking check, or roll back. It is logged in tidemark.promotions.",
         footer = "  tidemark promote previous --pipeline signups_by_city --reason 'fees were in cents'")
-final class PromoteCommand extends Action {
+final class PromoteCommand extends BaseCommand {
     @Mixin
     private RunArgument target = new RunArgument();
 

@@ -18,7 +18,7 @@ import picocli.CommandLine.Parameters;
 @Command(
         description = "Free the results of old runs, never current or labelled ones. 'rerun' can rebuild them.",
         footer = "  tidemark prune --keep 7 --older-than 30d")
-final class PruneCommand extends Action {
+final class PruneCommand extends BaseCommand {
     @Parameters(paramLabel = "PIPELINE", description = "The pipelines (default: all, retired ones too).")
     private List<String> pipelines = new ArrayList<>();
 

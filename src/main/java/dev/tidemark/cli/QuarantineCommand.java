@@ -3,8 +3,8 @@ package dev.tidemark.cli;
 import dev.tidemark.TidemarkException;
 import dev.tidemark.ingest.QuarantineExport;
 import dev.tidemark.store.Database;
+import dev.tidemark.store.TextQuery;
 import dev.tidemark.store.Transaction;
-import dev.tidemark.store.UserQuery;
 import dev.tidemark.store.catalog.Loads;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
@@ -12,7 +12,7 @@ import picocli.CommandLine.Parameters;
 @Command(
         description = "Print the rows that a load set aside, with their reasons, as a file to mend and load.",
         footer = {"  tidemark quarantine 7 > mend.csv", "  tidemark load signups mend.csv"})
-final class QuarantineCommand extends Action {
+final class QuarantineCommand extends BaseCommand {
     @Parameters(paramLabel = "LOAD", description = "The load's number, as 'tidemark loads' lists it.")
     private long id;
 
@@ -30,7 +30,7 @@ final class QuarantineCommand extends Action {
             throw TidemarkException.input("Load " + id + " is voided, and its bad rows with it. Load the file anew.");
         }
         if (main().json()) {
-            UserQuery.run(
+            TextQuery.run(
                     transaction,
                     "select * from tidemark.quarantine where load_id = " + id + " order by line",
                     RowFormat.JSON.printer(out()));

@@ -7,14 +7,14 @@ import dev.tidemark.definition.Words;
 import dev.tidemark.json.Json;
 import dev.tidemark.json.RowJson;
 import dev.tidemark.json.RunJson;
+import dev.tidemark.model.Run;
+import dev.tidemark.model.RunReport;
+import dev.tidemark.model.UserFunctions;
 import dev.tidemark.run.Engine;
-import dev.tidemark.run.RunReport;
+import dev.tidemark.run.RunResources;
 import dev.tidemark.run.Runner;
-import dev.tidemark.run.Tuning;
 import dev.tidemark.store.Database;
-import dev.tidemark.store.catalog.Run;
 import dev.tidemark.store.catalog.Runs;
-import dev.tidemark.store.expression.UserFunctions;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -30,7 +30,7 @@ import picocli.CommandLine.Parameters;
 @Command(
         description = "Replay a run's definition and cut from the start, as a new run, and compare fingerprints.",
         footer = "  tidemark rerun 12")
-final class RerunCommand extends Action {
+final class RerunCommand extends BaseCommand {
     @Parameters(paramLabel = "RUN", description = "The run to repeat: its id, a label, current or previous.")
     private String reference = "";
 
@@ -45,14 +45,14 @@ final class RerunCommand extends Action {
 
     @Override
     public Integer call() {
-        Tuning tuning = threads.tuning();
+        RunResources resources = threads.resources();
         try (Database database = warnedOfEncoding(open());
-                Engine engine = engineOptions.start(tuning, main().terminal())) {
+                Engine engine = engineOptions.start(resources, main().terminal())) {
             Run original = database.call(transaction -> new Runs(transaction).resolve(reference, pipeline));
             RunReport report = new Runner(
                             database,
                             engine,
-                            tuning,
+                            resources,
                             progress(),
                             main().terminal().environment())
                     .rerun(original);
@@ -103,9 +103,9 @@ final class RerunCommand extends Action {
                     + (original.isPruned() ? ". Run " + original.id() + " was pruned, so no row can be named." : "."));
         }
         Stream.ofNullable(divergence.originalRow())
-                .forEach(row -> lines.add("  only in run " + original.id() + ": " + Sheets.line(row, List.of())));
+                .forEach(row -> lines.add("  only in run " + original.id() + ": " + QueryResults.line(row, List.of())));
         Stream.ofNullable(divergence.rerunRow())
-                .forEach(row -> lines.add("  only in run " + again.id() + ": " + Sheets.line(row, List.of())));
+                .forEach(row -> lines.add("  only in run " + again.id() + ": " + QueryResults.line(row, List.of())));
         divergence
                 .changedInputs()
                 .forEach(input -> lines.add("tidemark_in." + input + " no longer holds what run " + original.id()

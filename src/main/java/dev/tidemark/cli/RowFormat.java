@@ -1,6 +1,6 @@
 package dev.tidemark.cli;
 
-import dev.tidemark.store.UserQuery;
+import dev.tidemark.model.RowReceiver;
 import java.io.PrintWriter;
 
 /** The ways to print rows. */
@@ -9,7 +9,7 @@ enum RowFormat {
     CSV,
     JSON;
 
-    UserQuery.Receiver printer(PrintWriter out) {
+    RowReceiver printer(PrintWriter out) {
         return switch (this) {
             case TABLE -> new TablePrinter(out);
             case CSV -> new CsvPrinter(out);

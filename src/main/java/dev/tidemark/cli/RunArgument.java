@@ -1,7 +1,7 @@
 package dev.tidemark.cli;
 
+import dev.tidemark.model.Run;
 import dev.tidemark.store.Transaction;
-import dev.tidemark.store.catalog.Run;
 import dev.tidemark.store.catalog.Runs;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;

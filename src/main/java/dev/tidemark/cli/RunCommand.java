@@ -4,13 +4,13 @@ import dev.tidemark.TidemarkException;
 import dev.tidemark.definition.Micros;
 import dev.tidemark.json.Json;
 import dev.tidemark.json.RunJson;
+import dev.tidemark.model.Run;
+import dev.tidemark.model.RunReport;
 import dev.tidemark.run.Engine;
-import dev.tidemark.run.RunReport;
 import dev.tidemark.run.RunRequest;
+import dev.tidemark.run.RunResources;
 import dev.tidemark.run.Runner;
-import dev.tidemark.run.Tuning;
 import dev.tidemark.store.Database;
-import dev.tidemark.store.catalog.Run;
 import dev.tidemark.store.catalog.Runs;
 import java.util.ArrayList;
 import java.util.List;
@@ -23,7 +23,7 @@ import picocli.CommandLine.Parameters;
 @Command(
         description = "Replay the named pipelines, or all, on one cut of the inputs, and make the results current.",
         footer = "  tidemark run signups_by_city --finish")
-final class RunCommand extends Action implements Runner.Listener {
+final class RunCommand extends BaseCommand implements Runner.Listener {
     @Parameters(paramLabel = "PIPELINE", description = "The pipelines (default: all).")
     private List<String> pipelines = new ArrayList<>();
 
@@ -65,11 +65,17 @@ final class RunCommand extends Action implements Runner.Listener {
 
     @Override
     public Integer call() {
-        Tuning tuning =
-                rowsPerSecond == null ? threads.tuning() : threads.tuning().limitedTo(rowsPerSecond);
+        RunResources resources = rowsPerSecond == null
+                ? threads.resources()
+                : threads.resources().limitedTo(rowsPerSecond);
         try (Database database = warnedOfEncoding(open());
-                Engine engine = engineOptions.start(tuning, main().terminal())) {
-            new Runner(database, engine, tuning, progress(), main().terminal().environment())
+                Engine engine = engineOptions.start(resources, main().terminal())) {
+            new Runner(
+                            database,
+                            engine,
+                            resources,
+                            progress(),
+                            main().terminal().environment())
                     .run(new RunRequest(pipelines, finish, fromScratch, past(database)), this);
         }
         print(() -> reported, List::of);

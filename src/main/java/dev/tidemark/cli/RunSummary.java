@@ -3,15 +3,15 @@ package dev.tidemark.cli;
 import static java.util.stream.Collectors.joining;
 
 import dev.tidemark.definition.Micros;
-import dev.tidemark.definition.Pipeline;
 import dev.tidemark.definition.Words;
 import dev.tidemark.engine.event.Outcome;
 import dev.tidemark.engine.watermark.SourceStatus;
-import dev.tidemark.run.RunReport;
-import dev.tidemark.store.catalog.Run;
-import dev.tidemark.store.check.CheckResult;
-import dev.tidemark.store.result.Relation;
-import dev.tidemark.store.result.Totals;
+import dev.tidemark.model.CheckResult;
+import dev.tidemark.model.Run;
+import dev.tidemark.model.RunReport;
+import dev.tidemark.model.Totals;
+import dev.tidemark.plan.Pipeline;
+import dev.tidemark.plan.Relation;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.EnumSet;
@@ -157,7 +157,7 @@ final class RunSummary {
 
     private Relation mainRelation() {
         return Stream.of(Relation.WINDOWS, Relation.MATCHES, Relation.ORDERED, Relation.TIMELINE)
-                .filter(report.version().layout().shape().relations()::containsKey)
+                .filter(report.pipeline().plan().relations()::containsKey)
                 .findFirst()
                 .orElse(Relation.ENRICHED);
     }

@@ -11,7 +11,7 @@ import picocli.CommandLine.Parameters;
 @Command(
         description = "List runs, newest first. The view tidemark.runs has more.",
         footer = "  tidemark runs signups_by_city --limit 5")
-final class RunsCommand extends Action {
+final class RunsCommand extends BaseCommand {
     @Parameters(paramLabel = "PIPELINE", description = "The pipelines (default: all).")
     private List<String> pipelines = new ArrayList<>();
 

@@ -3,7 +3,7 @@ package dev.tidemark.cli;
 import dev.tidemark.server.Server;
 import dev.tidemark.server.ServerOptions;
 import dev.tidemark.store.Database;
-import dev.tidemark.store.Exits;
+import dev.tidemark.store.ShutdownTasks;
 import java.io.PrintWriter;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -17,7 +17,7 @@ import picocli.CommandLine.Option;
             "TIDEMARK_TOKEN guards all but /healthz, and any address but loopback needs it.",
             "TIDEMARK_READ_TOKEN may only read."
         })
-final class ServeCommand extends Action {
+final class ServeCommand extends BaseCommand {
     @Option(names = "--port", paramLabel = "N", description = "The port (default: 8080; 0 is any free one).")
     private int port = ServerOptions.USUAL_PORT;
 
@@ -57,8 +57,8 @@ final class ServeCommand extends Action {
     /** Serves until the process is told to end. */
     static void serve(Database database, ServerOptions options, PrintWriter out) {
         try (Server server = Server.start(database, options)) {
-            Exits.add(server::close);
-            Exits.expectSignal();
+            ShutdownTasks.add(server::close);
+            ShutdownTasks.expectSignal();
             out.println("Serving on " + server.url() + " until Ctrl-C.");
             out.flush();
             server.awaitStop();

@@ -3,7 +3,7 @@ package dev.tidemark.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.tidemark.store.Database;
-import dev.tidemark.store.UserQuery;
+import dev.tidemark.store.TextQuery;
 import java.io.IOException;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -12,7 +12,7 @@ import picocli.CommandLine.Parameters;
 @Command(
         description = "Run SQL, in one transaction and in UTC.",
         footer = "  tidemark sql 'select * from tm_signups_by_city.corrections' --format csv")
-final class SqlCommand extends Action {
+final class SqlCommand extends BaseCommand {
     @Parameters(paramLabel = "QUERY", description = "The SQL; - reads it from standard input.")
     private String query = "";
 
@@ -24,7 +24,7 @@ final class SqlCommand extends Action {
         String text = query.equals("-") ? new String(main().terminal().in().readAllBytes(), UTF_8) : query;
         try (Database database = open()) {
             database.runAsTyped(transaction ->
-                    UserQuery.run(transaction, text, (main().json() ? RowFormat.JSON : format).printer(out())));
+                    TextQuery.run(transaction, text, (main().json() ? RowFormat.JSON : format).printer(out())));
             return Exit.SUCCESS;
         }
     }

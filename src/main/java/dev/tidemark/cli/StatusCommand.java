@@ -7,9 +7,9 @@ import dev.tidemark.definition.Micros;
 import dev.tidemark.definition.Words;
 import dev.tidemark.engine.watermark.SourceStatus;
 import dev.tidemark.json.Json;
+import dev.tidemark.model.Backlog;
+import dev.tidemark.model.Run;
 import dev.tidemark.store.Database;
-import dev.tidemark.store.audit.Backlog;
-import dev.tidemark.store.catalog.Run;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -18,7 +18,7 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
 
 @Command(description = "Say where each pipeline stands, and what it is waiting for.", footer = "  tidemark status")
-final class StatusCommand extends Action {
+final class StatusCommand extends BaseCommand {
     private static final int SOURCES_NAMED = 10;
 
     @Parameters(paramLabel = "PIPELINE", description = "The pipelines (default: all).")

@@ -1,7 +1,8 @@
 package dev.tidemark.cli;
 
 import dev.tidemark.definition.Words;
-import dev.tidemark.store.UserQuery;
+import dev.tidemark.model.Heading;
+import dev.tidemark.model.RowReceiver;
 import java.io.PrintWriter;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -11,12 +12,12 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Prints rows in aligned columns. Widths come from the first rows, so that any number of them can stream. */
-final class TablePrinter implements UserQuery.Receiver {
+final class TablePrinter implements RowReceiver {
     private static final int ROWS_MEASURED = 1000;
 
     private final PrintWriter out;
     private final List<List<String>> held = new ArrayList<>();
-    private List<UserQuery.Heading> headings = List.of();
+    private List<Heading> headings = List.of();
     private int[] widths = new int[0];
     private long rows;
 
@@ -25,7 +26,7 @@ final class TablePrinter implements UserQuery.Receiver {
     }
 
     @Override
-    public void begin(List<UserQuery.Heading> columns) {
+    public void begin(List<Heading> columns) {
         headings = columns;
         widths = new int[columns.size()];
         rows = 0;
@@ -77,7 +78,7 @@ final class TablePrinter implements UserQuery.Receiver {
         StringJoiner line = new StringJoiner("  ");
         for (int i = 0; i < cells.size(); i++) {
             String padding = " ".repeat(Math.max(0, widths[i] - width(cells.get(i))));
-            line.add(headings.get(i).kind() == UserQuery.Kind.NUMBER ? padding + cells.get(i) : cells.get(i) + padding);
+            line.add(headings.get(i).kind() == Heading.Kind.NUMBER ? padding + cells.get(i) : cells.get(i) + padding);
         }
         out.println(line.toString().stripTrailing());
     }

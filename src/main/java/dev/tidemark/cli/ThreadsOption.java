@@ -1,6 +1,6 @@
 package dev.tidemark.cli;
 
-import dev.tidemark.run.Tuning;
+import dev.tidemark.run.RunResources;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
@@ -12,7 +12,7 @@ final class ThreadsOption {
             description = "Threads to use (default: the cores). It changes no result.")
     private @Nullable Integer threads;
 
-    Tuning tuning() {
-        return threads == null ? Tuning.standard() : Tuning.withThreads(threads);
+    RunResources resources() {
+        return threads == null ? RunResources.standard() : RunResources.withThreads(threads);
     }
 }

@@ -4,7 +4,6 @@ import dev.tidemark.TidemarkException;
 import dev.tidemark.audit.Trial;
 import dev.tidemark.audit.TuneCurve;
 import dev.tidemark.definition.Micros;
-import dev.tidemark.definition.Operation;
 import dev.tidemark.definition.Words;
 import dev.tidemark.json.Json;
 import dev.tidemark.store.Database;
@@ -22,7 +21,7 @@ import picocli.CommandLine.Parameters;
 @Command(
         description = "Replay the stored rows under several delays and allowances, and suggest one. Stores nothing.",
         footer = "  tidemark tune signups_by_city --delay 0s,30s,5m --allowed 1h,forever --max-refused 0.5%%")
-final class TuneCommand extends Action {
+final class TuneCommand extends BaseCommand {
     @Parameters(paramLabel = "PIPELINE", description = "The pipeline.")
     private String pipeline = "";
 
@@ -64,7 +63,7 @@ final class TuneCommand extends Action {
                 allowances.stream().map(TuneCurve::parseAllowance).toList();
         try (Database database = open()) {
             TuneCurve curve =
-                    TuneCurve.of(database, pipeline, delaysToTry, allowancesToTry, threads.tuning(), progress());
+                    TuneCurve.of(database, pipeline, delaysToTry, allowancesToTry, threads.resources(), progress());
             if (curve.trials().get(0).rows() == 0) {
                 throw TidemarkException.input("No stored row reaches the operator of " + pipeline
                         + ", so there is nothing to measure. Load some first.");
@@ -119,7 +118,7 @@ final class TuneCommand extends Action {
     }
 
     private List<String> lines(TuneCurve curve, Optional<Trial> suggestion) {
-        boolean hasWindows = curve.pipeline().operation() instanceof Operation.Windowing;
+        boolean hasWindows = curve.pipeline().windowing().isPresent();
         List<String> headings = hasWindows
                 ? List.of("delay", "allowed", "rows refused", "windows corrected", "median wait", "p95 wait", "")
                 : List.of("delay", "allowed", "rows refused", "");
@@ -140,7 +139,7 @@ final class TuneCommand extends Action {
                     .strip());
             rows.add(cells);
         }
-        List<String> lines = new ArrayList<>(Sheets.table(headings, rows, rows.size()));
+        List<String> lines = new ArrayList<>(QueryResults.table(headings, rows, rows.size()));
         lines.add("");
         if (hasWindows) {
             lines.add("A wait runs from a window's end to its first publication, in "

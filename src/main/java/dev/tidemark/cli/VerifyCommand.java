@@ -18,7 +18,7 @@ import picocli.CommandLine.Parameters;
 @Command(
         description = "Check that a run's stored inputs and results are still what they were. Exits with 1 if not.",
         footer = "  tidemark verify 12")
-final class VerifyCommand extends Action {
+final class VerifyCommand extends BaseCommand {
     @Parameters(paramLabel = "RUN", description = "A run: its id, a label, current or previous.")
     private String reference = "";
 
@@ -71,7 +71,7 @@ final class VerifyCommand extends Action {
         for (Verification.Check check : found.checks()) {
             rows.add(Arrays.asList(check.relation(), Words.number(check.recordedRows()), verdict(check)));
         }
-        lines.addAll(Sheets.table(List.of("relation", "rows", "state"), rows, rows.size()));
+        lines.addAll(QueryResults.table(List.of("relation", "rows", "state"), rows, rows.size()));
         if (found.run().isPruned()) {
             lines.add("Its results were pruned, so only its inputs were read. 'tidemark rerun' rebuilds the results.");
         }

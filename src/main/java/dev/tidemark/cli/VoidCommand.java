@@ -21,7 +21,7 @@ import picocli.CommandLine.Parameters;
         description =
                 "Leave a load, or rows that were inserted, out of later runs. The rows stay stored, so earlier runs still reproduce.",
         footer = {"  tidemark void 7", "  tidemark void --insert 120-135 --input signups"})
-final class VoidCommand extends Action {
+final class VoidCommand extends BaseCommand {
     private static final Pattern RANGE = Pattern.compile("(\\d{1,18})(?:-(\\d{1,18}))?");
 
     @Parameters(paramLabel = "LOAD", arity = "0..1", description = "The load's number, as 'tidemark loads' lists it.")

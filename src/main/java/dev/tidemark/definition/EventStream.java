@@ -23,7 +23,7 @@ public record EventStream(
         Column time,
         @Nullable Column source,
         List<String> sources,
-        Shed shed)
+        LoadShedding shed)
         implements Input {
 
     @Override

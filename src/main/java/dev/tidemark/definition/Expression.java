@@ -1,5 +1,6 @@
 package dev.tidemark.definition;
 
+import dev.tidemark.plan.Pipeline;
 import java.io.Serializable;
 import java.util.List;
 

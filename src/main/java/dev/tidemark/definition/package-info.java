@@ -1,4 +1,4 @@
-/** A checked, immutable definition: what {@code tidemark.yaml} says, with every name resolved and typed. */
+/** The parts that a definition is made of: inputs, columns, lookups, aggregates and checks. */
 @NullMarked
 package dev.tidemark.definition;
 

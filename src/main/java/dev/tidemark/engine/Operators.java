@@ -1,8 +1,5 @@
 package dev.tidemark.engine;
 
-import dev.tidemark.definition.Column;
-import dev.tidemark.definition.Operation;
-import dev.tidemark.definition.Pipeline;
 import dev.tidemark.definition.WindowShape;
 import dev.tidemark.engine.event.Event;
 import dev.tidemark.engine.event.Operator;
@@ -12,33 +9,46 @@ import dev.tidemark.engine.join.IntervalJoin;
 import dev.tidemark.engine.sort.EventTimeSort;
 import dev.tidemark.engine.window.FixedWindows;
 import dev.tidemark.engine.window.SessionWindows;
+import dev.tidemark.plan.Join;
+import dev.tidemark.plan.Operation;
+import dev.tidemark.plan.Pipeline;
+import dev.tidemark.plan.Windowing;
 import dev.tidemark.row.Key;
 import dev.tidemark.row.RowReader;
-import java.util.List;
 
 /** Makes the operator that a pipeline asks for. */
 final class Operators {
     private Operators() {}
 
     static Operator create(Pipeline pipeline, Scratch scratch, Results results) {
-        Operation operation = pipeline.operation();
-        if (operation instanceof Operation.Windowing windowing) {
-            return windowing.shape() instanceof WindowShape.Session session
-                    ? new SessionWindows(windowing, session.gap(), results)
-                    : new FixedWindows(windowing, scratch, results);
-        }
-        if (operation instanceof Operation.Join join) {
-            return new IntervalJoin(pipeline, join, results);
-        }
-        return operation instanceof Operation.Sort ? new EventTimeSort(pipeline, results) : new AcceptAll();
-    }
+        return pipeline.operation().accept(new Operation.Visitor<>() {
+            @Override
+            public Operator passThrough() {
+                return new AcceptAll();
+            }
 
-    /** The columns by which one stream's rows are partitioned. */
-    static List<Column> key(Operation operation, int side) {
-        if (operation instanceof Operation.Join join) {
-            return side == 0 ? join.leftKey() : join.rightKey();
-        }
-        return operation instanceof Operation.Windowing windowing ? windowing.groupBy() : List.of();
+            @Override
+            public Operator windowing(Windowing windowing) {
+                return windowing.shape() instanceof WindowShape.Session session
+                        ? new SessionWindows(windowing, session.gap(), results)
+                        : new FixedWindows(windowing, scratch, results);
+            }
+
+            @Override
+            public Operator join(Join join) {
+                return new IntervalJoin(pipeline, join, results);
+            }
+
+            @Override
+            public Operator sort() {
+                return new EventTimeSort(pipeline, results);
+            }
+
+            @Override
+            public Operator timeline() {
+                throw new IllegalArgumentException("a timeline replays no events; TimelineBuilder lays it out");
+            }
+        });
     }
 
     private static final class AcceptAll implements Operator {

@@ -1,14 +1,15 @@
 package dev.tidemark.engine;
 
-import dev.tidemark.definition.Pipeline;
 import dev.tidemark.engine.event.Event;
 import dev.tidemark.engine.event.Operator;
 import dev.tidemark.engine.event.Outcome;
 import dev.tidemark.engine.event.Results;
 import dev.tidemark.engine.event.Scratch;
+import dev.tidemark.plan.Pipeline;
 import dev.tidemark.row.Key;
 import dev.tidemark.row.RowReader;
 import dev.tidemark.row.RowWriter;
+import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -22,7 +23,9 @@ public final class Partition {
 
     /** The key that decides where a row goes; none if an earlier step has stopped it. */
     public static @Nullable Key keyOf(Pipeline pipeline, Event event, RowWriter scratch) {
-        return event.isStopped() ? null : event.key(Operators.key(pipeline.operation(), event.side()), scratch);
+        return event.isStopped()
+                ? null
+                : event.key(pipeline.operation().partitionKey(event.side()).orElse(List.of()), scratch);
     }
 
     /** The key of a record that {@link #save} gave. */

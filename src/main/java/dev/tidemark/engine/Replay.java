@@ -1,11 +1,11 @@
 package dev.tidemark.engine;
 
-import dev.tidemark.definition.Pipeline;
 import dev.tidemark.engine.dedup.Deduplicator;
 import dev.tidemark.engine.event.Event;
 import dev.tidemark.engine.event.Results;
 import dev.tidemark.engine.event.Scratch;
 import dev.tidemark.engine.lookup.Lookups;
+import dev.tidemark.plan.Pipeline;
 import dev.tidemark.row.Key;
 import dev.tidemark.row.RowWriter;
 import java.util.Arrays;
@@ -28,7 +28,7 @@ public final class Replay {
     private final RuleEvaluator rules;
     private final Lanes lanes;
     private final Partition[] partitions;
-    private Head head;
+    private ReplayPosition position;
     private boolean restoring;
 
     public Replay(
@@ -43,15 +43,15 @@ public final class Replay {
         this.lookups = lookups;
         this.rules = rules;
         this.lanes = lanes;
-        head = new Head(pipeline);
+        position = new ReplayPosition(pipeline);
         partitions = new Partition[lanes.count()];
         Arrays.setAll(partitions, lane -> new Partition(pipeline, scratch, lanes.results(lane)));
     }
 
-    /** Takes the next rows, whose indexes go on from the head's count. */
+    /** Takes the next rows, whose indexes go on from the position's count. */
     public void accept(List<Event> batch) {
         for (Event event : batch) {
-            head.stamp(event);
+            position.stamp(event);
         }
         if (pipeline.dedup().isOn()) {
             long[] digests = new long[2 * batch.size()];
@@ -62,7 +62,7 @@ public final class Replay {
         @Nullable Key[] keys = new Key[batch.size()];
         long[][] horizons = new long[partitions.length][];
         lanes.each(lane -> horizons[lane] = enrich(batch, lane, keys));
-        Stream.of(horizons).forEach(head::raiseHorizons);
+        Stream.of(horizons).forEach(position::raiseHorizons);
         lanes.each(lane -> operate(batch, lane, keys));
         lanes.each(lane -> conclude(slice(batch, lane), lanes.results(lane)));
     }
@@ -111,20 +111,20 @@ public final class Replay {
 
     /** Reports what is still held. The replay is spent afterwards. */
     public void end(boolean finish) {
-        lanes.each(lane -> partitions[lane].end(head.count(), finish));
+        lanes.each(lane -> partitions[lane].end(position.count(), finish));
     }
 
-    public Head head() {
-        return head;
+    public ReplayPosition position() {
+        return position;
     }
 
     /**
-     * Saves the state as records: first the head, then the operator's. Results that were deferred come out now, so that
+     * Saves the state as records: first the position, then the operator's. Results that were deferred come out now, so that
      * all those of the rows so far precede the state.
      */
     public void save(Consumer<byte[]> records) {
         deduplicator.flush();
-        records.accept(head.save());
+        records.accept(position.save());
         Stream.of(partitions).forEach(partition -> partition.save(records));
     }
 
@@ -134,13 +134,13 @@ public final class Replay {
             partitions[Partition.keyOf(record).partition(partitions.length)].restore(record);
         } else {
             restoring = true;
-            head = Head.restore(pipeline, record);
-            Stream.of(partitions).forEach(partition -> partition.advance(head.count(), head.watermark()));
+            position = ReplayPosition.restore(pipeline, record);
+            Stream.of(partitions).forEach(partition -> partition.advance(position.count(), position.watermark()));
         }
     }
 
     /** Reads a block of the key log, after the records. */
     public void restoreKeys(byte[] block) {
-        deduplicator.restore(block, head.watermark(), digest -> true);
+        deduplicator.restore(block, position.watermark(), digest -> true);
     }
 }

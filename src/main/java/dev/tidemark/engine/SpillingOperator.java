@@ -3,11 +3,11 @@ package dev.tidemark.engine;
 import static java.util.Objects.requireNonNull;
 
 import dev.tidemark.definition.Micros;
-import dev.tidemark.definition.Pipeline;
 import dev.tidemark.engine.event.Event;
 import dev.tidemark.engine.event.Operator;
 import dev.tidemark.engine.event.Results;
 import dev.tidemark.engine.event.Scratch;
+import dev.tidemark.plan.Pipeline;
 import dev.tidemark.row.Key;
 import dev.tidemark.row.RowReader;
 import dev.tidemark.row.RowWriter;

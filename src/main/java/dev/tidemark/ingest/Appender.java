@@ -4,7 +4,7 @@ import dev.tidemark.TidemarkException;
 import dev.tidemark.definition.FileSettings;
 import dev.tidemark.definition.Input;
 import dev.tidemark.definition.Words;
-import dev.tidemark.ingest.file.Content;
+import dev.tidemark.ingest.file.FileContent;
 import dev.tidemark.ingest.file.Format;
 import dev.tidemark.ingest.file.Row;
 import dev.tidemark.ingest.file.Rows;
@@ -66,7 +66,7 @@ public final class Appender {
     /** Puts all its rows in the quarantine, unread. */
     public Appended route(byte[] body) {
         return once(body, (transaction, content) -> {
-                    try (SetAside aside = new SetAside(transaction)) {
+                    try (QuarantineBuffer aside = new QuarantineBuffer(transaction)) {
                         Format format = forEachRow(content, row -> aside.add(row, ROUTED));
                         long id = new Loads(transaction)
                                 .record(
@@ -94,7 +94,7 @@ public final class Appender {
         });
     }
 
-    private Format forEachRow(Content content, Consumer<Row> visitor) {
+    private Format forEachRow(FileContent content, Consumer<Row> visitor) {
         Format format = Format.of(content, settings);
         try (Rows rows = format.open(content, settings, RowParser.headers(input))) {
             for (Row row = rows.next(); row != null; row = rows.next()) {
@@ -104,13 +104,13 @@ public final class Appender {
         return format;
     }
 
-    private Optional<Appended> once(byte[] body, BiFunction<Transaction, Content, Optional<Appended>> work) {
+    private Optional<Appended> once(byte[] body, BiFunction<Transaction, FileContent, Optional<Appended>> work) {
         // A packed body would get round the limit on its size.
         if (PACKED.matcher(HexFormat.of().formatHex(body, 0, Math.min(body.length, 4)))
                 .matches()) {
             throw TidemarkException.input("The body is not plain text. Send JSON, JSON Lines or CSV, uncompressed.");
         }
-        try (Content content = Content.of(name, body)) {
+        try (FileContent content = FileContent.of(name, body)) {
             return database.call(transaction -> {
                 Receipts receipts = new Receipts(transaction, input);
                 Optional<Appended> earlier = Optional.ofNullable(key)
@@ -131,7 +131,7 @@ public final class Appender {
         }
     }
 
-    private static Appended repeat(Transaction transaction, Receipts.Receipt receipt, Content content) {
+    private static Appended repeat(Transaction transaction, Receipts.Receipt receipt, FileContent content) {
         if (!content.hash().equals(receipt.contentHash())) {
             throw TidemarkException.input("This Idempotency-Key was used for other rows. Give each batch its own.");
         }

@@ -7,7 +7,7 @@ import dev.tidemark.definition.Column;
 import dev.tidemark.definition.FileColumn;
 import dev.tidemark.definition.Input;
 import dev.tidemark.definition.Words;
-import dev.tidemark.ingest.file.Names;
+import dev.tidemark.ingest.file.ColumnNames;
 import java.util.Collection;
 import java.util.List;
 import java.util.Set;
@@ -25,7 +25,7 @@ final class Binding {
     Binding(Input input, List<String> names) {
         this.input = input;
         this.names = names;
-        Names index = new Names(names);
+        ColumnNames index = new ColumnNames(names);
         Set<String> taken = Set.copyOf(headers(input));
         places = new int[input.fileColumns().size()];
         for (FileColumn column : input.fileColumns()) {

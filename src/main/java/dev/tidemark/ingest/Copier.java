@@ -26,7 +26,7 @@ public final class Copier {
     /** Gives the count of rows stored. The table has the input's columns. */
     public static long copy(
             Transaction transaction, String table, Input input, Rows rows, RowParser parser, BadRows bad) {
-        Storable storable = new Storable(input, Encoding.of(transaction));
+        StorageCheck storable = new StorageCheck(input, Encoding.of(transaction));
         return transaction.copyIn(table + " (" + Sql.names(input.columns()) + ")", chunks -> {
             RowWriter chunk = RowWriter.exact(2 * CHUNK_BYTES);
             for (Row row = rows.next(); row != null; row = rows.next()) {

@@ -7,14 +7,14 @@ import dev.tidemark.definition.Dimension;
 import dev.tidemark.definition.FileSettings;
 import dev.tidemark.definition.Input;
 import dev.tidemark.definition.Words;
-import dev.tidemark.ingest.file.Content;
+import dev.tidemark.ingest.file.FileContent;
 import dev.tidemark.ingest.file.Format;
 import dev.tidemark.ingest.file.Rows;
-import dev.tidemark.ingest.file.Text;
+import dev.tidemark.ingest.file.TextFile;
 import dev.tidemark.store.Database;
+import dev.tidemark.store.Maintenance;
 import dev.tidemark.store.Sql;
 import dev.tidemark.store.Transaction;
-import dev.tidemark.store.Upkeep;
 import dev.tidemark.store.catalog.Definitions;
 import dev.tidemark.store.catalog.Loads;
 import dev.tidemark.store.input.Overlaps;
@@ -50,10 +50,11 @@ public final class Loader {
         if (Collections.frequency(files, "-") > 1) {
             throw TidemarkException.input("Standard input can be read only once. Name - once.");
         }
-        List<Content> contents = new ArrayList<>();
+        List<FileContent> contents = new ArrayList<>();
         try {
-            files.forEach(file -> contents.add(file.equals("-") ? Content.of(file, standardInput) : Content.of(file)));
-            List<String> hashes = contents.stream().map(Content::hash).toList();
+            files.forEach(file ->
+                    contents.add(file.equals("-") ? FileContent.of(file, standardInput) : FileContent.of(file)));
+            List<String> hashes = contents.stream().map(FileContent::hash).toList();
             List<Loaded> loaded = database.call(transaction -> {
                 Loads loads = new Loads(transaction);
                 loads.lockContents(input, hashes);
@@ -64,7 +65,7 @@ public final class Loader {
                         .map(content -> append(transaction, input, content, options, REMEDY))
                         .toList();
             });
-            Upkeep.summarize(database, Sql.table(input));
+            Maintenance.summarize(database, Sql.table(input));
             return loaded;
         } catch (TidemarkException failure) {
             if (failure.kind() != TidemarkException.Kind.INPUT) {
@@ -72,12 +73,13 @@ public final class Loader {
             }
             throw TidemarkException.input("Nothing was loaded. " + failure.getMessage(), failure);
         } finally {
-            contents.forEach(Content::close);
+            contents.forEach(FileContent::close);
         }
     }
 
     /** Stores one file as a load, in the caller's transaction. The remedy ends a list of bad rows. */
-    static Loaded append(Transaction transaction, Input input, Content content, LoadOptions options, String remedy) {
+    static Loaded append(
+            Transaction transaction, Input input, FileContent content, LoadOptions options, String remedy) {
         FileSettings settings = options.settings().or(input.file());
         Format format = Format.of(content, settings);
         if (options.settings().encoding() == null && (format == Format.CSV || format == Format.JSON)) {
@@ -86,7 +88,7 @@ public final class Loader {
         Supplier<Rows> open = () -> format.open(content, settings, RowParser.headers(input));
         Loads loads = new Loads(transaction);
         try (Rows rows = open.get();
-                SetAside aside = new SetAside(transaction)) {
+                QuarantineBuffer aside = new QuarantineBuffer(transaction)) {
             Optional<Long> earlier =
                     options.again() ? Optional.empty() : loads.find(input, content.hash(), rows.sheet());
             if (earlier.isPresent()) {
@@ -95,7 +97,7 @@ public final class Loader {
             RowParser parser = new RowParser(input, content.name(), settings, rows, open, List.of());
             Copier.BadRows bad = options.quarantine()
                     ? aside
-                    : new Refusal(content.name(), row -> content.name() + ":" + row.line(), remedy);
+                    : new BadRowReport(content.name(), row -> content.name() + ":" + row.line(), remedy);
             long count = Copier.copy(transaction, Sql.table(input), input, rows, parser, bad);
             content.requireUnchanged();
             String flags = parser.answers().entrySet().stream()
@@ -120,8 +122,8 @@ public final class Loader {
     }
 
     /** A legacy encoding reads nearly any bytes, so it would garble a UTF-8 file without a sign. */
-    private static void checkEncoding(Content content, @Nullable Charset declared) {
-        if (declared != null && Text.looksLikeUtf8(content, declared)) {
+    private static void checkEncoding(FileContent content, @Nullable Charset declared) {
+        if (declared != null && TextFile.looksLikeUtf8(content, declared)) {
             throw TidemarkException.input(content.name() + " looks like UTF-8, but the definition says " + declared
                     + ". Say which with --encoding utf-8 or --encoding " + declared + ".");
         }

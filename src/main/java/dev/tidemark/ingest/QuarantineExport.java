@@ -5,8 +5,8 @@ import de.siegmar.fastcsv.writer.LineDelimiter;
 import de.siegmar.fastcsv.writer.QuoteStrategy;
 import dev.tidemark.definition.Words;
 import dev.tidemark.ingest.file.Format;
+import dev.tidemark.ingest.value.Ambiguity;
 import dev.tidemark.ingest.value.JsonText;
-import dev.tidemark.ingest.value.Question;
 import dev.tidemark.store.Transaction;
 import dev.tidemark.store.catalog.Loads;
 import dev.tidemark.store.catalog.Quarantine;
@@ -42,7 +42,7 @@ public final class QuarantineExport {
         quarantine.forEach(load.id(), entry -> names.addAll(cells(entry).keySet()));
         names.remove(REASONS);
         // Between commas, the 1.234 of a file with decimal commas would be read as a fraction.
-        boolean hasDecimalCommas = load.origin().readWith().contains(Question.DECIMAL_MARK.flag() + " comma");
+        boolean hasDecimalCommas = load.origin().readWith().contains(Ambiguity.DECIMAL_MARK.flag() + " comma");
         CsvWriter csv = CsvWriter.builder()
                 .fieldSeparator(hasDecimalCommas ? ';' : ',')
                 .lineDelimiter(LineDelimiter.LF)

@@ -13,11 +13,11 @@ import dev.tidemark.definition.Type;
 import dev.tidemark.definition.Words;
 import dev.tidemark.ingest.file.Row;
 import dev.tidemark.ingest.file.Rows;
+import dev.tidemark.ingest.value.Ambiguity;
 import dev.tidemark.ingest.value.BadCell;
 import dev.tidemark.ingest.value.CellParser;
 import dev.tidemark.ingest.value.Convention;
 import dev.tidemark.ingest.value.Dialect;
-import dev.tidemark.ingest.value.Question;
 import dev.tidemark.row.RowWriter;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -78,11 +78,12 @@ public final class RowParser {
         if (!namedByRow) {
             bindings.of(rows.names()).require(source, optional);
         }
-        Survey survey = new Survey(input, reopen);
+        ConventionScan survey = new ConventionScan(input, reopen);
         List<Column> neverNull = input.required();
         for (FileColumn declared : input.fileColumns()) {
             Column column = declared.column();
-            Convention convention = new Convention(Survey.question(column), settings, () -> survey.answer(column));
+            Convention convention =
+                    new Convention(ConventionScan.question(column), settings, () -> survey.answer(column));
             conventions.add(convention);
             required[column.position()] = neverNull.contains(column) && !optional.contains(column);
             counted[column.position()] = column.type() == Type.TIMESTAMP
@@ -171,10 +172,10 @@ public final class RowParser {
     }
 
     /** The answers on which the columns have agreed so far, as settings spell them. */
-    public Map<Question, String> answers() {
-        Map<Question, String> answers = new EnumMap<>(Question.class);
-        for (Question question : Question.values()) {
-            List<Question.Side> sides = conventions.stream()
+    public Map<Ambiguity, String> answers() {
+        Map<Ambiguity, String> answers = new EnumMap<>(Ambiguity.class);
+        for (Ambiguity question : Ambiguity.values()) {
+            List<Ambiguity.Side> sides = conventions.stream()
                     .filter(convention -> convention.question() == question)
                     .flatMap(convention -> Stream.ofNullable(convention.side()))
                     .distinct()

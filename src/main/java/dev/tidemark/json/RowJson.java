@@ -1,7 +1,7 @@
 package dev.tidemark.json;
 
-import dev.tidemark.store.UserQuery;
-import dev.tidemark.store.audit.Sheet;
+import dev.tidemark.model.Heading;
+import dev.tidemark.model.QueryResult;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -14,18 +14,18 @@ import tools.jackson.databind.util.RawValue;
 public final class RowJson {
     private RowJson() {}
 
-    public static List<Map<String, @Nullable Object>> of(Sheet sheet) {
+    public static List<Map<String, @Nullable Object>> of(QueryResult sheet) {
         return sheet.named().stream().map(RowJson::object).toList();
     }
 
-    public static @Nullable Map<String, @Nullable Object> of(Sheet.@Nullable Row row) {
+    public static @Nullable Map<String, @Nullable Object> of(QueryResult.@Nullable Row row) {
         return row == null ? null : object(row);
     }
 
-    private static Map<String, @Nullable Object> object(Sheet.Row row) {
+    private static Map<String, @Nullable Object> object(QueryResult.Row row) {
         Map<String, @Nullable Object> object = new LinkedHashMap<>();
         for (int i = 0; i < row.headings().size(); i++) {
-            UserQuery.Heading heading = row.headings().get(i);
+            Heading heading = row.headings().get(i);
             object.put(
                     heading.name(),
                     new RawValue(value(heading.kind(), row.values().get(i))));
@@ -34,7 +34,7 @@ public final class RowJson {
     }
 
     /** An object on one line. */
-    public static String line(List<UserQuery.Heading> headings, List<@Nullable String> values) {
+    public static String line(List<Heading> headings, List<@Nullable String> values) {
         StringJoiner object = new StringJoiner(", ", "{", "}");
         for (int i = 0; i < values.size(); i++) {
             object.add(quoted(headings.get(i).name()) + ": "
@@ -43,7 +43,7 @@ public final class RowJson {
         return object.toString();
     }
 
-    private static String value(UserQuery.Kind kind, @Nullable String text) {
+    private static String value(Heading.Kind kind, @Nullable String text) {
         if (text == null) {
             return "null";
         }

@@ -3,15 +3,16 @@ package dev.tidemark.json;
 import dev.tidemark.definition.Micros;
 import dev.tidemark.definition.Words;
 import dev.tidemark.engine.watermark.SourceStatus;
+import dev.tidemark.model.ChannelFigures;
+import dev.tidemark.model.CheckResult;
+import dev.tidemark.model.Run;
+import dev.tidemark.model.RunReport;
+import dev.tidemark.model.Totals;
 import dev.tidemark.row.Sha256;
-import dev.tidemark.run.RunReport;
 import dev.tidemark.store.Transaction;
-import dev.tidemark.store.catalog.ChannelFigures;
 import dev.tidemark.store.catalog.Definitions;
 import dev.tidemark.store.catalog.Retention;
-import dev.tidemark.store.catalog.Run;
-import dev.tidemark.store.check.CheckResult;
-import dev.tidemark.store.result.Totals;
+import dev.tidemark.store.catalog.RunReports;
 import java.math.BigDecimal;
 import java.time.Instant;
 import java.util.LinkedHashMap;
@@ -48,9 +49,8 @@ public final class RunJson {
                 .forEach(lookup ->
                         missed.put(lookup.name(), totals.missed(lookup).rows()));
         Map<String, Long> relations = new LinkedHashMap<>();
-        report.version()
-                .layout()
-                .shape()
+        report.pipeline()
+                .plan()
                 .relations()
                 .keySet()
                 .forEach(relation ->
@@ -71,7 +71,7 @@ public final class RunJson {
     }
 
     public static Map<String, @Nullable Object> manifest(Transaction transaction, Run run) {
-        RunReport report = RunReport.read(transaction, run, new Definitions(transaction).version(run.versionId()));
+        RunReport report = RunReports.read(transaction, run, new Definitions(transaction).version(run.versionId()));
         Map<String, @Nullable Object> json = run.status().isComplete() ? of(report) : of(run);
         json.putAll(Json.object(
                 "trace_id", run.traceId(),

@@ -21,7 +21,7 @@ final class Decimals {
             throw new ArithmeticException("not a finite number");
         }
         int count = unsigned(bytes, at);
-        int weight = (short) Wire.SHORT.get(bytes, at + 2);
+        int weight = (short) CopyFormat.SHORT.get(bytes, at + 2);
         int scale = (count - 1 - weight) * 4;
         BigDecimal value;
         if (count <= DIGITS_IN_LONG) {
@@ -87,15 +87,15 @@ final class Decimals {
         int count = unsigned(bytes, at);
         int scale = 0;
         if (count > 0) {
-            scale = (count - 1 - (short) Wire.SHORT.get(bytes, at + 2)) * 4;
+            scale = (count - 1 - (short) CopyFormat.SHORT.get(bytes, at + 2)) * 4;
             for (int last = unsigned(bytes, at + HEADER + 2 * (count - 1)); last % 10 == 0; last /= 10) {
                 scale--;
             }
         }
-        Wire.SHORT.set(bytes, at + SCALE_AT, (short) Math.max(0, scale));
+        CopyFormat.SHORT.set(bytes, at + SCALE_AT, (short) Math.max(0, scale));
     }
 
     private static int unsigned(byte[] bytes, int at) {
-        return Short.toUnsignedInt((short) Wire.SHORT.get(bytes, at));
+        return Short.toUnsignedInt((short) CopyFormat.SHORT.get(bytes, at));
     }
 }

@@ -27,7 +27,7 @@ public final class RowReader {
     public static RowReader at(byte[] bytes, int start, int field) {
         int offset = start;
         for (int i = 0; i < field; i++) {
-            offset += Integer.BYTES + Math.max(0, (int) Wire.INT.get(bytes, offset));
+            offset += Integer.BYTES + Math.max(0, (int) CopyFormat.INT.get(bytes, offset));
         }
         return new RowReader(bytes, offset);
     }
@@ -46,12 +46,12 @@ public final class RowReader {
 
     public int takeInt() {
         position += Integer.BYTES;
-        return (int) Wire.INT.get(bytes, position - Integer.BYTES);
+        return (int) CopyFormat.INT.get(bytes, position - Integer.BYTES);
     }
 
     public long takeLong() {
         position += Long.BYTES;
-        return (long) Wire.LONG.get(bytes, position - Long.BYTES);
+        return (long) CopyFormat.LONG.get(bytes, position - Long.BYTES);
     }
 
     public boolean takeFlag() {
@@ -59,7 +59,7 @@ public final class RowReader {
     }
 
     public boolean isNull() {
-        return (int) Wire.INT.get(bytes, position) == Wire.NULL_LENGTH;
+        return (int) CopyFormat.INT.get(bytes, position) == CopyFormat.NULL_LENGTH;
     }
 
     public void skip() {
@@ -85,7 +85,7 @@ public final class RowReader {
 
     public long readTime() {
         long stored = readLong();
-        return Micros.isFinite(stored) ? stored + Wire.EPOCH_MICROS : stored;
+        return Micros.isFinite(stored) ? stored + CopyFormat.EPOCH_MICROS : stored;
     }
 
     /** Reads a timestamp, or a date as its midnight in the zone. */
@@ -123,7 +123,7 @@ public final class RowReader {
 
     /** Reads an array that has one dimension and no NULLs. */
     public Object @Nullable [] readArray(Type type) {
-        if (takeInt() == Wire.NULL_LENGTH) {
+        if (takeInt() == CopyFormat.NULL_LENGTH) {
             return null;
         }
         int dimensions = takeInt();
@@ -140,7 +140,7 @@ public final class RowReader {
         return switch (stored) {
             case Integer.MIN_VALUE -> Micros.BEGINNING;
             case Integer.MAX_VALUE -> Micros.FOREVER;
-            default -> (long) stored + Wire.EPOCH_DAY;
+            default -> (long) stored + CopyFormat.EPOCH_DAY;
         };
     }
 

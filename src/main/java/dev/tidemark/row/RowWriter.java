@@ -32,7 +32,7 @@ public final class RowWriter {
     /** So many NULL fields. */
     public static byte[] nulls(int count) {
         byte[] fields = new byte[count * Integer.BYTES];
-        Arrays.fill(fields, (byte) Wire.NULL_LENGTH);
+        Arrays.fill(fields, (byte) CopyFormat.NULL_LENGTH);
         return fields;
     }
 
@@ -60,17 +60,17 @@ public final class RowWriter {
 
     public void putShort(int value) {
         int at = grow(Short.BYTES);
-        Wire.SHORT.set(bytes, at, (short) value);
+        CopyFormat.SHORT.set(bytes, at, (short) value);
     }
 
     public void putInt(int value) {
         int at = grow(Integer.BYTES);
-        Wire.INT.set(bytes, at, value);
+        CopyFormat.INT.set(bytes, at, value);
     }
 
     public void putLong(long value) {
         int at = grow(Long.BYTES);
-        Wire.LONG.set(bytes, at, value);
+        CopyFormat.LONG.set(bytes, at, value);
     }
 
     public void putFlag(boolean value) {
@@ -84,7 +84,7 @@ public final class RowWriter {
     }
 
     public void writeNull() {
-        putInt(Wire.NULL_LENGTH);
+        putInt(CopyFormat.NULL_LENGTH);
     }
 
     public void writeBytes(byte[] value) {
@@ -104,18 +104,18 @@ public final class RowWriter {
 
     public void writeLong(long value) {
         int at = grow(Integer.BYTES + Long.BYTES);
-        Wire.INT.set(bytes, at, Long.BYTES);
-        Wire.LONG.set(bytes, at + Integer.BYTES, value);
+        CopyFormat.INT.set(bytes, at, Long.BYTES);
+        CopyFormat.LONG.set(bytes, at + Integer.BYTES, value);
     }
 
     public void writeTime(long micros) {
-        writeLong(Micros.isFinite(micros) ? micros - Wire.EPOCH_MICROS : micros);
+        writeLong(Micros.isFinite(micros) ? micros - CopyFormat.EPOCH_MICROS : micros);
     }
 
     /** Writes NULL for an unset watermark or an open bound. */
     public void writeFiniteTime(long micros) {
         if (Micros.isFinite(micros)) {
-            writeLong(micros - Wire.EPOCH_MICROS);
+            writeLong(micros - CopyFormat.EPOCH_MICROS);
         } else {
             writeNull();
         }
@@ -172,14 +172,14 @@ public final class RowWriter {
 
     private void writeDate(long day) {
         int infinity = day < 0 ? Integer.MIN_VALUE : Integer.MAX_VALUE;
-        writeInt(Micros.isFinite(day) ? (int) (day - Wire.EPOCH_DAY) : infinity);
+        writeInt(Micros.isFinite(day) ? (int) (day - CopyFormat.EPOCH_DAY) : infinity);
     }
 
     private void writeJson(String value) {
         byte[] text = value.getBytes(UTF_8);
         putInt(1 + text.length);
         int at = grow(1);
-        bytes[at] = Wire.JSONB_VERSION;
+        bytes[at] = CopyFormat.JSONB_VERSION;
         put(text, 0, text.length);
     }
 
@@ -187,13 +187,13 @@ public final class RowWriter {
         int lengthAt = grow(Integer.BYTES);
         putInt(1); // dimensions
         putInt(0); // no NULLs
-        putInt(Wire.oid(type));
+        putInt(CopyFormat.oid(type));
         putInt(elements.length);
         putInt(1); // lower bound
         for (Object element : elements) {
             write(type, element);
         }
-        Wire.INT.set(bytes, lengthAt, size - lengthAt - Integer.BYTES);
+        CopyFormat.INT.set(bytes, lengthAt, size - lengthAt - Integer.BYTES);
     }
 
     /** Makes room, which may replace the buffer, and returns where the room starts. */

@@ -2,11 +2,11 @@ package dev.tidemark.run;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.tidemark.definition.Pipeline;
 import dev.tidemark.engine.event.Event;
+import dev.tidemark.model.ChannelFigures;
+import dev.tidemark.plan.Pipeline;
 import dev.tidemark.row.InputRow;
 import dev.tidemark.store.Database;
-import dev.tidemark.store.catalog.ChannelFigures;
 import dev.tidemark.store.input.InputScan;
 import dev.tidemark.store.input.ReadPlan;
 import java.util.ArrayList;

@@ -16,9 +16,9 @@ final class CheckpointSpacing {
 
     private CheckpointSpacing() {}
 
-    static boolean isDue(long sinceLast, long index, long total, long lastStateBytes, Tuning tuning) {
+    static boolean isDue(long sinceLast, long index, long total, long lastStateBytes, RunResources resources) {
         long gap = Math.min((total - index) / 2, MOST_ROWS);
-        long least = Math.max(tuning.checkpointRows(), Math.max(total / 100, lastStateBytes / STATE_BYTES_PER_ROW));
+        long least = Math.max(resources.checkpointRows(), Math.max(total / 100, lastStateBytes / STATE_BYTES_PER_ROW));
         return sinceLast >= Math.max(gap, least) && total - index >= least / 2;
     }
 

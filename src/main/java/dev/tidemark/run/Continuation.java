@@ -6,13 +6,13 @@ import dev.tidemark.definition.Input;
 import dev.tidemark.definition.Lookup;
 import dev.tidemark.definition.Micros;
 import dev.tidemark.definition.Type;
+import dev.tidemark.model.Run;
+import dev.tidemark.model.UserFunctions;
 import dev.tidemark.row.Values;
 import dev.tidemark.store.Transaction;
 import dev.tidemark.store.catalog.Checkpoint;
-import dev.tidemark.store.catalog.Run;
-import dev.tidemark.store.catalog.RunOrder;
+import dev.tidemark.store.catalog.RunSpec;
 import dev.tidemark.store.catalog.Segments;
-import dev.tidemark.store.expression.UserFunctions;
 import dev.tidemark.store.input.CutChanges;
 import java.util.HashMap;
 import java.util.List;
@@ -40,27 +40,27 @@ public final class Continuation {
     }
 
     private final Transaction transaction;
-    private final RunOrder order;
+    private final RunSpec spec;
     private final Segments segments;
     private final Map<List<Object>, Difference> differences = new HashMap<>();
 
-    public Continuation(Transaction transaction, RunOrder order) {
+    public Continuation(Transaction transaction, RunSpec spec) {
         this.transaction = transaction;
-        this.order = order;
+        this.spec = spec;
         segments = new Segments(transaction);
     }
 
     /** A run from scratch may still go on from its own earlier attempt. */
     public Choice choose(Run run) {
-        if (order.fromScratch()) {
+        if (spec.fromScratch()) {
             return new Choice(segments.checkpointsOf(run).stream().findFirst().orElse(null), new Run.Start(0, 0, null));
         }
         List<Checkpoint> all = segments.checkpoints(run.pipeline());
         long furthest = all.isEmpty() ? 0 : all.get(0).index();
-        List<Checkpoint> candidates = segments.checkpoints(order.version(), run);
+        List<Checkpoint> candidates = segments.checkpoints(spec.version(), run);
         String reason = null;
         if (candidates.isEmpty() && !all.isEmpty()) {
-            reason = segments.lastSaverOf(order.version())
+            reason = segments.lastSaverOf(spec.version())
                     .map(saver -> change(saver, run))
                     .orElse("the definition has changed");
         }
@@ -81,7 +81,7 @@ public final class Continuation {
         if (!functions.isEmpty()) {
             return UserFunctions.describe(functions);
         }
-        Run.Versions was = saver.versions();
+        Run.Software was = saver.versions();
         return was.tidemark().equals(run.versions().tidemark())
                         && !was.postgres().equals(run.versions().postgres())
                 ? "PostgreSQL, which evaluates the expressions, has another version"
@@ -89,7 +89,7 @@ public final class Continuation {
     }
 
     private Optional<String> objection(Checkpoint checkpoint) {
-        for (EventStream stream : order.pipeline().streams()) {
+        for (EventStream stream : spec.pipeline().streams()) {
             Difference difference = difference(stream, checkpoint);
             Optional<String> objection = difference
                     .removed()
@@ -105,7 +105,7 @@ public final class Continuation {
                 return objection;
             }
         }
-        return IntStream.range(0, order.pipeline().lookups().size())
+        return IntStream.range(0, spec.pipeline().lookups().size())
                 .mapToObj(lookup -> objection(checkpoint, lookup))
                 .flatMap(Optional::stream)
                 .findFirst();
@@ -113,7 +113,7 @@ public final class Continuation {
 
     /** A changed version cannot alter a lookup of an earlier time, nor, if its key is new, one that found something. */
     private Optional<String> objection(Checkpoint checkpoint, int number) {
-        Lookup lookup = order.pipeline().lookups().get(number);
+        Lookup lookup = spec.pipeline().lookups().get(number);
         Difference difference = difference(lookup.dimension(), checkpoint);
         if (difference.validity().isEmpty() || (lookup.asKnown() && !difference.touches(checkpoint))) {
             return Optional.empty();
@@ -145,7 +145,7 @@ public final class Continuation {
 
     private Difference difference(Input input, Checkpoint checkpoint) {
         return differences.computeIfAbsent(List.of(input.name(), checkpoint.cut()), first -> {
-            CutChanges changes = new CutChanges(transaction, input, checkpoint.cut(), order.cut());
+            CutChanges changes = new CutChanges(transaction, input, checkpoint.cut(), spec.cut());
             Optional<CutChanges.First> added = changes.firstAdded();
             Optional<CutChanges.First> removed = changes.firstRemoved();
             boolean restated = input instanceof Dimension && (added.isPresent() || removed.isPresent());

@@ -2,13 +2,13 @@ package dev.tidemark.run;
 
 import dev.tidemark.definition.Dimension;
 import dev.tidemark.engine.lookup.DimensionRows;
+import dev.tidemark.model.Cut;
+import dev.tidemark.model.Total;
+import dev.tidemark.model.Totals;
 import dev.tidemark.row.Arrival;
 import dev.tidemark.store.Database;
-import dev.tidemark.store.input.Cut;
 import dev.tidemark.store.input.InputScan;
 import dev.tidemark.store.input.ReadPlan;
-import dev.tidemark.store.result.Total;
-import dev.tidemark.store.result.Totals;
 import java.util.function.Consumer;
 
 /** Reads the dimensions of a cut, and hashes each of them once. */

@@ -16,7 +16,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 /** Scratch room that moves to temporary files when the heap's share is used up. The files have no names, so none is left behind. */
 public final class DiskScratch implements Scratch, AutoCloseable {
     private final long laneBudget;
-    private final List<DiskShelf> shelves = new CopyOnWriteArrayList<>();
+    private final List<DiskSortedStore> sortedStores = new CopyOnWriteArrayList<>();
     private final Set<DiskSpool> spools = ConcurrentHashMap.newKeySet();
     private long heapLeft;
 
@@ -54,11 +54,11 @@ public final class DiskScratch implements Scratch, AutoCloseable {
     }
 
     @Override
-    public Shelf shelf() {
+    public SortedStore sortedStore() {
         try {
-            DiskShelf shelf = new DiskShelf(temporaryFile(), laneBudget, shelves::remove);
-            shelves.add(shelf);
-            return shelf;
+            DiskSortedStore sortedStore = new DiskSortedStore(temporaryFile(), laneBudget, sortedStores::remove);
+            sortedStores.add(sortedStore);
+            return sortedStore;
         } catch (IOException failure) {
             throw noRoom(failure);
         }
@@ -94,7 +94,7 @@ public final class DiskScratch implements Scratch, AutoCloseable {
 
     @Override
     public void close() {
-        shelves.forEach(DiskShelf::close);
+        sortedStores.forEach(DiskSortedStore::close);
         spools.forEach(DiskSpool::close);
     }
 }

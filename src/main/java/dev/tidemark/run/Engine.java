@@ -1,17 +1,17 @@
 package dev.tidemark.run;
 
 import dev.tidemark.TidemarkException;
+import dev.tidemark.model.Run;
 import dev.tidemark.store.Database;
-import dev.tidemark.store.catalog.Run;
-import dev.tidemark.store.catalog.RunOrder;
+import dev.tidemark.store.catalog.RunSpec;
 import java.util.ServiceLoader;
 import org.jspecify.annotations.Nullable;
 
 /** Where runs are replayed. Every engine gives the same results, and goes on from the states that any has saved. */
 public interface Engine extends AutoCloseable {
     /** On this process's threads. */
-    Engine LOCAL =
-            (database, run, order, tuning, progress) -> new Execution(database, run, order, tuning, progress).replay();
+    Engine LOCAL = (database, run, spec, resources, progress) ->
+            new LocalReplay(database, run, spec, resources, progress).replay();
 
     /** What the Spark build adds to the program. */
     interface Spark {
@@ -33,7 +33,7 @@ public interface Engine extends AutoCloseable {
     }
 
     /** Makes one attempt, from a saved state or the first row, and leaves segments that are committed but not shown. */
-    Replayed replay(Database database, Run run, RunOrder order, Tuning tuning, Progress progress);
+    ReplayResult replay(Database database, Run run, RunSpec spec, RunResources resources, Progress progress);
 
     @Override
     default void close() {}

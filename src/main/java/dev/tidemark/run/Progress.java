@@ -1,6 +1,6 @@
 package dev.tidemark.run;
 
-import dev.tidemark.store.catalog.Run;
+import dev.tidemark.model.Run;
 
 /** Hears how far a run has come. */
 public interface Progress {

@@ -1,7 +1,7 @@
 package dev.tidemark.run;
 
 import dev.tidemark.store.Database;
-import dev.tidemark.store.Upkeep;
+import dev.tidemark.store.Maintenance;
 import dev.tidemark.store.catalog.Definitions;
 import dev.tidemark.store.catalog.PipelineLock;
 import dev.tidemark.store.catalog.Retention;
@@ -48,7 +48,7 @@ public final class Pruner {
         if (pruned.rows() > 0) {
             List<Layout> layouts = database.call(transaction -> new Definitions(transaction).layouts(pipeline));
             layouts.forEach(
-                    layout -> layout.storedTables(database).forEach(table -> Upkeep.vacuum(database, table)));
+                    layout -> layout.storedTables(database).forEach(table -> Maintenance.vacuum(database, table)));
         }
         return pruned;
     }

@@ -28,7 +28,7 @@ final class Retry {
             try {
                 return work.get();
             } catch (TidemarkException failure) {
-                if (attempt == ATTEMPTS || !Failures.isPassing(failure)) {
+                if (attempt == ATTEMPTS || !Failures.isTransient(failure)) {
                     throw failure;
                 }
                 LOG.warn("[{}] Trying again ({} of {}): {}", traceId, attempt, ATTEMPTS - 1, Failures.message(failure));

@@ -1,9 +1,9 @@
 package dev.tidemark.run;
 
 import dev.tidemark.definition.Micros;
-import dev.tidemark.store.catalog.PipelineVersion;
-import dev.tidemark.store.catalog.RunOrder;
-import dev.tidemark.store.input.Cut;
+import dev.tidemark.model.Cut;
+import dev.tidemark.model.PipelineVersion;
+import dev.tidemark.store.catalog.RunSpec;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -34,14 +34,14 @@ public record RunRequest(
         this(pipelines, finish, fromScratch, null);
     }
 
-    RunOrder order(PipelineVersion version, Cut cut) {
+    RunSpec spec(PipelineVersion version, Cut cut) {
         boolean finishes = finish || version.pipeline().finish();
         if (past == null) {
-            return new RunOrder(version, cut, finishes, fromScratch, true, true, null);
+            return new RunSpec(version, cut, finishes, fromScratch, true, true, null);
         }
         Cut bounded = cut.until(past.until());
         // States are compared by cut alone, so none is known to be good for a part of one.
-        return new RunOrder(
+        return new RunSpec(
                 version,
                 bounded,
                 finishes,

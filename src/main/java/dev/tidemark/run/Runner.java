@@ -3,16 +3,19 @@ package dev.tidemark.run;
 import dev.tidemark.TidemarkException;
 import dev.tidemark.ingest.capture.Captured;
 import dev.tidemark.ingest.capture.Capturer;
+import dev.tidemark.model.Cut;
+import dev.tidemark.model.PipelineVersion;
+import dev.tidemark.model.Run;
+import dev.tidemark.model.RunReport;
+import dev.tidemark.model.UserFunctions;
 import dev.tidemark.store.Database;
 import dev.tidemark.store.Transaction;
 import dev.tidemark.store.catalog.Definitions;
-import dev.tidemark.store.catalog.PipelineVersion;
-import dev.tidemark.store.catalog.Run;
-import dev.tidemark.store.catalog.RunOrder;
+import dev.tidemark.store.catalog.RunSpec;
 import dev.tidemark.store.catalog.Runs;
-import dev.tidemark.store.expression.UserFunctions;
-import dev.tidemark.store.input.Cut;
+import dev.tidemark.store.expression.UserFunctionReader;
 import dev.tidemark.store.input.CutChanges;
+import dev.tidemark.store.input.Cuts;
 import dev.tidemark.store.input.InputTables;
 import java.util.List;
 import java.util.Map;
@@ -39,27 +42,32 @@ public final class Runner {
 
     private final Database database;
     private final Engine engine;
-    private final Tuning tuning;
+    private final RunResources resources;
     private final Progress progress;
 
     private final Map<String, String> environment;
 
-    public Runner(Database database, Tuning tuning, Progress progress) {
-        this(database, Engine.LOCAL, tuning, progress, System.getenv());
+    public Runner(Database database, RunResources resources, Progress progress) {
+        this(database, Engine.LOCAL, resources, progress, System.getenv());
     }
 
     /** Takes the environment in which a definition's variables are looked up. */
-    public Runner(Database database, Engine engine, Tuning tuning, Progress progress, Map<String, String> environment) {
+    public Runner(
+            Database database,
+            Engine engine,
+            RunResources resources,
+            Progress progress,
+            Map<String, String> environment) {
         this.engine = engine;
         this.environment = environment;
         this.database = database;
-        this.tuning = tuning;
+        this.resources = resources;
         this.progress = progress;
     }
 
     /** Replays pipelines on one cut. One that fails does not stop the others. */
     public void run(RunRequest request, Listener listener) {
-        run(request, listener, order -> true);
+        run(request, listener, spec -> true);
     }
 
     /** Captures, and runs a pipeline unless its last run had the same rows and definition. Then the listener hears nothing. */
@@ -67,50 +75,50 @@ public final class Runner {
         run(new RunRequest(List.of(pipeline), false, false), listener, this::hasChanged);
     }
 
-    private boolean hasChanged(RunOrder order) {
+    private boolean hasChanged(RunSpec spec) {
         UserFunctions functions;
         try {
-            functions = UserFunctions.of(database, order.pipeline());
+            functions = UserFunctionReader.read(database, spec.pipeline());
         } catch (TidemarkException refused) {
             return true; // the run meets the same, and tells the webhook
         }
-        return database.call(transaction -> hasChanged(transaction, order, functions));
+        return database.call(transaction -> hasChanged(transaction, spec, functions));
     }
 
-    private static boolean hasChanged(Transaction transaction, RunOrder order, UserFunctions functions) {
-        Optional<Run> last = new Runs(transaction).lastLike(order);
+    private static boolean hasChanged(Transaction transaction, RunSpec spec, UserFunctions functions) {
+        Optional<Run> last = new Runs(transaction).lastLike(spec);
         return last.isEmpty()
                 || !functions.equals(last.get().functions())
-                || order.pipeline().inputs().stream()
+                || spec.pipeline().inputs().stream()
                         .map(input ->
-                                new CutChanges(transaction, input, last.get().cut(), order.cut()))
+                                new CutChanges(transaction, input, last.get().cut(), spec.cut()))
                         .anyMatch(changes -> changes.firstAdded().isPresent()
                                 || changes.firstRemoved().isPresent());
     }
 
-    private void run(RunRequest request, Listener listener, Predicate<RunOrder> needed) {
-        String traceId = RunLife.newTraceId();
+    private void run(RunRequest request, Listener listener, Predicate<RunSpec> needed) {
+        String traceId = RunCoordinator.newTraceId();
         Map<String, TidemarkException> uncaptured =
                 request.past() != null && request.past().cut() != null
                         ? Map.of()
                         : Retry.call(database, traceId, () -> capture(request, traceId, listener));
-        List<RunOrder> orders =
+        List<RunSpec> orders =
                 Retry.call(database, traceId, () -> database.call(transaction -> orders(transaction, request)));
-        for (RunOrder order : orders) {
+        for (RunSpec spec : orders) {
             RunReport report;
             try {
-                TidemarkException noCapture = uncaptured.get(order.pipeline().name());
+                TidemarkException noCapture = uncaptured.get(spec.pipeline().name());
                 if (noCapture != null) {
-                    new Alerts(order.pipeline(), traceId, environment)
+                    new WebhookSender(spec.pipeline(), traceId, environment)
                             .failed(null, String.valueOf(noCapture.getMessage()));
                     throw noCapture;
                 }
-                if (!needed.test(order)) {
+                if (!needed.test(spec)) {
                     continue;
                 }
-                report = new RunLife(database, order, engine, tuning, progress, environment).live();
+                report = new RunCoordinator(database, spec, engine, resources, progress, environment).run();
             } catch (TidemarkException failure) {
-                listener.failed(order.pipeline().name(), failure);
+                listener.failed(spec.pipeline().name(), failure);
                 continue;
             }
             listener.completed(report);
@@ -125,15 +133,15 @@ public final class Runner {
         });
     }
 
-    private static List<RunOrder> orders(Transaction transaction, RunRequest request) {
+    private static List<RunSpec> orders(Transaction transaction, RunRequest request) {
         List<PipelineVersion> versions = new Definitions(transaction).currentVersions(request.pipelines());
         if (versions.isEmpty()) {
             throw TidemarkException.input("The definition has no pipelines. Add one, and apply it again.");
         }
         InputTables.restoreGuards(transaction);
         RunRequest.Past past = request.past();
-        Cut cut = past == null || past.cut() == null ? Cut.take(transaction) : past.cut();
-        return versions.stream().map(version -> request.order(version, cut)).toList();
+        Cut cut = past == null || past.cut() == null ? Cuts.take(transaction) : past.cut();
+        return versions.stream().map(version -> request.spec(version, cut)).toList();
     }
 
     /** Replays a complete run's definition and cut from the start, as a new run that does not become current. */
@@ -144,7 +152,7 @@ public final class Runner {
         }
         PipelineVersion version =
                 database.call(transaction -> new Definitions(transaction).version(original.versionId()));
-        RunOrder order = new RunOrder(version, original.cut(), original.finish(), true, false, false, original.id());
-        return new RunLife(database, order, engine, tuning, progress, environment).live();
+        RunSpec spec = new RunSpec(version, original.cut(), original.finish(), true, false, false, original.id());
+        return new RunCoordinator(database, spec, engine, resources, progress, environment).run();
     }
 }

@@ -1,18 +1,18 @@
 package dev.tidemark.run;
 
 import dev.tidemark.definition.Micros;
-import dev.tidemark.definition.Pipeline;
+import dev.tidemark.model.ChannelFigures;
+import dev.tidemark.model.Totals;
+import dev.tidemark.plan.Pipeline;
+import dev.tidemark.plan.Relation;
 import dev.tidemark.row.RowWriter;
 import dev.tidemark.store.Database;
+import dev.tidemark.store.Maintenance;
 import dev.tidemark.store.Transaction;
-import dev.tidemark.store.Upkeep;
-import dev.tidemark.store.catalog.ChannelFigures;
 import dev.tidemark.store.catalog.Segments;
 import dev.tidemark.store.catalog.StateBlocks;
 import dev.tidemark.store.result.Layout;
 import dev.tidemark.store.result.ResultEncoder;
-import dev.tidemark.store.result.ResultTable;
-import dev.tidemark.store.result.Totals;
 import java.util.List;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.atomic.AtomicLong;
@@ -36,15 +36,15 @@ public final class SegmentWriter implements AutoCloseable {
     private int segmentId;
     private int blocks;
 
-    public SegmentWriter(Database database, int runId, Pipeline pipeline, Layout layout, Tuning tuning) {
+    public SegmentWriter(Database database, int runId, Pipeline pipeline, Layout layout, RunResources resources) {
         this.database = database;
         this.runId = runId;
         this.layout = layout;
-        channel = new Channel<>("write", CHUNKS_QUEUED, tuning.writers());
-        encoders = Stream.generate(() -> new ResultEncoder(pipeline, tuning.threads(), this::writeRows))
-                .limit(tuning.threads())
+        channel = new Channel<>("write", CHUNKS_QUEUED, resources.writers());
+        encoders = Stream.generate(() -> new ResultEncoder(pipeline, resources.threads(), this::writeRows))
+                .limit(resources.threads())
                 .toList();
-        for (int i = 0; i < tuning.writers(); i++) {
+        for (int i = 0; i < resources.writers(); i++) {
             Threads.daemon("writer", this::work).start();
         }
     }
@@ -72,7 +72,7 @@ public final class SegmentWriter implements AutoCloseable {
         return segmentId;
     }
 
-    private void writeRows(ResultTable table, RowWriter chunk) {
+    private void writeRows(Relation table, RowWriter chunk) {
         submit(chunk.size(), transaction -> transaction.copyIn(layout.copyTarget(table), rows -> rows.accept(chunk)));
     }
 
@@ -122,7 +122,7 @@ public final class SegmentWriter implements AutoCloseable {
 
     /** Has the rows so far indexed while the replay goes on, so that little of that is left for the end. */
     void summarize() {
-        channel.put(() -> layout.storedTables(database).forEach(table -> Upkeep.summarize(database, table)), 0);
+        channel.put(() -> layout.storedTables(database).forEach(table -> Maintenance.summarize(database, table)), 0);
     }
 
     ChannelFigures figures() {

@@ -11,14 +11,14 @@ final class Throttle {
     private final @Nullable Bucket bucket;
     private final Consumer<Duration> sleep;
 
-    Throttle(Tuning tuning, TimeMeter clock, Consumer<Duration> sleep) {
+    Throttle(RunResources resources, TimeMeter clock, Consumer<Duration> sleep) {
         this.sleep = sleep;
-        bucket = tuning.rowsPerSecond() == 0
+        bucket = resources.rowsPerSecond() == 0
                 ? null
                 : Bucket.builder()
                         .withCustomTimePrecision(clock)
-                        .addLimit(limit -> limit.capacity(tuning.batchRows())
-                                .refillGreedy(tuning.rowsPerSecond(), Duration.ofSeconds(1)))
+                        .addLimit(limit -> limit.capacity(resources.batchRows())
+                                .refillGreedy(resources.rowsPerSecond(), Duration.ofSeconds(1)))
                         .build();
     }
 

@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.tidemark.TidemarkException;
 import dev.tidemark.definition.EventStream;
 import dev.tidemark.definition.Input;
-import dev.tidemark.definition.Shed;
+import dev.tidemark.definition.LoadShedding;
 import dev.tidemark.definition.Words;
 import dev.tidemark.ingest.Appended;
 import dev.tidemark.ingest.Appender;
@@ -38,28 +38,28 @@ final class AppendRoute {
 
     private final Database database;
     private final AppliedDefinition definition;
-    private final Gate gate;
+    private final AppendLimiter limiter;
     private final Metrics metrics;
     private final Semaphore shedders = new Semaphore(SHEDDERS);
     private final Map<String, DropAllowance> allowances = new ConcurrentHashMap<>();
 
-    AppendRoute(Database database, AppliedDefinition definition, Gate gate, Metrics metrics) {
+    AppendRoute(Database database, AppliedDefinition definition, AppendLimiter limiter, Metrics metrics) {
         this.database = database;
         this.definition = definition;
-        this.gate = gate;
+        this.limiter = limiter;
         this.metrics = metrics;
     }
 
     void handle(Context context) {
         long start = System.nanoTime();
         Exchange exchange = new Exchange(context, "quarantine");
-        Input input = Refused.as(
-                Refused.NOT_FOUND,
+        Input input = HttpError.as(
+                HttpError.NOT_FOUND,
                 () -> definition
                         .find()
                         .orElseThrow(() -> TidemarkException.input("No definition has been applied yet."))
                         .input(exchange.path("name")));
-        Shed shed = input instanceof EventStream stream ? stream.shed() : Shed.DEFER;
+        LoadShedding shed = input instanceof EventStream stream ? stream.shed() : LoadShedding.DEFER;
         DropAllowance allowance = allowances.computeIfAbsent(input.name(), first -> new DropAllowance());
         Appender appender = new Appender(database, input, fileName(exchange), charset(exchange), key(exchange));
         boolean quarantine = exchange.flag("quarantine");
@@ -67,16 +67,16 @@ final class AppendRoute {
         Optional<Appended> outcome;
         // It is received before it takes a place or a writer, which a slow sender would keep from the others.
         try (Body body = Body.receive(context)) {
-            outcome = Refused.as(
-                    Refused.UNPROCESSABLE,
-                    () -> gate.pass(input, () -> appender.store(body.bytes(), quarantine))
+            outcome = HttpError.as(
+                    HttpError.UNPROCESSABLE,
+                    () -> limiter.pass(input, () -> appender.store(body.bytes(), quarantine))
                             .or(() -> shed(shed, allowance, appender, body)));
         }
         if (outcome.isEmpty()) {
             metrics.deferred(input);
-            exchange.header("Retry-After", Long.toString(gate.secondsUntilOpen(input)));
-            throw new Refused(
-                    Refused.TOO_MANY,
+            exchange.header("Retry-After", Long.toString(limiter.secondsUntilOpen(input)));
+            throw new HttpError(
+                    HttpError.TOO_MANY,
                     "The server is overloaded, and stored nothing. Send the rows again after Retry-After.");
         }
         Appended appended = outcome.get();
@@ -103,12 +103,12 @@ final class AppendRoute {
                         appended.warnings()));
     }
 
-    private Optional<Appended> shed(Shed shed, DropAllowance allowance, Appender appender, Body body) {
-        if (shed.policy() == Shed.Policy.DEFER || !shedders.tryAcquire()) {
+    private Optional<Appended> shed(LoadShedding shed, DropAllowance allowance, Appender appender, Body body) {
+        if (shed.policy() == LoadShedding.Policy.DEFER || !shedders.tryAcquire()) {
             return Optional.empty();
         }
         try {
-            return shed.policy() == Shed.Policy.ROUTE
+            return shed.policy() == LoadShedding.Policy.ROUTE
                     ? Optional.of(appender.route(body.bytes()))
                     : appender.drop(body.bytes(), rows -> allowance.spend(shed, rows));
         } finally {
@@ -125,8 +125,8 @@ final class AppendRoute {
         String name = FILE_NAMES.get(type);
         if (name == null
                 || !exchange.header("Content-Encoding").orElse("identity").equals("identity")) {
-            throw new Refused(
-                    Refused.UNSUPPORTED_TYPE,
+            throw new HttpError(
+                    HttpError.UNSUPPORTED_TYPE,
                     "Send the rows uncompressed, with the Content-Type application/json,"
                             + " application/x-ndjson or text/csv.");
         }
@@ -138,8 +138,8 @@ final class AppendRoute {
         try {
             return named.find() ? Charset.forName(named.group(1)) : UTF_8;
         } catch (IllegalArgumentException unknown) {
-            throw new Refused(
-                    Refused.UNSUPPORTED_TYPE,
+            throw new HttpError(
+                    HttpError.UNSUPPORTED_TYPE,
                     "The charset " + Words.quote(named.group(1)) + " is unknown. Send UTF-8.");
         }
     }
@@ -147,7 +147,7 @@ final class AppendRoute {
     private static @Nullable String key(Exchange exchange) {
         String key = exchange.header("Idempotency-Key").orElse(null);
         if (key != null && !key.matches("[ -~]{1,255}")) {
-            throw new Refused(Refused.BAD_REQUEST, "An Idempotency-Key has from 1 to 255 ASCII characters.");
+            throw new HttpError(HttpError.BAD_REQUEST, "An Idempotency-Key has from 1 to 255 ASCII characters.");
         }
         return key;
     }

@@ -39,7 +39,7 @@ final class Body implements AutoCloseable {
         try {
             return request.req().getInputStream().readNBytes(LARGEST_IN_MEMORY);
         } catch (IOException broken) {
-            throw new Refused(Refused.BAD_REQUEST, "The body ended before its length. Nothing was stored.");
+            throw new HttpError(HttpError.BAD_REQUEST, "The body ended before its length. Nothing was stored.");
         }
     }
 
@@ -58,8 +58,8 @@ final class Body implements AutoCloseable {
         }
     }
 
-    private static Refused tooLarge() {
-        return new Refused(Refused.TOO_LARGE, "A body may have up to 8 MB. Send the rows in smaller batches.");
+    private static HttpError tooLarge() {
+        return new HttpError(HttpError.TOO_LARGE, "A body may have up to 8 MB. Send the rows in smaller batches.");
     }
 
     byte[] bytes() {

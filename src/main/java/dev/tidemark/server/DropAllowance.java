@@ -1,6 +1,6 @@
 package dev.tidemark.server;
 
-import dev.tidemark.definition.Shed;
+import dev.tidemark.definition.LoadShedding;
 
 /**
  * Keeps the dropped rows of one stream within a share of those offered. Each stored row earns its part of a drop, and
@@ -11,12 +11,12 @@ final class DropAllowance {
 
     private double rows;
 
-    synchronized void earn(Shed shed, long stored) {
+    synchronized void earn(LoadShedding shed, long stored) {
         double share = shed.maxShare().doubleValue();
         rows = share == 1 ? 0 : Math.min(MOST_SAVED, rows + (double) stored * share / (1 - share));
     }
 
-    synchronized boolean spend(Shed shed, long dropped) {
+    synchronized boolean spend(LoadShedding shed, long dropped) {
         if (shed.maxShare().doubleValue() == 1) {
             return true;
         }

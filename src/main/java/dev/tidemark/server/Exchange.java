@@ -28,8 +28,8 @@ final class Exchange {
         this.context = context;
         for (String name : context.queryParamMap().keySet()) {
             if (!List.of(parameters).contains(name)) {
-                throw new Refused(
-                        Refused.BAD_REQUEST,
+                throw new HttpError(
+                        HttpError.BAD_REQUEST,
                         "Unknown parameter " + Words.quote(name) + ". " + Words.suggest(name, List.of(parameters)));
             }
         }
@@ -53,7 +53,7 @@ final class Exchange {
 
     Optional<String> matching(String name, String form, String wanted) {
         if (text(name).filter(value -> !value.matches(form)).isPresent()) {
-            throw new Refused(Refused.BAD_REQUEST, "The parameter '" + name + "' must be " + wanted + ".");
+            throw new HttpError(HttpError.BAD_REQUEST, "The parameter '" + name + "' must be " + wanted + ".");
         }
         return text(name);
     }

@@ -2,19 +2,19 @@ package dev.tidemark.server;
 
 import dev.tidemark.TidemarkException;
 import dev.tidemark.definition.Schedule;
+import dev.tidemark.model.Run;
+import dev.tidemark.model.RunReport;
 import dev.tidemark.run.Engine;
 import dev.tidemark.run.Progress;
 import dev.tidemark.run.Pruner;
-import dev.tidemark.run.RunReport;
 import dev.tidemark.run.RunRequest;
+import dev.tidemark.run.RunResources;
 import dev.tidemark.run.Runner;
-import dev.tidemark.run.Tuning;
 import dev.tidemark.store.Database;
 import dev.tidemark.store.Failures;
 import dev.tidemark.store.Pause;
 import dev.tidemark.store.catalog.PipelineLock;
-import dev.tidemark.store.catalog.Run;
-import dev.tidemark.store.schedule.Timetable;
+import dev.tidemark.store.schedule.PipelineScheduler;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -30,7 +30,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** The runs that a server does: those that a schedule fires, and those that a request starts. */
-final class Jobs implements Timetable.Firing, AutoCloseable {
+final class Jobs implements PipelineScheduler.Firing, AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Jobs.class);
     private static final int MOST_REQUESTED = 2;
     private static final Duration STOP_WAIT = Duration.ofSeconds(5);
@@ -91,7 +91,7 @@ final class Jobs implements Timetable.Firing, AutoCloseable {
 
     private void run(Job job, String pipeline, Consumer<Runner> work) {
         try {
-            work.accept(new Runner(database, Engine.LOCAL, Tuning.standard(), job, environment));
+            work.accept(new Runner(database, Engine.LOCAL, RunResources.standard(), job, environment));
         } catch (RuntimeException | Error failure) {
             job.failed(pipeline, Failures.explained(failure));
         }

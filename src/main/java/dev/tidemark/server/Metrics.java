@@ -9,12 +9,13 @@ import dev.tidemark.definition.Words;
 import dev.tidemark.engine.event.Outcome;
 import dev.tidemark.engine.watermark.SourceStatus;
 import dev.tidemark.ingest.Appended;
+import dev.tidemark.model.Run;
+import dev.tidemark.model.RunFigures;
+import dev.tidemark.plan.Relation;
 import dev.tidemark.store.Database;
 import dev.tidemark.store.catalog.AppliedDefinition;
-import dev.tidemark.store.catalog.Run;
-import dev.tidemark.store.catalog.RunFigures;
+import dev.tidemark.store.catalog.RunReports;
 import dev.tidemark.store.catalog.Runs;
-import dev.tidemark.store.result.Relation;
 import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MultiGauge;
@@ -58,7 +59,7 @@ final class Metrics {
     private final AppliedDefinition definition;
     private final Timer latency;
 
-    Metrics(Database database, AppliedDefinition definition, Gate gate) {
+    Metrics(Database database, AppliedDefinition definition, AppendLimiter limiter) {
         this.definition = definition;
         this.database = database;
         new JvmMemoryMetrics().bindTo(registry);
@@ -66,14 +67,14 @@ final class Metrics {
                 .description("From an append's arrival to its commit")
                 .publishPercentiles(0.5, 0.95, 0.99)
                 .register(registry);
-        Gauge.builder("tidemark.append.queue.depth", gate, Gate::waiting)
+        Gauge.builder("tidemark.append.queue.depth", limiter, AppendLimiter::waiting)
                 .description("Appends that wait for a writer")
                 .register(registry);
-        Gauge.builder("tidemark.append.utilisation", gate, Gate::utilisation)
+        Gauge.builder("tidemark.append.utilisation", limiter, AppendLimiter::utilisation)
                 .description("The share of the writers at work")
                 .register(registry);
-        FunctionCounter.builder("tidemark.append.busy.seconds", gate, Gate::busySeconds)
-                .description("The time that the " + Gate.WRITERS + " writers have worked, together")
+        FunctionCounter.builder("tidemark.append.busy.seconds", limiter, AppendLimiter::busySeconds)
+                .description("The time that the " + AppendLimiter.WRITERS + " writers have worked, together")
                 .register(registry);
         for (Figure figure : Figure.values()) {
             gauges.put(
@@ -118,7 +119,7 @@ final class Metrics {
                     .orElse(Set.of());
             database.run(transaction -> pipelines.forEach(pipeline -> new Runs(transaction)
                     .current(pipeline)
-                    .ifPresent(run -> read(run, RunFigures.read(transaction, run.id())))));
+                    .ifPresent(run -> read(run, RunReports.figures(transaction, run.id())))));
         } catch (TidemarkException down) {
             LoggerFactory.getLogger(Metrics.class).debug("Only this process's own metrics are known", down);
         }

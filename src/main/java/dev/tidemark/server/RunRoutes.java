@@ -6,16 +6,16 @@ import dev.tidemark.TidemarkException;
 import dev.tidemark.json.Json;
 import dev.tidemark.json.RowJson;
 import dev.tidemark.json.RunJson;
+import dev.tidemark.model.QueryResult;
+import dev.tidemark.model.Run;
+import dev.tidemark.plan.Relation;
 import dev.tidemark.store.Database;
 import dev.tidemark.store.Transaction;
 import dev.tidemark.store.audit.DiffReader;
 import dev.tidemark.store.audit.RunView;
-import dev.tidemark.store.audit.Sheet;
 import dev.tidemark.store.catalog.Definitions;
 import dev.tidemark.store.catalog.PipelineLock;
-import dev.tidemark.store.catalog.Run;
 import dev.tidemark.store.catalog.Runs;
-import dev.tidemark.store.result.Relation;
 import io.javalin.http.Context;
 import java.math.BigDecimal;
 import java.util.ArrayList;
@@ -64,15 +64,15 @@ final class RunRoutes {
         Exchange exchange = new Exchange(context, "finish", "from_scratch", "wait");
         String pipeline = exchange.path("name");
         boolean wait = exchange.flag("wait");
-        Refused.as(
-                Refused.NOT_FOUND,
+        HttpError.as(
+                HttpError.NOT_FOUND,
                 () -> database.call(
                         transaction -> new Definitions(transaction).current().pipeline(pipeline)));
         Jobs.Job job = jobs.start(pipeline, exchange.flag("finish"), exchange.flag("from_scratch"))
                 .orElseThrow(() -> {
                     exchange.header("Retry-After", "10");
-                    return new Refused(
-                            Refused.TOO_MANY,
+                    return new HttpError(
+                            HttpError.TOO_MANY,
                             "The server is busy with other requested runs. Try again when one has ended.");
                 });
         try {
@@ -82,7 +82,7 @@ final class RunRoutes {
         } catch (CompletionException wrapped) {
             TidemarkException failure = (TidemarkException) requireNonNull(wrapped.getCause());
             throw PipelineLock.isBusy(failure)
-                    ? new Refused(Refused.CONFLICT, String.valueOf(failure.getMessage()))
+                    ? new HttpError(HttpError.CONFLICT, String.valueOf(failure.getMessage()))
                     : failure;
         }
     }
@@ -95,8 +95,8 @@ final class RunRoutes {
                 .map(Integer::valueOf)
                 .orElse(Integer.MAX_VALUE);
         List<String> pipelines = exchange.text("pipeline").stream().toList();
-        List<Run> runs = Refused.as(
-                Refused.NOT_FOUND,
+        List<Run> runs = HttpError.as(
+                HttpError.NOT_FOUND,
                 () -> database.call(transaction -> new Runs(transaction).before(pipelines, before, limit + 1)));
         exchange.answer(
                 200,
@@ -129,8 +129,8 @@ final class RunRoutes {
         database.inSnapshot(transaction -> {
             RunView view = results(transaction, exchange, "run");
             if (!view.relations().contains(relation)) {
-                throw new Refused(
-                        Refused.NOT_FOUND, "The pipeline " + view.run().pipeline() + " has no " + relation + ".");
+                throw new HttpError(
+                        HttpError.NOT_FOUND, "The pipeline " + view.run().pipeline() + " has no " + relation + ".");
             }
             answer(
                     exchange,
@@ -144,7 +144,8 @@ final class RunRoutes {
     void diff(Context context) {
         if (!comparisons.tryAcquire()) {
             context.header("Retry-After", "10");
-            throw new Refused(Refused.TOO_MANY, "The server is busy with other diffs. Try again when one has ended.");
+            throw new HttpError(
+                    HttpError.TOO_MANY, "The server is busy with other diffs. Try again when one has ended.");
         }
         try {
             compare(context);
@@ -158,12 +159,12 @@ final class RunRoutes {
         Slice slice = Slice.of(exchange);
         BigDecimal tolerance = new BigDecimal(exchange.matching("tolerance", "\\d{1,30}(\\.\\d{1,30})?", "a number")
                 .orElse("0"));
-        List<Sheet.Row> rows = new ArrayList<>();
+        List<QueryResult.Row> rows = new ArrayList<>();
         database.inSnapshot(transaction -> {
             RunView before = results(transaction, exchange, "run");
             RunView after = results(transaction, exchange, "other");
             if (!before.run().pipeline().equals(after.run().pipeline())) {
-                throw new Refused(Refused.BAD_REQUEST, "These are runs of two pipelines. Compare two runs of one.");
+                throw new HttpError(HttpError.BAD_REQUEST, "These are runs of two pipelines. Compare two runs of one.");
             }
             AtomicLong position = new AtomicLong();
             new DiffReader(transaction, before, after).differences(tolerance, 0, row -> {
@@ -180,7 +181,7 @@ final class RunRoutes {
     }
 
     /** Takes one row more than the page, if there is one. The path names runs by id, since {@code current} may move between pages. */
-    private static void answer(Exchange exchange, String path, Slice slice, List<Sheet.Row> rows) {
+    private static void answer(Exchange exchange, String path, Slice slice, List<QueryResult.Row> rows) {
         exchange.answer(
                 200,
                 Json.object(
@@ -197,12 +198,12 @@ final class RunRoutes {
 
     private static RunView results(Transaction transaction, Exchange exchange, String parameter) {
         Run run = find(transaction, exchange, parameter);
-        return Refused.as(Refused.CONFLICT, () -> RunView.kept(transaction, run));
+        return HttpError.as(HttpError.CONFLICT, () -> RunView.kept(transaction, run));
     }
 
     private static Run find(Transaction transaction, Exchange exchange, String parameter) {
-        return Refused.as(
-                Refused.NOT_FOUND,
+        return HttpError.as(
+                HttpError.NOT_FOUND,
                 () -> new Runs(transaction)
                         .resolve(
                                 exchange.path(parameter),

@@ -5,12 +5,12 @@ import static java.util.Objects.requireNonNull;
 import dev.tidemark.TidemarkException;
 import dev.tidemark.definition.Words;
 import dev.tidemark.json.Json;
+import dev.tidemark.plan.Relation;
 import dev.tidemark.server.page.Pages;
 import dev.tidemark.store.Database;
 import dev.tidemark.store.Failures;
 import dev.tidemark.store.catalog.AppliedDefinition;
-import dev.tidemark.store.result.Relation;
-import dev.tidemark.store.schedule.Timetable;
+import dev.tidemark.store.schedule.PipelineScheduler;
 import io.javalin.Javalin;
 import io.javalin.config.RoutesConfig;
 import io.javalin.http.Context;
@@ -30,22 +30,22 @@ public final class Server implements AutoCloseable {
 
     private final Database database;
     private final ServerOptions options;
-    private final Guard guard;
+    private final AccessControl guard;
     private final AppliedDefinition definition;
-    private final Gate gate;
+    private final AppendLimiter limiter;
     private final Metrics metrics;
     private final Jobs jobs;
     private final Javalin web;
-    private final Timetable timetable;
+    private final PipelineScheduler scheduler;
     private final CompletableFuture<Boolean> stopped = new CompletableFuture<>();
 
     private Server(Database database, ServerOptions options) {
         this.database = database;
         this.options = options;
-        guard = new Guard(options);
+        guard = new AccessControl(options);
         definition = new AppliedDefinition(database);
-        gate = new Gate(options);
-        metrics = new Metrics(database, definition, gate);
+        limiter = new AppendLimiter(options);
+        metrics = new Metrics(database, definition, limiter);
         jobs = new Jobs(database, options.environment(), metrics);
         web = Javalin.create(config -> {
             config.startup.showJavalinBanner = false;
@@ -61,7 +61,7 @@ public final class Server implements AutoCloseable {
                             + ": the port is in use, or the address is not this machine's. Choose another with --port or --host.",
                     taken);
         }
-        timetable = new Timetable(database, definition, jobs);
+        scheduler = new PipelineScheduler(database, definition, jobs);
     }
 
     /** Listens, and begins to fire schedules. The database stays the caller's to close. */
@@ -84,7 +84,7 @@ public final class Server implements AutoCloseable {
                 "/v1/openapi.json",
                 request -> request.contentType("application/json")
                         .result(requireNonNull(Server.class.getResourceAsStream("/dev/tidemark/openapi.json"))));
-        routes.post("/v1/inputs/{name}/rows", new AppendRoute(database, definition, gate, metrics)::handle);
+        routes.post("/v1/inputs/{name}/rows", new AppendRoute(database, definition, limiter, metrics)::handle);
         routes.post("/v1/pipelines/{name}/runs", runs::start);
         get.accept("/v1/runs", runs::list);
         get.accept("/v1/runs/{run}", runs::run);
@@ -105,12 +105,12 @@ public final class Server implements AutoCloseable {
             database.run(transaction -> transaction.execute("select"));
             Exchange.answer(request, 200, Json.object("status", "ok"));
         } catch (TidemarkException down) {
-            Exchange.answer(request, Refused.UNAVAILABLE, Json.object("status", "the database does not answer"));
+            Exchange.answer(request, HttpError.UNAVAILABLE, Json.object("status", "the database does not answer"));
         }
     }
 
     private static void fail(Exception failure, Context request) {
-        if (failure instanceof Refused refused) {
+        if (failure instanceof HttpError refused) {
             Exchange.fail(request, refused.status(), String.valueOf(refused.getMessage()));
             return;
         }
@@ -120,7 +120,8 @@ public final class Server implements AutoCloseable {
             LOG.warn("{} failed: {}", Words.printable(request.path()), known.getMessage());
             LOG.debug("Where it failed", known);
         }
-        Exchange.fail(request, callers ? Refused.BAD_REQUEST : Refused.UNAVAILABLE, String.valueOf(known.getMessage()));
+        Exchange.fail(
+                request, callers ? HttpError.BAD_REQUEST : HttpError.UNAVAILABLE, String.valueOf(known.getMessage()));
     }
 
     public String url() {
@@ -136,7 +137,7 @@ public final class Server implements AutoCloseable {
     public synchronized void close() {
         if (!stopped.isDone()) {
             CompletableFuture<Void> runsEnded =
-                    CompletableFuture.allOf(meanwhile(timetable::close), meanwhile(jobs::close));
+                    CompletableFuture.allOf(meanwhile(scheduler::close), meanwhile(jobs::close));
             try {
                 web.stop();
             } catch (JavalinException unfinished) {

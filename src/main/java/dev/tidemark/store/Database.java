@@ -11,7 +11,7 @@ import java.util.function.Function;
 import javax.sql.DataSource;
 import org.jooq.exception.DataAccessException;
 
-/** A pool of connections to one database, whose schema is up to date. */
+/** A pool of connections to one database. */
 public final class Database implements AutoCloseable {
     private static final int MOST_CONNECTIONS = 48;
     private static final long CONNECTION_WAIT_MILLIS = 10_000;
@@ -36,7 +36,7 @@ public final class Database implements AutoCloseable {
     private final DatabaseUrl url;
     private final Host host;
     private final HikariDataSource pool;
-    private final Session session;
+    private final SessionSettings session;
 
     private Database(DatabaseUrl url, Host host, int connections) {
         this.url = url;
@@ -56,24 +56,18 @@ public final class Database implements AutoCloseable {
             throw Failures.unreachable(url, refused);
         }
         try (Connection first = pool.getConnection()) {
-            session = Session.of(first);
+            session = SessionSettings.of(first);
         } catch (SQLException refused) {
             pool.close();
             throw Failures.unreachable(url, refused);
         }
     }
 
-    /** Connects, and migrates the schema if it needs that. The host is closed with the database, or on failure. */
+    /** Connects. The host is closed with the database, or on failure. */
     public static Database open(DatabaseUrl url, Host host) {
-        Database database = null;
         try {
-            database = new Database(url, host, MOST_CONNECTIONS);
-            Migrations.ensure(database);
-            return database;
+            return new Database(url, host, MOST_CONNECTIONS);
         } catch (RuntimeException failure) {
-            if (database != null) {
-                database.pool.close();
-            }
             host.close();
             throw failure;
         }

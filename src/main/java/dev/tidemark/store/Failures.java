@@ -10,7 +10,7 @@ import org.postgresql.util.ServerErrorMessage;
 /** Sorts the database's errors into Tidemark's kinds, and puts them in plain words. */
 public final class Failures {
     /** Lost connections, a server that restarts, lost races, too many connections. */
-    private static final Pattern PASSING = Pattern.compile("08.*|57P0[123]|40001|40P01|53300");
+    private static final Pattern TRANSIENT = Pattern.compile("08.*|57P0[123]|40001|40P01|53300");
     /** What no statement is to blame for. */
     private static final Pattern SYSTEM = Pattern.compile("(08|28|3D|40|53|57|58|XX).*|");
 
@@ -27,8 +27,8 @@ public final class Failures {
     }
 
     /** Whether the same work may succeed a moment later. */
-    public static boolean isPassing(Throwable failure) {
-        return PASSING.matcher(state(failure)).matches();
+    public static boolean isTransient(Throwable failure) {
+        return TRANSIENT.matcher(state(failure)).matches();
     }
 
     /** Whether the statement itself, or its data, is at fault. */
@@ -53,7 +53,7 @@ public final class Failures {
     public static TidemarkException of(Throwable failure) {
         String state = state(failure);
         String remedy = "";
-        if (isPassing(failure)) {
+        if (isTransient(failure)) {
             remedy = " Check that the server is up, and try again.";
         } else if (state.equals("53100")) {
             remedy = " Free some disk space, and try again.";

@@ -20,12 +20,12 @@ import org.slf4j.LoggerFactory;
 /** One transaction on a pooled connection. Closing it without {@link #commit} rolls it back. */
 public final class Transaction implements AutoCloseable {
     private final Connection connection;
-    private final Session session;
+    private final SessionSettings session;
     private final Consumer<Connection> evict;
     private @Nullable DSLContext sql;
     private boolean copying;
 
-    Transaction(Connection connection, Session session, Consumer<Connection> evict) {
+    Transaction(Connection connection, SessionSettings session, Consumer<Connection> evict) {
         this.session = session;
         this.connection = connection;
         this.evict = evict;
@@ -38,7 +38,7 @@ public final class Transaction implements AutoCloseable {
         return sql;
     }
 
-    Session session() {
+    SessionSettings session() {
         return session;
     }
 

@@ -5,11 +5,11 @@ import static java.util.Objects.requireNonNull;
 import dev.tidemark.definition.Dimension;
 import dev.tidemark.engine.lookup.DimensionRows;
 import dev.tidemark.engine.lookup.Lookups;
+import dev.tidemark.model.Totals;
 import dev.tidemark.row.Arrival;
 import dev.tidemark.row.Key;
 import dev.tidemark.row.RowWriter;
 import dev.tidemark.store.Database;
-import dev.tidemark.store.result.Totals;
 import java.io.Serializable;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -24,35 +24,35 @@ import org.apache.spark.broadcast.Broadcast;
 /** A pipeline's dimensions: the small ones copied to every executor, and the large ones ready to be dealt out by key. */
 final class Dimensions {
     /** The small dimensions, by name. */
-    record Copies(Broadcast<Map<String, List<Parcel>>> rows) implements DimensionRows, Serializable {
+    record Copies(Broadcast<Map<String, List<ShuffleBlock>>> rows) implements DimensionRows, Serializable {
         boolean holds(Dimension dimension) {
             return rows.value().containsKey(dimension.name());
         }
 
         @Override
         public void scan(Dimension dimension, Consumer<byte[]> visitor) {
-            List<Parcel> parcels = requireNonNull(rows.value().get(dimension.name()));
-            dealt(Iterators.runs(parcels.iterator(), Parcel::range)).scan(dimension, visitor);
+            List<ShuffleBlock> blocks = requireNonNull(rows.value().get(dimension.name()));
+            dealt(Iterators.runs(blocks.iterator(), ShuffleBlock::range)).scan(dimension, visitor);
         }
     }
 
-    private final Job job;
-    private final Map<String, Reading> readings = new HashMap<>();
+    private final ReplayJob job;
+    private final Map<String, CutRows> readings = new HashMap<>();
     private final Totals totals = new Totals();
     private final Copies copies;
 
-    Dimensions(JavaSparkContext context, Database database, Job job) {
+    Dimensions(JavaSparkContext context, Database database, ReplayJob job) {
         this.job = job;
         long largestCopy = context.getConf().getSizeAsBytes("spark.tidemark.broadcastBytes", "32m");
-        Map<String, List<Parcel>> small = new HashMap<>();
+        Map<String, List<ShuffleBlock>> small = new HashMap<>();
         for (Dimension dimension : job.pipeline().dimensions()) {
-            Reading reading = new Reading(context, database, job, List.of(dimension), Arrival.START);
+            CutRows reading = new CutRows(context, database, job, List.of(dimension), Arrival.START);
             readings.put(dimension.name(), reading);
             totals.of(dimension).add(reading.total());
             if (reading.bytes() <= largestCopy) {
-                List<Parcel> parcels = reading.collect();
-                parcels.sort(Comparator.comparingInt(Parcel::range));
-                small.put(dimension.name(), parcels);
+                List<ShuffleBlock> blocks = reading.collect();
+                blocks.sort(Comparator.comparingInt(ShuffleBlock::range));
+                small.put(dimension.name(), blocks);
             }
         }
         copies = new Copies(context.broadcast(small));
@@ -66,12 +66,12 @@ final class Dimensions {
         return totals;
     }
 
-    JavaRDD<List<Parcel>> byKey(Dimension dimension) {
-        return Parcel.deliver(
+    JavaRDD<List<ShuffleBlock>> byKey(Dimension dimension) {
+        return ShuffleBlock.deliver(
                 requireNonNull(readings.get(dimension.name())).deal(dealer(job, dimension.name())), job.partitions);
     }
 
-    private static Reading.Dealer dealer(Job job, String name) {
+    private static CutRows.Dealer dealer(ReplayJob job, String name) {
         return (row, range, out) -> {
             Key key = Lookups.keyOf((Dimension) job.input(name), row.row(), RowWriter.canonical());
             row.write(out.to(key.partition(job.partitions), range));
@@ -79,8 +79,8 @@ final class Dimensions {
     }
 
     /** One partition of {@link #byKey}, which can be scanned once. */
-    static DimensionRows dealt(Iterator<List<Parcel>> ranges) {
-        return (dimension, visitor) -> ranges.forEachRemaining(
-                parcels -> StoredRow.inOrder(parcels).forEach(row -> visitor.accept(row.row())));
+    static DimensionRows dealt(Iterator<List<ShuffleBlock>> ranges) {
+        return (dimension, visitor) ->
+                ranges.forEachRemaining(blocks -> StoredRow.inOrder(blocks).forEach(row -> visitor.accept(row.row())));
     }
 }

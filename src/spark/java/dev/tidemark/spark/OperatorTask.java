@@ -1,9 +1,10 @@
 package dev.tidemark.spark;
 
 import dev.tidemark.definition.Micros;
-import dev.tidemark.engine.Head;
 import dev.tidemark.engine.Partition;
+import dev.tidemark.engine.ReplayPosition;
 import dev.tidemark.engine.event.Event;
+import dev.tidemark.model.Totals;
 import dev.tidemark.row.Key;
 import dev.tidemark.row.RowReader;
 import dev.tidemark.row.RowWriter;
@@ -11,7 +12,6 @@ import dev.tidemark.run.SegmentWriter;
 import dev.tidemark.store.Database;
 import dev.tidemark.store.catalog.StateBlocks;
 import dev.tidemark.store.result.ResultEncoder;
-import dev.tidemark.store.result.Totals;
 import java.util.Arrays;
 import java.util.Iterator;
 import java.util.List;
@@ -21,7 +21,7 @@ import java.util.stream.Stream;
 
 /** The last step for one partition: its operator, and the writing of all that its rows have gathered. */
 final class OperatorTask {
-    private final Job job;
+    private final ReplayJob job;
     private final SegmentWriter writer;
     private final ResultEncoder results;
     private final Partition partition;
@@ -29,7 +29,7 @@ final class OperatorTask {
     private final long[] horizons;
     private final RowWriter scratch = RowWriter.canonical();
 
-    private OperatorTask(Job job, SegmentWriter writer, boolean savesState) {
+    private OperatorTask(ReplayJob job, SegmentWriter writer, boolean savesState) {
         this.job = job;
         this.writer = writer;
         this.savesState = savesState;
@@ -40,7 +40,13 @@ final class OperatorTask {
     }
 
     /** Replays a partition's batches, in a run of so many rows in all. */
-    static Written run(Job job, Start start, int number, Iterator<Batch> batches, long count, boolean savesState) {
+    static TaskOutput run(
+            ReplayJob job,
+            StartingPoint start,
+            int number,
+            Iterator<RangeBatch> batches,
+            long count,
+            boolean savesState) {
         Database database = job.connect();
         try (SegmentWriter writer = job.writer(database)) {
             OperatorTask task = new OperatorTask(job, writer, savesState);
@@ -51,13 +57,13 @@ final class OperatorTask {
         }
     }
 
-    private void restore(Database database, Start start, int number) {
+    private void restore(Database database, StartingPoint start, int number) {
         Integer segmentId = start.segmentId();
         if (segmentId == null) {
             return;
         }
-        Head head = start.head(job.pipeline());
-        partition.advance(head.count(), head.watermark());
+        ReplayPosition position = start.position(job.pipeline());
+        partition.advance(position.count(), position.watermark());
         AtomicBoolean pastHead = new AtomicBoolean();
         database.run(transaction -> new StateBlocks(transaction).readState(segmentId, record -> {
             if (pastHead.getAndSet(true) && Partition.keyOf(record).partition(job.partitions) == number) {
@@ -66,10 +72,10 @@ final class OperatorTask {
         }));
     }
 
-    private void accept(Batch batch) {
+    private void accept(RangeBatch batch) {
         Iterator<Event> events = batch.events().iterator();
         Event next = events.hasNext() ? events.next() : null;
-        RowReader advances = Parcel.only(Parcel.Kind.ADVANCES, batch.notes())
+        RowReader advances = ShuffleBlock.only(ShuffleBlock.Kind.ADVANCES, batch.notes())
                 .findFirst()
                 .orElseThrow()
                 .read();
@@ -94,22 +100,24 @@ final class OperatorTask {
         Partition.conclude(event, results);
     }
 
-    private void store(List<Parcel> notes) {
-        Parcel.only(Parcel.Kind.KEYS, notes)
+    private void store(List<ShuffleBlock> notes) {
+        ShuffleBlock.only(ShuffleBlock.Kind.KEYS, notes)
                 .filter(note -> savesState)
-                .map(Parcel::read)
+                .map(ShuffleBlock::read)
                 .forEach(note -> {
                     long expiry = note.takeLong();
                     writer.writeKeys(note.readBytes(), expiry);
                 });
-        Parcel.only(Parcel.Kind.LOOKUPS, notes).map(Parcel::read).forEach(note -> {
-            int lookup = note.takeInt();
-            horizons[lookup] = Math.max(horizons[lookup], note.takeLong());
-            LongStream.range(0, note.takeLong()).forEach(miss -> results.missed(lookup));
-        });
+        ShuffleBlock.only(ShuffleBlock.Kind.LOOKUPS, notes)
+                .map(ShuffleBlock::read)
+                .forEach(note -> {
+                    int lookup = note.takeInt();
+                    horizons[lookup] = Math.max(horizons[lookup], note.takeLong());
+                    LongStream.range(0, note.takeLong()).forEach(miss -> results.missed(lookup));
+                });
     }
 
-    private Written end(int firstId, long count) {
+    private TaskOutput end(int firstId, long count) {
         Totals body = new Totals();
         int tailId = firstId;
         if (savesState) {
@@ -118,6 +126,6 @@ final class OperatorTask {
             tailId = writer.open(null);
         }
         partition.end(count, job.finish);
-        return new Written(savesState ? firstId : null, body, tailId, writer.flush(), horizons);
+        return new TaskOutput(savesState ? firstId : null, body, tailId, writer.flush(), horizons);
     }
 }

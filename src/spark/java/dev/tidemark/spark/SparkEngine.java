@@ -1,22 +1,22 @@
 package dev.tidemark.spark;
 
 import dev.tidemark.TidemarkException;
+import dev.tidemark.model.Run;
 import dev.tidemark.run.Engine;
 import dev.tidemark.run.Progress;
-import dev.tidemark.run.Replayed;
-import dev.tidemark.run.Tuning;
+import dev.tidemark.run.ReplayResult;
+import dev.tidemark.run.RunResources;
 import dev.tidemark.store.Database;
-import dev.tidemark.store.catalog.Run;
-import dev.tidemark.store.catalog.RunOrder;
+import dev.tidemark.store.catalog.RunSpec;
 import java.util.function.Supplier;
 import org.apache.spark.api.java.JavaSparkContext;
 
 /** Replays runs in one Spark application. */
 record SparkEngine(JavaSparkContext context, int partitions) implements Engine {
     @Override
-    public Replayed replay(Database database, Run run, RunOrder order, Tuning tuning, Progress progress) {
+    public ReplayResult replay(Database database, Run run, RunSpec spec, RunResources resources, Progress progress) {
         try {
-            return explaining(() -> new SparkReplay(context, database, run, order, partitions).replay());
+            return explaining(() -> new SparkReplay(context, database, run, spec, partitions).replay());
         } finally {
             context.getPersistentRDDs().values().forEach(kept -> kept.unpersist(false));
         }

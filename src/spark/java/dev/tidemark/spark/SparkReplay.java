@@ -4,22 +4,22 @@ import static java.util.Objects.requireNonNull;
 
 import dev.tidemark.definition.Dimension;
 import dev.tidemark.definition.Micros;
-import dev.tidemark.definition.Pipeline;
-import dev.tidemark.engine.Head;
+import dev.tidemark.engine.ReplayPosition;
 import dev.tidemark.engine.lookup.DimensionRows;
-import dev.tidemark.engine.lookup.Timeline;
+import dev.tidemark.engine.lookup.TimelineBuilder;
+import dev.tidemark.model.Run;
+import dev.tidemark.model.RunFigures;
+import dev.tidemark.model.Totals;
+import dev.tidemark.plan.Pipeline;
 import dev.tidemark.run.Continuation;
 import dev.tidemark.run.CutDimensions;
-import dev.tidemark.run.Replayed;
+import dev.tidemark.run.ReplayResult;
 import dev.tidemark.run.SegmentWriter;
 import dev.tidemark.store.Database;
 import dev.tidemark.store.catalog.Checkpoint;
-import dev.tidemark.store.catalog.Run;
-import dev.tidemark.store.catalog.RunFigures;
-import dev.tidemark.store.catalog.RunOrder;
+import dev.tidemark.store.catalog.RunSpec;
 import dev.tidemark.store.catalog.Segments;
 import dev.tidemark.store.catalog.StateBlocks;
-import dev.tidemark.store.result.Totals;
 import java.util.List;
 import java.util.stream.Stream;
 import org.apache.spark.api.java.JavaRDD;
@@ -32,62 +32,63 @@ final class SparkReplay {
     private final JavaSparkContext context;
     private final Database database;
     private final Run run;
-    private final RunOrder order;
+    private final RunSpec spec;
     private final Pipeline pipeline;
-    private final Job job;
+    private final ReplayJob job;
     private final Totals totals = new Totals();
 
-    SparkReplay(JavaSparkContext context, Database database, Run run, RunOrder order, int partitions) {
+    SparkReplay(JavaSparkContext context, Database database, Run run, RunSpec spec, int partitions) {
         this.context = context;
         this.database = database;
         this.run = run;
-        this.order = order;
-        pipeline = order.pipeline();
-        job = new Job(database.url(), run, order, partitions);
+        this.spec = spec;
+        pipeline = spec.pipeline();
+        job = new ReplayJob(database.url(), run, spec, partitions);
     }
 
-    Replayed replay() {
+    ReplayResult replay() {
         context.setJobDescription("Run " + run.id() + " of " + pipeline.name() + " [" + run.traceId() + "]");
         Dimensions dimensions = new Dimensions(context, database, job);
         totals.add(dimensions.totals());
         if (pipeline.from() instanceof Dimension from) {
             int tailId = chainTails(null, layTimeline(job, dimensions.byKey(from), dimensions.copies()));
-            return new Replayed(
+            return new ReplayResult(
                     tailId, new Run.Start(0, 0, null), Micros.BEGINNING, new RunFigures(totals, List.of(), List.of()));
         }
-        Continuation.Choice choice = database.call(transaction -> new Continuation(transaction, order).choose(run));
-        Start start = Start.of(database, pipeline, choice.checkpoint());
-        Reading streams = new Reading(context, database, job, pipeline.streams(), start.after());
-        JavaRDD<Parcel> passed = WatermarkPass.over(streams, job, start).persist(StorageLevel.DISK_ONLY());
+        Continuation.Choice choice = database.call(transaction -> new Continuation(transaction, spec).choose(run));
+        StartingPoint start = StartingPoint.of(database, pipeline, choice.checkpoint());
+        CutRows streams = new CutRows(context, database, job, pipeline.streams(), start.after());
+        JavaRDD<ShuffleBlock> passed = WatermarkPass.over(streams, job, start).persist(StorageLevel.DISK_ONLY());
         WatermarkPass.End end = WatermarkPass.End.of(passed, pipeline, start);
 
-        JavaRDD<Batch> enriched = enrich(WatermarkPass.stamped(streams, passed, job), start, dimensions);
-        JavaRDD<Batch> byKey =
-                Batch.exchange(enriched, job, Steps.toOperator(job), WatermarkPass.advances(passed, job.partitions));
-        boolean savesState = order.savesState() && streams.total().rows() > 0;
-        List<Written> written = operate(job, start, byKey, end.head().count(), savesState);
+        JavaRDD<RangeBatch> enriched = enrich(WatermarkPass.stamped(streams, passed, job), start, dimensions);
+        JavaRDD<RangeBatch> byKey = RangeBatch.exchange(
+                enriched, job, Steps.toOperator(job), WatermarkPass.advances(passed, job.partitions));
+        boolean savesState = spec.savesState() && streams.total().rows() > 0;
+        List<TaskOutput> written = operate(job, start, byKey, end.position().count(), savesState);
 
         Integer parentId = start.segmentId();
         if (parentId != null) {
             totals.add(database.call(transaction -> new Segments(transaction).totalsThrough(parentId)));
         }
         int tailId = chainTails(savesState ? Integer.valueOf(seal(parentId, written, end)) : parentId, written);
-        return new Replayed(
+        return new ReplayResult(
                 tailId,
                 choice.start(),
-                end.head().watermark(),
-                new RunFigures(totals, end.head().sources(), List.of()));
+                end.position().watermark(),
+                new RunFigures(totals, end.position().sources(), List.of()));
     }
 
-    private JavaRDD<Batch> enrich(JavaRDD<Batch> stamped, Start start, Dimensions dimensions) {
-        JavaRDD<Batch> batches = pipeline.dedup().isOn() ? Steps.deduplicate(stamped, job, start) : stamped;
+    private JavaRDD<RangeBatch> enrich(JavaRDD<RangeBatch> stamped, StartingPoint start, Dimensions dimensions) {
+        JavaRDD<RangeBatch> batches = pipeline.dedup().isOn() ? Steps.deduplicate(stamped, job, start) : stamped;
         for (int number = 0; number < pipeline.lookups().size(); number++) {
             batches = Steps.lookUp(batches, job, number, dimensions);
         }
         return pipeline.rules().all().isEmpty() ? batches : Steps.evaluateRules(batches, job);
     }
 
-    private static List<Written> operate(Job job, Start start, JavaRDD<Batch> batches, long count, boolean savesState) {
+    private static List<TaskOutput> operate(
+            ReplayJob job, StartingPoint start, JavaRDD<RangeBatch> batches, long count, boolean savesState) {
         return batches.mapPartitionsWithIndex(
                         (number, own) -> List.of(OperatorTask.run(job, start, number, own, count, savesState))
                                 .iterator(),
@@ -96,7 +97,8 @@ final class SparkReplay {
     }
 
     /** A key's spans may need any key of the dimensions that it looks up, so each task reads a large one whole. */
-    private static List<Written> layTimeline(Job job, JavaRDD<List<Parcel>> from, Dimensions.Copies copies) {
+    private static List<TaskOutput> layTimeline(
+            ReplayJob job, JavaRDD<List<ShuffleBlock>> from, Dimensions.Copies copies) {
         return from.mapPartitions(own -> {
                     Database database = job.connect();
                     DimensionRows others = (dimension, visitor) -> (copies.holds(dimension)
@@ -105,13 +107,13 @@ final class SparkReplay {
                             .scan(dimension, visitor);
                     try (SegmentWriter writer = job.writer(database)) {
                         int tailId = writer.open(null);
-                        Timeline.lay(
+                        TimelineBuilder.lay(
                                 job.pipeline(),
                                 Dimensions.dealt(own),
                                 others,
                                 job.scratch(),
                                 writer.encoders().get(0));
-                        return List.of(new Written(null, new Totals(), tailId, writer.flush(), new long[0]))
+                        return List.of(new TaskOutput(null, new Totals(), tailId, writer.flush(), new long[0]))
                                 .iterator();
                     }
                 })
@@ -119,11 +121,11 @@ final class SparkReplay {
     }
 
     /** Ends the partitions' segments with one that holds all their states, as a checkpoint of the local engine does. */
-    private int seal(@Nullable Integer parentId, List<Written> written, WatermarkPass.End end) {
-        Head head = end.head();
+    private int seal(@Nullable Integer parentId, List<TaskOutput> written, WatermarkPass.End end) {
+        ReplayPosition position = end.position();
         Totals sealed = new Totals();
-        for (Written partition : written) {
-            head.raiseHorizons(partition.horizons());
+        for (TaskOutput partition : written) {
+            position.raiseHorizons(partition.horizons());
             sealed.add(partition.body());
         }
         totals.add(sealed);
@@ -132,7 +134,7 @@ final class SparkReplay {
                 .toList();
         try (SegmentWriter writer = job.writer(database)) {
             int lastId = writer.open(null);
-            writer.writeState(records -> records.accept(head.save()));
+            writer.writeState(records -> records.accept(position.save()));
             writer.flush();
             database.run(transaction -> {
                 Segments segments = new Segments(transaction);
@@ -140,20 +142,24 @@ final class SparkReplay {
                         run.id(),
                         parentId,
                         Stream.concat(bodies.stream(), Stream.of(lastId)).toList(),
-                        head.count());
+                        position.count());
                 bodies.forEach(body -> new StateBlocks(transaction).moveState(body, lastId));
                 segments.seal(
                         run.id(),
-                        new Checkpoint(lastId, head.count(), end.last(), head.horizons(), order.cut()),
+                        new Checkpoint(lastId, position.count(), end.last(), position.horizons(), spec.cut()),
                         sealed);
             });
             return lastId;
         }
     }
 
-    private int chainTails(@Nullable Integer parentId, List<Written> written) {
+    private int chainTails(@Nullable Integer parentId, List<TaskOutput> written) {
         written.forEach(partition -> totals.add(partition.tail()));
         return database.call(transaction -> new Segments(transaction)
-                .chain(run.id(), parentId, written.stream().map(Written::tailId).toList(), null));
+                .chain(
+                        run.id(),
+                        parentId,
+                        written.stream().map(TaskOutput::tailId).toList(),
+                        null));
     }
 }

@@ -1,7 +1,6 @@
 package dev.tidemark.spark;
 
 import dev.tidemark.definition.Dimension;
-import dev.tidemark.definition.Operation;
 import dev.tidemark.engine.Partition;
 import dev.tidemark.engine.RuleEvaluator;
 import dev.tidemark.engine.dedup.Deduplicator;
@@ -29,14 +28,16 @@ final class Steps {
 
     private Steps() {}
 
-    static JavaRDD<Batch> deduplicate(JavaRDD<Batch> batches, Job job, Start start) {
-        Batch.Route byDigest = events -> {
+    static JavaRDD<RangeBatch> deduplicate(JavaRDD<RangeBatch> batches, ReplayJob job, StartingPoint start) {
+        RangeBatch.Route byDigest = events -> {
             long[] digests = digests(job, events);
             return IntStream.range(0, events.size())
-                    .map(i -> digests[2 * i + 1] == 0 ? Batch.ANYWHERE : Math.floorMod(digests[2 * i], job.partitions))
+                    .map(i -> digests[2 * i + 1] == 0
+                            ? RangeBatch.ANYWHERE
+                            : Math.floorMod(digests[2 * i], job.partitions))
                     .toArray();
         };
-        return Batch.exchange(batches, job, byDigest, null)
+        return RangeBatch.exchange(batches, job, byDigest, null)
                 .mapPartitionsWithIndex(
                         (partition, own) -> {
                             List<RowWriter> logged = new ArrayList<>();
@@ -49,7 +50,7 @@ final class Steps {
                                     });
                             Integer segmentId = start.segmentId();
                             if (segmentId != null) {
-                                long watermark = start.head(job.pipeline()).watermark();
+                                long watermark = start.position(job.pipeline()).watermark();
                                 try (Database database = job.connect()) {
                                     database.run(transaction -> new StateBlocks(transaction)
                                             .readKeys(
@@ -65,35 +66,36 @@ final class Steps {
                             return each(own, batch -> {
                                 deduplicator.judge(batch.events(), digests(job, batch.events()));
                                 deduplicator.flush();
-                                logged.forEach(note -> batch.note(Parcel.Kind.KEYS, note));
+                                logged.forEach(note -> batch.note(ShuffleBlock.Kind.KEYS, note));
                                 logged.clear();
                             });
                         },
                         false);
     }
 
-    private static long[] digests(Job job, List<Event> events) {
+    private static long[] digests(ReplayJob job, List<Event> events) {
         long[] digests = new long[2 * events.size()];
         Deduplicator.digest(job.pipeline().dedup(), events, 0, events.size(), digests);
         return digests;
     }
 
     /** Does one lookup: in place against a copy of its dimension, or else where the rows of each key are. */
-    static JavaRDD<Batch> lookUp(JavaRDD<Batch> batches, Job job, int number, Dimensions dimensions) {
+    static JavaRDD<RangeBatch> lookUp(JavaRDD<RangeBatch> batches, ReplayJob job, int number, Dimensions dimensions) {
         Dimension dimension = job.pipeline().lookups().get(number).dimension();
         Dimensions.Copies copies = dimensions.copies();
         if (copies.holds(dimension)) {
             return batches.mapPartitions(own -> lookUp(own, job, number, copies));
         }
-        Batch.Route byKey = byKey(
+        RangeBatch.Route byKey = byKey(
                 job, (event, scratch) -> Lookups.keyOf(job.pipeline().lookups().get(number), event, scratch));
-        return Batch.exchange(batches, job, byKey, null)
+        return RangeBatch.exchange(batches, job, byKey, null)
                 .zipPartitions(
                         dimensions.byKey(dimension),
                         (own, versions) -> lookUp(own, job, number, Dimensions.dealt(versions)));
     }
 
-    private static Iterator<Batch> lookUp(Iterator<Batch> batches, Job job, int number, DimensionRows rows) {
+    private static Iterator<RangeBatch> lookUp(
+            Iterator<RangeBatch> batches, ReplayJob job, int number, DimensionRows rows) {
         if (!batches.hasNext()) {
             return batches;
         }
@@ -107,11 +109,11 @@ final class Steps {
                     note.putInt(number);
                     note.putLong(horizons[number]);
                     note.putLong(misses.get());
-                    batch.note(Parcel.Kind.LOOKUPS, note);
+                    batch.note(ShuffleBlock.Kind.LOOKUPS, note);
                 }));
     }
 
-    static JavaRDD<Batch> evaluateRules(JavaRDD<Batch> batches, Job job) {
+    static JavaRDD<RangeBatch> evaluateRules(JavaRDD<RangeBatch> batches, ReplayJob job) {
         return batches.mapPartitions(own -> {
             RuleEvaluator rules = new PostgresRules(job.connect(), job.pipeline());
             return each(own, batch -> inSlices(batch, rules::apply));
@@ -119,12 +121,13 @@ final class Steps {
     }
 
     /** Without an operator, rows have no key to meet under. */
-    static Batch.Route toOperator(Job job) {
+    static RangeBatch.Route toOperator(ReplayJob job) {
         return byKey(
                 job,
-                (event, scratch) -> job.pipeline().operation() instanceof Operation.None
-                        ? null
-                        : Partition.keyOf(job.pipeline(), event, scratch));
+                (event, scratch) ->
+                        job.pipeline().operation().partitionKey(event.side()).isEmpty()
+                                ? null
+                                : Partition.keyOf(job.pipeline(), event, scratch));
     }
 
     private interface Keying extends Serializable {
@@ -132,26 +135,26 @@ final class Steps {
         Key of(Event event, RowWriter scratch);
     }
 
-    private static Batch.Route byKey(Job job, Keying keying) {
+    private static RangeBatch.Route byKey(ReplayJob job, Keying keying) {
         return events -> {
             RowWriter scratch = RowWriter.canonical();
             return events.stream()
                     .mapToInt(event -> {
                         Key key = keying.of(event, scratch);
-                        return key == null ? Batch.ANYWHERE : key.partition(job.partitions);
+                        return key == null ? RangeBatch.ANYWHERE : key.partition(job.partitions);
                     })
                     .toArray();
         };
     }
 
-    private static Iterator<Batch> each(Iterator<Batch> batches, Consumer<Batch> step) {
+    private static Iterator<RangeBatch> each(Iterator<RangeBatch> batches, Consumer<RangeBatch> step) {
         return Iterators.map(batches, batch -> {
             step.accept(batch);
             return batch;
         });
     }
 
-    private static void inSlices(Batch batch, Consumer<List<Event>> step) {
+    private static void inSlices(RangeBatch batch, Consumer<List<Event>> step) {
         List<Event> events = batch.events();
         for (int from = 0; from < events.size(); from += SLICE_ROWS) {
             step.accept(events.subList(from, Math.min(from + SLICE_ROWS, events.size())));

@@ -30,10 +30,10 @@ record StoredRow(int side, byte[] row, Arrival place) {
         }
     }
 
-    /** The rows in one range's parcels, in arrival order. */
-    static List<StoredRow> inOrder(List<Parcel> parcels) {
+    /** The rows in one range's blocks, in arrival order. */
+    static List<StoredRow> inOrder(List<ShuffleBlock> blocks) {
         List<StoredRow> rows = new ArrayList<>();
-        Parcel.only(Parcel.Kind.ROWS, parcels).forEach(parcel -> forEachIn(parcel.data(), rows::add));
+        ShuffleBlock.only(ShuffleBlock.Kind.ROWS, blocks).forEach(block -> forEachIn(block.data(), rows::add));
         rows.sort(Comparator.comparing(StoredRow::place));
         return rows;
     }

@@ -1,9 +1,9 @@
 package dev.tidemark.spark;
 
 import dev.tidemark.definition.FileColumn;
-import dev.tidemark.definition.Pipeline;
-import dev.tidemark.engine.Head;
+import dev.tidemark.engine.ReplayPosition;
 import dev.tidemark.engine.event.Event;
+import dev.tidemark.plan.Pipeline;
 import dev.tidemark.row.Arrival;
 import dev.tidemark.row.RowReader;
 import dev.tidemark.row.RowWriter;
@@ -13,20 +13,20 @@ import java.util.stream.IntStream;
 import org.apache.spark.api.java.JavaRDD;
 
 /**
- * The one step that must see every row in order. It sees only their times and sources, and leaves the head as it is
+ * The one step that must see every row in order. It sees only their times and sources, and leaves the position as it is
  * before each range, from which the ranges can be stamped side by side.
  */
 final class WatermarkPass {
     private WatermarkPass() {}
 
-    /** Gives each range's head, each partition's copy of the range's advances, and the end. */
-    static JavaRDD<Parcel> over(Reading streams, Job job, Start start) {
-        JavaRDD<Parcel> narrow =
+    /** Gives each range's position, each partition's copy of the range's advances, and the end. */
+    static JavaRDD<ShuffleBlock> over(CutRows streams, ReplayJob job, StartingPoint start) {
+        JavaRDD<ShuffleBlock> narrow =
                 streams.deal((row, range, out) -> narrow(job.pipeline(), row).write(out.to(0, range)));
-        return Parcel.deliver(narrow, 1)
+        return ShuffleBlock.deliver(narrow, 1)
                 .mapPartitions(ranges -> {
-                    Head head = start.head(job.pipeline());
-                    return Iterators.map(ranges, parcels -> pass(job, head, parcels, !ranges.hasNext()));
+                    ReplayPosition position = start.position(job.pipeline());
+                    return Iterators.map(ranges, blocks -> pass(job, position, blocks, !ranges.hasNext()));
                 })
                 .flatMap(List::iterator);
     }
@@ -50,75 +50,79 @@ final class WatermarkPass {
         return new StoredRow(stored.side(), out.toBytes(), stored.place());
     }
 
-    private static List<Parcel> pass(Job job, Head head, List<Parcel> parcels, boolean isLast) {
-        int range = parcels.get(0).range();
-        List<Parcel> out = new ArrayList<>();
-        out.add(new Parcel(range % job.partitions, range, Parcel.Kind.HEAD, head.save()));
-        List<StoredRow> rows = StoredRow.inOrder(parcels);
+    private static List<ShuffleBlock> pass(
+            ReplayJob job, ReplayPosition position, List<ShuffleBlock> blocks, boolean isLast) {
+        int range = blocks.get(0).range();
+        List<ShuffleBlock> out = new ArrayList<>();
+        out.add(new ShuffleBlock(range % job.partitions, range, ShuffleBlock.Kind.POSITION, position.save()));
+        List<StoredRow> rows = StoredRow.inOrder(blocks);
         RowWriter advances = RowWriter.exact(1024);
         for (StoredRow row : rows) {
-            Event event = stamp(job.pipeline(), head, row);
+            Event event = stamp(job.pipeline(), position, row);
             if (event.watermarkAfter() != event.watermarkBefore()) {
                 advances.putLong(event.index());
                 advances.putLong(event.watermarkAfter());
             }
         }
-        out.add(new Parcel(0, range, Parcel.Kind.ADVANCES, advances));
+        out.add(new ShuffleBlock(0, range, ShuffleBlock.Kind.ADVANCES, advances));
         if (isLast) {
-            out.add(new Parcel(
+            out.add(new ShuffleBlock(
                     0,
                     range,
-                    Parcel.Kind.END,
-                    End.save(rows.get(rows.size() - 1).place(), head)));
+                    ShuffleBlock.Kind.END,
+                    End.save(rows.get(rows.size() - 1).place(), position)));
         }
         return out;
     }
 
-    private static Event stamp(Pipeline pipeline, Head head, StoredRow row) {
-        Event event = new Event(pipeline, row.side(), row.row(), head.count());
-        head.stamp(event);
+    private static Event stamp(Pipeline pipeline, ReplayPosition position, StoredRow row) {
+        Event event = new Event(pipeline, row.side(), row.row(), position.count());
+        position.stamp(event);
         return event;
     }
 
-    /** The whole rows as events, each range in the partition that got its head. */
-    static JavaRDD<Batch> stamped(Reading streams, JavaRDD<Parcel> passed, Job job) {
-        JavaRDD<Parcel> rows = streams.deal((row, range, out) -> row.write(out.to(range % job.partitions, range)));
-        return Parcel.deliver(rows.union(passed.filter(parcel -> parcel.kind() == Parcel.Kind.HEAD)), job.partitions)
-                .map(parcels -> {
-                    Head head = Head.restore(
+    /** The whole rows as events, each range in the partition that got its position. */
+    static JavaRDD<RangeBatch> stamped(CutRows streams, JavaRDD<ShuffleBlock> passed, ReplayJob job) {
+        JavaRDD<ShuffleBlock> rows =
+                streams.deal((row, range, out) -> row.write(out.to(range % job.partitions, range)));
+        return ShuffleBlock.deliver(
+                        rows.union(passed.filter(block -> block.kind() == ShuffleBlock.Kind.POSITION)), job.partitions)
+                .map(blocks -> {
+                    ReplayPosition position = ReplayPosition.restore(
                             job.pipeline(),
-                            Parcel.only(Parcel.Kind.HEAD, parcels)
+                            ShuffleBlock.only(ShuffleBlock.Kind.POSITION, blocks)
                                     .findFirst()
                                     .orElseThrow()
                                     .data());
                     List<Event> events = new ArrayList<>();
-                    StoredRow.inOrder(parcels).forEach(row -> events.add(stamp(job.pipeline(), head, row)));
-                    return new Batch(parcels.get(0).range(), events, new ArrayList<>());
+                    StoredRow.inOrder(blocks).forEach(row -> events.add(stamp(job.pipeline(), position, row)));
+                    return new RangeBatch(blocks.get(0).range(), events, new ArrayList<>());
                 });
     }
 
-    static JavaRDD<Parcel> advances(JavaRDD<Parcel> passed, int partitions) {
-        return passed.filter(parcel -> parcel.kind() == Parcel.Kind.ADVANCES)
-                .flatMap(parcel ->
-                        IntStream.range(0, partitions).mapToObj(parcel::to).iterator());
+    static JavaRDD<ShuffleBlock> advances(JavaRDD<ShuffleBlock> passed, int partitions) {
+        return passed.filter(block -> block.kind() == ShuffleBlock.Kind.ADVANCES)
+                .flatMap(block ->
+                        IntStream.range(0, partitions).mapToObj(block::to).iterator());
     }
 
-    /** The last row of a replay, and the head after it. */
-    record End(Arrival last, Head head) {
-        static End of(JavaRDD<Parcel> passed, Pipeline pipeline, Start start) {
-            return passed.filter(parcel -> parcel.kind() == Parcel.Kind.END).collect().stream()
-                    .map(Parcel::read)
-                    .map(in ->
-                            new End(new Arrival(in.takeLong(), in.takeLong()), Head.restore(pipeline, in.readBytes())))
+    /** The last row of a replay, and the position after it. */
+    record End(Arrival last, ReplayPosition position) {
+        static End of(JavaRDD<ShuffleBlock> passed, Pipeline pipeline, StartingPoint start) {
+            return passed.filter(block -> block.kind() == ShuffleBlock.Kind.END).collect().stream()
+                    .map(ShuffleBlock::read)
+                    .map(in -> new End(
+                            new Arrival(in.takeLong(), in.takeLong()),
+                            ReplayPosition.restore(pipeline, in.readBytes())))
                     .findFirst()
-                    .orElseGet(() -> new End(start.after(), start.head(pipeline)));
+                    .orElseGet(() -> new End(start.after(), start.position(pipeline)));
         }
 
-        private static RowWriter save(Arrival last, Head head) {
+        private static RowWriter save(Arrival last, ReplayPosition position) {
             RowWriter out = RowWriter.exact(256);
             out.putLong(last.arrivedAt());
             out.putLong(last.seq());
-            out.writeBytes(head.save());
+            out.writeBytes(position.save());
             return out;
         }
     }

@@ -2,8 +2,8 @@ package dev.tidemark.audit;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.tidemark.plan.Relation;
 import dev.tidemark.store.catalog.Runs;
-import dev.tidemark.store.result.Relation;
 import dev.tidemark.testing.Case;
 import dev.tidemark.testing.Queries;
 import dev.tidemark.testing.Workbench;

@@ -3,7 +3,8 @@ package dev.tidemark.definition;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.tidemark.definition.yaml.DefinitionReader;
+import dev.tidemark.plan.Definition;
+import dev.tidemark.yaml.DefinitionReader;
 import java.time.Instant;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -43,7 +44,7 @@ class ScheduleTest {
             """)
     void firesOnceAcrossClockChanges(String schedule, String after, String firings) {
         Schedule.Timing timing =
-                read(schedule).pipeline("p").oversight().schedule().timing();
+                read(schedule).pipeline("p").runPolicy().schedule().timing();
         Instant now = Instant.parse("2026-" + after + ":00Z");
 
         for (String expected : firings.split(" ")) {

@@ -4,23 +4,23 @@ import dev.tidemark.definition.Column;
 import dev.tidemark.definition.Dimension;
 import dev.tidemark.definition.Expression;
 import dev.tidemark.definition.Input;
-import dev.tidemark.definition.Operation;
-import dev.tidemark.definition.Pipeline;
 import dev.tidemark.definition.Type;
-import dev.tidemark.definition.yaml.DefinitionReader;
 import dev.tidemark.engine.dedup.Deduplicator;
 import dev.tidemark.engine.dedup.KeyLog;
 import dev.tidemark.engine.event.Event;
 import dev.tidemark.engine.event.Outcome;
 import dev.tidemark.engine.event.Results;
 import dev.tidemark.engine.lookup.Lookups;
-import dev.tidemark.engine.lookup.Timeline;
+import dev.tidemark.engine.lookup.TimelineBuilder;
+import dev.tidemark.plan.Pipeline;
+import dev.tidemark.plan.Timeline;
 import dev.tidemark.reference.Row;
 import dev.tidemark.reference.Scenario;
 import dev.tidemark.reference.ScenarioYaml;
 import dev.tidemark.reference.Tables;
 import dev.tidemark.row.RowWriter;
 import dev.tidemark.run.DiskScratch;
+import dev.tidemark.yaml.DefinitionReader;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -86,15 +86,15 @@ public final class Driver {
 
     private Tables replay() {
         try (DiskScratch scratch = new DiskScratch(plan.heapBytes(), plan.heapBytes())) {
-            if (pipeline.operation() instanceof Operation.Timeline) {
-                Timeline.lay(pipeline, this::scan, scratch, recorder);
+            if (pipeline.operation() instanceof Timeline) {
+                TimelineBuilder.lay(pipeline, this::scan, scratch, recorder);
                 return recorder.tables();
             }
             Lookups lookups = new Lookups(pipeline, this::scan, scratch);
             int lanes = plan.lanes();
             Replay replay = start(lookups, scratch, lanes);
-            for (int batch = 1; replay.head().count() < scenario.events.size(); batch++) {
-                replay.accept(events((int) replay.head().count()));
+            for (int batch = 1; replay.position().count() < scenario.events.size(); batch++) {
+                replay.accept(events((int) replay.position().count()));
                 if (plan.restoreEvery() > 0 && batch % plan.restoreEvery() == 0) {
                     lanes = lanes % 4 + 1;
                     replay = handOver(replay, start(lookups, scratch, lanes));
@@ -117,7 +117,7 @@ public final class Driver {
         List<byte[]> records = new ArrayList<>();
         old.save(records::add);
         records.forEach(next::restore);
-        keyLog.removeIf(block -> block.expiry() <= next.head().watermark());
+        keyLog.removeIf(block -> block.expiry() <= next.position().watermark());
         keyLog.forEach(block -> next.restoreKeys(block.keys()));
         long bytes = Stream.concat(records.stream(), keyLog.stream().map(KeyBlock::keys))
                 .mapToLong(record -> record.length)

@@ -2,14 +2,14 @@ package dev.tidemark.engine;
 
 import dev.tidemark.definition.Dimension;
 import dev.tidemark.definition.Micros;
-import dev.tidemark.definition.Operation;
-import dev.tidemark.definition.Pipeline;
 import dev.tidemark.definition.Words;
 import dev.tidemark.engine.event.Cause;
 import dev.tidemark.engine.event.Event;
 import dev.tidemark.engine.event.Outcome;
 import dev.tidemark.engine.event.Results;
 import dev.tidemark.engine.event.Span;
+import dev.tidemark.plan.Pipeline;
+import dev.tidemark.plan.Windowing;
 import dev.tidemark.reference.Tables;
 import dev.tidemark.row.Key;
 import dev.tidemark.row.RowReader;
@@ -92,7 +92,7 @@ record Recorder(Pipeline pipeline, Tables tables) implements Results {
 
     private List<Object> group(Key key) {
         RowReader in = new RowReader(key.fields(), 0);
-        return ((Operation.Windowing) pipeline.operation())
+        return ((Windowing) pipeline.operation())
                 .groupBy().stream()
                         .map(column -> Tables.plain(in.read(column.type())))
                         .toList();

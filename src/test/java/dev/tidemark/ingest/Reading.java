@@ -4,12 +4,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
 import dev.tidemark.definition.Input;
-import dev.tidemark.definition.yaml.DefinitionReader;
-import dev.tidemark.ingest.file.Content;
+import dev.tidemark.ingest.file.FileContent;
 import dev.tidemark.ingest.file.Format;
 import dev.tidemark.ingest.file.Row;
 import dev.tidemark.ingest.file.Rows;
 import dev.tidemark.row.Values;
+import dev.tidemark.yaml.DefinitionReader;
 import java.io.ByteArrayInputStream;
 import java.util.ArrayList;
 import java.util.List;
@@ -35,7 +35,7 @@ final class Reading {
 
     /** Each good row as its values joined by {@code |}, and each bad one as its line and faults. */
     static List<String> rows(Input input, byte[] bytes) {
-        try (Content content = Content.of("file", new ByteArrayInputStream(bytes))) {
+        try (FileContent content = FileContent.of("file", new ByteArrayInputStream(bytes))) {
             Format format = Format.of(content, input.file());
             Supplier<Rows> open = () -> format.open(content, input.file(), RowParser.headers(input));
             try (Rows rows = open.get()) {

@@ -2,7 +2,8 @@ package dev.tidemark.run;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.tidemark.store.catalog.Run;
+import dev.tidemark.model.Run;
+import dev.tidemark.model.RunReport;
 import dev.tidemark.testing.Workbench;
 import java.util.ArrayList;
 import java.util.List;
@@ -12,7 +13,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class ContinuationTest {
-    private static final Tuning DENSE = new Tuning(2, 6, 6);
+    private static final RunResources DENSE = new RunResources(2, 6, 6);
 
     @RegisterExtension
     final Workbench bench = new Workbench();
@@ -36,8 +37,8 @@ class ContinuationTest {
             nights.edit();
             for (RunReport continued :
                     Nights.run(bench.database(), DENSE, new RunRequest(List.of(), nights.toss(), false))) {
-                RunReport whole =
-                        new Runner(bench.database(), Tuning.withThreads(1), Progress.SILENT).rerun(continued.run());
+                RunReport whole = new Runner(bench.database(), RunResources.withThreads(1), Progress.SILENT)
+                        .rerun(continued.run());
 
                 assertThat(Nights.everything(bench, continued)).isEqualTo(Nights.everything(bench, whole));
                 assertThat(continued.run().fingerprint()).isEqualTo(whole.run().fingerprint());

@@ -4,8 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.tidemark.TidemarkException;
+import dev.tidemark.model.RunReport;
 import dev.tidemark.store.Database;
-import dev.tidemark.store.Location;
+import dev.tidemark.store.schema.Location;
 import dev.tidemark.testing.FaultyProxy;
 import dev.tidemark.testing.Queries;
 import dev.tidemark.testing.Reply;
@@ -22,7 +23,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 class FaultsTest {
-    private static final Tuning TWO_CHECKPOINTS = new Tuning(1, 30, 30);
+    private static final RunResources TWO_CHECKPOINTS = new RunResources(1, 30, 30);
     private static final RunRequest NIGHTLY = new RunRequest(List.of("tumbling"), false, false);
     private static final String WINDOWS = "select window_start, city, n, ids from tm_tumbling.windows order by 1, 2";
 

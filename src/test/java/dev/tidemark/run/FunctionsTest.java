@@ -3,7 +3,7 @@ package dev.tidemark.run;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.tidemark.store.catalog.Run;
+import dev.tidemark.model.Run;
 import dev.tidemark.testing.Workbench;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -72,7 +72,7 @@ class FunctionsTest {
                 bench.rows(rate(3));
             }
         };
-        Runner runner = new Runner(bench.database(), Tuning.withThreads(1), replacing);
+        Runner runner = new Runner(bench.database(), RunResources.withThreads(1), replacing);
 
         assertThatThrownBy(() -> Nights.run(runner, new RunRequest(List.of(), false, false)))
                 .hasMessageContaining("rate() has changed");

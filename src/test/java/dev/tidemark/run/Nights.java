@@ -3,6 +3,7 @@ package dev.tidemark.run;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tidemark.TidemarkException;
+import dev.tidemark.model.RunReport;
 import dev.tidemark.store.Database;
 import dev.tidemark.testing.Workbench;
 import java.time.Instant;
@@ -145,8 +146,8 @@ final class Nights {
     }
 
     /** Runs, and throws the first failure. */
-    static List<RunReport> run(Database database, Tuning tuning, RunRequest request) {
-        return run(new Runner(database, tuning, Progress.SILENT), request);
+    static List<RunReport> run(Database database, RunResources resources, RunRequest request) {
+        return run(new Runner(database, resources, Progress.SILENT), request);
     }
 
     static List<RunReport> run(Runner runner, RunRequest request) {
@@ -167,7 +168,7 @@ final class Nights {
 
     /** Every row of every view of a run, the columns that no fingerprint counts included. */
     static List<String> everything(Workbench bench, RunReport report) {
-        return report.version().layout().shape().relations().keySet().stream()
+        return report.pipeline().plan().relations().keySet().stream()
                 .flatMap(relation -> bench
                         .rows("select to_jsonb(r) - '_run_id' from tm_"
                                 + report.run().pipeline() + "." + relation + "_by_run as r where _run_id = "

@@ -34,7 +34,7 @@ class PruneRacesTest {
                 bench.tidemark("prune", "tumbling").succeeded();
             }
         };
-        Runner runner = new Runner(bench.database(), Tuning.withThreads(1), pruningAtTheEnd);
+        Runner runner = new Runner(bench.database(), RunResources.withThreads(1), pruningAtTheEnd);
 
         assertThatThrownBy(() -> Nights.run(runner, new RunRequest(List.of("tumbling"), false, true)))
                 .hasMessageContaining("lost its hold");

@@ -23,8 +23,8 @@ class ThrottleTest {
                 return false;
             }
         };
-        Throttle throttle =
-                new Throttle(new Tuning(1, 100, 1).limitedTo(500), clock, pause -> nanos.addAndGet(pause.toNanos()));
+        Throttle throttle = new Throttle(
+                new RunResources(1, 100, 1).limitedTo(500), clock, pause -> nanos.addAndGet(pause.toNanos()));
 
         IntStream.range(0, 51).forEach(batch -> throttle.pass(100));
 

@@ -112,7 +112,7 @@ class BackPressureTest {
         bench.apply(Served.YAML);
         List<Socket> slow = new ArrayList<>();
         try (Server server = Server.start(bench.database(), ServerOptions.onPort(0))) {
-            for (int i = 0; i < Gate.WRITERS; i++) {
+            for (int i = 0; i < AppendLimiter.WRITERS; i++) {
                 Socket socket = new Socket(
                         ServerOptions.LOOPBACK, URI.create(server.url()).getPort());
                 slow.add(socket);
@@ -141,7 +141,7 @@ class BackPressureTest {
             Client client = new Client(server.url());
             blocker.setAutoCommit(false);
             Queries.rows(blocker, "lock tidemark_in.s");
-            List<CompletableFuture<Client.Answer>> waiting = IntStream.range(0, Gate.WRITERS + 2)
+            List<CompletableFuture<Client.Answer>> waiting = IntStream.range(0, AppendLimiter.WRITERS + 2)
                     .mapToObj(i -> CompletableFuture.supplyAsync(
                             () -> client.post(Served.ROWS, "text/csv", Served.csv("b" + i, 1)),
                             work -> new Thread(work).start()))
@@ -153,7 +153,8 @@ class BackPressureTest {
             blocker.commit();
             waiting.forEach(append -> append.join().was(200));
         }
-        assertThat(bench.value("select count(*) from tidemark_in.s")).isEqualTo(Integer.toString(Gate.WRITERS + 2));
+        assertThat(bench.value("select count(*) from tidemark_in.s"))
+                .isEqualTo(Integer.toString(AppendLimiter.WRITERS + 2));
     }
 
     @Test

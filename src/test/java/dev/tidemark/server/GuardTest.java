@@ -30,9 +30,10 @@ class GuardTest {
 
     @Test
     void anAddressThatIsNotLoopbackNeedsAToken() {
-        assertThatThrownBy(() -> new Guard(new ServerOptions("0.0.0.0", 0, 0, 0, 1, Map.of())))
+        assertThatThrownBy(() -> new AccessControl(new ServerOptions("0.0.0.0", 0, 0, 0, 1, Map.of())))
                 .hasMessageContaining("needs a token");
-        assertThatThrownBy(() -> new Guard(new ServerOptions("0.0.0.0", 0, 0, 0, 1, Map.of("TIDEMARK_TOKEN", "short"))))
+        assertThatThrownBy(() ->
+                        new AccessControl(new ServerOptions("0.0.0.0", 0, 0, 0, 1, Map.of("TIDEMARK_TOKEN", "short"))))
                 .hasMessageContaining("16 or more");
     }
 

@@ -29,7 +29,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 /** The service as a real process, on a heap that is smaller than what it is sent. */
 class ServeProcessTest {
     private static final int QUEUE = 2;
-    private static final int SENDERS = 2 * (Gate.WRITERS + QUEUE);
+    private static final int SENDERS = 2 * (AppendLimiter.WRITERS + QUEUE);
     private static final int BATCHES = 360;
     private static final int ROWS = 1000;
     private static final int MOST_TRIES = 6000;

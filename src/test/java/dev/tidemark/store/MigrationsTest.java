@@ -2,6 +2,7 @@ package dev.tidemark.store;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.tidemark.store.schema.Migrations;
 import dev.tidemark.testing.Reply;
 import dev.tidemark.testing.Workbench;
 import java.io.IOException;

@@ -2,6 +2,7 @@ package dev.tidemark.store;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.tidemark.store.schema.Migrations;
 import dev.tidemark.testing.FrozenStore;
 import dev.tidemark.testing.Processes;
 import dev.tidemark.testing.Queries;

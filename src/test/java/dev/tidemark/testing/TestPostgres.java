@@ -1,7 +1,7 @@
 package dev.tidemark.testing;
 
 import dev.tidemark.row.Sha256;
-import dev.tidemark.store.embedded.Lease;
+import dev.tidemark.store.embedded.ServerLease;
 import java.nio.file.Path;
 import java.util.List;
 import org.testcontainers.DockerClientFactory;
@@ -31,7 +31,7 @@ public final class TestPostgres {
             return "postgresql://" + container.getUsername() + ":" + container.getPassword() + "@" + container.getHost()
                     + ":" + container.getFirstMappedPort() + "/" + container.getDatabaseName();
         }
-        return Lease.take(Path.of("target", "test-database"), true).url();
+        return ServerLease.take(Path.of("target", "test-database"), true).url();
     }
 
     /** The URL of a new database, as the ordinary role that owns it. */

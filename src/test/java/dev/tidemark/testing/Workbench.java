@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tidemark.store.Database;
-import dev.tidemark.store.Location;
 import dev.tidemark.store.embedded.Folders;
+import dev.tidemark.store.schema.Location;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;

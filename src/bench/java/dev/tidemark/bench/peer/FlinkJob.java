@@ -1,5 +1,6 @@
 package dev.tidemark.bench.peer;
 
+import io.javalin.http.Context;
 import java.io.Serializable;
 import java.sql.SQLException;
 import java.time.Duration;

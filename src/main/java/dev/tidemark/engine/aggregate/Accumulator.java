@@ -34,14 +34,14 @@ interface Accumulator {
                 aggregate.column() == null ? Type.INTEGER : aggregate.column().type();
         return switch (aggregate.kind()) {
             case COUNT -> new Count();
-            case COUNT_DISTINCT -> new Distinct(type);
+            case COUNT_DISTINCT -> new CountDistinct(type);
             case SUM, AVG, AVG_EXACT -> new Sum(aggregate.kind());
-            case MIN -> new Least(type, Values.order(type));
-            case MAX -> new Least(type, Values.order(type).reversed());
-            case FIRST -> new Edge(type, false);
-            case LAST -> new Edge(type, true);
+            case MIN -> new MinOrMax(type, Values.order(type));
+            case MAX -> new MinOrMax(type, Values.order(type).reversed());
+            case FIRST -> new FirstOrLast(type, false);
+            case LAST -> new FirstOrLast(type, true);
             case PERCENTILE -> new Percentile(type, aggregate.fraction());
-            case LIST -> new Listing(type);
+            case LIST -> new ListOfValues(type);
         };
     }
 }

@@ -2,10 +2,10 @@ package dev.tidemark.engine.dedup;
 
 import dev.tidemark.definition.Column;
 import dev.tidemark.definition.Micros;
-import dev.tidemark.definition.Pipeline;
 import dev.tidemark.engine.event.Event;
 import dev.tidemark.engine.event.Outcome;
 import dev.tidemark.engine.event.Scratch;
+import dev.tidemark.plan.Pipeline;
 import dev.tidemark.row.RowReader;
 import dev.tidemark.row.RowWriter;
 import dev.tidemark.row.Sha256;

@@ -2,8 +2,8 @@ package dev.tidemark.engine.event;
 
 import dev.tidemark.definition.Column;
 import dev.tidemark.definition.Micros;
-import dev.tidemark.definition.Pipeline;
 import dev.tidemark.definition.Type;
+import dev.tidemark.plan.Pipeline;
 import dev.tidemark.row.InputRow;
 import dev.tidemark.row.Key;
 import dev.tidemark.row.RowReader;

@@ -13,8 +13,8 @@ public interface Scratch {
 
     void release(ByteBuffer buffer);
 
-    /** A new, empty shelf. */
-    Shelf shelf();
+    /** A new, empty sorted store. */
+    SortedStore sortedStore();
 
     /** A new, empty spool. */
     Spool spool();
@@ -23,7 +23,7 @@ public interface Scratch {
     long laneBudget();
 
     /** A map off the heap, in the unsigned order of its keys' bytes. */
-    interface Shelf {
+    interface SortedStore {
         byte @Nullable [] get(byte[] key);
 
         void put(byte[] key, byte[] value);

@@ -1,13 +1,13 @@
 package dev.tidemark.engine.join;
 
 import dev.tidemark.definition.Micros;
-import dev.tidemark.definition.Operation;
-import dev.tidemark.definition.Pipeline;
 import dev.tidemark.engine.event.Event;
 import dev.tidemark.engine.event.Operator;
 import dev.tidemark.engine.event.Outcome;
 import dev.tidemark.engine.event.Results;
 import dev.tidemark.engine.join.Side.Held;
+import dev.tidemark.plan.Join;
+import dev.tidemark.plan.Pipeline;
 import dev.tidemark.row.Key;
 import dev.tidemark.row.RowReader;
 import org.jspecify.annotations.Nullable;
@@ -19,13 +19,13 @@ public final class IntervalJoin implements Operator {
     private final Results results;
     private final Side[] sides;
 
-    public IntervalJoin(Pipeline pipeline, Operation.Join join, Results results) {
+    public IntervalJoin(Pipeline pipeline, Join join, Results results) {
         this.pipeline = pipeline;
         this.results = results;
         allowed = join.allowed();
         sides = new Side[] {
-            new Side(join.low(), join.high(), join.type() != Operation.JoinType.INNER),
-            new Side(-join.high(), -join.low(), join.type() == Operation.JoinType.FULL)
+            new Side(join.low(), join.high(), join.type() != Join.Kind.INNER),
+            new Side(-join.high(), -join.low(), join.type() == Join.Kind.FULL)
         };
     }
 

@@ -21,7 +21,7 @@ final class CorrectedFinder implements Finder {
 
     CorrectedFinder(Lookup lookup, DimensionRows rows, Scratch scratch) {
         this.lookup = lookup;
-        Versions versions = Versions.selectedBy(lookup, rows, scratch);
+        VersionIndex versions = VersionIndex.selectedBy(lookup, rows, scratch);
         records = new KeyedRecords(scratch);
         arena = records.arena;
         versions.forEachKey(key ->

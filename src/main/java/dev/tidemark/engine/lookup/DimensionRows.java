@@ -1,6 +1,7 @@
 package dev.tidemark.engine.lookup;
 
 import dev.tidemark.definition.Dimension;
+import dev.tidemark.row.InputRow;
 import java.util.function.Consumer;
 
 /** The rows of the cut's dimensions. */

@@ -9,12 +9,12 @@ import java.util.List;
 /** {@code history: as_known}. */
 final class KnownFinder implements Finder {
     private final Lookup lookup;
-    private final Histories<KnownHistory> histories;
+    private final HistoryCache<KnownHistory> histories;
 
     KnownFinder(Lookup lookup, DimensionRows rows, Scratch scratch) {
         this.lookup = lookup;
-        histories =
-                new Histories<>(Versions.selectedBy(lookup, rows, scratch), KnownHistory::new, scratch.laneBudget());
+        histories = new HistoryCache<>(
+                VersionIndex.selectedBy(lookup, rows, scratch), KnownHistory::new, scratch.laneBudget());
     }
 
     @Override

@@ -5,10 +5,10 @@ import static java.util.Objects.requireNonNull;
 import dev.tidemark.definition.Dimension;
 import dev.tidemark.definition.Lookup;
 import dev.tidemark.definition.Micros;
-import dev.tidemark.definition.Pipeline;
 import dev.tidemark.engine.event.Event;
 import dev.tidemark.engine.event.Outcome;
 import dev.tidemark.engine.event.Scratch;
+import dev.tidemark.plan.Pipeline;
 import dev.tidemark.row.Key;
 import dev.tidemark.row.RowWriter;
 import java.util.ArrayList;
@@ -52,7 +52,7 @@ public final class Lookups {
 
     /** The key that a dimension's row is found under. */
     public static Key keyOf(Dimension dimension, byte[] row, RowWriter scratch) {
-        return Versions.keyOf(dimension, row, scratch);
+        return VersionIndex.keyOf(dimension, row, scratch);
     }
 
     private static boolean asks(Event event) {

@@ -1,10 +1,10 @@
 package dev.tidemark.engine.sort;
 
-import dev.tidemark.definition.Pipeline;
 import dev.tidemark.engine.event.Event;
 import dev.tidemark.engine.event.Operator;
 import dev.tidemark.engine.event.Outcome;
 import dev.tidemark.engine.event.Results;
+import dev.tidemark.plan.Pipeline;
 import dev.tidemark.row.Key;
 import dev.tidemark.row.RowReader;
 import java.util.Comparator;

@@ -1,5 +1,6 @@
 package dev.tidemark.engine.watermark;
 
+import dev.tidemark.definition.Micros;
 import dev.tidemark.definition.Words;
 import org.jspecify.annotations.Nullable;
 

@@ -2,10 +2,10 @@ package dev.tidemark.engine.watermark;
 
 import dev.tidemark.definition.Column;
 import dev.tidemark.definition.Micros;
-import dev.tidemark.definition.Pipeline;
 import dev.tidemark.definition.Type;
 import dev.tidemark.engine.event.Event;
 import dev.tidemark.engine.event.Outcome;
+import dev.tidemark.plan.Pipeline;
 import dev.tidemark.row.RowReader;
 import dev.tidemark.row.RowWriter;
 import java.util.ArrayList;
@@ -22,13 +22,13 @@ import org.jspecify.annotations.Nullable;
 public final class WatermarkTracker {
     private final Pipeline pipeline;
     private final Pipeline.Watermark settings;
-    private final List<Map<@Nullable String, Source>> sources = new ArrayList<>();
+    private final List<Map<@Nullable String, SourceProgress>> sources = new ArrayList<>();
 
     /** For each stream that declares no sources, one that holds the watermark until the stream's first row. */
-    private final @Nullable Source[] standIns;
+    private final @Nullable SourceProgress[] standIns;
 
     /** Marks only rise, so the lowest is found by mending the head of the queue; the rest may be out of date. */
-    private final PriorityQueue<Source> queue =
+    private final PriorityQueue<SourceProgress> queue =
             new PriorityQueue<>(Comparator.comparingLong(source -> source.queuedMark));
 
     private long watermark = Micros.BEGINNING;
@@ -39,7 +39,7 @@ public final class WatermarkTracker {
     public WatermarkTracker(Pipeline pipeline) {
         this.pipeline = pipeline;
         settings = pipeline.watermark();
-        standIns = new Source[pipeline.clocks().size()];
+        standIns = new SourceProgress[pipeline.clocks().size()];
         for (int side = 0; side < standIns.length; side++) {
             sources.add(new LinkedHashMap<>());
             List<String> declared = pipeline.streams().get(side).sources();
@@ -47,7 +47,7 @@ public final class WatermarkTracker {
                 enqueue(source(side, name));
             }
             if (declared.isEmpty()) {
-                Source standIn = new Source(side, null);
+                SourceProgress standIn = new SourceProgress(side, null);
                 standIns[side] = standIn;
                 enqueue(standIn);
             }
@@ -83,7 +83,7 @@ public final class WatermarkTracker {
         event.setTimes(time, before, watermark);
     }
 
-    private void count(Source source, Event event, long time, long arrivedAt) {
+    private void count(SourceProgress source, Event event, long time, long arrivedAt) {
         now = arrivedAt;
         source.count(time, arrivedAt);
         Column guarantee = event.clock().guarantee();
@@ -106,7 +106,7 @@ public final class WatermarkTracker {
     /** The queue cannot run empty: the current row's source is in it, and is not idle. */
     private long lowestMark() {
         while (true) {
-            Source lowest = queue.element();
+            SourceProgress lowest = queue.element();
             if (isIdle(lowest)) {
                 queue.remove().queued = false;
             } else if (lowest.queuedMark == lowest.mark || queue.size() == 1) {
@@ -117,14 +117,14 @@ public final class WatermarkTracker {
         }
     }
 
-    private boolean isIdle(Source source) {
+    private boolean isIdle(SourceProgress source) {
         return source.isIdle(now, firstArrival, settings.idle());
     }
 
-    private Source source(int side, @Nullable String name) {
-        Source source = sources.get(side).get(name);
+    private SourceProgress source(int side, @Nullable String name) {
+        SourceProgress source = sources.get(side).get(name);
         if (source == null) {
-            source = new Source(side, name);
+            source = new SourceProgress(side, name);
             sources.get(side).put(name, source);
             if (standIns[side] != null) {
                 queue.remove(standIns[side]);
@@ -134,7 +134,7 @@ public final class WatermarkTracker {
         return source;
     }
 
-    private void enqueue(Source source) {
+    private void enqueue(SourceProgress source) {
         source.queuedMark = source.mark;
         source.queued = true;
         queue.add(source);
@@ -148,7 +148,7 @@ public final class WatermarkTracker {
                 .toList();
     }
 
-    private Stream<Source> known() {
+    private Stream<SourceProgress> known() {
         return sources.stream().flatMap(byName -> byName.values().stream());
     }
 
@@ -169,7 +169,7 @@ public final class WatermarkTracker {
         firstArrival = in.takeLong();
         now = in.takeLong();
         for (long left = in.takeLong(); left > 0; left--) {
-            Source source = source(in.takeInt(), (String) in.read(Type.TEXT));
+            SourceProgress source = source(in.takeInt(), (String) in.read(Type.TEXT));
             source.restore(in);
             if (!source.queued) {
                 enqueue(source);

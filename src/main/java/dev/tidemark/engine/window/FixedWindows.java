@@ -2,8 +2,7 @@ package dev.tidemark.engine.window;
 
 import dev.tidemark.definition.Aggregate;
 import dev.tidemark.definition.Micros;
-import dev.tidemark.definition.Operation;
-import dev.tidemark.engine.aggregate.Summary;
+import dev.tidemark.engine.aggregate.WindowAggregates;
 import dev.tidemark.engine.event.Cause;
 import dev.tidemark.engine.event.Event;
 import dev.tidemark.engine.event.Operator;
@@ -11,6 +10,7 @@ import dev.tidemark.engine.event.Outcome;
 import dev.tidemark.engine.event.Results;
 import dev.tidemark.engine.event.Scratch;
 import dev.tidemark.engine.event.Span;
+import dev.tidemark.plan.Windowing;
 import dev.tidemark.row.Key;
 import dev.tidemark.row.RowReader;
 import java.util.function.Consumer;
@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Tumbling, sliding and calendar windows: those whose bounds do not depend on the data. */
 public final class FixedWindows implements Operator {
-    private final Operation.Windowing settings;
+    private final Windowing settings;
     private final Assigner assigner;
     private final Lateness lateness;
     private final Results results;
@@ -26,11 +26,11 @@ public final class FixedWindows implements Operator {
     /** Whether a window grows with its rows. */
     private final boolean growing;
 
-    private final Panes pending = new Panes();
+    private final HeapWindows pending = new HeapWindows();
     private final PastWindows past;
     private long watermark = Micros.BEGINNING;
 
-    public FixedWindows(Operation.Windowing settings, Scratch scratch, Results results) {
+    public FixedWindows(Windowing settings, Scratch scratch, Results results) {
         this.settings = settings;
         this.results = results;
         assigner = Assigner.of(settings.shape());
@@ -42,7 +42,7 @@ public final class FixedWindows implements Operator {
 
     @Override
     public void accept(Key group, Event event) {
-        Summary.readInputs(settings.aggregates(), event, inputs);
+        WindowAggregates.readInputs(settings.aggregates(), event, inputs);
         boolean taken = false;
         for (Span span : assigner.windowsOf(event.time())) {
             if (!lateness.isPublished(span.end(), watermark)) {
@@ -65,7 +65,7 @@ public final class FixedWindows implements Operator {
     private void addToPending(Span span, Key group, Event event) {
         Window window = pending.get(span.end(), group);
         if (window == null) {
-            window = new Window(group, span, new Summary(settings.aggregates()));
+            window = new Window(group, span, new WindowAggregates(settings.aggregates()));
             pending.add(window);
         }
         window.summary.add(inputs, event);

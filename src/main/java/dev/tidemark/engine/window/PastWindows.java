@@ -2,7 +2,7 @@ package dev.tidemark.engine.window;
 
 import dev.tidemark.definition.Aggregate;
 import dev.tidemark.definition.Micros;
-import dev.tidemark.engine.aggregate.Summary;
+import dev.tidemark.engine.aggregate.WindowAggregates;
 import dev.tidemark.engine.event.Scratch;
 import dev.tidemark.engine.event.Span;
 import dev.tidemark.row.Key;
@@ -18,15 +18,15 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The windows whose end the watermark has passed, but which a late row may still change. Under a long allowance or
- * a backfill they grow with the input, so beyond a budget the oldest move to a shelf.
+ * a backfill they grow with the input, so beyond a budget the oldest move to a sorted store.
  */
 final class PastWindows {
     private final List<Aggregate> aggregates;
     private final Scratch scratch;
-    private final Panes resident = new Panes();
+    private final HeapWindows resident = new HeapWindows();
 
-    private Scratch.@Nullable Shelf shelf;
-    /** Windows that end at or before this are on the shelf, and no others. */
+    private Scratch.@Nullable SortedStore sortedStore;
+    /** Windows that end at or before this are in the sorted store, and no others. */
     private long shelvedThrough = Micros.BEGINNING;
 
     private long firstShelvedEnd = Micros.FOREVER;
@@ -53,9 +53,10 @@ final class PastWindows {
     /** Changes a window, which is made if it is not there. */
     void update(Span span, Key group, Consumer<Window> change) {
         if (span.end() <= shelvedThrough) {
-            byte[] key = shelfKey(span.end(), group);
-            byte[] saved = shelf().get(key);
-            Window window = saved == null ? new Window(group, span, new Summary(aggregates)) : unshelve(key, saved);
+            byte[] key = storeKey(span.end(), group);
+            byte[] saved = sortedStore().get(key);
+            Window window =
+                    saved == null ? new Window(group, span, new WindowAggregates(aggregates)) : unshelve(key, saved);
             change.accept(window);
             shelve(window);
             return;
@@ -63,7 +64,7 @@ final class PastWindows {
         Window window = resident.get(span.end(), group);
 
         if (window == null) {
-            window = new Window(group, span, new Summary(aggregates));
+            window = new Window(group, span, new WindowAggregates(aggregates));
             resident.add(window);
         }
         change.accept(window);
@@ -79,30 +80,31 @@ final class PastWindows {
         }
         long end = firstShelvedEnd;
         firstShelvedEnd = Micros.FOREVER;
-        for (Iterator<Map.Entry<byte[], byte[]>> entries = shelf().from(new byte[0]); entries.hasNext(); ) {
+        for (Iterator<Map.Entry<byte[], byte[]>> entries = sortedStore().from(new byte[0]); entries.hasNext(); ) {
             Map.Entry<byte[], byte[]> entry = entries.next();
             Window window = unshelve(entry.getKey(), entry.getValue());
             if (window.span.end() > end) {
                 firstShelvedEnd = window.span.end();
                 return;
             }
-            shelf().remove(entry.getKey());
+            sortedStore().remove(entry.getKey());
             visitor.accept(window);
         }
     }
 
-    /** Visits every window. Changes to those on the shelf are not kept. */
+    /** Visits every window. Changes to those in the sorted store are not kept. */
     void forEach(Consumer<Window> visitor) {
-        if (shelf != null) {
-            shelf.from(new byte[0])
+        if (sortedStore != null) {
+            sortedStore
+                    .from(new byte[0])
                     .forEachRemaining(entry -> visitor.accept(unshelve(entry.getKey(), entry.getValue())));
         }
         resident.forEach(visitor);
     }
 
     void release() {
-        if (shelf != null) {
-            shelf.close();
+        if (sortedStore != null) {
+            sortedStore.close();
         }
     }
 
@@ -116,7 +118,7 @@ final class PastWindows {
     private void shelve(Window window) {
         RowWriter out = RowWriter.exact(128);
         window.save(aggregates, out);
-        shelf().put(shelfKey(window.span.end(), window.group), out.toBytes());
+        sortedStore().put(storeKey(window.span.end(), window.group), out.toBytes());
         firstShelvedEnd = Math.min(firstShelvedEnd, window.span.end());
     }
 
@@ -126,17 +128,17 @@ final class PastWindows {
     }
 
     /** With its sign bit flipped, an end sorts as unsigned bytes do. */
-    private static byte[] shelfKey(long end, Key group) {
+    private static byte[] storeKey(long end, Key group) {
         return ByteBuffer.allocate(Long.BYTES + group.fields().length)
                 .putLong(end ^ Long.MIN_VALUE)
                 .put(group.fields())
                 .array();
     }
 
-    private Scratch.Shelf shelf() {
-        if (shelf == null) {
-            shelf = scratch.shelf();
+    private Scratch.SortedStore sortedStore() {
+        if (sortedStore == null) {
+            sortedStore = scratch.sortedStore();
         }
-        return shelf;
+        return sortedStore;
     }
 }

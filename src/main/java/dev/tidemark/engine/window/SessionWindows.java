@@ -3,14 +3,14 @@ package dev.tidemark.engine.window;
 import static java.util.Objects.requireNonNull;
 
 import dev.tidemark.definition.Micros;
-import dev.tidemark.definition.Operation;
-import dev.tidemark.engine.aggregate.Summary;
+import dev.tidemark.engine.aggregate.WindowAggregates;
 import dev.tidemark.engine.event.Cause;
 import dev.tidemark.engine.event.Event;
 import dev.tidemark.engine.event.Operator;
 import dev.tidemark.engine.event.Outcome;
 import dev.tidemark.engine.event.Results;
 import dev.tidemark.engine.event.Span;
+import dev.tidemark.plan.Windowing;
 import dev.tidemark.row.Key;
 import dev.tidemark.row.RowReader;
 import java.util.ArrayList;
@@ -43,7 +43,7 @@ public final class SessionWindows implements Operator {
 
     private record Timer(long due, Session session) {}
 
-    private final Operation.Windowing settings;
+    private final Windowing settings;
     private final long gap;
     private final Lateness lateness;
     private final Results results;
@@ -55,7 +55,7 @@ public final class SessionWindows implements Operator {
     private long watermark = Micros.BEGINNING;
     private long weight;
 
-    public SessionWindows(Operation.Windowing settings, long gap, Results results) {
+    public SessionWindows(Windowing settings, long gap, Results results) {
         this.settings = settings;
         this.gap = gap;
         this.results = results;
@@ -72,9 +72,9 @@ public final class SessionWindows implements Operator {
             event.stop(Outcome.LATE, null);
             return;
         }
-        Summary.readInputs(settings.aggregates(), event, inputs);
+        WindowAggregates.readInputs(settings.aggregates(), event, inputs);
         Session session = overlapped.isEmpty()
-                ? add(new Session(new Window(group, own, new Summary(settings.aggregates()))))
+                ? add(new Session(new Window(group, own, new WindowAggregates(settings.aggregates()))))
                 : merge(overlapped, own, event);
         if (lateness.isPublished(session.window.span.end(), watermark)) {
             session.window.correct(inputs, event, results);

@@ -1,7 +1,7 @@
 package dev.tidemark.engine.window;
 
 import dev.tidemark.definition.Aggregate;
-import dev.tidemark.engine.aggregate.Summary;
+import dev.tidemark.engine.aggregate.WindowAggregates;
 import dev.tidemark.engine.event.Cause;
 import dev.tidemark.engine.event.Event;
 import dev.tidemark.engine.event.Results;
@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 /** One group's window: its aggregates, and how far it has been published. */
 final class Window {
     final Key group;
-    final Summary summary;
+    final WindowAggregates summary;
     Span span;
     private int revision = Results.NONE;
     private long weight;
@@ -25,7 +25,7 @@ final class Window {
 
     private @Nullable Object @Nullable [] beforeBackfill;
 
-    Window(Key group, Span span, Summary summary) {
+    Window(Key group, Span span, WindowAggregates summary) {
         this.group = group;
         this.span = span;
         this.summary = summary;
@@ -106,7 +106,7 @@ final class Window {
     }
 
     static Window restore(Key group, List<Aggregate> aggregates, RowReader in) {
-        Window window = new Window(group, new Span(in.takeLong(), in.takeLong()), new Summary(aggregates));
+        Window window = new Window(group, new Span(in.takeLong(), in.takeLong()), new WindowAggregates(aggregates));
         window.summary.restore(in);
         window.revision = in.takeInt();
         window.holdsBackfill = in.takeFlag();

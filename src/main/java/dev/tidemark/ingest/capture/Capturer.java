@@ -2,16 +2,16 @@ package dev.tidemark.ingest.capture;
 
 import dev.tidemark.TidemarkException;
 import dev.tidemark.definition.Capture;
-import dev.tidemark.definition.Definition;
 import dev.tidemark.definition.Dimension;
 import dev.tidemark.definition.Input;
-import dev.tidemark.definition.Pipeline;
 import dev.tidemark.definition.Words;
+import dev.tidemark.plan.Definition;
+import dev.tidemark.plan.Pipeline;
 import dev.tidemark.store.Database;
+import dev.tidemark.store.Maintenance;
 import dev.tidemark.store.Sql;
-import dev.tidemark.store.Upkeep;
+import dev.tidemark.store.capture.CaptureSource;
 import dev.tidemark.store.capture.RowSecurity;
-import dev.tidemark.store.capture.Source;
 import dev.tidemark.store.capture.Staging;
 import dev.tidemark.store.catalog.Definitions;
 import java.util.Comparator;
@@ -84,7 +84,7 @@ public final class Capturer {
         try {
             Captured captured = fetch(input, capture, mode);
             if (captured.rows() > 0) {
-                Upkeep.summarize(database, Sql.table(input));
+                Maintenance.summarize(database, Sql.table(input));
             }
             return captured;
         } catch (TidemarkException failure) {
@@ -110,10 +110,11 @@ public final class Capturer {
     private Captured fetch(Input input, Capture capture, Mode mode, boolean isSecured) {
         return database.call(transaction -> {
             Staging.begin(transaction, input);
-            try (Source source = isSecured
-                    ? Source.open(capture, () -> database, environment)
-                    : Source.openWhole(capture, () -> database, environment)) {
-                Captured captured = new Fetch(transaction, input, capture, source, isSecured).store(mode != Mode.NEW);
+            try (CaptureSource source = isSecured
+                    ? CaptureSource.open(capture, () -> database, environment)
+                    : CaptureSource.openWhole(capture, () -> database, environment)) {
+                Captured captured =
+                        new CaptureAttempt(transaction, input, capture, source, isSecured).store(mode != Mode.NEW);
                 RowSecurity.record(
                         transaction, input, Words.printable(capture.label()), isSecured, mode == Mode.CONFIRMED);
                 return captured;

@@ -3,23 +3,23 @@ package dev.tidemark.ingest.capture;
 import dev.tidemark.definition.Type;
 import dev.tidemark.ingest.file.Row;
 import dev.tidemark.ingest.file.Rows;
-import dev.tidemark.ingest.value.Cell;
 import dev.tidemark.ingest.value.Dialect;
-import dev.tidemark.store.capture.Source;
+import dev.tidemark.ingest.value.TypedCell;
+import dev.tidemark.store.capture.CaptureSource;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The rows that a table or query has been asked for. Closing them leaves the source open. */
 public final class SourceRows implements Rows {
-    private final Source source;
+    private final CaptureSource source;
     private final List<String> names;
     private final List<Type> types;
     private long number;
 
-    public SourceRows(Source source, List<Source.Field> fields) {
+    public SourceRows(CaptureSource source, List<CaptureSource.Field> fields) {
         this.source = source;
-        names = fields.stream().map(Source.Field::name).toList();
-        types = fields.stream().map(Source.Field::type).toList();
+        names = fields.stream().map(CaptureSource.Field::name).toList();
+        types = fields.stream().map(CaptureSource.Field::type).toList();
     }
 
     @Override
@@ -39,10 +39,10 @@ public final class SourceRows implements Rows {
     private static Object cell(Type type, String text) {
         return switch (type) {
             case TEXT -> text;
-            case INTEGER, DECIMAL -> Cell.number(text);
-            case BOOLEAN -> Cell.bool(text.equals("true"));
-            case TIMESTAMP, DATE -> Cell.time(text);
-            case JSON -> Cell.json(text);
+            case INTEGER, DECIMAL -> TypedCell.number(text);
+            case BOOLEAN -> TypedCell.bool(text.equals("true"));
+            case TIMESTAMP, DATE -> TypedCell.time(text);
+            case JSON -> TypedCell.json(text);
         };
     }
 

@@ -9,14 +9,14 @@ import dev.tidemark.definition.FileSettings;
 import dev.tidemark.definition.Input;
 import dev.tidemark.definition.Type;
 import dev.tidemark.definition.Words;
-import dev.tidemark.definition.yaml.DefinitionReader;
 import dev.tidemark.ingest.capture.SourceRows;
-import dev.tidemark.ingest.file.Content;
+import dev.tidemark.ingest.file.FileContent;
 import dev.tidemark.ingest.file.Format;
 import dev.tidemark.ingest.file.Row;
 import dev.tidemark.ingest.file.Rows;
-import dev.tidemark.ingest.value.Question;
-import dev.tidemark.store.capture.Source;
+import dev.tidemark.ingest.value.Ambiguity;
+import dev.tidemark.store.capture.CaptureSource;
+import dev.tidemark.yaml.DefinitionReader;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -50,9 +50,9 @@ public final class Draft {
     }
 
     /** Adds an input for each set of files that have the same columns. */
-    public void addFiles(List<Content> files) {
+    public void addFiles(List<FileContent> files) {
         Map<Set<String>, List<Sample.Part>> byColumns = new LinkedHashMap<>();
-        for (Content file : files) {
+        for (FileContent file : files) {
             Format format = Format.of(file, settings);
             Sample.Part part = new Sample.Part(file.name(), () -> format.open(file, settings, List.of()));
             try (Rows rows = part.open().get()) {
@@ -70,16 +70,16 @@ public final class Draft {
                     .replaceFirst("(\\.\\w{2,7})?(\\.gz)?$", "")
                     .replaceAll("^[\\d_ .-]+|[\\d_ .()-]+$", "");
             Sample sample = new Sample(parts, Map.of(), settings.nulls());
-            InputDraft input = new InputDraft(Spell.name(stem, "data", taken), sample, asDimensions, null, List.of());
+            InputDraft input = new InputDraft(Quoting.name(stem, "data", taken), sample, asDimensions, null, List.of());
             boolean hasBadRows = add(input, true);
             fetches.add("tidemark load " + input.name + " "
-                    + parts.stream().map(part -> Spell.shell(part.name())).collect(joining(" "))
+                    + parts.stream().map(part -> Quoting.shell(part.name())).collect(joining(" "))
                     + (hasBadRows ? " --quarantine" : ""));
         }
     }
 
     /** Adds an input that captures a table. */
-    public void addTable(Capture table, Source source) {
+    public void addTable(Capture table, CaptureSource source) {
         List<String> key = source.primaryKey();
         Map<String, Type> types = new HashMap<>();
         source.fields().forEach(field -> types.put(field.name(), field.type()));
@@ -87,7 +87,7 @@ public final class Draft {
             source.sample(key, Sample.MOST_ROWS / 10);
             return new SourceRows(source, source.fields());
         });
-        String name = Spell.name(table.source().replaceFirst("(?s).*\\.", ""), "data", taken);
+        String name = Quoting.name(table.source().replaceFirst("(?s).*\\.", ""), "data", taken);
         InputDraft input = new InputDraft(name, new Sample(List.of(part), types, List.of()), asDimensions, table, key);
         add(input, input.isStream());
         fetches.add("tidemark capture");
@@ -99,7 +99,7 @@ public final class Draft {
         Input checked = DefinitionReader.read(
                         "the draft", kind + "s:\n" + input.yaml(fileSettings(null, false)), NO_EXPRESSIONS)
                 .input(input.name);
-        Trial trial = tryIt ? new Trial(checked, input.sample) : null;
+        SampleLoad trial = tryIt ? new SampleLoad(checked, input.sample) : null;
         (input.isStream() ? streams : dimensions).append(input.yaml(fileSettings(trial, input.sample.isLocal())));
         summary.add(kind + " " + input.name + ": "
                 + Words.count(checked.columns().size(), "column")
@@ -121,21 +121,21 @@ public final class Draft {
     }
 
     /** The settings that were given, and the conventions that these files showed, which a smaller one may not. */
-    private List<String> fileSettings(@Nullable Trial trial, boolean isLocal) {
+    private List<String> fileSettings(@Nullable SampleLoad trial, boolean isLocal) {
         List<String> lines = new ArrayList<>();
         if (settings.encoding() != null) {
-            lines.add("encoding: " + Spell.yaml(settings.encoding().name()));
+            lines.add("encoding: " + Quoting.yaml(settings.encoding().name()));
         }
         if (settings.separator() != null) {
-            lines.add("separator: " + Spell.yaml(settings.separator().toString()));
+            lines.add("separator: " + Quoting.yaml(settings.separator().toString()));
         }
         if (settings.sheet() != null) {
-            lines.add("sheet: " + Spell.yaml(settings.sheet()));
+            lines.add("sheet: " + Quoting.yaml(settings.sheet()));
         }
         if (!settings.nulls().isEmpty()) {
-            lines.add("nulls: " + settings.nulls().stream().map(Spell::yaml).toList());
+            lines.add("nulls: " + settings.nulls().stream().map(Quoting::yaml).toList());
         }
-        for (Question question : Question.values()) {
+        for (Ambiguity question : Ambiguity.values()) {
             Optional.ofNullable(question.settledBy(settings))
                     .map(question::value)
                     .or(() -> Optional.ofNullable(trial)
@@ -175,7 +175,7 @@ public final class Draft {
     /** The commands that lead to a result, once the definition is in this file. */
     public List<String> nextSteps(String file) {
         List<String> steps = new ArrayList<>();
-        steps.add("tidemark apply" + (file.equals("tidemark.yaml") ? "" : " " + Spell.shell(file)));
+        steps.add("tidemark apply" + (file.equals("tidemark.yaml") ? "" : " " + Quoting.shell(file)));
         steps.addAll(fetches);
         if (!pipelines.isEmpty()) {
             steps.add("tidemark run");

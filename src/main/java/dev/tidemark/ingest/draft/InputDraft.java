@@ -150,9 +150,9 @@ final class InputDraft {
 
     private void captureRoles(Capture source) {
         roles.add("capture:");
-        roles.add("  table: " + Spell.yaml(source.source()));
+        roles.add("  table: " + Quoting.yaml(source.source()));
         if (source.databaseVariable() != null) {
-            roles.add("  database_env: " + Spell.yaml(source.databaseVariable()));
+            roles.add("  database_env: " + Quoting.yaml(source.databaseVariable()));
         }
     }
 
@@ -160,7 +160,7 @@ final class InputDraft {
     String yaml(List<String> fileSettings) {
         List<String> lines = new ArrayList<>();
         lines.add("# From " + Words.count(sample.rows(), "row") + " of "
-                + Spell.comment(sample.parts.get(0).name())
+                + Quoting.comment(sample.parts.get(0).name())
                 + (sample.parts.size() > 1 ? " and " + Words.count(sample.parts.size() - 1, "more file") : "") + ".");
         lines.addAll(roles);
         if (times().findAny().isPresent()) {
@@ -179,8 +179,10 @@ final class InputDraft {
 
     private static String declaration(Profile column) {
         String details = (column.format() == null ? "" : ", format: " + column.format())
-                + (column.header.equals(column.name) ? "" : ", header: " + Spell.yaml(column.header));
+                + (column.header.equals(column.name) ? "" : ", header: " + Quoting.yaml(column.header));
         return column.name + ": " + (details.isEmpty() ? column.type() : "{type: " + column.type() + details + "}")
-                + column.remark().map(remark -> "  # " + Spell.comment(remark)).orElse("");
+                + column.remark()
+                        .map(remark -> "  # " + Quoting.comment(remark))
+                        .orElse("");
     }
 }

@@ -16,17 +16,17 @@ final class PipelineDraft {
 
     final String name;
     private final InputDraft stream;
-    private final Trial trial;
+    private final SampleLoad trial;
     private final String window;
 
-    PipelineDraft(InputDraft stream, Input input, Trial trial, Set<String> taken) {
+    PipelineDraft(InputDraft stream, Input input, SampleLoad trial, Set<String> taken) {
         this.stream = stream;
         this.trial = trial;
         boolean isDaily = ((EventStream) input).time().type() == Type.DATE || trial.span() > 3 * Micros.DAY;
         String unit = isDaily ? "day" : trial.span() > 2 * HOUR || trial.span() == 0 ? "hour" : "minute";
         window = isDaily ? "{type: calendar, unit: day, zone: UTC}" : "{type: tumbling, size: 1" + unit.charAt(0) + "}";
         String wish = stream.name + "_per_" + unit;
-        name = taken.add(wish) ? wish : Spell.name(wish, wish, taken);
+        name = taken.add(wish) ? wish : Quoting.name(wish, wish, taken);
     }
 
     String yaml() {

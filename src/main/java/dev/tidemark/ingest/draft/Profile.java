@@ -5,13 +5,13 @@ import static java.util.Objects.requireNonNull;
 import com.dynatrace.hash4j.hashing.Hashing;
 import dev.tidemark.definition.Type;
 import dev.tidemark.definition.Words;
-import dev.tidemark.ingest.value.Cell;
 import dev.tidemark.ingest.value.Dates;
 import dev.tidemark.ingest.value.Dialect;
 import dev.tidemark.ingest.value.JsonText;
 import dev.tidemark.ingest.value.Numbers;
 import dev.tidemark.ingest.value.Readings;
 import dev.tidemark.ingest.value.Spelling;
+import dev.tidemark.ingest.value.TypedCell;
 import java.math.BigDecimal;
 import java.util.HashSet;
 import java.util.List;
@@ -76,13 +76,13 @@ final class Profile {
             tracked++;
             distinct.add(Hashing.komihash5_0().hashCharsToLong(text));
         }
-        Cell.Kind kind = cell instanceof Cell known ? known.kind() : null;
-        hasJson |= kind == Cell.Kind.JSON;
+        TypedCell.Kind kind = cell instanceof TypedCell known ? known.kind() : null;
+        hasJson |= kind == TypedCell.Kind.JSON;
         boolean isSpelled = kind == null && (dialect == Dialect.COMMAS || dialect == Dialect.LOCAL);
-        if (!(kind == Cell.Kind.NUMBER || isSpelled) || !addNumber(plain, isSpelled)) {
+        if (!(kind == TypedCell.Kind.NUMBER || isSpelled) || !addNumber(plain, isSpelled)) {
             firstNotANumber = firstNotANumber == null ? text : firstNotANumber;
         }
-        if (booleans + 1 == values && (kind == Cell.Kind.BOOLEAN || isSpelled)) {
+        if (booleans + 1 == values && (kind == TypedCell.Kind.BOOLEAN || isSpelled)) {
             addBoolean(plain);
         }
         if (values - times <= 100 + values / TIME_TOLERANCE

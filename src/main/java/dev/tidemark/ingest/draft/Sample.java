@@ -69,7 +69,7 @@ final class Sample {
                 throw TidemarkException.input(parts.get(0).name() + " has more than the limit of "
                         + Words.count(MOST_COLUMNS, "column") + ". Write the definition with those that you need.");
             }
-            String name = Spell.name(header, "column_" + (profiles.size() + 1), taken);
+            String name = Quoting.name(header, "column_" + (profiles.size() + 1), taken);
             boolean mayBeKey = (profiles.size() < 2 || Profile.isIdName(name)) && keys++ < MOST_KEYS;
             return new Profile(header, name, declared.get(header), mayBeKey);
         });
@@ -81,7 +81,7 @@ final class Sample {
 
     /** A name for a column that the source lacks. */
     String newName(String wish) {
-        return Spell.name(wish, wish, taken);
+        return Quoting.name(wish, wish, taken);
     }
 
     long rows() {

@@ -7,9 +7,9 @@ import de.siegmar.fastcsv.reader.FieldMismatchStrategy;
 import dev.tidemark.TidemarkException;
 import dev.tidemark.definition.Words;
 import dev.tidemark.ingest.value.BadCell;
-import dev.tidemark.ingest.value.Cell;
 import dev.tidemark.ingest.value.Dialect;
 import dev.tidemark.ingest.value.Limits;
+import dev.tidemark.ingest.value.TypedCell;
 import java.io.IOException;
 import java.io.Reader;
 import java.io.StringReader;
@@ -30,12 +30,12 @@ final class CsvGrid implements Grid {
     private static final List<Character> SEPARATORS = List.of(',', ';', '\t', '|');
     private static final Pattern HINT = Pattern.compile("\"?sep=([^\"\\r\\n])\"?[\\r\\n]");
 
-    private final Text text;
+    private final TextFile text;
     private final Cells cells = new Cells();
     private final CsvReader<Line> reader;
     private final Iterator<Line> lines;
 
-    private CsvGrid(Text text, Reader characters, char separator, boolean padded) {
+    private CsvGrid(TextFile text, Reader characters, char separator, boolean padded) {
         this.text = text;
         reader = CsvReader.builder()
                 .fieldSeparator(separator)
@@ -49,7 +49,7 @@ final class CsvGrid implements Grid {
     }
 
     /** The table in a text, under the separator that gives it the best header. */
-    static Rows table(Text text, @Nullable Character declared, List<String> wanted) throws IOException {
+    static Rows table(TextFile text, @Nullable Character declared, List<String> wanted) throws IOException {
         String sample = text.sample(SAMPLE_BYTES);
         Matcher hint = HINT.matcher(sample);
         List<Character> separators = declared != null
@@ -84,7 +84,7 @@ final class CsvGrid implements Grid {
     }
 
     /** Where no header fits, a broken first line says more than the names that are missing. */
-    private static void requireText(Text text, String sample, char separator) throws IOException {
+    private static void requireText(TextFile text, String sample, char separator) throws IOException {
         if (sample.chars().limit(1024).filter(c -> c < '\t').count() > 8) {
             throw TidemarkException.input(
                     text.name() + " is not text. Tidemark reads CSV, TSV, JSON, JSON Lines, xlsx and Parquet.");
@@ -104,7 +104,7 @@ final class CsvGrid implements Grid {
                         || sample.lines().limit(1).anyMatch(header -> header.contains(separator + " ")));
     }
 
-    private static List<Line> sample(Text text, String sample, char separator) {
+    private static List<Line> sample(TextFile text, String sample, char separator) {
         List<Line> lines = new ArrayList<>();
         try (CsvGrid grid = new CsvGrid(text, new StringReader(sample), separator, isPadded(sample, separator))) {
             for (Line line = grid.next(); line != null && lines.size() < Header.SAMPLE_ROWS; line = grid.next()) {
@@ -154,7 +154,7 @@ final class CsvGrid implements Grid {
         try {
             reader.close();
         } catch (IOException failure) {
-            throw Content.unreadable(text.name(), failure);
+            throw FileContent.unreadable(text.name(), failure);
         }
     }
 
@@ -197,7 +197,7 @@ final class CsvGrid implements Grid {
             }
             String cell = from == to ? null : new String(buffer, from, to - from);
             cells[index] = cell != null && from > offset && buffer[from] == '"'
-                    ? Cell.unreadable(cell, "has a space before its opening quote. Remove the space")
+                    ? TypedCell.unreadable(cell, "has a space before its opening quote. Remove the space")
                     : cell;
         }
 

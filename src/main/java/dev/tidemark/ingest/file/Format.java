@@ -19,7 +19,7 @@ public enum Format {
             Pattern.compile("(?://[^\\n]*+\\s*+){0,20}(?:\\{\\s*[\"}]|\\[\\s*(?:\\{|]\\s*$))");
     private static final Pattern JSON_NAME = Pattern.compile("(?is).*\\.(json|jsonl|ndjson)(\\.gz)?");
 
-    public static Format of(Content content, FileSettings settings) {
+    public static Format of(FileContent content, FileSettings settings) {
         try {
             byte[] head = content.head(HEAD);
             String magic = HexFormat.of().formatHex(head, 0, Math.min(head.length, 4));
@@ -37,13 +37,14 @@ public enum Format {
                 throw TidemarkException.input(
                         content.name() + " is compressed, but not with gzip. Unpack it, or pipe it to 'load NAME -'.");
             }
-            String start = new Text(content, settings.encoding()).sample(HEAD).stripLeading();
+            String start =
+                    new TextFile(content, settings.encoding()).sample(HEAD).stripLeading();
             return JSON_START.matcher(start).lookingAt()
                             || JSON_NAME.matcher(content.name()).matches()
                     ? JSON
                     : CSV;
         } catch (IOException failure) {
-            throw Content.unreadable(content.name(), failure);
+            throw FileContent.unreadable(content.name(), failure);
         }
     }
 
@@ -52,16 +53,16 @@ public enum Format {
      *
      * @param wanted the names by which to know the header, the separator and the sheet; none to go by their shapes
      */
-    public Rows open(Content content, FileSettings settings, List<String> wanted) {
+    public Rows open(FileContent content, FileSettings settings, List<String> wanted) {
         try {
             return switch (this) {
-                case CSV -> CsvGrid.table(new Text(content, settings.encoding()), settings.separator(), wanted);
-                case JSON -> JsonRows.table(new Text(content, settings.encoding()), wanted);
+                case CSV -> CsvGrid.table(new TextFile(content, settings.encoding()), settings.separator(), wanted);
+                case JSON -> JsonRows.table(new TextFile(content, settings.encoding()), wanted);
                 case XLSX -> Workbook.table(content, settings.sheet(), wanted);
                 case PARQUET -> new ParquetRows(content);
             };
         } catch (IOException failure) {
-            throw Content.unreadable(content.name(), failure);
+            throw FileContent.unreadable(content.name(), failure);
         }
     }
 }

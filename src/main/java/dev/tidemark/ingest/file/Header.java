@@ -29,7 +29,7 @@ record Header(Grid.Line line, int score, int width, List<Grid.Line> above) {
         for (int i = 0; i < Math.min(sample.size(), Limits.HEADER_ROWS); i++) {
             int score = wanted.isEmpty()
                     ? shapeScore(sample, i)
-                    : new Names(sample.get(i).texts()).count(wanted);
+                    : new ColumnNames(sample.get(i).texts()).count(wanted);
             if (score > bestScore) {
                 best = i;
                 bestScore = score;

@@ -4,10 +4,10 @@ import static java.util.Objects.requireNonNull;
 
 import dev.tidemark.TidemarkException;
 import dev.tidemark.definition.Words;
-import dev.tidemark.ingest.value.Cell;
 import dev.tidemark.ingest.value.Dialect;
 import dev.tidemark.ingest.value.JsonText;
 import dev.tidemark.ingest.value.Limits;
+import dev.tidemark.ingest.value.TypedCell;
 import java.io.IOException;
 import java.io.Reader;
 import java.util.ArrayList;
@@ -21,7 +21,7 @@ import tools.jackson.core.JsonToken;
 final class JsonRows implements Rows {
     private static final int SAMPLE_BYTES = 1 << 20;
 
-    private final Text text;
+    private final TextFile text;
     private final Reader reader;
     private final @Nullable JsonParser document;
     private final char[] buffer = new char[1 << 16];
@@ -32,7 +32,7 @@ final class JsonRows implements Rows {
     private boolean inArray;
     private List<String> lastNames = List.of();
 
-    private JsonRows(Text text) throws IOException {
+    private JsonRows(TextFile text) throws IOException {
         this.text = text;
         boolean byLine = isByLine(text.sample(SAMPLE_BYTES));
         reader = text.open();
@@ -40,13 +40,13 @@ final class JsonRows implements Rows {
     }
 
     /** Refuses a file that is one object around its rows, as an API's reply often is, unless it is itself a row. */
-    static Rows table(Text text, List<String> wanted) throws IOException {
+    static Rows table(TextFile text, List<String> wanted) throws IOException {
         try (JsonRows rows = new JsonRows(text)) {
             Row first = rows.next();
             boolean isAlone = first != null && !rows.inArray && rows.next() == null;
-            if (first != null && isAlone && (wanted.isEmpty() || new Names(first.names()).count(wanted) == 0)) {
+            if (first != null && isAlone && (wanted.isEmpty() || new ColumnNames(first.names()).count(wanted) == 0)) {
                 for (int i = 0; i < first.names().size(); i++) {
-                    if (first.cell(i) instanceof Cell cell && cell.text().startsWith("[{")) {
+                    if (first.cell(i) instanceof TypedCell cell && cell.text().startsWith("[{")) {
                         throw TidemarkException.input(text.name() + " is one object, with its rows under the key "
                                 + Words.quote(first.names().get(i)) + ". Take that array out, for example with jq.");
                     }
@@ -165,10 +165,10 @@ final class JsonRows implements Rows {
 
     private static @Nullable Object cell(JsonParser parser) {
         return switch (parser.currentToken()) {
-            case START_OBJECT, START_ARRAY -> Cell.json(JsonText.copy(parser));
+            case START_OBJECT, START_ARRAY -> TypedCell.json(JsonText.copy(parser));
             case VALUE_NUMBER_INT, VALUE_NUMBER_FLOAT ->
-                parser.getString().equals("NaN") ? null : Cell.number(parser.getString());
-            case VALUE_TRUE, VALUE_FALSE -> Cell.bool(parser.getBooleanValue());
+                parser.getString().equals("NaN") ? null : TypedCell.number(parser.getString());
+            case VALUE_TRUE, VALUE_FALSE -> TypedCell.bool(parser.getBooleanValue());
             case VALUE_NULL -> null;
             default -> parser.getString();
         };
@@ -193,7 +193,7 @@ final class JsonRows implements Rows {
         try {
             reader.close();
         } catch (IOException failure) {
-            throw Content.unreadable(text.name(), failure);
+            throw FileContent.unreadable(text.name(), failure);
         }
     }
 }

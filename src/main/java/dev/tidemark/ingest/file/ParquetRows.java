@@ -33,7 +33,7 @@ final class ParquetRows implements Rows {
     private long leftInGroup;
     private long number;
 
-    ParquetRows(Content content) throws IOException {
+    ParquetRows(FileContent content) throws IOException {
         file = content.name();
         try {
             reader = ParquetFileReader.open(
@@ -117,7 +117,7 @@ final class ParquetRows implements Rows {
         try {
             reader.close();
         } catch (IOException failure) {
-            throw Content.unreadable(file, failure);
+            throw FileContent.unreadable(file, failure);
         }
     }
 }

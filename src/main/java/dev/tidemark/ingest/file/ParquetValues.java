@@ -3,8 +3,8 @@ package dev.tidemark.ingest.file;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.tidemark.definition.Micros;
-import dev.tidemark.ingest.value.Cell;
 import dev.tidemark.ingest.value.JsonText;
+import dev.tidemark.ingest.value.TypedCell;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
@@ -40,12 +40,12 @@ final class ParquetValues {
         return group.getFieldRepetitionCount(field) == 0 ? null : value(group, field, 0);
     }
 
-    private static Cell array(Group group, int field, Element element) {
+    private static TypedCell array(Group group, int field, Element element) {
         StringJoiner items = new StringJoiner(",", "[", "]");
         for (int i = 0; i < group.getFieldRepetitionCount(field); i++) {
             items.add(JsonText.of(element.at(i)));
         }
-        return Cell.json(items.toString());
+        return TypedCell.json(items.toString());
     }
 
     private interface Element {
@@ -61,7 +61,7 @@ final class ParquetValues {
         PrimitiveType primitive = type.asPrimitiveType();
         LogicalTypeAnnotation logical = type.getLogicalTypeAnnotation();
         return switch (primitive.getPrimitiveTypeName()) {
-            case BOOLEAN -> Cell.bool(group.getBoolean(field, index));
+            case BOOLEAN -> TypedCell.bool(group.getBoolean(field, index));
             case INT32 -> integer(group.getInteger(field, index), logical, true);
             case INT64 -> integer(group.getLong(field, index), logical, false);
             case FLOAT -> floating(NumberOutput.toString(group.getFloat(field, index), true));
@@ -71,7 +71,7 @@ final class ParquetValues {
         };
     }
 
-    private static Cell nested(Group group, GroupType type) {
+    private static TypedCell nested(Group group, GroupType type) {
         LogicalTypeAnnotation logical = type.getLogicalTypeAnnotation();
         if (logical instanceof LogicalTypeAnnotation.ListLogicalTypeAnnotation) {
             Type item = type.getType(0);
@@ -91,28 +91,29 @@ final class ParquetValues {
                 members.add(JsonText.quote(type.getFieldName(i)) + ":" + JsonText.of(field(group, i)));
             }
         }
-        return Cell.json(members.toString());
+        return TypedCell.json(members.toString());
     }
 
-    private static Cell integer(long value, @Nullable LogicalTypeAnnotation logical, boolean isNarrow) {
+    private static TypedCell integer(long value, @Nullable LogicalTypeAnnotation logical, boolean isNarrow) {
         if (logical instanceof LogicalTypeAnnotation.DecimalLogicalTypeAnnotation decimal) {
-            return Cell.number(BigDecimal.valueOf(value, decimal.getScale()).toPlainString());
+            return TypedCell.number(
+                    BigDecimal.valueOf(value, decimal.getScale()).toPlainString());
         }
         if (logical instanceof LogicalTypeAnnotation.DateLogicalTypeAnnotation) {
-            return Cell.time(LocalDate.ofEpochDay(value).toString());
+            return TypedCell.time(LocalDate.ofEpochDay(value).toString());
         }
         if (logical instanceof LogicalTypeAnnotation.TimestampLogicalTypeAnnotation timestamp) {
             String utc = instant(value, timestamp.getUnit()).toString();
-            return Cell.time(timestamp.isAdjustedToUTC() ? utc : utc.substring(0, utc.length() - 1));
+            return TypedCell.time(timestamp.isAdjustedToUTC() ? utc : utc.substring(0, utc.length() - 1));
         }
         if (logical instanceof LogicalTypeAnnotation.TimeLogicalTypeAnnotation time) {
-            return Cell.time(DateTimeFormatter.ISO_LOCAL_TIME.format(
+            return TypedCell.time(DateTimeFormatter.ISO_LOCAL_TIME.format(
                     LocalTime.ofInstant(instant(value, time.getUnit()), ZoneOffset.UTC)));
         }
         if (logical instanceof LogicalTypeAnnotation.IntLogicalTypeAnnotation whole && !whole.isSigned()) {
-            return Cell.number(isNarrow ? Integer.toUnsignedString((int) value) : Long.toUnsignedString(value));
+            return TypedCell.number(isNarrow ? Integer.toUnsignedString((int) value) : Long.toUnsignedString(value));
         }
-        return Cell.number(Long.toString(value));
+        return TypedCell.number(Long.toString(value));
     }
 
     private static Instant instant(long count, LogicalTypeAnnotation.TimeUnit unit) {
@@ -124,27 +125,28 @@ final class ParquetValues {
     }
 
     /** Takes the shortest digits that give the same binary number. NaN is how data frames write NULL. */
-    private static @Nullable Cell floating(String digits) {
+    private static @Nullable TypedCell floating(String digits) {
         if (digits.equals("NaN")) {
             return null;
         }
-        return Cell.number(
+        return TypedCell.number(
                 digits.endsWith("Infinity")
                         ? digits
                         : new BigDecimal(digits).stripTrailingZeros().toPlainString());
     }
 
     /** Nanoseconds of the day and a Julian day, in UTC, as Spark and Hive write a timestamp. */
-    private static Cell legacyTime(Binary value) {
+    private static TypedCell legacyTime(Binary value) {
         ByteBuffer bytes = ByteBuffer.wrap(value.getBytes()).order(ByteOrder.LITTLE_ENDIAN);
         long nanos = bytes.getLong();
-        return Cell.time(Instant.ofEpochSecond((bytes.getInt() - JULIAN_EPOCH_DAY) * 86_400, nanos)
+        return TypedCell.time(Instant.ofEpochSecond((bytes.getInt() - JULIAN_EPOCH_DAY) * 86_400, nanos)
                 .toString());
     }
 
     private static Object bytes(Binary value, @Nullable LogicalTypeAnnotation logical) {
         if (logical instanceof LogicalTypeAnnotation.DecimalLogicalTypeAnnotation decimal) {
-            return Cell.number(new BigDecimal(new BigInteger(value.getBytes()), decimal.getScale()).toPlainString());
+            return TypedCell.number(
+                    new BigDecimal(new BigInteger(value.getBytes()), decimal.getScale()).toPlainString());
         }
         ByteBuffer bytes = value.toByteBuffer();
         if (logical instanceof LogicalTypeAnnotation.UUIDLogicalTypeAnnotation) {
@@ -155,12 +157,13 @@ final class ParquetValues {
                 && !isJson
                 && !(logical instanceof LogicalTypeAnnotation.StringLogicalTypeAnnotation)
                 && !(logical instanceof LogicalTypeAnnotation.EnumLogicalTypeAnnotation)) {
-            return Cell.unreadable(hex(value), "has the Parquet type " + logical + ". Export it as a number or text");
+            return TypedCell.unreadable(
+                    hex(value), "has the Parquet type " + logical + ". Export it as a number or text");
         }
         try {
             return UTF_8.newDecoder().decode(bytes).toString();
         } catch (CharacterCodingException binary) {
-            return Cell.unreadable(hex(value), "is binary, not UTF-8 text. Export it as hexadecimal or Base64");
+            return TypedCell.unreadable(hex(value), "is binary, not UTF-8 text. Export it as hexadecimal or Base64");
         }
     }
 

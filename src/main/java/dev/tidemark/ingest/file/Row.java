@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param line where it starts, from 1
  * @param names of its cells; rows with the same names share one list
- * @param cells each a {@link String}, a {@link dev.tidemark.ingest.value.Cell} or null
+ * @param cells each a {@link String}, a {@link dev.tidemark.ingest.value.TypedCell} or null
  * @param fault why the cells cannot be trusted to belong to the names, if so
  */
 public record Row(

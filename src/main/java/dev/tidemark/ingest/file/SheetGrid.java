@@ -1,8 +1,8 @@
 package dev.tidemark.ingest.file;
 
 import dev.tidemark.TidemarkException;
-import dev.tidemark.ingest.value.Cell;
 import dev.tidemark.ingest.value.Limits;
+import dev.tidemark.ingest.value.TypedCell;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.math.MathContext;
@@ -92,16 +92,16 @@ final class SheetGrid implements Grid {
         Object value = cell.getValue();
         String raw = Objects.toString(cell.getRawValue(), "");
         if (cell.getType() == CellType.ERROR || (cell.getType() == CellType.FORMULA && raw.matches("#[A-Z/0]+[!?]?"))) {
-            return raw.equals("#N/A") ? raw : Cell.unreadable(raw, "is a spreadsheet's error");
+            return raw.equals("#N/A") ? raw : TypedCell.unreadable(raw, "is a spreadsheet's error");
         }
         if (value instanceof BigDecimal number) {
             return number(number, cell);
         }
         if (value instanceof Boolean flag) {
-            return Cell.bool(flag);
+            return TypedCell.bool(flag);
         }
         if (value == null && cell.getFormula() != null) {
-            return Cell.unreadable(
+            return TypedCell.unreadable(
                     "=" + cell.getFormula(), "is a formula that was never calculated. Open the workbook, and save it");
         }
         String text = Objects.toString(value, "").strip();
@@ -113,25 +113,25 @@ final class SheetGrid implements Grid {
                 .replaceAll(code -> Matcher.quoteReplacement(Character.toString(Integer.parseInt(code.group(1), 16))));
     }
 
-    private Cell number(BigDecimal number, org.dhatim.fastexcel.reader.Cell cell) {
+    private TypedCell number(BigDecimal number, org.dhatim.fastexcel.reader.Cell cell) {
         String format = Objects.toString(cell.getDataFormatString(), "");
         int id = Objects.requireNonNullElse(cell.getDataFormatId(), 0);
         Shown shown = formats.computeIfAbsent(id + format, key -> shown(id, format));
         if (Math.abs((long) number.scale()) > Limits.DIGITS) {
-            return Cell.number(number.toString());
+            return TypedCell.number(number.toString());
         }
         if (shown != Shown.NUMBER) {
             return time(number, shown);
         }
         if (number.scale() < 0 && number.precision() - number.scale() > KEPT.getPrecision()) {
-            return Cell.unreadable(
+            return TypedCell.unreadable(
                     number.toString(), "has more than the 15 digits that a spreadsheet keeps. Store it as text");
         }
         String text = (number.scale() > 0 ? number.round(KEPT).stripTrailingZeros() : number).toPlainString();
         boolean isCode = format.matches("0{2,}") && text.matches("\\d+");
         return isCode && text.length() < format.length()
-                ? new Cell(Cell.Kind.NUMBER, format.substring(text.length()) + text, "")
-                : Cell.number(text);
+                ? new TypedCell(TypedCell.Kind.NUMBER, format.substring(text.length()) + text, "")
+                : TypedCell.number(text);
     }
 
     private static Shown shown(int id, String format) {
@@ -146,9 +146,9 @@ final class SheetGrid implements Grid {
     }
 
     /** Rounded to the millisecond, which is all that a spreadsheet keeps. */
-    private Cell time(BigDecimal serial, Shown shown) {
+    private TypedCell time(BigDecimal serial, Shown shown) {
         if (serial.signum() < 0 || serial.compareTo(BigDecimal.valueOf(LAST_SERIAL)) >= 0) {
-            return Cell.unreadable(serial.toPlainString(), "is formatted as a date, but is outside the calendar");
+            return TypedCell.unreadable(serial.toPlainString(), "is formatted as a date, but is outside the calendar");
         }
         long millis = serial.multiply(BigDecimal.valueOf(DAY_MILLIS))
                 .setScale(0, RoundingMode.HALF_UP)
@@ -157,12 +157,12 @@ final class SheetGrid implements Grid {
         LocalTime time = LocalTime.ofNanoOfDay(millis % DAY_MILLIS * 1_000_000);
         String clock = DateTimeFormatter.ISO_LOCAL_TIME.format(time);
         if (day == 0 || (shown == Shown.TIME && day < 10_000)) {
-            return Cell.time(day == 0 ? clock : (24 * day + time.getHour()) + clock.substring(2));
+            return TypedCell.time(day == 0 ? clock : (24 * day + time.getHour()) + clock.substring(2));
         }
         LocalDate date = book.isDate1904()
                 ? LocalDate.of(1904, 1, 1).plusDays(day)
                 : LocalDate.of(1899, 12, day < PHANTOM_DAY ? 31 : 30).plusDays(day);
-        return Cell.time(time.equals(LocalTime.MIDNIGHT) ? date.toString() : date + "T" + clock);
+        return TypedCell.time(time.equals(LocalTime.MIDNIGHT) ? date.toString() : date + "T" + clock);
     }
 
     @Override
@@ -173,7 +173,7 @@ final class SheetGrid implements Grid {
                 book.close();
             }
         } catch (IOException failure) {
-            throw Content.unreadable(file, failure);
+            throw FileContent.unreadable(file, failure);
         }
     }
 }

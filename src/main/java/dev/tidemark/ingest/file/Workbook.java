@@ -26,7 +26,7 @@ final class Workbook {
 
     private Workbook() {}
 
-    static Rows table(Content content, @Nullable String sheetName, List<String> wanted) throws IOException {
+    static Rows table(FileContent content, @Nullable String sheetName, List<String> wanted) throws IOException {
         File file = content.file().toFile();
         measure(content.name(), file);
         ReadableWorkbook book;

@@ -38,11 +38,11 @@ public final class CellParser {
             return null;
         }
         String text = cell.toString();
-        Cell.Kind kind = cell instanceof Cell known ? known.kind() : null;
+        TypedCell.Kind kind = cell instanceof TypedCell known ? known.kind() : null;
         if (!nulls.isEmpty() && nulls.contains(text)) {
             return null;
         }
-        if (cell instanceof Cell known && kind == Cell.Kind.UNREADABLE) {
+        if (cell instanceof TypedCell known && kind == TypedCell.Kind.UNREADABLE) {
             throw new BadCell(known.fault());
         }
         if (text.length() > Limits.CELL_CHARACTERS) {
@@ -63,19 +63,19 @@ public final class CellParser {
             case INTEGER -> integer(plain, kind);
             case DECIMAL -> decimal(plain, kind);
             case BOOLEAN -> bool(plain);
-            default -> times.parse(plain, kind == Cell.Kind.TIME);
+            default -> times.parse(plain, kind == TypedCell.Kind.TIME);
         };
     }
 
     private @Nullable String json(Object cell, String text) {
-        if (dialect == Dialect.JSON || cell instanceof Cell) {
+        if (dialect == Dialect.JSON || cell instanceof TypedCell) {
             return JsonText.checked(JsonText.of(cell));
         }
         String stripped = text.strip();
         return Spelling.isNull(stripped) && !stripped.equals("null") ? null : JsonText.checked(stripped);
     }
 
-    private long integer(String plain, Cell.@Nullable Kind kind) {
+    private long integer(String plain, TypedCell.@Nullable Kind kind) {
         if (Numbers.isSmallInteger(plain)) {
             return Long.parseLong(plain);
         }
@@ -93,9 +93,9 @@ public final class CellParser {
         }
     }
 
-    private BigDecimal decimal(String plain, Cell.@Nullable Kind kind) {
+    private BigDecimal decimal(String plain, TypedCell.@Nullable Kind kind) {
         Readings readings = Numbers.read(plain);
-        if (kind == Cell.Kind.NUMBER && readings.first() != null) {
+        if (kind == TypedCell.Kind.NUMBER && readings.first() != null) {
             return (BigDecimal) readings.first();
         }
         if (kind != null || readings.isEmpty()) {

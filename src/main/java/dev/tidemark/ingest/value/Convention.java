@@ -9,7 +9,7 @@ import java.util.Optional;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** One column's answer to a {@link Question}: from a setting, else from the values that can be read only one way. */
+/** One column's answer to a {@link Ambiguity}: from a setting, else from the values that can be read only one way. */
 public final class Convention {
     /** The file does not settle the question, so none of it can be trusted. The message follows a value. */
     public static final class Unsettled extends RuntimeException {
@@ -18,26 +18,26 @@ public final class Convention {
         }
     }
 
-    private final Question question;
+    private final Ambiguity question;
     private final boolean declared;
-    private final Supplier<Optional<Question.Side>> survey;
-    private Question.@Nullable Side side;
+    private final Supplier<Optional<Ambiguity.Side>> survey;
+    private Ambiguity.@Nullable Side side;
     private boolean surveyed;
 
     /** The survey looks through the whole file for an answer. It is made once, and only if a value needs it. */
-    public Convention(Question question, FileSettings settings, Supplier<Optional<Question.Side>> survey) {
+    public Convention(Ambiguity question, FileSettings settings, Supplier<Optional<Ambiguity.Side>> survey) {
         this.question = question;
         this.survey = survey;
         side = question.settledBy(settings);
         declared = side != null;
     }
 
-    public Question question() {
+    public Ambiguity question() {
         return question;
     }
 
     /** The answer so far. */
-    public Question.@Nullable Side side() {
+    public Ambiguity.@Nullable Side side() {
         return side;
     }
 
@@ -58,11 +58,11 @@ public final class Convention {
             side = survey.get().orElse(null);
         }
         if (side == null && !firstIsStandard) {
-            throw new Unsettled("can be read with " + question.meaning(Question.Side.FIRST) + " or with "
-                    + question.meaning(Question.Side.SECOND) + ", and nothing in the file shows which. "
+            throw new Unsettled("can be read with " + question.meaning(Ambiguity.Side.FIRST) + " or with "
+                    + question.meaning(Ambiguity.Side.SECOND) + ", and nothing in the file shows which. "
                     + question.remedy());
         }
-        Question.Side chosen = side == null ? Question.Side.FIRST : side;
+        Ambiguity.Side chosen = side == null ? Ambiguity.Side.FIRST : side;
         Object value = readings.under(chosen);
         if (value != null) {
             return value;

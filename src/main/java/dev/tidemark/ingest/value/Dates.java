@@ -41,7 +41,7 @@ public final class Dates {
 
     /** The time that a {@link Spelling#plain} text means with the day first, and with the month first. */
     public static Readings read(String plain) {
-        Written iso = Written.iso(plain);
+        ParsedTime iso = ParsedTime.iso(plain);
         if (iso != null) {
             return Readings.certain(iso);
         }
@@ -54,7 +54,7 @@ public final class Dates {
         }
         for (Pattern spelling : CERTAIN) {
             if (date.usePattern(spelling).matches()) {
-                Written written = written(date, "m", "d");
+                ParsedTime written = written(date, "m", "d");
                 return new Readings(written, written);
             }
         }
@@ -66,7 +66,7 @@ public final class Dates {
         return plain.startsWith(".", Numbers.digitsEnd(plain, 0));
     }
 
-    private static @Nullable Written written(Matcher date, String monthGroup, String dayGroup) {
+    private static @Nullable ParsedTime written(Matcher date, String monthGroup, String dayGroup) {
         long timeOfDay = 0;
         ZoneId zone = null;
         if (!date.group("rest").isEmpty()) {
@@ -80,7 +80,7 @@ public final class Dates {
                 return null;
             }
         }
-        return Written.of(
+        return ParsedTime.of(
                 number(date.group("y")), month(date.group(monthGroup)), number(date.group(dayGroup)), timeOfDay, zone);
     }
 
@@ -93,9 +93,9 @@ public final class Dates {
             }
             hour = hour % 12 + (half.equalsIgnoreCase("p") || half.equals("下午") ? 12 : 0);
         }
-        long whole = Written.timeOfDay(hour, number(time.group("m")), number(time.group("s")));
+        long whole = ParsedTime.timeOfDay(hour, number(time.group("m")), number(time.group("s")));
         String fraction = Objects.toString(time.group("f"), "");
-        return whole < 0 ? -1 : whole + Written.fraction(fraction, 0, fraction.length());
+        return whole < 0 ? -1 : whole + ParsedTime.fraction(fraction, 0, fraction.length());
     }
 
     /** An abbreviation such as CST or IST names several zones, and so is none. */

@@ -52,7 +52,7 @@ public final class JsonText {
         if (cell == null) {
             return "null";
         }
-        boolean isBare = cell instanceof Cell known
+        boolean isBare = cell instanceof TypedCell known
                 && switch (known.kind()) {
                     case NUMBER -> Numbers.exact(known.text()) != null;
                     case BOOLEAN, JSON -> true;

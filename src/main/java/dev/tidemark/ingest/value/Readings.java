@@ -3,7 +3,7 @@ package dev.tidemark.ingest.value;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a text means under each side of a {@link Question}; null where it means nothing.
+ * What a text means under each side of a {@link Ambiguity}; null where it means nothing.
  *
  * @param first with a decimal point, or with the day first
  * @param second with a decimal comma, or with the month first
@@ -20,15 +20,15 @@ public record Readings(@Nullable Object first, @Nullable Object second) {
     }
 
     /** The only side under which the text means anything, or null. */
-    public Question.@Nullable Side evidence() {
+    public Ambiguity.@Nullable Side evidence() {
         if ((first == null) == (second == null)) {
             return null;
         }
-        return first != null ? Question.Side.FIRST : Question.Side.SECOND;
+        return first != null ? Ambiguity.Side.FIRST : Ambiguity.Side.SECOND;
     }
 
     @Nullable
-    Object under(Question.Side side) {
-        return side == Question.Side.FIRST ? first : second;
+    Object under(Ambiguity.Side side) {
+        return side == Ambiguity.Side.FIRST ? first : second;
     }
 }

@@ -50,13 +50,13 @@ final class TimeParser {
         if (format != null && !known) {
             return formatted(text, format);
         }
-        Written written = Written.iso(text);
+        ParsedTime written = ParsedTime.iso(text);
         if (written == null) {
             Readings readings = Dates.read(text);
             if (readings.isEmpty()) {
                 throw unreadable(text);
             }
-            written = (Written) order.choose(readings, Dates.isDotted(text));
+            written = (ParsedTime) order.choose(readings, Dates.isDotted(text));
         }
         if (!known && written.zone() == null && written.local() >= HIJRI_FROM && written.local() < HIJRI_TO) {
             throw new BadCell(
@@ -68,7 +68,7 @@ final class TimeParser {
 
     /** ISO 8601 is read beside any format that cannot be mistaken for it. */
     private long formatted(String text, String name) {
-        Written written = null;
+        ParsedTime written = null;
         if (pattern == null) {
             BigDecimal count = Numbers.exact(text);
             if (count != null) {
@@ -78,7 +78,7 @@ final class TimeParser {
             written = byPattern(text, pattern);
         }
         if (written == null && !name.matches("[yu]+-d.*")) {
-            written = Written.iso(text);
+            written = ParsedTime.iso(text);
         }
         if (written == null) {
             throw new BadCell("is not a " + type + " in the format " + name);
@@ -86,12 +86,12 @@ final class TimeParser {
         return value(written);
     }
 
-    private static @Nullable Written byPattern(String text, DateTimeFormatter pattern) {
+    private static @Nullable ParsedTime byPattern(String text, DateTimeFormatter pattern) {
         try {
             TemporalAccessor parts = pattern.parse(text);
             LocalTime time = Objects.requireNonNullElse(parts.query(TemporalQueries.localTime()), LocalTime.MIDNIGHT);
             ZoneId offset = parts.query(TemporalQueries.offset());
-            return new Written(
+            return new ParsedTime(
                     Micros.of(LocalDate.from(parts).atTime(time).toInstant(ZoneOffset.UTC)),
                     offset != null ? offset : parts.query(TemporalQueries.zone()));
         } catch (DateTimeException | ArithmeticException otherwise) {
@@ -108,7 +108,7 @@ final class TimeParser {
         return type == Type.DATE ? day(micros.longValue()) : micros.longValue();
     }
 
-    private long value(Written written) {
+    private long value(ParsedTime written) {
         long instant = written.instant(zone);
         if (!isInRange(instant)) {
             throw new BadCell("lies outside the years 1 to 9999");

@@ -6,9 +6,9 @@ import static java.util.stream.Collectors.joining;
 import dev.tidemark.TidemarkException;
 import dev.tidemark.definition.Column;
 import dev.tidemark.definition.Micros;
-import dev.tidemark.definition.Operation;
 import dev.tidemark.definition.Words;
-import dev.tidemark.store.audit.Sheet;
+import dev.tidemark.model.QueryResult;
+import dev.tidemark.plan.Windowing;
 import dev.tidemark.store.chart.Slice;
 import java.net.URLEncoder;
 import java.time.DateTimeException;
@@ -56,7 +56,7 @@ record Address(String path, Map<String, String> parameters) {
     }
 
     /** The story of a row's window. A group that is NULL is left out, which keeps it apart from empty text. */
-    static Address window(int run, Operation.Windowing windowing, Sheet.Row row) {
+    static Address window(int run, Windowing windowing, QueryResult.Row row) {
         Address address = new Address("/runs/" + run + "/window", Map.of())
                 .with("start", row.get("window_start"))
                 .with("end", row.get("window_end"));

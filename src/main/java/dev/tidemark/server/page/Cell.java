@@ -2,8 +2,8 @@ package dev.tidemark.server.page;
 
 import dev.tidemark.definition.Micros;
 import dev.tidemark.definition.Words;
-import dev.tidemark.store.UserQuery;
-import dev.tidemark.store.audit.Sheet;
+import dev.tidemark.model.Heading;
+import dev.tidemark.model.QueryResult;
 import java.time.Instant;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -37,7 +37,7 @@ public record Cell(
     }
 
     static Cell time(Instant time) {
-        return value(UserQuery.Kind.TIMESTAMP, time.toString());
+        return value(Heading.Kind.TIMESTAMP, time.toString());
     }
 
     static Cell time(long micros) {
@@ -55,7 +55,7 @@ public record Cell(
                         });
     }
 
-    static Cell value(Sheet.Row row, String column) {
+    static Cell value(QueryResult.Row row, String column) {
         return value(
                 row.headings().stream()
                         .filter(heading -> heading.name().equals(column))
@@ -65,14 +65,14 @@ public record Cell(
                 row.get(column));
     }
 
-    static Cell value(UserQuery.Kind kind, @Nullable String text) {
+    static Cell value(Heading.Kind kind, @Nullable String text) {
         if (text == null) {
-            return of("NULL").as(kind == UserQuery.Kind.NUMBER ? "number faint" : "faint");
+            return of("NULL").as(kind == Heading.Kind.NUMBER ? "number faint" : "faint");
         }
-        if (kind == UserQuery.Kind.TIMESTAMP) {
+        if (kind == Heading.Kind.TIMESTAMP) {
             return of(text.replace('T', ' ').replace("Z", "")).as("time");
         }
-        if (kind == UserQuery.Kind.NUMBER) {
+        if (kind == Heading.Kind.NUMBER) {
             Matcher fraction = LONG_FRACTION.matcher(text);
             return fraction.matches() ? new Cell(fraction.group(1) + "…", null, "number", text) : of(text).as("number");
         }

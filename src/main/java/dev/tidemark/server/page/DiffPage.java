@@ -3,15 +3,14 @@ package dev.tidemark.server.page;
 import static java.util.stream.Collectors.joining;
 
 import dev.tidemark.audit.Diff;
-import dev.tidemark.audit.Restatement;
+import dev.tidemark.audit.VersionChange;
 import dev.tidemark.definition.Micros;
-import dev.tidemark.definition.Operation;
 import dev.tidemark.definition.Words;
+import dev.tidemark.model.QueryResult;
+import dev.tidemark.model.Run;
+import dev.tidemark.plan.Relation;
 import dev.tidemark.store.audit.DiffReader;
 import dev.tidemark.store.audit.RunView;
-import dev.tidemark.store.audit.Sheet;
-import dev.tidemark.store.catalog.Run;
-import dev.tidemark.store.result.Relation;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -40,7 +39,7 @@ public record DiffPage(
         Run before = diff.before().run();
         Run after = diff.after().run();
         String noun = diff.after().relations().contains(Relation.WINDOWS) ? "window" : "row";
-        Sheet events = address.has("events") ? diff.events() : null;
+        QueryResult events = address.has("events") ? diff.events() : null;
         return new DiffPage(
                 Frame.of(
                         "From run " + before.id() + " to run " + after.id(),
@@ -140,7 +139,7 @@ public record DiffPage(
 
     /** Each row's keys, its change, and then some cells. Only a table of differences has the values. */
     private static TextTable table(
-            String id, Diff diff, Sheet sheet, List<String> last, Function<Sheet.Row, List<Cell>> cells) {
+            String id, Diff diff, QueryResult sheet, List<String> last, Function<QueryResult.Row, List<Cell>> cells) {
         List<DiffReader.Value> values = id.equals("differences") ? diff.values() : List.of();
         List<String> headings =
                 new ArrayList<>(diff.keys().stream().map(TextTable::heading).toList());
@@ -148,7 +147,7 @@ public record DiffPage(
         values.forEach(value -> headings.add(value.name()));
         headings.addAll(last);
         List<List<Cell>> rows = new ArrayList<>();
-        for (Sheet.Row row : sheet.named()) {
+        for (QueryResult.Row row : sheet.named()) {
             List<Cell> line = new ArrayList<>();
             diff.keys().forEach(key -> line.add(key.equals("window_start") ? start(diff, row) : Cell.value(row, key)));
             line.add(Cell.state(row.text("_change")));
@@ -159,17 +158,18 @@ public record DiffPage(
         return TextTable.of(id, headings, rows);
     }
 
-    private static Cell start(Diff diff, Sheet.Row row) {
+    private static Cell start(Diff diff, QueryResult.Row row) {
         RunView view = row.text("_change").equals("removed") ? diff.before() : diff.after();
         Cell start = Cell.value(row, "window_start");
-        return view.pipeline().operation() instanceof Operation.Windowing windowing
-                        && windowing.groupBy().stream()
-                                .allMatch(column -> diff.keys().contains(column.name()))
-                ? start.to(Address.window(view.run().id(), windowing, row))
-                : start;
+        return view.pipeline()
+                .windowing()
+                .filter(windowing -> windowing.groupBy().stream()
+                        .allMatch(column -> diff.keys().contains(column.name())))
+                .map(windowing -> start.to(Address.window(view.run().id(), windowing, row)))
+                .orElse(start);
     }
 
-    private static Cell change(Sheet.Row row, DiffReader.Value value) {
+    private static Cell change(QueryResult.Row row, DiffReader.Value value) {
         Cell was = Cell.value(row, value.oldColumn());
         Cell now = Cell.value(row, value.newColumn());
         if (!row.text("_change").equals("changed") || was.equals(now)) {
@@ -184,11 +184,11 @@ public record DiffPage(
                 whole);
     }
 
-    private static List<Cell> blame(Sheet.Row event) {
+    private static List<Cell> blame(QueryResult.Row event) {
         String was = event.get("_old_outcome");
         String now = event.get("_new_outcome");
         String detail = event.get("_lookup") != null
-                ? event.get("_lookup") + ": " + Restatement.describe(event, "→")
+                ? event.get("_lookup") + ": " + VersionChange.describe(event, "→")
                 : Objects.toString(was, "absent") + " → " + Objects.toString(now, "absent");
         return List.of(
                 Cell.of(Objects.requireNonNullElse(event.get("_event_id"), "_seq " + event.get("_seq"))),

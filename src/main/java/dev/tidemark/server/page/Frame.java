@@ -2,7 +2,7 @@ package dev.tidemark.server.page;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.tidemark.definition.Definition;
+import dev.tidemark.plan.Definition;
 import java.util.List;
 
 /**

@@ -1,8 +1,8 @@
 package dev.tidemark.server.page;
 
 import dev.tidemark.audit.Diff;
+import dev.tidemark.model.Run;
 import dev.tidemark.store.Transaction;
-import dev.tidemark.store.catalog.Run;
 import java.math.BigDecimal;
 import java.util.concurrent.Semaphore;
 import org.jspecify.annotations.Nullable;

@@ -5,9 +5,9 @@ import static java.util.Objects.requireNonNull;
 
 import dev.tidemark.TidemarkException;
 import dev.tidemark.definition.Words;
+import dev.tidemark.model.Run;
 import dev.tidemark.store.Database;
 import dev.tidemark.store.Transaction;
-import dev.tidemark.store.catalog.Run;
 import dev.tidemark.store.catalog.Runs;
 import gg.jte.ContentType;
 import gg.jte.TemplateEngine;
@@ -30,7 +30,7 @@ public final class Pages {
 
     private final Database database;
     private final TemplateEngine templates = TemplateEngine.createPrecompiled(ContentType.Html);
-    private final Semaphore tuning = new Semaphore(1);
+    private final Semaphore resources = new Semaphore(1);
     private final LastDiff lastDiff = new LastDiff();
 
     public Pages(Database database) {
@@ -54,7 +54,7 @@ public final class Pages {
                         context,
                         "tune.jte",
                         address -> TunePage.read(
-                                database, context.pathParam("name"), address, isFromElsewhere(context), tuning)));
+                                database, context.pathParam("name"), address, isFromElsewhere(context), resources)));
         get.accept(
                 "/runs/{id}",
                 context -> read(

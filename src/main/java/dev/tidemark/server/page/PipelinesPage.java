@@ -4,15 +4,14 @@ import static java.util.stream.Collectors.joining;
 
 import dev.tidemark.TidemarkException;
 import dev.tidemark.audit.PipelineStatus;
-import dev.tidemark.definition.Definition;
-import dev.tidemark.definition.Operation;
-import dev.tidemark.definition.Pipeline;
 import dev.tidemark.definition.Words;
+import dev.tidemark.model.Backlog;
+import dev.tidemark.model.Run;
+import dev.tidemark.plan.Definition;
+import dev.tidemark.plan.Pipeline;
 import dev.tidemark.store.Transaction;
-import dev.tidemark.store.audit.Backlog;
 import dev.tidemark.store.catalog.Definitions;
-import dev.tidemark.store.catalog.Run;
-import dev.tidemark.store.schedule.Firings;
+import dev.tidemark.store.schedule.NextRuns;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
@@ -35,7 +34,7 @@ public record PipelinesPage(Frame frame, List<Card> pipelines) {
             }
             return new PipelinesPage(new Frame("Pipelines", List.of(), ""), List.of());
         }
-        Map<String, Instant> firings = Firings.next(transaction);
+        Map<String, Instant> firings = NextRuns.next(transaction);
         return new PipelinesPage(
                 Frame.of("Pipelines", definition),
                 PipelineStatus.of(transaction, List.of()).stream()
@@ -60,8 +59,7 @@ public record PipelinesPage(Frame frame, List<Card> pipelines) {
                 facts.add(Fact.of(
                         "Pending",
                         Words.count(
-                                status.pending(),
-                                status.pipeline().operation() instanceof Operation.Windowing ? "window" : "row")));
+                                status.pending(), status.pipeline().windowing().isPresent() ? "window" : "row")));
             }
         }
         Run newer = status.unpromoted();
@@ -78,7 +76,7 @@ public record PipelinesPage(Frame frame, List<Card> pipelines) {
         if (status.definitionChanged()) {
             facts.add(Fact.of("Definition", "changed since the current run"));
         }
-        Object schedule = applied.oversight().schedule();
+        Object schedule = applied.runPolicy().schedule();
         Instant next = firings.get(applied.name());
         facts.add(Fact.of("Schedule", schedule == null ? "none" : schedule.toString()));
         if (schedule != null) {

@@ -1,17 +1,17 @@
 package dev.tidemark.server.page;
 
-import dev.tidemark.definition.Operation;
-import dev.tidemark.definition.Pipeline;
 import dev.tidemark.definition.Words;
-import dev.tidemark.run.RunReport;
+import dev.tidemark.model.CheckResult;
+import dev.tidemark.model.PipelineVersion;
+import dev.tidemark.model.Run;
+import dev.tidemark.model.RunReport;
+import dev.tidemark.plan.Pipeline;
+import dev.tidemark.plan.Relation;
 import dev.tidemark.store.Transaction;
 import dev.tidemark.store.audit.RunView;
 import dev.tidemark.store.catalog.Definitions;
-import dev.tidemark.store.catalog.PipelineVersion;
-import dev.tidemark.store.catalog.Run;
+import dev.tidemark.store.catalog.RunReports;
 import dev.tidemark.store.chart.RunHistory;
-import dev.tidemark.store.check.CheckResult;
-import dev.tidemark.store.result.Relation;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -40,7 +40,7 @@ public record RunPage(
         @Nullable ArrivalsPart arrivals) {
     static RunPage read(Transaction transaction, Run run, Address address) {
         PipelineVersion version = new Definitions(transaction).version(run.versionId());
-        RunReport report = RunReport.read(transaction, run, version);
+        RunReport report = RunReports.read(transaction, run, version);
         RunView view = new RunView(run, version);
         boolean hasResults = run.status().isComplete() && !run.isPruned();
         List<Cell> links = new ArrayList<>();
@@ -66,9 +66,11 @@ public record RunPage(
                         "checks",
                         List.of("check", "result", "kind", "severity", "finding"),
                         report.checks().stream().map(RunPage::cells).toList()),
-                hasResults && version.pipeline().operation() instanceof Operation.Windowing windowing
-                        ? WindowsPart.read(transaction, view, windowing, address)
-                        : null,
+                version.pipeline()
+                        .windowing()
+                        .filter(windowing -> hasResults)
+                        .map(windowing -> WindowsPart.read(transaction, view, windowing, address))
+                        .orElse(null),
                 hasResults && report.rows() > 0 ? ArrivalsPart.read(transaction, view, report.rows(), address) : null);
     }
 

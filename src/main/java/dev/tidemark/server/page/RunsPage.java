@@ -2,10 +2,10 @@ package dev.tidemark.server.page;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.tidemark.definition.Definition;
-import dev.tidemark.definition.Pipeline;
+import dev.tidemark.model.QueryResult;
+import dev.tidemark.plan.Definition;
+import dev.tidemark.plan.Pipeline;
 import dev.tidemark.store.Transaction;
-import dev.tidemark.store.audit.Sheet;
 import dev.tidemark.store.catalog.Definitions;
 import dev.tidemark.store.catalog.Runs;
 import dev.tidemark.store.chart.RunHistory;
@@ -30,7 +30,7 @@ public record RunsPage(
         PageFailure.orNotFound(() -> new Runs(transaction).pipelines(List.of(name)));
         Definition definition = new Definitions(transaction).current();
         Pipeline applied = definition.pipelines().get(name);
-        List<Sheet.Row> runs =
+        List<QueryResult.Row> runs =
                 RunHistory.list(transaction, name, address.slice("runs")).named();
         return new RunsPage(
                 Frame.of(name, definition),
@@ -48,7 +48,7 @@ public record RunsPage(
                 applied != null && TunePage.suits(applied) ? Address.tune(name).toString() : null);
     }
 
-    private static List<Cell> cells(Sheet.Row run) {
+    private static List<Cell> cells(QueryResult.Row run) {
         String notes = Stream.of(
                         "true".equals(run.get("is_current")) ? "current" : "",
                         "true".equals(run.get("is_pruned")) ? "pruned" : "",

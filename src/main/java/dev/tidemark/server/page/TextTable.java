@@ -1,8 +1,8 @@
 package dev.tidemark.server.page;
 
 import dev.tidemark.definition.Words;
-import dev.tidemark.store.UserQuery;
-import dev.tidemark.store.audit.Sheet;
+import dev.tidemark.model.Heading;
+import dev.tidemark.model.QueryResult;
 import dev.tidemark.store.chart.Slice;
 import java.util.Collection;
 import java.util.List;
@@ -29,9 +29,9 @@ public record TextTable(
     }
 
     /** Shows a query's columns as they are, but for some. */
-    static TextTable of(String id, Sheet sheet, Collection<String> without) {
+    static TextTable of(String id, QueryResult sheet, Collection<String> without) {
         List<String> names = sheet.headings().stream()
-                .map(UserQuery.Heading::name)
+                .map(Heading::name)
                 .filter(name -> !without.contains(name))
                 .toList();
         return of(
@@ -50,7 +50,7 @@ public record TextTable(
     }
 
     /** In Tidemark's own columns, NULL only means that they do not apply. */
-    static Cell cell(Sheet.Row row, String column) {
+    static Cell cell(QueryResult.Row row, String column) {
         if (row.get(column) == null && !heading(column).equals(column)) {
             return Cell.BLANK;
         }

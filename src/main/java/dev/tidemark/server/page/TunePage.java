@@ -3,12 +3,11 @@ package dev.tidemark.server.page;
 import dev.tidemark.TidemarkException;
 import dev.tidemark.audit.Trial;
 import dev.tidemark.audit.TuneCurve;
-import dev.tidemark.definition.Definition;
 import dev.tidemark.definition.Micros;
-import dev.tidemark.definition.Operation;
-import dev.tidemark.definition.Pipeline;
+import dev.tidemark.plan.Definition;
+import dev.tidemark.plan.Pipeline;
 import dev.tidemark.run.Progress;
-import dev.tidemark.run.Tuning;
+import dev.tidemark.run.RunResources;
 import dev.tidemark.store.Database;
 import dev.tidemark.store.catalog.Definitions;
 import java.util.ArrayList;
@@ -40,7 +39,7 @@ public record TunePage(
     public record Outcomes(String advice, List<Chart> charts, TextTable trials) {}
 
     static boolean suits(Pipeline pipeline) {
-        return !(pipeline.operation() instanceof Operation.None || pipeline.operation() instanceof Operation.Timeline);
+        return pipeline.operation().latePolicy().isPresent();
     }
 
     /**
@@ -65,7 +64,8 @@ public record TunePage(
                         "Another curve is being replayed, and only one is at a time. Reload this page in a moment.");
             }
             try {
-                result = outcomes(TuneCurve.of(database, name, delays, allowances, Tuning.standard(), Progress.SILENT));
+                result = outcomes(
+                        TuneCurve.of(database, name, delays, allowances, RunResources.standard(), Progress.SILENT));
             } finally {
                 turn.release();
             }
@@ -98,7 +98,7 @@ public record TunePage(
                     List.of(),
                     TextTable.of("trials", List.of(), List.of()));
         }
-        boolean hasWindows = curve.pipeline().operation() instanceof Operation.Windowing;
+        boolean hasWindows = curve.pipeline().windowing().isPresent();
         Optional<Trial> suggestion = curve.suggestion(MOST_REFUSED, MOST_CORRECTED);
         List<String> headings = new ArrayList<>(List.of("delay", "allowed", "rows refused"));
         List<Chart> charts = new ArrayList<>(List.of(chart("Rows refused", curve, Trial::refusedShare)));

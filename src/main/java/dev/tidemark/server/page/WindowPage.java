@@ -1,14 +1,14 @@
 package dev.tidemark.server.page;
 
 import dev.tidemark.definition.Column;
-import dev.tidemark.definition.Operation;
 import dev.tidemark.definition.WindowShape;
+import dev.tidemark.model.Heading;
+import dev.tidemark.model.QueryResult;
+import dev.tidemark.model.Run;
+import dev.tidemark.plan.Windowing;
 import dev.tidemark.store.Transaction;
-import dev.tidemark.store.UserQuery;
 import dev.tidemark.store.audit.RunView;
-import dev.tidemark.store.audit.Sheet;
 import dev.tidemark.store.audit.WindowQueries;
-import dev.tidemark.store.catalog.Run;
 import dev.tidemark.store.chart.WindowEvents;
 import java.util.ArrayList;
 import java.util.List;
@@ -25,18 +25,17 @@ public record WindowPage(
         Frame frame, List<Fact> window, List<Fact> standing, TextTable revisions, TextTable events, TextTable stopped) {
     static WindowPage read(Transaction transaction, Run run, Address address) {
         RunView view = RunView.kept(transaction, run);
-        if (!(view.pipeline().operation() instanceof Operation.Windowing windowing)) {
-            throw new PageFailure(404, "The pipeline " + run.pipeline() + " has no windows.");
-        }
-        Sheet.Row window = window(windowing, address);
-        List<String> keys =
-                window.headings().stream().map(UserQuery.Heading::name).toList();
+        Windowing windowing = view.pipeline()
+                .windowing()
+                .orElseThrow(() -> new PageFailure(404, "The pipeline " + run.pipeline() + " has no windows."));
+        QueryResult.Row window = window(windowing, address);
+        List<String> keys = window.headings().stream().map(Heading::name).toList();
         WindowQueries queries = new WindowQueries(transaction, view, windowing);
-        List<Sheet.Row> standing = queries.standing(window).named();
-        Sheet revisions = queries.revisions(window);
-        Sheet stopped = queries.stopped(window, address.slice("stopped").end() + 1);
+        List<QueryResult.Row> standing = queries.standing(window).named();
+        QueryResult revisions = queries.revisions(window);
+        QueryResult stopped = queries.stopped(window, address.slice("stopped").end() + 1);
         boolean isSession = windowing.shape() instanceof WindowShape.Session;
-        Sheet events = WindowEvents.of(transaction, view, windowing, window, address.slice("events"));
+        QueryResult events = WindowEvents.of(transaction, view, windowing, window, address.slice("events"));
         if (standing.isEmpty()
                 && (isSession
                         || events.named().stream()
@@ -55,7 +54,7 @@ public record WindowPage(
                         .toList(),
                 standing.stream()
                         .flatMap(row -> row.headings().stream()
-                                .map(UserQuery.Heading::name)
+                                .map(Heading::name)
                                 .filter(name -> !keys.contains(name))
                                 .map(name -> new Fact(TextTable.heading(name), TextTable.cell(row, name))))
                         .toList(),
@@ -65,17 +64,17 @@ public record WindowPage(
                 TextTable.of("stopped", stopped, List.of("_seq")).cutToPage(address));
     }
 
-    private static Sheet.Row window(Operation.Windowing windowing, Address address) {
-        List<UserQuery.Heading> headings = new ArrayList<>();
+    private static QueryResult.Row window(Windowing windowing, Address address) {
+        List<Heading> headings = new ArrayList<>();
         List<@Nullable String> values = new ArrayList<>();
         for (String bound : List.of("start", "end")) {
-            headings.add(new UserQuery.Heading("window_" + bound, UserQuery.Kind.TIMESTAMP));
+            headings.add(new Heading("window_" + bound, Heading.Kind.TIMESTAMP));
             values.add(address.required(bound));
         }
         for (Column column : windowing.groupBy()) {
-            headings.add(new UserQuery.Heading(column.name(), UserQuery.Kind.TEXT));
+            headings.add(new Heading(column.name(), Heading.Kind.TEXT));
             values.add(address.parameters().get("group." + column.name()));
         }
-        return new Sheet.Row(headings, values);
+        return new QueryResult.Row(headings, values);
     }
 }

@@ -2,13 +2,13 @@ package dev.tidemark.server.page;
 
 import dev.tidemark.definition.Aggregate;
 import dev.tidemark.definition.Micros;
-import dev.tidemark.definition.Operation;
 import dev.tidemark.definition.Words;
+import dev.tidemark.model.Heading;
+import dev.tidemark.model.QueryResult;
+import dev.tidemark.model.Run;
+import dev.tidemark.plan.Windowing;
 import dev.tidemark.store.Transaction;
-import dev.tidemark.store.UserQuery;
 import dev.tidemark.store.audit.RunView;
-import dev.tidemark.store.audit.Sheet;
-import dev.tidemark.store.catalog.Run;
 import dev.tidemark.store.chart.WindowSeries;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -28,7 +28,7 @@ public record WindowsPart(
         String summary,
         @Nullable Chart chart,
         TextTable table) {
-    static WindowsPart read(Transaction transaction, RunView view, Operation.Windowing windowing, Address address) {
+    static WindowsPart read(Transaction transaction, RunView view, Windowing windowing, Address address) {
         WindowSeries series = new WindowSeries(
                 transaction,
                 view,
@@ -36,9 +36,8 @@ public record WindowsPart(
                 address.time("from", Micros.BEGINNING),
                 address.time("to", Micros.FOREVER));
         boolean onlyCorrected = address.has("corrected");
-        Sheet windows = series.windows(onlyCorrected, address.slice("windows"));
-        List<String> names =
-                windows.headings().stream().map(UserQuery.Heading::name).toList();
+        QueryResult windows = series.windows(onlyCorrected, address.slice("windows"));
+        List<String> names = windows.headings().stream().map(Heading::name).toList();
         List<List<Cell>> rows = windows.named().stream()
                 .map(row -> names.stream()
                         .map(name -> cell(view.run(), windowing, row, name))
@@ -63,7 +62,7 @@ public record WindowsPart(
                         .page(address));
     }
 
-    private static Cell cell(Run run, Operation.Windowing windowing, Sheet.Row row, String name) {
+    private static Cell cell(Run run, Windowing windowing, QueryResult.Row row, String name) {
         Cell cell = TextTable.cell(row, name);
         if (name.equals("_revision") && row.get(name) != null && !cell.text().equals("0")) {
             return cell.as("number tag warn");

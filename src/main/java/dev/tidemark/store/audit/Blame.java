@@ -4,9 +4,9 @@ import static java.util.stream.Collectors.joining;
 
 import dev.tidemark.definition.Column;
 import dev.tidemark.definition.Lookup;
-import dev.tidemark.definition.Pipeline;
 import dev.tidemark.definition.Rules;
 import dev.tidemark.definition.Selected;
+import dev.tidemark.plan.Pipeline;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;

@@ -3,9 +3,10 @@ package dev.tidemark.store.audit;
 import static java.util.stream.Collectors.joining;
 
 import dev.tidemark.definition.Lookup;
-import dev.tidemark.definition.Pipeline;
 import dev.tidemark.definition.Type;
-import dev.tidemark.store.result.ResultColumn;
+import dev.tidemark.plan.DiffIdentity;
+import dev.tidemark.plan.Pipeline;
+import dev.tidemark.plan.ResultColumn;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -43,7 +44,7 @@ final class DiffColumns {
     /** Takes the definitions oldest first. */
     DiffColumns(List<Pipeline> variants) {
         for (Pipeline pipeline : variants) {
-            Compared compared = Compared.of(pipeline);
+            DiffIdentity compared = pipeline.diffIdentity();
             boolean isFirst = ofDiff.isEmpty();
             compared.keys().forEach(this::addKey);
             if (isFirst) {

@@ -3,10 +3,10 @@ package dev.tidemark.store.audit;
 import static dev.tidemark.store.generated.Tables.DIFF_PLANS;
 import static dev.tidemark.store.generated.Tables.PIPELINE_VERSIONS;
 
+import dev.tidemark.model.PipelineVersion;
 import dev.tidemark.store.Sql;
 import dev.tidemark.store.Transaction;
 import dev.tidemark.store.catalog.Definitions;
-import dev.tidemark.store.catalog.PipelineVersion;
 import dev.tidemark.store.result.ResultViews;
 import java.util.List;
 import java.util.StringJoiner;

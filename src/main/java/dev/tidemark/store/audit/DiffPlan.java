@@ -6,18 +6,17 @@ import dev.tidemark.definition.Aggregate;
 import dev.tidemark.definition.Column;
 import dev.tidemark.definition.Dimension;
 import dev.tidemark.definition.Lookup;
-import dev.tidemark.definition.Operation;
-import dev.tidemark.definition.Pipeline;
 import dev.tidemark.definition.Selected;
-import dev.tidemark.definition.Type;
 import dev.tidemark.definition.WindowShape;
 import dev.tidemark.engine.event.Outcome;
+import dev.tidemark.model.PipelineVersion;
+import dev.tidemark.plan.DiffIdentity;
+import dev.tidemark.plan.Pipeline;
+import dev.tidemark.plan.Relation;
+import dev.tidemark.plan.ResultColumn;
+import dev.tidemark.plan.Windowing;
 import dev.tidemark.store.Sql;
-import dev.tidemark.store.catalog.PipelineVersion;
 import dev.tidemark.store.result.Layout;
-import dev.tidemark.store.result.Relation;
-import dev.tidemark.store.result.ResultColumn;
-import dev.tidemark.store.result.ResultTable;
 import dev.tidemark.store.result.ResultViews;
 import java.util.List;
 import java.util.Map;
@@ -36,31 +35,31 @@ final class DiffPlan {
     private final PipelineVersion version;
     private final Pipeline pipeline;
     private final Layout layout;
-    private final Compared compared;
+    private final DiffIdentity compared;
     private final DiffColumns columns;
-    private final Operation.@Nullable Windowing windowing;
+    private final @Nullable Windowing windowing;
 
     DiffPlan(PipelineVersion version, DiffColumns columns) {
         this.version = version;
         this.columns = columns;
         pipeline = version.pipeline();
-        layout = version.layout();
-        compared = Compared.of(pipeline);
-        windowing = pipeline.operation() instanceof Operation.Windowing windows ? windows : null;
+        layout = Layout.of(version);
+        compared = pipeline.diffIdentity();
+        windowing = pipeline.windowing().orElse(null);
     }
 
     Map<String, String> parts() {
-        Meaning meaning = Meaning.of(version);
+        DefinitionHashes hashes = DefinitionHashes.of(version);
         Map<String, String> parts = new TreeMap<>();
-        parts.put("meaning", meaning.whole());
-        parts.put("placement", meaning.placement());
-        parts.put("lookups", meaning.lookups());
-        parts.put("rules", meaning.rules());
-        parts.put("values", meaning.values());
+        parts.put("meaning", hashes.whole());
+        parts.put("placement", hashes.placement());
+        parts.put("lookups", hashes.lookups());
+        parts.put("rules", hashes.rules());
+        parts.put("values", hashes.values());
         parts.put("sessions", String.valueOf(windowing != null && windowing.shape() instanceof WindowShape.Session));
         parts.put("needs_input", String.valueOf(needsInput()));
         parts.put("timeline", String.valueOf(isTimeline()));
-        parts.put("streams", layout.shape().inputs().stream().collect(joining("\",\"", "{\"", "\"}")));
+        parts.put("streams", layout.plan().streams().stream().collect(joining("\",\"", "{\"", "\"}")));
         parts.put("views", views());
         parts.put("marks", marks());
         parts.put("events", events());
@@ -98,7 +97,7 @@ final class DiffPlan {
         return isTimeline()
                 ? "(select null::tid as ctid, 0 as _segment, 0::bigint as _seq, 0 as _code, '' as _event_id,"
                         + " null::timestamptz as _event_time where false)"
-                : layout.table(ResultTable.EVENTS);
+                : layout.table(Relation.TRACE);
     }
 
     /** As little of each event as shows whether it can have changed: its outcome, its versions, its open windows. */
@@ -210,21 +209,24 @@ final class DiffPlan {
     }
 
     private String value(String name) {
-        return layout.shape().columns(Relation.ENRICHED).stream()
+        return layout.plan().columns(Relation.ENRICHED).stream()
                 .filter(column -> column.name().equals(name))
                 .map(column -> layout.value(Relation.ENRICHED, column))
                 .findFirst()
                 .orElse("i." + Sql.name(name));
     }
 
-    private static ResultColumn traced(String name) {
-        return new ResultColumn(name, Type.TEXT, false, false);
+    private ResultColumn traced(String name) {
+        return layout.plan().columns(Relation.TRACE).stream()
+                .filter(column -> column.name().equals(name))
+                .findFirst()
+                .orElseThrow();
     }
 
     /** The rows to compare. Those in a segment that both runs share are equal, and are not read. */
     private String results() {
         Relation relation = compared.relation();
-        String select = "select " + compared.kind() + " as kind";
+        String select = "select " + kind() + " as kind";
         if (relation == Relation.ENRICHED) {
             return select + DiffColumns.each(columns.keys, ", #") + DiffColumns.each(columns.values, ", #")
                     + " from <side>_events where counted";
@@ -240,13 +242,13 @@ final class DiffPlan {
                         + " as e on e._arrival_index = r._right_index and e._segment = any ('<segments>')";
         return select + DiffColumns.fill(columns.keys, compared.keys(), value)
                 + DiffColumns.fill(columns.values, compared.values(), value) + " from "
-                + layout.table(ResultTable.valueOf(relation.name())) + " as r" + joins
+                + layout.table(relation) + " as r" + joins
                 + " where r._segment = any ('<unshared>')";
     }
 
     /** Each event once for each row of the result that it has a part in. */
     private String shares() {
-        String select = "select _seq, " + compared.kind() + " as kind";
+        String select = "select _seq, " + kind() + " as kind";
         String values = DiffColumns.each(columns.values, ", #");
         if (windowing != null) {
             String keys = DiffColumns.fill(
@@ -322,5 +324,13 @@ final class DiffPlan {
                 .filter(column -> !column.name().equals(Column.ARRIVED_AT))
                 .distinct()
                 .toList();
+    }
+
+    /** Equal for definitions whose rows can be paired. It keeps a NULL group apart from a group that is not there. */
+    private String kind() {
+        return Sql.literal(compared.keys().stream()
+                        .map(ResultColumn::name)
+                        .sorted()
+                        .collect(joining(","))) + "::text";
     }
 }

@@ -3,10 +3,13 @@ package dev.tidemark.store.audit;
 import static java.util.stream.Collectors.joining;
 
 import dev.tidemark.definition.Input;
+import dev.tidemark.model.PipelineVersion;
+import dev.tidemark.model.QueryResult;
+import dev.tidemark.plan.DiffIdentity;
+import dev.tidemark.plan.ResultColumn;
+import dev.tidemark.store.TextQuery;
 import dev.tidemark.store.Transaction;
 import dev.tidemark.store.catalog.Definitions;
-import dev.tidemark.store.catalog.PipelineVersion;
-import dev.tidemark.store.result.ResultColumn;
 import dev.tidemark.store.result.ResultViews;
 import java.math.BigDecimal;
 import java.util.List;
@@ -64,14 +67,14 @@ public final class DiffReader {
                         .stream()
                         .map(PipelineVersion::pipeline)
                         .toList());
-        keys = used(columns.keys, Compared::keys);
-        values = used(columns.values, Compared::values);
+        keys = used(columns.keys, DiffIdentity::keys);
+        values = used(columns.values, DiffIdentity::values);
     }
 
-    private List<DiffColumns.Slot> used(List<DiffColumns.Slot> slots, Function<Compared, List<ResultColumn>> part) {
+    private List<DiffColumns.Slot> used(List<DiffColumns.Slot> slots, Function<DiffIdentity, List<ResultColumn>> part) {
         return slots.stream()
                 .filter(slot -> Stream.of(before, after)
-                        .flatMap(view -> part.apply(Compared.of(view.pipeline())).stream())
+                        .flatMap(view -> part.apply(view.pipeline().diffIdentity()).stream())
                         .anyMatch(slot::holds))
                 .toList();
     }
@@ -95,12 +98,12 @@ public final class DiffReader {
                 .name();
     }
 
-    public Sheet differences(BigDecimal tolerance, long limit, Consumer<Sheet.Row> visitor) {
-        return Sheet.of(transaction, call("diff", columns.ofDiff, tolerance), limit, visitor);
+    public QueryResult differences(BigDecimal tolerance, long limit, Consumer<QueryResult.Row> visitor) {
+        return TextQuery.fetch(transaction, call("diff", columns.ofDiff, tolerance), limit, visitor);
     }
 
-    public Sheet events(BigDecimal tolerance, long limit) {
-        return Sheet.of(transaction, call("diff_events", columns.ofEvents, tolerance), limit, row -> {});
+    public QueryResult events(BigDecimal tolerance, long limit) {
+        return TextQuery.fetch(transaction, call("diff_events", columns.ofEvents, tolerance), limit, row -> {});
     }
 
     private String call(String function, List<DiffColumns.Output> outputs, BigDecimal tolerance) {
@@ -110,7 +113,7 @@ public final class DiffReader {
                 .collect(Collectors.toSet());
         return outputs.stream()
                         .filter(output -> !unused.contains(output.value()))
-                        .map(output -> Sheet.select(output.name(), output.sqlType()))
+                        .map(output -> TextQuery.select(output.name(), output.sqlType()))
                         .collect(joining(", ", "select ", " from "))
                 + ResultViews.schema(after.run().pipeline()) + "." + function + "("
                 + before.run().id() + ", "

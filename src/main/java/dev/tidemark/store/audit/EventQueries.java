@@ -2,15 +2,20 @@ package dev.tidemark.store.audit;
 
 import dev.tidemark.definition.Input;
 import dev.tidemark.definition.Lookup;
-import dev.tidemark.definition.Operation;
 import dev.tidemark.engine.event.Outcome;
+import dev.tidemark.model.QueryResult;
+import dev.tidemark.plan.Relation;
+import dev.tidemark.plan.ResultColumn;
+import dev.tidemark.plan.Role;
+import dev.tidemark.plan.Windowing;
 import dev.tidemark.store.Sql;
+import dev.tidemark.store.TextQuery;
 import dev.tidemark.store.Transaction;
-import dev.tidemark.store.result.Relation;
-import dev.tidemark.store.result.ResultTable;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 
 /** Reads what happened to single events of a run. */
 public final class EventQueries {
@@ -23,53 +28,53 @@ public final class EventQueries {
     }
 
     /** The {@code trace} rows with an id, in arrival order. */
-    public Sheet withId(String id, long limit) {
+    public QueryResult withId(String id, long limit) {
         return traced(" and _event_id = " + Sql.literal(id), limit);
     }
 
-    public Sheet withSeq(long seq) {
+    public QueryResult withSeq(long seq) {
         return traced(" and _seq = " + seq, 1);
     }
 
-    private Sheet traced(String condition, long limit) {
-        return Sheet.of(transaction, select(Relation.TRACE) + condition + " order by _arrival_index", limit, row -> {});
+    private QueryResult traced(String condition, long limit) {
+        return TextQuery.fetch(
+                transaction, select(Relation.TRACE) + condition + " order by _arrival_index", limit, row -> {});
     }
 
     /** The row as its stream holds it. */
-    public Sheet stored(Sheet.Row traced) {
+    public QueryResult stored(QueryResult.Row traced) {
         Input stream = view.version().definition().input(traced.text("_stream"));
-        return Sheet.of(
+        return TextQuery.fetch(
                 transaction,
                 "select " + Sql.names(stream.columns()) + ", _arrived_at from " + Sql.table(stream) + " where _seq = "
                         + traced.text("_seq"));
     }
 
-    /** No row if the event did not reach the operator. */
-    public Sheet enriched(Sheet.Row traced) {
-        return Sheet.of(
+    private QueryResult enriched(QueryResult.Row traced) {
+        return TextQuery.fetch(
                 transaction, select(Relation.ENRICHED) + sameIndex(traced) + " and _seq = " + traced.text("_seq"));
     }
 
-    public Sheet refusals(Sheet.Row traced) {
-        return Sheet.of(
+    public QueryResult refusals(QueryResult.Row traced) {
+        return TextQuery.fetch(
                 transaction,
                 "select _reason, window_start, window_end, _watermark, _detail" + view.from(Relation.REJECTS)
                         + sameIndex(traced) + " order by window_start");
     }
 
     /** By lookup, the version that it used, or no row if it found none. A lookup that the event did not reach is left out. */
-    public Map<String, Sheet> versions(Sheet.Row traced) {
-        Map<String, Sheet> versions = new LinkedHashMap<>();
+    public Map<String, QueryResult> versions(QueryResult.Row traced) {
+        Map<String, QueryResult> versions = new LinkedHashMap<>();
         if (view.pipeline().lookups().isEmpty() || !reachedLookups(traced)) {
             return versions;
         }
-        Sheet.Row used = Sheet.of(
+        QueryResult.Row used = TextQuery.fetch(
                         transaction,
                         "select "
                                 + Sql.names(view.pipeline().lookups().stream()
                                         .map(Lookup::version)
                                         .toList()) + " from "
-                                + view.version().layout().table(ResultTable.EVENTS)
+                                + view.layout().table(Relation.TRACE)
                                 + " where _segment in (select segment_id from tidemark_store.run_segments where run_id = "
                                 + view.run().id() + ")" + sameIndex(traced))
                 .named()
@@ -78,7 +83,7 @@ public final class EventQueries {
             String seq = used.get(lookup.version().name());
             versions.put(
                     lookup.name(),
-                    Sheet.of(
+                    TextQuery.fetch(
                             transaction,
                             "select " + Sql.names(DiffPlan.shown(lookup)) + ", _arrived_at, _seq from "
                                     + Sql.table(lookup.dimension()) + " where _seq = " + seq));
@@ -90,7 +95,7 @@ public final class EventQueries {
     }
 
     /** Whether the event was looked up, in a run that kept what was found. A row with no time is invalid before that. */
-    private boolean reachedLookups(Sheet.Row traced) {
+    private boolean reachedLookups(QueryResult.Row traced) {
         return traced.text("_stream").equals(view.pipeline().from().name())
                 && switch (Outcome.valueOf(traced.text("_outcome").toUpperCase(Locale.ROOT))) {
                     case ACCEPTED, LATE, BACKFILLED -> true;
@@ -100,30 +105,33 @@ public final class EventQueries {
                 };
     }
 
-    /** The windows that count an event that was not late. */
-    public Sheet windows(Operation.Windowing windowing, Sheet.Row traced, Sheet.Row enriched) {
-        return new WindowQueries(transaction, view, windowing).ofEvent(traced, enriched);
-    }
-
-    public Sheet matches(Sheet.Row traced) {
-        return Sheet.of(
+    /** What became of an accepted event: the windows that count it, or the operator's verdict in each row that holds it. */
+    public QueryResult resultsIn(Relation relation, QueryResult.Row traced) {
+        Optional<Windowing> windowing = view.pipeline().windowing();
+        if (windowing.isPresent()) {
+            return new WindowQueries(transaction, view, windowing.get())
+                    .ofEvent(traced, enriched(traced).named().get(0));
+        }
+        List<ResultColumn> indexes = view.pipeline()
+                .plan()
+                .columns(relation, List.of(Role.ARRIVAL_INDEX, Role.LEFT_INDEX, Role.RIGHT_INDEX));
+        List<ResultColumn> verdict = view.columns(relation).stream()
+                .filter(column ->
+                        column.role().isSystem() && column.role() != Role.ARRIVAL_INDEX && column.role() != Role.SEQ)
+                .toList();
+        // Where the row is the event itself, its _seq spares the view a scan of the input.
+        String sameSeq = indexes.size() == 1 ? " and _seq = " + traced.text("_seq") : "";
+        return TextQuery.fetch(
                 transaction,
-                "select _left_index, _right_index, _status, _decided_index" + view.from(Relation.MATCHES) + " and "
-                        + traced.text("_arrival_index") + " in (_left_index, _right_index) order by 1, 2");
-    }
-
-    public Sheet ordered(Sheet.Row traced) {
-        return Sheet.of(
-                transaction,
-                "select _position, _released_index" + view.from(Relation.ORDERED) + sameIndex(traced) + " and _seq = "
-                        + traced.text("_seq"));
+                "select " + RunView.names(verdict) + view.from(relation) + " and " + traced.text("_arrival_index")
+                        + " in (" + RunView.names(indexes) + ")" + sameSeq + " order by " + view.order(relation));
     }
 
     private String select(Relation relation) {
-        return "select " + Sheet.select(view.columns(relation)) + view.from(relation);
+        return "select " + TextQuery.select(view.columns(relation)) + view.from(relation);
     }
 
-    private static String sameIndex(Sheet.Row traced) {
+    private static String sameIndex(QueryResult.Row traced) {
         return " and _arrival_index = " + traced.text("_arrival_index");
     }
 }

@@ -2,23 +2,25 @@ package dev.tidemark.store.audit;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.tidemark.definition.Pipeline;
+import dev.tidemark.model.PipelineVersion;
+import dev.tidemark.model.QueryResult;
+import dev.tidemark.model.RowReceiver;
+import dev.tidemark.model.Run;
+import dev.tidemark.model.Total;
+import dev.tidemark.plan.Pipeline;
+import dev.tidemark.plan.Relation;
+import dev.tidemark.plan.ResultColumn;
 import dev.tidemark.row.RowReader;
 import dev.tidemark.store.BinaryRows;
 import dev.tidemark.store.Sql;
+import dev.tidemark.store.TextQuery;
 import dev.tidemark.store.Transaction;
-import dev.tidemark.store.UserQuery;
 import dev.tidemark.store.catalog.Definitions;
-import dev.tidemark.store.catalog.PipelineVersion;
-import dev.tidemark.store.catalog.Run;
-import dev.tidemark.store.result.Relation;
-import dev.tidemark.store.result.ResultColumn;
+import dev.tidemark.store.result.Layout;
 import dev.tidemark.store.result.ResultViews;
 import dev.tidemark.store.result.RowHasher;
-import dev.tidemark.store.result.Total;
 import java.util.List;
 import java.util.Set;
-import java.util.stream.Stream;
 
 /** A complete run, read through its pipeline's views as an analyst would read it. */
 public record RunView(Run run, PipelineVersion version) {
@@ -43,12 +45,16 @@ public record RunView(Run run, PipelineVersion version) {
         return version.pipeline();
     }
 
+    public Layout layout() {
+        return Layout.of(version);
+    }
+
     public Set<Relation> relations() {
-        return version.layout().shape().relations().keySet();
+        return pipeline().plan().relations().keySet();
     }
 
     public List<ResultColumn> columns(Relation relation) {
-        return version.layout().shape().columns(relation);
+        return pipeline().plan().columns(relation);
     }
 
     /** The FROM and WHERE of a relation's rows. */
@@ -56,19 +62,9 @@ public record RunView(Run run, PipelineVersion version) {
         return " from " + ResultViews.schema(run.pipeline()) + "." + relation + "_by_run where _run_id = " + run.id();
     }
 
-    /** An ORDER BY list that puts a relation's rows in the order that people expect, and the same one every time. */
+    /** The ORDER BY list of a relation. */
     String order(Relation relation) {
-        Stream<String> keys = Compared.of(pipeline()).keys().stream().map(ResultColumn::name);
-        Stream<String> names = switch (relation) {
-            case TRACE, ENRICHED -> Stream.of("_arrival_index");
-            case REJECTS -> Stream.of("_arrival_index", "window_start");
-            case WINDOWS, TIMELINE -> keys;
-            case PUBLICATIONS, CORRECTIONS ->
-                Stream.concat(Stream.of("_arrival_index"), Stream.concat(keys, Stream.of("_revision")));
-            case MATCHES -> Stream.of("_left_index", "_right_index");
-            case ORDERED -> Stream.of("_position", "_arrival_index");
-        };
-        return names.map(Sql::name).collect(joining(", "));
+        return names(pipeline().plan().columns(relation, relation.sortedBy()));
     }
 
     /** The count and the hash of what a relation shows now. */
@@ -84,24 +80,24 @@ public record RunView(Run run, PipelineVersion version) {
     }
 
     /** The first row of a relation that another run of the same definition lacks; none if there is no such row. */
-    public Sheet firstRowNotIn(Transaction transaction, RunView other, Relation relation) {
-        String select = "select " + Sheet.select(counted(relation));
-        return Sheet.of(
+    public QueryResult firstRowNotIn(Transaction transaction, RunView other, Relation relation) {
+        String select = "select " + TextQuery.select(counted(relation));
+        return TextQuery.fetch(
                 transaction,
                 select + from(relation) + " except all " + select + other.from(relation) + " order by "
                         + order(relation) + " limit 1");
     }
 
     /** Streams a relation in order, as text. */
-    public void send(Transaction transaction, Relation relation, UserQuery.Receiver receiver) {
-        UserQuery.run(transaction, ordered(Sheet.select(columns(relation)), relation), receiver);
+    public void send(Transaction transaction, Relation relation, RowReceiver receiver) {
+        TextQuery.run(transaction, ordered(TextQuery.select(columns(relation)), relation), receiver);
     }
 
     /** Some rows of a relation, in order. */
-    public Sheet page(Transaction transaction, Relation relation, long offset, int limit) {
-        return Sheet.of(
+    public QueryResult page(Transaction transaction, Relation relation, long offset, int limit) {
+        return TextQuery.fetch(
                 transaction,
-                ordered(Sheet.select(columns(relation)), relation) + " offset " + offset + " limit " + limit);
+                ordered(TextQuery.select(columns(relation)), relation) + " offset " + offset + " limit " + limit);
     }
 
     /** Streams a relation in order, in binary. */
@@ -118,7 +114,7 @@ public record RunView(Run run, PipelineVersion version) {
 
     public Digits digits(Transaction transaction, Relation relation, ResultColumn column) {
         String value = column.array() ? "unnest(" + Sql.name(column.name()) + ")" : Sql.name(column.name());
-        Sheet.Row row = Sheet.of(
+        QueryResult.Row row = TextQuery.fetch(
                         transaction,
                         "select coalesce(length(trunc(max(abs(n)))::text), 1) as whole, coalesce(max(scale(n)), 0) as scale"
                                 + " from (select " + value + " as n" + from(relation) + ") as numbers")
@@ -128,7 +124,7 @@ public record RunView(Run run, PipelineVersion version) {
     }
 
     private List<ResultColumn> counted(Relation relation) {
-        return columns(relation).stream().filter(ResultColumn::counts).toList();
+        return columns(relation).stream().filter(ResultColumn::counted).toList();
     }
 
     static String names(List<ResultColumn> columns) {

@@ -2,10 +2,15 @@ package dev.tidemark.store.audit;
 
 import static dev.tidemark.store.generated.Tables.RUNS;
 
+import dev.tidemark.definition.Input;
+import dev.tidemark.model.Backlog;
+import dev.tidemark.model.QueryResult;
+import dev.tidemark.model.Run;
+import dev.tidemark.plan.Relation;
+import dev.tidemark.store.Sql;
+import dev.tidemark.store.TextQuery;
 import dev.tidemark.store.Transaction;
-import dev.tidemark.store.catalog.Run;
 import dev.tidemark.store.catalog.Runs;
-import dev.tidemark.store.result.Relation;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -29,11 +34,22 @@ public final class StatusQueries {
 
     /** The watermark that would publish a run's first pending window. */
     public static @Nullable String firstPendingEnd(Transaction transaction, RunView view) {
-        return Sheet.of(
+        return TextQuery.fetch(
                         transaction,
                         "select min(window_end) as first" + view.from(Relation.WINDOWS) + " and _status = 'pending'")
                 .named()
                 .get(0)
                 .get("first");
+    }
+
+    /** Takes no run for a pipeline that has none. */
+    public static Backlog backlog(Transaction transaction, Input input, @Nullable Run run) {
+        QueryResult.Row row = TextQuery.fetch(
+                        transaction,
+                        "select * from tidemark_store.backlog(" + Sql.literal(input.name()) + ", "
+                                + (run == null ? "null" : run.id()) + ")")
+                .named()
+                .get(0);
+        return new Backlog(input.name(), Long.parseLong(row.text("added")), Long.parseLong(row.text("voided")));
     }
 }

@@ -4,12 +4,14 @@ import static java.util.stream.Collectors.joining;
 
 import dev.tidemark.definition.Column;
 import dev.tidemark.definition.Micros;
-import dev.tidemark.definition.Operation;
 import dev.tidemark.definition.WindowShape;
+import dev.tidemark.model.QueryResult;
+import dev.tidemark.plan.Relation;
+import dev.tidemark.plan.ResultColumn;
+import dev.tidemark.plan.Windowing;
 import dev.tidemark.store.Sql;
+import dev.tidemark.store.TextQuery;
 import dev.tidemark.store.Transaction;
-import dev.tidemark.store.result.Relation;
-import dev.tidemark.store.result.ResultColumn;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -19,9 +21,9 @@ import org.jspecify.annotations.Nullable;
 public final class WindowQueries {
     private final Transaction transaction;
     private final RunView view;
-    private final Operation.Windowing windowing;
+    private final Windowing windowing;
 
-    public WindowQueries(Transaction transaction, RunView view, Operation.Windowing windowing) {
+    public WindowQueries(Transaction transaction, RunView view, Windowing windowing) {
         this.transaction = transaction;
         this.view = view;
         this.windowing = windowing;
@@ -33,32 +35,32 @@ public final class WindowQueries {
      *
      * @param groups values as text, by column; empty text is NULL
      */
-    public Sheet holding(String time, Map<Column, String> groups) {
+    public QueryResult holding(String time, Map<Column, String> groups) {
         String at = Sql.literal(time) + "::timestamptz";
         String holds = " and window_start <= " + at + " and " + at + " < window_end";
         String wanted = groups.entrySet().stream()
                 .map(group -> is(group.getKey(), group.getValue().isEmpty() ? null : group.getValue()))
                 .collect(joining());
-        String keys = RunView.names(Compared.of(view.pipeline()).keys());
+        String keys = RunView.names(view.pipeline().diffIdentity().keys());
         String query = "select " + keys + view.from(Relation.WINDOWS) + holds + wanted;
         if (!isSession()) {
             query += " union select " + keys + " from (select _arrival_index, window_start, window_end"
                     + view.from(Relation.REJECTS) + holds + ") as refused join (select *" + view.from(Relation.ENRICHED)
                     + wanted + ") as event using (_arrival_index)";
         }
-        return Sheet.of(transaction, query + " order by " + keys);
+        return TextQuery.fetch(transaction, query + " order by " + keys);
     }
 
     /** The window as it now stands; no row if it refused all its events. */
-    public Sheet standing(Sheet.Row window) {
-        return Sheet.of(
+    public QueryResult standing(QueryResult.Row window) {
+        return TextQuery.fetch(
                 transaction,
-                "select " + Sheet.select(view.columns(Relation.WINDOWS)) + view.from(Relation.WINDOWS) + bounds(window)
-                        + group(window));
+                "select " + TextQuery.select(view.columns(Relation.WINDOWS)) + view.from(Relation.WINDOWS)
+                        + bounds(window) + group(window));
     }
 
     /** The events of its time and group, in arrival order, each with what this window did with it as {@code _effect}. */
-    public Sheet events(Sheet.Row window, long limit) {
+    public QueryResult events(QueryResult.Row window, long limit) {
         String read = windowing.aggregates().stream()
                 .flatMap(aggregate -> Stream.ofNullable(aggregate.column()))
                 .map(Column::name)
@@ -68,7 +70,7 @@ public final class WindowQueries {
                 .collect(joining());
         String end = time(window, "window_end");
 
-        return Sheet.of(
+        return TextQuery.fetch(
                 transaction,
                 "select _arrival_index, _seq, _event_id, _event_time, _watermark_before" + read
                         + ", " + effect(windowing, "_outcome", "_watermark_before", end)
@@ -81,7 +83,7 @@ public final class WindowQueries {
     }
 
     /** The column {@code _effect}, from SQL for an event's outcome, the watermark that it met, and the window's end. */
-    public static String effect(Operation.Windowing windowing, String outcome, String watermark, String end) {
+    public static String effect(Windowing windowing, String outcome, String watermark, String end) {
         String closed = windowing.allowed() == Micros.FOREVER || windowing.shape() instanceof WindowShape.Session
                 ? "false"
                 : watermark + " >= " + end + " + " + WindowSql.interval(windowing.allowed());
@@ -91,21 +93,21 @@ public final class WindowQueries {
     }
 
     /** Its publications; for a session, also those of the sessions that became it. */
-    public Sheet revisions(Sheet.Row window) {
+    public QueryResult revisions(QueryResult.Row window) {
         List<ResultColumn> columns = view.columns(Relation.PUBLICATIONS);
         String which = isSession()
                 ? " and window_start >= " + time(window, "window_start") + " and window_end <= "
                         + time(window, "window_end")
                 : bounds(window);
-        return Sheet.of(
+        return TextQuery.fetch(
                 transaction,
-                "select " + Sheet.select(columns) + view.from(Relation.PUBLICATIONS) + which + group(window)
+                "select " + TextQuery.select(columns) + view.from(Relation.PUBLICATIONS) + which + group(window)
                         + " order by _arrival_index, _kind <> 'retraction', window_start, _revision");
     }
 
     /** The events of its time that were stopped before they had a group. */
-    public Sheet stopped(Sheet.Row window, long limit) {
-        return Sheet.of(
+    public QueryResult stopped(QueryResult.Row window, long limit) {
+        return TextQuery.fetch(
                 transaction,
                 "select _arrival_index, _seq, _event_id, _event_time, _reason, _detail" + view.from(Relation.REJECTS)
                         + during(window) + " and _reason <> 'late' order by _arrival_index",
@@ -114,11 +116,11 @@ public final class WindowQueries {
     }
 
     /** The windows of an event that reached the operator and was not late for all, as they now stand. */
-    Sheet ofEvent(Sheet.Row traced, Sheet.Row enriched) {
+    QueryResult ofEvent(QueryResult.Row traced, QueryResult.Row enriched) {
         String at = time(traced, "_event_time");
-        return Sheet.of(
+        return TextQuery.fetch(
                 transaction,
-                "select " + Sheet.select(view.columns(Relation.WINDOWS)) + view.from(Relation.WINDOWS)
+                "select " + TextQuery.select(view.columns(Relation.WINDOWS)) + view.from(Relation.WINDOWS)
                         + " and window_start <= " + at + " and " + at + " < window_end" + group(enriched)
                         + " and window_start not in (select window_start" + view.from(Relation.REJECTS)
                         + " and _arrival_index = " + traced.text("_arrival_index") + ") order by window_start");
@@ -128,7 +130,7 @@ public final class WindowQueries {
         return windowing.shape() instanceof WindowShape.Session;
     }
 
-    private String group(Sheet.Row row) {
+    private String group(QueryResult.Row row) {
         return windowing.groupBy().stream()
                 .map(column -> is(column, row.get(column.name())))
                 .collect(joining());
@@ -138,17 +140,17 @@ public final class WindowQueries {
         return " and " + Sql.name(column.name()) + Sql.is(column.type(), value);
     }
 
-    private static String bounds(Sheet.Row window) {
+    private static String bounds(QueryResult.Row window) {
         return " and window_start = " + time(window, "window_start") + " and window_end = "
                 + time(window, "window_end");
     }
 
-    private static String during(Sheet.Row window) {
+    private static String during(QueryResult.Row window) {
         return " and _event_time >= " + time(window, "window_start") + " and _event_time < "
                 + time(window, "window_end");
     }
 
-    private static String time(Sheet.Row row, String column) {
+    private static String time(QueryResult.Row row, String column) {
         return Sql.literal(row.text(column)) + "::timestamptz";
     }
 }

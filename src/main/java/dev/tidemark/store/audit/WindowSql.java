@@ -3,16 +3,16 @@ package dev.tidemark.store.audit;
 import static java.util.stream.Collectors.joining;
 
 import dev.tidemark.definition.Micros;
-import dev.tidemark.definition.Operation;
 import dev.tidemark.definition.WindowShape;
+import dev.tidemark.plan.Relation;
+import dev.tidemark.plan.Windowing;
 import dev.tidemark.store.result.Layout;
-import dev.tidemark.store.result.ResultTable;
 import java.math.BigDecimal;
 import java.util.List;
 import java.util.stream.Stream;
 
 /** Says in SQL which windows took an event. A run stores no such list: it follows from the event's time and watermark. */
-record WindowSql(Operation.Windowing windowing, Layout layout) {
+record WindowSql(Windowing windowing, Layout layout) {
     /** The counted rows of {@code <side>_events}, once for each window, with its start and end. */
     String assign(List<String> groups) {
         String events = " from <side>_events where counted";
@@ -36,7 +36,7 @@ record WindowSql(Operation.Windowing windowing, Layout layout) {
     }
 
     private String bounds(String column) {
-        return "(array(select distinct " + column + " from " + layout.table(ResultTable.WINDOWS)
+        return "(array(select distinct " + column + " from " + layout.table(Relation.WINDOWS)
                 + " where _segment = any ('<segments>') order by 1))";
     }
 

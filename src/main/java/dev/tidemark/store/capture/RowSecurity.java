@@ -16,7 +16,7 @@ import org.postgresql.util.PSQLException;
 public final class RowSecurity {
     private RowSecurity() {}
 
-    /** Whether a failure is that of {@link Source#openWhole} meeting a policy. The routine's name is in no language. */
+    /** Whether a failure is that of {@link CaptureSource#openWhole} meeting a policy. The routine's name is in no language. */
     public static boolean caused(Throwable failure) {
         for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
             if (cause instanceof PSQLException refusal && refusal.getServerErrorMessage() != null) {

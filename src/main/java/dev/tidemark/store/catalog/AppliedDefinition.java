@@ -1,6 +1,6 @@
 package dev.tidemark.store.catalog;
 
-import dev.tidemark.definition.Definition;
+import dev.tidemark.plan.Definition;
 import dev.tidemark.row.Sha256;
 import dev.tidemark.store.Database;
 import java.util.Optional;

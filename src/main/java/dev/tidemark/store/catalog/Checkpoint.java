@@ -1,9 +1,9 @@
 package dev.tidemark.store.catalog;
 
 import dev.tidemark.TidemarkException;
-import dev.tidemark.engine.Head;
+import dev.tidemark.engine.ReplayPosition;
+import dev.tidemark.model.Cut;
 import dev.tidemark.row.Arrival;
-import dev.tidemark.store.input.Cut;
 import java.util.List;
 
 /**
@@ -15,7 +15,7 @@ import java.util.List;
  */
 public record Checkpoint(int segmentId, long index, Arrival last, List<Long> lookupHorizons, Cut cut) {
     /** Refuses a state that is not the one saved here. */
-    public void confirm(Head restored) {
+    public void confirm(ReplayPosition restored) {
         if (restored.count() != index) {
             throw TidemarkException.system(
                     "The state saved with segment " + segmentId + " is damaged. Run with --from-scratch.");

@@ -6,24 +6,28 @@ import static dev.tidemark.store.generated.Tables.PIPELINE_VERSIONS;
 import static java.util.Objects.requireNonNull;
 
 import dev.tidemark.TidemarkException;
-import dev.tidemark.definition.Definition;
 import dev.tidemark.definition.Expression;
-import dev.tidemark.definition.Pipeline;
 import dev.tidemark.definition.Type;
-import dev.tidemark.definition.yaml.DefinitionReader;
+import dev.tidemark.model.PipelineVersion;
+import dev.tidemark.plan.Definition;
+import dev.tidemark.plan.Pipeline;
+import dev.tidemark.plan.Plan;
+import dev.tidemark.plan.PlanJson;
 import dev.tidemark.store.Transaction;
 import dev.tidemark.store.generated.tables.records.PipelineVersionsRecord;
 import dev.tidemark.store.result.Layout;
-import dev.tidemark.store.result.Shape;
+import dev.tidemark.yaml.DefinitionReader;
 import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.jooq.DSLContext;
+import org.jooq.JSONB;
 import org.jooq.impl.DSL;
+import org.jspecify.annotations.Nullable;
 
-/** Reads stored definitions. Their expressions were checked when they were applied, and are not checked again. */
+/** Reads stored definitions, each pipeline with its stored plan. Their expressions were checked when they were applied, and are not checked again. */
 public final class Definitions {
     private final DSLContext sql;
     private final Map<Integer, Definition> read = new HashMap<>();
@@ -32,7 +36,7 @@ public final class Definitions {
         sql = transaction.sql();
     }
 
-    Optional<Integer> currentId() {
+    public Optional<Integer> currentId() {
         return Optional.ofNullable(sql.select(DSL.max(DEFINITIONS.DEFINITION_ID))
                 .from(DEFINITIONS)
                 .fetchSingle()
@@ -71,6 +75,13 @@ public final class Definitions {
         return version(sql.fetchSingle(PIPELINE_VERSIONS, PIPELINE_VERSIONS.VERSION_ID.eq(id)));
     }
 
+    /** Every version of every pipeline, oldest first. */
+    public List<PipelineVersion> allVersions() {
+        return sql.selectFrom(PIPELINE_VERSIONS)
+                .orderBy(PIPELINE_VERSIONS.VERSION_ID)
+                .fetch(this::version);
+    }
+
     /** Every layout that a pipeline has had, oldest first. */
     public List<Layout> layouts(String pipeline) {
         return sql.selectFrom(PIPELINE_VERSIONS)
@@ -78,14 +89,14 @@ public final class Definitions {
                         PIPELINE_VERSIONS.PIPELINE.eq(pipeline),
                         PIPELINE_VERSIONS.VERSION_ID.eq(PIPELINE_VERSIONS.LAYOUT_ID))
                 .orderBy(PIPELINE_VERSIONS.VERSION_ID)
-                .fetch(stored -> version(stored).layout());
+                .fetch(stored -> Layout.of(version(stored)));
     }
 
     private PipelineVersion version(PipelineVersionsRecord stored) {
         Definition definition = definition(stored.getDefinitionId());
         Pipeline pipeline = definition.pipeline(stored.getPipeline());
-        Layout layout = new Layout(pipeline.name(), stored.getLayoutId(), Shape.of(pipeline));
-        return new PipelineVersion(stored.getVersionId(), definition, pipeline, layout, stored.getReplayKey());
+        return new PipelineVersion(
+                stored.getVersionId(), definition, pipeline, stored.getLayoutId(), stored.getReplayKey());
     }
 
     private int requireCurrentId() {
@@ -97,13 +108,23 @@ public final class Definitions {
     private Definition definition(int id) {
         return read.computeIfAbsent(id, first -> {
             Map<String, Iterator<Expression>> expressions = new HashMap<>();
+            Map<String, JSONB> plans = sql.select(PIPELINE_VERSIONS.PIPELINE, PIPELINE_VERSIONS.PLAN)
+                    .from(PIPELINE_VERSIONS)
+                    .where(PIPELINE_VERSIONS.DEFINITION_ID.eq(id))
+                    .fetchMap(PIPELINE_VERSIONS.PIPELINE, PIPELINE_VERSIONS.PLAN);
             return DefinitionReader.read(
-                    "definition " + id,
-                    sql.fetchValue(DEFINITIONS.SOURCE, DEFINITIONS.DEFINITION_ID.eq(id)),
-                    (pipeline, text, scope) -> expressions
-                            .computeIfAbsent(pipeline, name -> expressions(id, name))
-                            .next());
+                            "definition " + id,
+                            sql.fetchValue(DEFINITIONS.SOURCE, DEFINITIONS.DEFINITION_ID.eq(id)),
+                            (pipeline, text, scope) -> expressions
+                                    .computeIfAbsent(pipeline, name -> expressions(id, name))
+                                    .next())
+                    .withPlans(pipeline -> plan(pipeline, plans.get(pipeline.name())));
         });
+    }
+
+    /** A version lacks its plan only in the upgrade that is about to store this one for it. */
+    private static Plan plan(Pipeline pipeline, @Nullable JSONB stored) {
+        return stored == null ? Plan.compile(pipeline, Plan.FIRST_RULES) : PlanJson.read(stored.data());
     }
 
     private Iterator<Expression> expressions(int definitionId, String pipeline) {

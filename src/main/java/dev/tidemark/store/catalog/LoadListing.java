@@ -5,9 +5,10 @@ import static java.util.stream.Collectors.joining;
 
 import dev.tidemark.TidemarkException;
 import dev.tidemark.definition.Words;
+import dev.tidemark.model.RowReceiver;
 import dev.tidemark.store.Sql;
+import dev.tidemark.store.TextQuery;
 import dev.tidemark.store.Transaction;
-import dev.tidemark.store.UserQuery;
 import java.util.List;
 
 /** Lists loads from the view that users query. It uses no jOOQ, whose loading would double the command's time. */
@@ -24,8 +25,8 @@ public final class LoadListing {
 
     /** The newest loads, of some inputs or of all, newest first. */
     public static void list(
-            Transaction transaction, List<String> inputs, int limit, boolean full, UserQuery.Receiver receiver) {
-        UserQuery.run(
+            Transaction transaction, List<String> inputs, int limit, boolean full, RowReceiver receiver) {
+        TextQuery.run(
                 transaction,
                 "select " + (full ? "*" : BRIEF) + " from tidemark.loads" + filter(transaction, inputs)
                         + " order by load_id desc limit " + limit,
@@ -34,8 +35,8 @@ public final class LoadListing {
 
     /** The same for the statements of producers. */
     public static void listInserts(
-            Transaction transaction, List<String> inputs, int limit, boolean full, UserQuery.Receiver receiver) {
-        UserQuery.run(
+            Transaction transaction, List<String> inputs, int limit, boolean full, RowReceiver receiver) {
+        TextQuery.run(
                 transaction,
                 "select " + (full ? "*" : BRIEF_INSERTS) + " from tidemark.inserts" + filter(transaction, inputs)
                         + " order by insert_id desc limit " + limit,

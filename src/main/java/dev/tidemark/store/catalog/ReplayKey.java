@@ -1,18 +1,13 @@
 package dev.tidemark.store.catalog;
 
-import static dev.tidemark.store.generated.Tables.PIPELINE_VERSIONS;
-
-import dev.tidemark.definition.Definition;
-import dev.tidemark.definition.Pipeline;
+import dev.tidemark.plan.Definition;
+import dev.tidemark.plan.Pipeline;
 import dev.tidemark.row.Sha256;
-import dev.tidemark.store.Transaction;
-import dev.tidemark.store.result.Layout;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
-import org.jooq.DSLContext;
 import tools.jackson.databind.json.JsonMapper;
 
 /** The hash that is equal for pipeline versions which decide every row alike, and whose saved states fit each other. */
@@ -26,29 +21,24 @@ public final class ReplayKey {
      * Flattened settings lose the order of a map's keys, and where one item of a list ends. Both shape a saved state, so
      * the parts of the pipeline are added as they were resolved.
      */
-    static String of(Definition definition, Pipeline pipeline, Layout layout) {
+    public static String of(Definition definition, Pipeline pipeline, int layoutId) {
         SortedMap<String, String> settings = definition.settingsOf(pipeline);
         settings.keySet().removeIf(NO_EFFECT_ON_REPLAY.asMatchPredicate());
         List<Object> parts = new ArrayList<>(List.of(
-                layout.id(), settings, pipeline.operation(), pipeline.rules(), pipeline.added(), pipeline.dedup()));
+                layoutId,
+                pipeline.plan().rulesVersion(),
+                settings,
+                pipeline.rules(),
+                pipeline.added(),
+                pipeline.dedup()));
+        // A timeline saves no state, and its operation holds nothing but its input.
+        if (!pipeline.streams().isEmpty()) {
+            parts.add(pipeline.operation());
+        }
         pipeline.inputs().forEach(input -> parts.addAll(List.of(input.columns(), input.roles())));
         pipeline.clocks()
                 .forEach(clock -> parts.addAll(List.of(clock.stream().sources(), new TreeMap<>(clock.offsets()))));
         pipeline.lookups().forEach(lookup -> parts.addAll(List.of(lookup.match(), lookup.select())));
         return Sha256.hex(JsonMapper.shared().writeValueAsString(parts));
-    }
-
-    /** Gives every stored version the key that this program would. */
-    public static void renewAll(Transaction transaction) {
-        DSLContext sql = transaction.sql();
-        Definitions definitions = new Definitions(transaction);
-        for (int id :
-                sql.select(PIPELINE_VERSIONS.VERSION_ID).from(PIPELINE_VERSIONS).fetch(PIPELINE_VERSIONS.VERSION_ID)) {
-            PipelineVersion version = definitions.version(id);
-            sql.update(PIPELINE_VERSIONS)
-                    .set(PIPELINE_VERSIONS.REPLAY_KEY, of(version.definition(), version.pipeline(), version.layout()))
-                    .where(PIPELINE_VERSIONS.VERSION_ID.eq(id))
-                    .execute();
-        }
     }
 }

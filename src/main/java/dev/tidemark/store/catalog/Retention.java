@@ -7,6 +7,7 @@ import static dev.tidemark.store.generated.Tables.RUN_SEGMENTS;
 
 import dev.tidemark.TidemarkException;
 import dev.tidemark.definition.Words;
+import dev.tidemark.model.Run;
 import dev.tidemark.store.Transaction;
 import java.util.List;
 import java.util.regex.Pattern;

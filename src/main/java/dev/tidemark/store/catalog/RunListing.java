@@ -2,9 +2,10 @@ package dev.tidemark.store.catalog;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.tidemark.model.RowReceiver;
 import dev.tidemark.store.Sql;
+import dev.tidemark.store.TextQuery;
 import dev.tidemark.store.Transaction;
-import dev.tidemark.store.UserQuery;
 import java.util.List;
 
 /** Lists runs from the view that users query. It uses no jOOQ, whose loading would double the command's time. */
@@ -24,7 +25,7 @@ public final class RunListing {
 
     /** The newest runs, of some pipelines or of all, newest first. */
     public static void list(
-            Transaction transaction, List<String> pipelines, int limit, boolean full, UserQuery.Receiver receiver) {
+            Transaction transaction, List<String> pipelines, int limit, boolean full, RowReceiver receiver) {
         String filter = "";
         if (!pipelines.isEmpty()) {
             filter = new Runs(transaction)
@@ -32,7 +33,7 @@ public final class RunListing {
                             .map(Sql::literal)
                             .collect(joining(", ", " where pipeline in (", ")"));
         }
-        UserQuery.run(
+        TextQuery.run(
                 transaction,
                 "select " + (full ? FULL : BRIEF) + " from tidemark.runs" + filter + " order by run_id desc limit "
                         + limit,

@@ -9,11 +9,12 @@ import dev.tidemark.TidemarkException;
 import dev.tidemark.definition.Micros;
 import dev.tidemark.definition.Words;
 import dev.tidemark.engine.Replay;
+import dev.tidemark.model.Cut;
+import dev.tidemark.model.Run;
+import dev.tidemark.model.UserFunctions;
 import dev.tidemark.store.Build;
 import dev.tidemark.store.Transaction;
-import dev.tidemark.store.expression.UserFunctions;
 import dev.tidemark.store.generated.tables.records.RunsRecord;
-import dev.tidemark.store.input.Cut;
 import java.time.Instant;
 import java.util.List;
 import java.util.Locale;
@@ -96,9 +97,9 @@ public final class Runs {
     }
 
     /** The newest run that this program promoted or blocked, as it would an order now, but perhaps on another cut. */
-    public Optional<Run> lastLike(RunOrder order) {
+    public Optional<Run> lastLike(RunSpec spec) {
         return first(RUNS.VERSION_ID
-                        .eq(order.version().id())
+                        .eq(spec.version().id())
                         .and(RUNS.STATUS
                                 .eq(Run.Status.BLOCKED.toString())
                                 .or(RUNS.RUN_ID.in(DSL.select(PROMOTIONS.RUN_ID).from(PROMOTIONS))))
@@ -155,7 +156,7 @@ public final class Runs {
                 row.getStartedBy(),
                 row.getStartedAt(),
                 row.getFinishedAt(),
-                new Run.Versions(row.getTidemarkVersion(), row.getPostgresVersion(), row.getTzdataVersion()),
+                new Run.Software(row.getTidemarkVersion(), row.getPostgresVersion(), row.getTzdataVersion()),
                 row.getFunctions() == null
                         ? null
                         : UserFunctions.fromJson(row.getFunctions().data()),
@@ -163,17 +164,17 @@ public final class Runs {
     }
 
     /** Lists a new run. The caller holds the pipeline's lock, so any other that is listed as running has died. */
-    public Run start(RunOrder order, UserFunctions functions, String traceId, String startedBy) {
+    public Run start(RunSpec spec, UserFunctions functions, String traceId, String startedBy) {
         fail(
-                RUNS.PIPELINE.eq(order.pipeline().name()),
+                RUNS.PIPELINE.eq(spec.pipeline().name()),
                 "Its process ended, or lost its connection, before the run did.");
         int id = sql.insertInto(RUNS)
-                .set(RUNS.PIPELINE, order.pipeline().name())
-                .set(RUNS.VERSION_ID, order.version().id())
-                .set(RUNS.CUT_ID, order.cut().id())
-                .set(RUNS.UNTIL, finite(order.cut().until()))
-                .set(RUNS.FINISH, order.finish())
-                .set(RUNS.RERUN_OF, order.rerunOf())
+                .set(RUNS.PIPELINE, spec.pipeline().name())
+                .set(RUNS.VERSION_ID, spec.version().id())
+                .set(RUNS.CUT_ID, spec.cut().id())
+                .set(RUNS.UNTIL, finite(spec.cut().until()))
+                .set(RUNS.FINISH, spec.finish())
+                .set(RUNS.RERUN_OF, spec.rerunOf())
                 .set(RUNS.TRACE_ID, traceId)
                 .set(RUNS.STARTED_BY, startedBy)
                 .set(RUNS.TIDEMARK_VERSION, Build.version())

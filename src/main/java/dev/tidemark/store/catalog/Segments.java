@@ -9,13 +9,15 @@ import static java.util.Objects.requireNonNull;
 
 import dev.tidemark.definition.Micros;
 import dev.tidemark.engine.Replay;
+import dev.tidemark.model.Cut;
+import dev.tidemark.model.PipelineVersion;
+import dev.tidemark.model.Run;
+import dev.tidemark.model.Total;
+import dev.tidemark.model.Totals;
 import dev.tidemark.row.Arrival;
 import dev.tidemark.store.Build;
 import dev.tidemark.store.Transaction;
 import dev.tidemark.store.generated.tables.records.SegmentTotalsRecord;
-import dev.tidemark.store.input.Cut;
-import dev.tidemark.store.result.Total;
-import dev.tidemark.store.result.Totals;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;

@@ -42,7 +42,7 @@ public final class StateBlocks {
         transaction.copyIn("tidemark_store.state_blocks", rows -> rows.accept(row));
     }
 
-    /** Reads the records of a snapshot: first the head, then the operator's. */
+    /** Reads the records of a snapshot: first the position, then the operator's. */
     public void readState(int segmentId, Consumer<byte[]> records) {
         read(Kind.STATE, STATE_BLOCKS.SEGMENT_ID.eq(segmentId), block -> {
             for (RowReader in = new RowReader(block, 0); in.hasMore(); ) {

@@ -4,9 +4,9 @@ import static dev.tidemark.store.generated.Tables.RUNS;
 import static dev.tidemark.store.generated.Tables.RUN_SEGMENTS;
 import static dev.tidemark.store.generated.Tables.SEGMENTS;
 
+import dev.tidemark.plan.Relation;
 import dev.tidemark.store.Transaction;
 import dev.tidemark.store.result.Layout;
-import dev.tidemark.store.result.ResultTable;
 import java.util.List;
 import org.jooq.Condition;
 import org.jooq.DSLContext;
@@ -37,7 +37,7 @@ public final class Sweeper {
                 .fetch(SEGMENTS.SEGMENT_ID);
         long rows = 0;
         for (Layout layout : gone.isEmpty() ? List.<Layout>of() : new Definitions(transaction).layouts(pipeline)) {
-            for (ResultTable table : layout.shape().tables()) {
+            for (Relation table : layout.tables()) {
                 rows += sql.deleteFrom(DSL.table(layout.table(table)))
                         .where(DSL.field("_segment")
                                 .in(gone.stream().map(DSL::inline).toList()))

@@ -4,11 +4,10 @@ import static dev.tidemark.store.chart.RunTables.micros;
 import static dev.tidemark.store.chart.RunTables.number;
 
 import dev.tidemark.definition.Micros;
+import dev.tidemark.model.QueryResult;
+import dev.tidemark.plan.Relation;
 import dev.tidemark.store.Transaction;
 import dev.tidemark.store.audit.RunView;
-import dev.tidemark.store.audit.Sheet;
-import dev.tidemark.store.result.Relation;
-import dev.tidemark.store.result.ResultTable;
 import java.util.List;
 
 /** The rows of a run from one arrival index to another. Long stretches are sampled, a few blocks at a time. */
@@ -44,7 +43,7 @@ public final class Arrivals {
 
     public List<Point> events() {
         return sample(
-                ResultTable.EVENTS,
+                Relation.TRACE,
                 "r._watermark_before",
                 tables.value(Relation.TRACE, "_outcome"),
                 Math.min(partLength(), EVENTS_A_PART),
@@ -52,14 +51,14 @@ public final class Arrivals {
     }
 
     public List<Point> refusals() {
-        return sample(ResultTable.REJECTS, "r._watermark", "r._reason", partLength(), REFUSALS_A_PART);
+        return sample(Relation.REJECTS, "r._watermark", "r._reason", partLength(), REFUSALS_A_PART);
     }
 
     private long partLength() {
         return (last - first) / PARTS + 1;
     }
 
-    private List<Point> sample(ResultTable table, String watermark, String outcome, long reach, int most) {
+    private List<Point> sample(Relation table, String watermark, String outcome, long reach, int most) {
         String query = "select point.* from generate_series(" + first + "::bigint, " + last + ", " + partLength()
                 + ") as part (_start), lateral (select r._arrival_index as index, " + micros("r._event_time")
                 + " as time, coalesce("
@@ -74,13 +73,13 @@ public final class Arrivals {
     }
 
     /** A page of {@code rejects}. It looks ever further until the page is full, so that it sorts few rows. */
-    public Sheet rejects(Slice slice) {
+    public QueryResult rejects(Slice slice) {
         String select =
                 "select r._arrival_index, r._event_id, r._event_time, r._reason, r._watermark, r.window_start, r._detail"
-                        + tables.from(ResultTable.REJECTS) + " and r._arrival_index between " + first + " and ";
+                        + tables.from(Relation.REJECTS) + " and r._arrival_index between " + first + " and ";
         for (long reach = FIRST_REACH; ; reach *= 16) {
             long end = Math.min(last, first + reach);
-            Sheet page = tables.read(select + end + " order by r._arrival_index, r.window_start" + slice.sql());
+            QueryResult page = tables.read(select + end + " order by r._arrival_index, r.window_start" + slice.sql());
             if (end == last || page.count() > slice.size()) {
                 return page;
             }

@@ -2,10 +2,11 @@ package dev.tidemark.store.chart;
 
 import static dev.tidemark.store.generated.Tables.RUNS;
 
+import dev.tidemark.model.QueryResult;
+import dev.tidemark.model.Run;
 import dev.tidemark.store.Sql;
+import dev.tidemark.store.TextQuery;
 import dev.tidemark.store.Transaction;
-import dev.tidemark.store.audit.Sheet;
-import dev.tidemark.store.catalog.Run;
 import java.util.Optional;
 import org.jooq.impl.DSL;
 
@@ -13,8 +14,8 @@ import org.jooq.impl.DSL;
 public final class RunHistory {
     private RunHistory() {}
 
-    public static Sheet list(Transaction transaction, String pipeline, Slice slice) {
-        return Sheet.of(transaction, """
+    public static QueryResult list(Transaction transaction, String pipeline, Slice slice) {
+        return TextQuery.fetch(transaction, """
                 select run_id, status, is_current, is_pruned, rerun_of, array_to_string(labels, ', ') as labels,
                        date_trunc('second', started_at) as started_at, rows,
                        left_out, fingerprint

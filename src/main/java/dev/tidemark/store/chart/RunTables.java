@@ -2,13 +2,13 @@ package dev.tidemark.store.chart;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.tidemark.model.QueryResult;
+import dev.tidemark.plan.Relation;
+import dev.tidemark.plan.ResultColumn;
 import dev.tidemark.store.Sql;
+import dev.tidemark.store.TextQuery;
 import dev.tidemark.store.Transaction;
 import dev.tidemark.store.audit.RunView;
-import dev.tidemark.store.audit.Sheet;
-import dev.tidemark.store.result.Relation;
-import dev.tidemark.store.result.ResultColumn;
-import dev.tidemark.store.result.ResultTable;
 import java.util.stream.Stream;
 
 /**
@@ -26,10 +26,10 @@ final class RunTables {
     }
 
     /** The FROM and WHERE of the run's rows in a table, as {@code r}. */
-    String from(ResultTable table) {
+    String from(Relation table) {
         String segments =
                 " from tidemark_store.run_segments where run_id = " + view.run().id();
-        return " from " + view.version().layout().table(table)
+        return " from " + view.layout().table(table)
                 + " as r where r._segment between (select min(segment_id)"
                 + segments + ") and (select max(segment_id)" + segments + ") and (r._segment in (select segment_id"
                 + segments + ")) is true";
@@ -44,7 +44,7 @@ final class RunTables {
 
     /** A column of a relation, over {@code r} and, for the input's own, {@code i}. */
     String value(Relation relation, String name) {
-        return view.version().layout().value(relation, column(relation, name));
+        return view.layout().value(relation, column(relation, name));
     }
 
     /** A select list. Arrays become JSON. */
@@ -59,15 +59,15 @@ final class RunTables {
         transaction.execute("set local enable_seqscan = off");
     }
 
-    Sheet read(String query) {
-        return Sheet.of(transaction, query);
+    QueryResult read(String query) {
+        return TextQuery.fetch(transaction, query);
     }
 
     static String micros(String time) {
         return "(extract(epoch from " + time + ") * 1000000)::bigint";
     }
 
-    static long number(Sheet.Row row, String column) {
+    static long number(QueryResult.Row row, String column) {
         return Long.parseLong(row.text(column));
     }
 }

@@ -3,14 +3,13 @@ package dev.tidemark.store.chart;
 import static java.util.stream.Collectors.joining;
 
 import dev.tidemark.definition.Column;
-import dev.tidemark.definition.Operation;
+import dev.tidemark.model.QueryResult;
+import dev.tidemark.plan.Relation;
+import dev.tidemark.plan.Windowing;
 import dev.tidemark.store.Sql;
 import dev.tidemark.store.Transaction;
 import dev.tidemark.store.audit.RunView;
-import dev.tidemark.store.audit.Sheet;
 import dev.tidemark.store.audit.WindowQueries;
-import dev.tidemark.store.result.Relation;
-import dev.tidemark.store.result.ResultTable;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -26,8 +25,8 @@ public final class WindowEvents {
      *
      * @param window its bounds and groups
      */
-    public static Sheet of(
-            Transaction transaction, RunView view, Operation.Windowing windowing, Sheet.Row window, Slice slice) {
+    public static QueryResult of(
+            Transaction transaction, RunView view, Windowing windowing, QueryResult.Row window, Slice slice) {
         RunTables tables = new RunTables(transaction, view);
         List<String> read = windowing.aggregates().stream()
                 .flatMap(aggregate -> Stream.ofNullable(aggregate.column()))
@@ -37,13 +36,12 @@ public final class WindowEvents {
                 .toList();
         String outcome = tables.value(Relation.TRACE, "_outcome");
         String end = Sql.literal(window.text("window_end")) + "::timestamptz";
-        String held =
-                "with held as materialized (select r.*" + tables.from(ResultTable.EVENTS) + " and r._event_time >= "
-                        + Sql.literal(window.text("window_start")) + "::timestamptz and r._event_time < " + end + ")";
+        String held = "with held as materialized (select r.*" + tables.from(Relation.TRACE) + " and r._event_time >= "
+                + Sql.literal(window.text("window_start")) + "::timestamptz and r._event_time < " + end + ")";
         String source = " from held as r";
         if (Stream.concat(read.stream(), windowing.groupBy().stream().map(Column::name))
                 .anyMatch(name -> !name.startsWith("_")
-                        && tables.column(Relation.ENRICHED, name).own())) {
+                        && tables.column(Relation.ENRICHED, name).isInput())) {
             held +=
                     ", own as materialized (select i.* from (select min(_seq) as _low, max(_seq) as _high from held group by _seq / "
                             + NEIGHBOURS + ") as near, lateral (select * from "

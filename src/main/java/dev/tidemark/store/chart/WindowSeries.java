@@ -7,14 +7,13 @@ import static java.util.stream.Collectors.joining;
 import dev.tidemark.definition.Aggregate;
 import dev.tidemark.definition.Column;
 import dev.tidemark.definition.Micros;
-import dev.tidemark.definition.Operation;
 import dev.tidemark.definition.WindowShape;
+import dev.tidemark.model.QueryResult;
+import dev.tidemark.plan.Relation;
+import dev.tidemark.plan.Windowing;
 import dev.tidemark.store.Sql;
 import dev.tidemark.store.Transaction;
 import dev.tidemark.store.audit.RunView;
-import dev.tidemark.store.audit.Sheet;
-import dev.tidemark.store.result.Relation;
-import dev.tidemark.store.result.ResultTable;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
@@ -35,14 +34,14 @@ public final class WindowSeries {
             long firstStart, long lastStart, long end, double value, long windows, long corrected, long pending) {}
 
     private final RunTables tables;
-    private final Operation.Windowing windowing;
+    private final Windowing windowing;
     private final List<Bar> bars;
 
     /** Takes the earliest and the latest start, which may be infinite. */
-    public WindowSeries(Transaction transaction, RunView view, Operation.Windowing windowing, long from, long to) {
+    public WindowSeries(Transaction transaction, RunView view, Windowing windowing, long from, long to) {
         tables = new RunTables(transaction, view);
         this.windowing = windowing;
-        Sheet.Row extent = tables.read("select " + micros("min(r.window_start)") + " as first, "
+        QueryResult.Row extent = tables.read("select " + micros("min(r.window_start)") + " as first, "
                         + micros("max(r.window_start)") + " as last" + starting(from, to))
                 .named()
                 .get(0);
@@ -89,7 +88,7 @@ public final class WindowSeries {
     }
 
     /** A page of the windows in order. The bars' counts tell in which short range of starts it lies. */
-    public Sheet windows(boolean onlyCorrected, Slice slice) {
+    public QueryResult windows(boolean onlyCorrected, Slice slice) {
         long skipped = 0;
         long seen = 0;
         long from = Micros.BEGINNING;
@@ -120,7 +119,7 @@ public final class WindowSeries {
     }
 
     private String starting(long from, long to) {
-        return tables.from(ResultTable.WINDOWS)
+        return tables.from(Relation.WINDOWS)
                 + (Micros.isFinite(from) ? " and r.window_start >= " + Sql.time(from) : "")
                 + (Micros.isFinite(to) ? " and r.window_start <= " + Sql.time(to) : "");
     }

@@ -5,12 +5,14 @@ import static dev.tidemark.store.generated.Tables.PIPELINES;
 import dev.tidemark.TidemarkException;
 import dev.tidemark.definition.Check;
 import dev.tidemark.definition.Micros;
-import dev.tidemark.definition.Pipeline;
 import dev.tidemark.definition.Words;
+import dev.tidemark.model.CheckResult;
+import dev.tidemark.model.Totals;
+import dev.tidemark.plan.Pipeline;
 import dev.tidemark.store.Failures;
 import dev.tidemark.store.Transaction;
+import dev.tidemark.store.catalog.RunReports;
 import dev.tidemark.store.expression.SqlText;
-import dev.tidemark.store.result.Totals;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -25,7 +27,7 @@ public final class Checks {
      */
     public static List<CheckResult> evaluate(Transaction transaction, Pipeline pipeline, int runId, Totals totals) {
         List<CheckResult> results = new ArrayList<>();
-        for (Check check : pipeline.oversight().checks()) {
+        for (Check check : pipeline.runPolicy().checks()) {
             transaction.execute("savepoint before_check");
             transaction
                     .sql()
@@ -36,7 +38,7 @@ public final class Checks {
             transaction.execute("set local transaction_read_only = on");
             Finding finding;
             try {
-                finding = new Measures(transaction, pipeline, runId, totals, check).measure();
+                finding = new CheckMeasures(transaction, pipeline, runId, totals, check).measure();
             } catch (TidemarkException failure) {
                 if (!Failures.isStatementsFault(failure)) {
                     throw failure;
@@ -45,7 +47,7 @@ public final class Checks {
             }
             transaction.execute("rollback to before_check; release before_check");
             CheckResult result = result(check, finding);
-            result.store(transaction, runId);
+            RunReports.store(transaction, runId, result);
             results.add(result);
         }
         return results;
@@ -68,7 +70,7 @@ public final class Checks {
 
     /** Refuses a pipeline's queries if PostgreSQL cannot plan them. Its views must exist by now. */
     public static void validate(Transaction transaction, Pipeline pipeline) {
-        for (Check check : pipeline.oversight().checks()) {
+        for (Check check : pipeline.runPolicy().checks()) {
             try {
                 if (check.kind() == Check.Kind.SQL) {
                     transaction.execute("explain select from ("

@@ -7,6 +7,7 @@ import dev.tidemark.definition.Dimension;
 import dev.tidemark.definition.Input;
 import dev.tidemark.definition.Micros;
 import dev.tidemark.definition.Type;
+import dev.tidemark.model.Cut;
 import dev.tidemark.row.Arrival;
 import dev.tidemark.row.RowReader;
 import dev.tidemark.store.Sql;
@@ -35,8 +36,8 @@ public final class CutChanges {
     public CutChanges(Transaction transaction, Input input, Cut before, Cut after) {
         this.transaction = transaction;
         this.input = input;
-        added = LEDGER.INPUT.eq(input.name()).and(after.holdsEntry()).andNot(before.holdsEntry());
-        removed = LEDGER.INPUT.eq(input.name()).and(before.holdsEntry()).andNot(after.holdsEntry());
+        added = LEDGER.INPUT.eq(input.name()).and(Cuts.holdsEntry(after)).andNot(Cuts.holdsEntry(before));
+        removed = LEDGER.INPUT.eq(input.name()).and(Cuts.holdsEntry(before)).andNot(Cuts.holdsEntry(after));
     }
 
     /**

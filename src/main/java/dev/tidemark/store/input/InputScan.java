@@ -26,21 +26,21 @@ public final class InputScan implements AutoCloseable {
 
     private final Database database;
     private final ReadPlan plan;
-    private final Iterator<Stretch> stretches;
+    private final Iterator<LedgerRange> ledgerRanges;
     private @Nullable Query query;
 
     public InputScan(Database database, ReadPlan plan) {
         this.database = database;
         this.plan = plan;
-        this.stretches = plan.stretches.iterator();
+        this.ledgerRanges = plan.ledgerRanges.iterator();
     }
 
     /** The next row in arrival order; null after the last. */
     public byte @Nullable [] next() {
-        while (query != null || stretches.hasNext()) {
+        while (query != null || ledgerRanges.hasNext()) {
             if (query == null) {
-                Stretch stretch = stretches.next();
-                query = new Query(stretch, stretch.firstSeq, !stretch.inOrder, 0);
+                LedgerRange ledgerRange = ledgerRanges.next();
+                query = new Query(ledgerRange, ledgerRange.firstSeq, !ledgerRange.inOrder, 0);
             }
             Query current = query;
             byte[] row = current.sorted ? current.nextSorted() : current.nextInTurn();
@@ -50,9 +50,9 @@ public final class InputScan implements AutoCloseable {
             }
             close();
             if (current.waitingBytes > MOST_BYTES_WAITING) {
-                query = new Query(current.stretch, current.expected, true, current.given);
-            } else if (!current.stretch.clipped && current.given != current.stretch.rows) {
-                throw plan.tampered(current.stretch.rows, current.given);
+                query = new Query(current.ledgerRange, current.expected, true, current.given);
+            } else if (!current.ledgerRange.clipped && current.given != current.ledgerRange.rows) {
+                throw plan.tampered(current.ledgerRange.rows, current.given);
             }
         }
         return null;
@@ -73,7 +73,7 @@ public final class InputScan implements AutoCloseable {
     }
 
     private final class Query {
-        final Stretch stretch;
+        final LedgerRange ledgerRange;
         final boolean sorted;
         final QueryRows rows;
         final Map<Long, byte[]> waiting = new HashMap<>();
@@ -81,27 +81,28 @@ public final class InputScan implements AutoCloseable {
         long expected;
         long given;
 
-        Query(Stretch stretch, long fromSeq, boolean sorted, long given) {
-            this.stretch = stretch;
+        Query(LedgerRange ledgerRange, long fromSeq, boolean sorted, long given) {
+            this.ledgerRange = ledgerRange;
             this.sorted = sorted;
             this.given = given;
-            expected = stretch.seqs.ceiling(fromSeq);
+            expected = ledgerRange.seqs.ceiling(fromSeq);
             rows = QueryRows.of(database, sql(fromSeq));
         }
 
         private String sql(long fromSeq) {
-            String select = plan.select() + " where _seq between " + fromSeq + " and " + stretch.lastSeq;
+            String select = plan.select() + " where _seq between " + fromSeq + " and " + ledgerRange.lastSeq;
             if (!sorted) {
                 return select;
             }
-            return select + " and _arrived_at between " + Sql.time(stretch.firstArrival) + " and "
-                    + Sql.time(Math.min(stretch.last.arrivedAt(), plan.cut.until())) + " and (_arrived_at, _seq) > ("
+            return select + " and _arrived_at between " + Sql.time(ledgerRange.firstArrival) + " and "
+                    + Sql.time(Math.min(ledgerRange.last.arrivedAt(), plan.cut.until()))
+                    + " and (_arrived_at, _seq) > ("
                     + Sql.time(plan.after.arrivedAt()) + ", " + plan.after.seq() + ") order by _arrived_at, _seq";
         }
 
         byte @Nullable [] nextSorted() {
             byte[] row = rows.next();
-            while (row != null && !stretch.seqs.contains(InputRow.seq(row))) {
+            while (row != null && !ledgerRange.seqs.contains(InputRow.seq(row))) {
                 row = rows.next();
             }
             return row;
@@ -112,7 +113,7 @@ public final class InputScan implements AutoCloseable {
             byte[] row = waiting.isEmpty() ? null : waiting.remove(expected);
             waitingBytes -= row == null ? 0 : row.length + BYTES_PER_WAITING_ROW;
             while (row == null || InputRow.seq(row) != expected) {
-                if (row != null && stretch.seqs.contains(InputRow.seq(row))) {
+                if (row != null && ledgerRange.seqs.contains(InputRow.seq(row))) {
                     waiting.put(InputRow.seq(row), row);
                     waitingBytes += row.length + BYTES_PER_WAITING_ROW;
                 }
@@ -121,7 +122,7 @@ public final class InputScan implements AutoCloseable {
                     return null;
                 }
             }
-            expected = stretch.seqs.ceiling(expected + 1);
+            expected = ledgerRange.seqs.ceiling(expected + 1);
             return row;
         }
     }

@@ -6,6 +6,7 @@ import dev.tidemark.TidemarkException;
 import dev.tidemark.definition.Input;
 import dev.tidemark.definition.Micros;
 import dev.tidemark.definition.Words;
+import dev.tidemark.model.Cut;
 import dev.tidemark.row.Arrival;
 import dev.tidemark.row.InputRow;
 import dev.tidemark.store.Sql;
@@ -29,7 +30,7 @@ public final class ReadPlan {
     final Input input;
     final Cut cut;
     final Arrival after;
-    final List<Stretch> stretches = new ArrayList<>();
+    final List<LedgerRange> ledgerRanges = new ArrayList<>();
 
     /** Plans for the rows that come after a place in arrival order. */
     public ReadPlan(Transaction transaction, Input input, Cut cut, Arrival after) {
@@ -48,13 +49,13 @@ public final class ReadPlan {
                         LEDGER.IN_ORDER,
                         SEQ_BOUNDS)
                 .from(LEDGER)
-                .where(LEDGER.INPUT.eq(input.name()), cut.holdsEntry(), isWanted())
+                .where(LEDGER.INPUT.eq(input.name()), Cuts.holdsEntry(cut), isWanted())
                 .orderBy(LEDGER.FIRST_ARRIVAL, LEDGER.FIRST_SEQ)
                 .fetchSize(10_000);
-        Stretch overlapping = null;
+        LedgerRange overlapping = null;
         try (var cursor = entries.fetchLazy()) {
             for (var row : cursor) {
-                Stretch entry = new Stretch(
+                LedgerRange entry = new LedgerRange(
                         row.value1(),
                         row.value2(),
                         row.value3(),
@@ -79,7 +80,7 @@ public final class ReadPlan {
                 .sql()
                 .select(LEDGER.ENTRY_ID)
                 .from(LEDGER)
-                .where(LEDGER.INPUT.eq(input.name()), cut.holdsEntry(), isWanted())
+                .where(LEDGER.INPUT.eq(input.name()), Cuts.holdsEntry(cut), isWanted())
                 .andNot(DSL.condition("tidemark_store.is_replayable(first_arrival, last_arrival)"))
                 .orderBy(LEDGER.ENTRY_ID)
                 .limit(1)
@@ -102,7 +103,7 @@ public final class ReadPlan {
     }
 
     /** Gives an entry its ranges, less what is known to be unwanted. The query leaves out the rest. */
-    private void clip(Stretch entry, Long[] bounds) {
+    private void clip(LedgerRange entry, Long[] bounds) {
         boolean straddlesStart = !new Arrival(entry.firstArrival, entry.firstSeq).isAfter(after);
         if (straddlesStart && entry.inOrder && holds(bounds, after.seq())) {
             entry.firstSeq = after.seq() + 1;
@@ -126,21 +127,21 @@ public final class ReadPlan {
         return IntStream.range(0, bounds.length / 2).anyMatch(i -> bounds[2 * i] <= seq && seq <= bounds[2 * i + 1]);
     }
 
-    private void append(@Nullable Stretch next) {
+    private void append(@Nullable LedgerRange next) {
         if (next == null || next.rows == 0) {
             return;
         }
-        if (!stretches.isEmpty() && stretches.get(stretches.size() - 1).goesWellWith(next)) {
-            stretches.get(stretches.size() - 1).absorb(next);
+        if (!ledgerRanges.isEmpty() && ledgerRanges.get(ledgerRanges.size() - 1).goesWellWith(next)) {
+            ledgerRanges.get(ledgerRanges.size() - 1).absorb(next);
         } else {
-            stretches.add(next);
+            ledgerRanges.add(next);
         }
     }
 
     /** Visits what the table now holds of a plan that starts at the first row, in any order, however it was edited. */
     public void forEachStored(Transaction transaction, Consumer<byte[]> visitor) {
         SeqRanges wanted = new SeqRanges();
-        stretches.forEach(stretch -> wanted.addAll(stretch.seqs));
+        ledgerRanges.forEach(ledgerRange -> wanted.addAll(ledgerRange.seqs));
         transaction.copyOut(select()).forEach(row -> {
             if (wanted.contains(InputRow.seq(row)) && InputRow.arrivedAt(row) <= cut.until()) {
                 visitor.accept(row);
@@ -154,7 +155,7 @@ public final class ReadPlan {
 
     /** Refuses a count of rows read that the ledger shows to be wrong. */
     public void confirm(long found) {
-        if (found != rows() && stretches.stream().noneMatch(stretch -> stretch.clipped)) {
+        if (found != rows() && ledgerRanges.stream().noneMatch(ledgerRange -> ledgerRange.clipped)) {
             throw tampered(rows(), found);
         }
     }
@@ -168,6 +169,6 @@ public final class ReadPlan {
 
     /** The count of rows; more than that if the plan starts or ends inside a statement's. */
     public long rows() {
-        return stretches.stream().mapToLong(stretch -> stretch.rows).sum();
+        return ledgerRanges.stream().mapToLong(ledgerRange -> ledgerRange.rows).sum();
     }
 }

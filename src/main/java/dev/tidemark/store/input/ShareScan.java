@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 public final class ShareScan {
     private final Transaction transaction;
     private final ReadPlan plan;
-    private final Iterator<Stretch> stretches;
+    private final Iterator<LedgerRange> ledgerRanges;
     private final int share;
     private final int shares;
     private SeqRanges wanted = new SeqRanges();
@@ -22,15 +22,15 @@ public final class ShareScan {
         this.plan = plan;
         this.share = share;
         this.shares = shares;
-        stretches = plan.stretches.iterator();
+        ledgerRanges = plan.ledgerRanges.iterator();
         transaction.execute(InputScan.SETTINGS);
     }
 
     /** The next row, in the shape of {@link InputRow}; null after the last. */
     public byte @Nullable [] next() {
-        while (rows != null || stretches.hasNext()) {
+        while (rows != null || ledgerRanges.hasNext()) {
             if (rows == null) {
-                rows = open(stretches.next());
+                rows = open(ledgerRanges.next());
             }
             byte[] row = rows.next();
             if (row == null) {
@@ -42,12 +42,12 @@ public final class ShareScan {
         return null;
     }
 
-    private BinaryRows open(Stretch stretch) {
-        wanted = stretch.seqs;
-        long width = (stretch.lastSeq - stretch.firstSeq) / shares + 1;
-        long first = stretch.firstSeq + share * width;
+    private BinaryRows open(LedgerRange ledgerRange) {
+        wanted = ledgerRange.seqs;
+        long width = (ledgerRange.lastSeq - ledgerRange.firstSeq) / shares + 1;
+        long first = ledgerRange.firstSeq + share * width;
         return transaction.copyOut(plan.select() + " where _seq between " + first + " and "
-                + Math.min(first + width - 1, stretch.lastSeq));
+                + Math.min(first + width - 1, ledgerRange.lastSeq));
     }
 
     private boolean isWanted(Arrival place) {

@@ -1,5 +1,6 @@
 package dev.tidemark.store.result;
 
+import dev.tidemark.plan.Relation;
 import dev.tidemark.row.RowWriter;
 import java.util.Arrays;
 
@@ -11,12 +12,12 @@ public final class Chunks {
 
     /** Takes a chunk for good. */
     public interface Sink {
-        void accept(ResultTable table, RowWriter rows);
+        void accept(Relation table, RowWriter rows);
     }
 
     private final Sink sink;
     private final int chunkBytes;
-    private final RowWriter[] buffers = new RowWriter[ResultTable.values().length];
+    private final RowWriter[] buffers = new RowWriter[Relation.values().length];
 
     Chunks(int lanes, Sink sink) {
         chunkBytes = Math.min(LARGEST_CHUNK, BYTES_HELD / lanes);
@@ -25,7 +26,7 @@ public final class Chunks {
     }
 
     /** The buffer to write one more whole row to. */
-    RowWriter next(ResultTable table) {
+    RowWriter next(Relation table) {
         if (buffers[table.ordinal()].size() >= chunkBytes) {
             pass(table, chunkBytes + chunkBytes / 16);
         }
@@ -33,14 +34,14 @@ public final class Chunks {
     }
 
     void flush() {
-        for (ResultTable table : ResultTable.values()) {
+        for (Relation table : Relation.values()) {
             if (buffers[table.ordinal()].size() > 0) {
                 pass(table, 0);
             }
         }
     }
 
-    private void pass(ResultTable table, int nextCapacity) {
+    private void pass(Relation table, int nextCapacity) {
         sink.accept(table, buffers[table.ordinal()]);
         buffers[table.ordinal()] = RowWriter.exact(nextCapacity);
     }

@@ -1,104 +1,86 @@
 package dev.tidemark.store.result;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import dev.tidemark.definition.Column;
-import dev.tidemark.definition.Lookup;
-import dev.tidemark.definition.Micros;
-import dev.tidemark.definition.Pipeline;
-import dev.tidemark.definition.Type;
 import dev.tidemark.engine.event.Event;
 import dev.tidemark.engine.event.Outcome;
+import dev.tidemark.model.Total;
+import dev.tidemark.model.Totals;
+import dev.tidemark.plan.Pipeline;
+import dev.tidemark.plan.Plan;
+import dev.tidemark.plan.Relation;
+import dev.tidemark.plan.ResultColumn;
+import dev.tidemark.plan.Role;
 import dev.tidemark.row.RowReader;
 import dev.tidemark.row.RowWriter;
 import java.util.stream.Stream;
 
 /** Writes the one row that every event gets, and hashes it as its input, {@code trace} and {@code enriched} show it. */
 final class EventEncoder {
-    private static final Labels<Outcome> OUTCOMES = new Labels<>(Outcome.class);
-    private static final int FIXED_COLUMNS = 8;
-
-    private final Column[] versions;
-    private final Column[] computed;
+    private final ResultRow row;
+    private final ResultColumn[] wide;
+    private final ResultColumn[] varying;
+    private final ResultColumn[] hashedInTrace;
+    private final ResultColumn[] hashedInEnriched;
     private final int firstAdded;
-    private final Type[] ownTypes;
-    private final byte[][] streamNames;
     private final Total[] inputs;
     private final Total[] outcomes;
     private final Total trace;
     private final Total enriched;
-    private final RowWriter fields = RowWriter.canonical();
+    private final RowWriter hashed = RowWriter.canonical();
 
     EventEncoder(Pipeline pipeline, Totals totals) {
-        versions = pipeline.lookups().stream().map(Lookup::version).toArray(Column[]::new);
-        computed = pipeline.computed().toArray(Column[]::new);
+        Plan plan = pipeline.plan();
+        EventTable table = EventTable.of(plan);
+        row = new ResultRow(plan);
+        wide = table.wide().toArray(ResultColumn[]::new);
+        varying = table.varying().toArray(ResultColumn[]::new);
+        hashedInTrace = counted(plan, Relation.TRACE);
+        hashedInEnriched = counted(plan, Relation.ENRICHED);
         firstAdded = pipeline.from().arrivedAt().position() + 1;
-        ownTypes = pipeline.from().columns().stream().map(Column::type).toArray(Type[]::new);
-        streamNames = pipeline.streams().stream()
-                .map(stream -> stream.name().getBytes(UTF_8))
-                .toArray(byte[][]::new);
         inputs = pipeline.streams().stream().map(totals::of).toArray(Total[]::new);
         outcomes = Stream.of(Outcome.values()).map(totals::of).toArray(Total[]::new);
         trace = totals.of(Relation.TRACE);
         enriched = totals.of(Relation.ENRICHED);
     }
 
+    private static ResultColumn[] counted(Plan plan, Relation relation) {
+        return plan.columns(relation).stream().filter(ResultColumn::counted).toArray(ResultColumn[]::new);
+    }
+
     void write(Event event, int segment, RowWriter out) {
+        row.event = event;
+        row.arrivalIndex = event.index();
         boolean isEnriched = event.side() == 0 && event.outcome().reachedOperator();
-        // What a stopped row had found by then is kept, for diff and explain. No view shows it.
+        // A stopped row keeps what its lookups had found by then, for diff and explain. No view shows those values.
         int reached = isEnriched ? Integer.MAX_VALUE : firstAdded + event.addedColumns();
-        out.putShort(FIXED_COLUMNS + versions.length + computed.length);
-        out.writeLong(event.index());
-        out.writeLong(event.seq());
-        out.writeFiniteTime(event.time());
-        out.writeFiniteTime(event.watermarkBefore());
-        out.writeFiniteTime(
-                event.watermarkAfter() == event.watermarkBefore() ? Micros.BEGINNING : event.watermarkAfter());
-        writeAdded(event, versions, reached, out);
+        out.putShort(wide.length + 2 + varying.length);
+        store(event, wide, reached, out);
         out.writeInt(segment);
-        out.writeShort(event.outcome().ordinal() + Layout.SIDE * event.side());
-        event.writeId(out);
-        writeAdded(event, computed, reached, out);
+        out.writeShort(event.outcome().ordinal() + EventTable.SIDE * event.side());
+        store(event, varying, reached, out);
 
         outcomes[event.outcome().ordinal()].count();
         inputs[event.side()].addRow(event.row(), event.row().length);
-        hashTrace(event);
+        hash(hashedInTrace, trace);
         if (isEnriched) {
-            hashEnriched(event);
+            row.fields = RowReader.atField(event.row(), 0);
+            hash(hashedInEnriched, enriched);
         }
     }
 
-    private static void writeAdded(Event event, Column[] columns, int reached, RowWriter out) {
-        for (Column column : columns) {
-            if (column.position() < reached) {
-                event.write(column, out);
-            } else {
+    private void store(Event event, ResultColumn[] columns, int reached, RowWriter out) {
+        for (ResultColumn column : columns) {
+            boolean isUnmoved =
+                    column.role() == Role.WATERMARK_AFTER && event.watermarkAfter() == event.watermarkBefore();
+            if (isUnmoved || column.column().position() >= reached) {
                 out.writeNull();
+            } else {
+                row.write(column, out);
             }
         }
     }
 
-    private void hashTrace(Event event) {
-        fields.clear().writeLong(event.index());
-        fields.writeBytes(streamNames[event.side()]);
-        event.writeId(fields);
-        fields.writeFiniteTime(event.time());
-        fields.writeFiniteTime(event.watermarkBefore());
-        fields.writeFiniteTime(event.watermarkAfter());
-        OUTCOMES.write(event.outcome(), fields);
-        trace.addRow(fields.buffer(), fields.size());
-    }
-
-    private void hashEnriched(Event event) {
-        fields.clear();
-        RowReader own = RowReader.atField(event.row(), 0);
-        for (Type type : ownTypes) {
-            fields.copy(type, own);
-        }
-        writeAdded(event, computed, Integer.MAX_VALUE, fields);
-        fields.writeLong(event.index());
-        fields.writeFiniteTime(event.time());
-        OUTCOMES.write(event.outcome(), fields);
-        enriched.addRow(fields.buffer(), fields.size());
+    private void hash(ResultColumn[] columns, Total total) {
+        row.write(columns, hashed.clear());
+        total.addRow(hashed.buffer(), hashed.size());
     }
 }

@@ -4,29 +4,43 @@ import static java.util.stream.Collectors.joining;
 
 import dev.tidemark.definition.Words;
 import dev.tidemark.engine.event.Outcome;
+import dev.tidemark.model.PipelineVersion;
+import dev.tidemark.plan.Plan;
+import dev.tidemark.plan.Relation;
+import dev.tidemark.plan.ResultColumn;
 import dev.tidemark.store.Database;
 import dev.tidemark.store.Sql;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.StringJoiner;
 import java.util.function.Function;
-import java.util.function.Predicate;
 import java.util.stream.Stream;
 
-/** The tables that hold the results of one {@link Shape}, and how views read them. */
-public record Layout(String pipeline, int id, Shape shape) {
+/** The tables that hold the results of the pipeline versions whose plans have the same columns, and how views read them. */
+public record Layout(String pipeline, int id, Plan plan) {
     private static final int ROOM_FOR_PIPELINE = 30;
 
-    /** The events table holds a side and an outcome in one small number: outcome + 16 * side. */
-    static final int SIDE = 16;
+    public static Layout of(PipelineVersion version) {
+        return new Layout(version.name(), version.layoutId(), version.pipeline().plan());
+    }
 
-    public String table(ResultTable table) {
+    /** The relations that have a table of their own. */
+    public List<Relation> tables() {
+        return plan.relations().keySet().stream()
+                .map(Relation::storedWith)
+                .distinct()
+                .toList();
+    }
+
+    /** The table that holds a relation's rows. */
+    public String table(Relation table) {
         return "tidemark_out." + Sql.name(bareName(table));
     }
 
     /** The tables that hold the rows, for upkeep: where {@link #table} names a view, the packed table behind it. */
     public List<String> storedTables(Database database) {
-        return shape.tables().stream()
+        return tables().stream()
                 .map(table -> {
                     PackedTable packed = packed(table);
                     // The first release packed no table, however wide.
@@ -35,23 +49,36 @@ public record Layout(String pipeline, int id, Shape shape) {
                 .toList();
     }
 
-    private PackedTable packed(ResultTable table) {
-        return new PackedTable(
-                bareName(table), columns(table), Set.of("_segment", "_seq", "_code", "_event_time", table.locator));
+    private PackedTable packed(Relation table) {
+        Set<String> filtered = new HashSet<>(indexed(table));
+        filtered.addAll(List.of("_seq", "_code", "_event_time"));
+        return new PackedTable(bareName(table), columns(table), filtered);
     }
 
-    private String bareName(ResultTable table) {
-        return pipeline.substring(0, Math.min(pipeline.length(), ROOM_FOR_PIPELINE)) + "_" + id + "_" + Words.of(table);
+    private String bareName(Relation table) {
+        return pipeline.substring(0, Math.min(pipeline.length(), ROOM_FOR_PIPELINE)) + "_" + id + "_"
+                + (isInEventTable(table) ? "events" : table.storedWith());
+    }
+
+    private static boolean isInEventTable(Relation relation) {
+        return relation.storedWith() == Relation.TRACE;
+    }
+
+    private List<String> indexed(Relation table) {
+        List<ResultColumn> searched =
+                plan.columns(table, table.searchedBy().stream().toList());
+        return Stream.concat(Stream.of("_segment"), searched.stream().map(ResultColumn::name))
+                .toList();
     }
 
     /** The table with its columns, for COPY. */
-    public String copyTarget(ResultTable table) {
+    public String copyTarget(Relation table) {
         return columns(table).stream().map(StoredColumn::quoted).collect(joining(", ", table(table) + " (", ")"));
     }
 
     String createTables() {
         StringJoiner statements = new StringJoiner(";\n");
-        for (ResultTable table : shape.tables()) {
+        for (Relation table : tables()) {
             PackedTable packed = packed(table);
             String base = table(table);
             if (packed.isNeeded()) {
@@ -62,10 +89,9 @@ public record Layout(String pipeline, int id, Shape shape) {
             }
             // It has no key, and without this a publication of all tables would forbid deleting from it.
             statements.add("alter table " + base + " replica identity full");
-            statements.add("create index on " + base + " using brin (_segment"
-                    + (table.locator.isEmpty() ? "" : ", " + table.locator)
+            statements.add("create index on " + base + " using brin (" + String.join(", ", indexed(table))
                     + ") with (pages_per_range = 32, autosummarize = on)");
-            if (table == ResultTable.EVENTS) {
+            if (table == Relation.TRACE) {
                 statements.add("create statistics tidemark_out." + Sql.name(bareName(table)) + " on (" + outcome("")
                         + ") from " + base);
             }
@@ -73,53 +99,52 @@ public record Layout(String pipeline, int id, Shape shape) {
         return statements.toString();
     }
 
-    /** The columns in the order that {@link ResultEncoder} writes them. */
-    private List<StoredColumn> columns(ResultTable table) {
+    private List<StoredColumn> columns(Relation table) {
         StoredColumn segment = new StoredColumn("_segment", "integer");
-        if (table != ResultTable.EVENTS) {
-            Relation widest = table == ResultTable.PUBLICATIONS ? Relation.CORRECTIONS : Relation.valueOf(table.name());
-            return Stream.concat(Stream.of(segment), stored(widest, column -> true))
+        if (!isInEventTable(table)) {
+            return Stream.concat(
+                            Stream.of(segment),
+                            storedColumns(plan, table).stream().map(StoredColumn::of))
                     .toList();
         }
-        // The widest types come first, so that none is padded: there is one such row for every event.
+        EventTable events = EventTable.of(plan);
         return Stream.of(
-                        Stream.of("_arrival_index", "_seq").map(name -> new StoredColumn(name, "bigint")),
-                        Stream.of("_event_time", "_watermark_before", "_watermark_after")
-                                .map(name -> new StoredColumn(name, "timestamptz")),
-                        stored(Relation.ENRICHED, ResultColumn::isVersion),
-                        Stream.of(
-                                segment, new StoredColumn("_code", "smallint"), new StoredColumn("_event_id", "text")),
-                        stored(Relation.ENRICHED, column -> !column.name().startsWith("_")))
+                        events.wide().stream().map(StoredColumn::of),
+                        Stream.of(segment, new StoredColumn("_code", "smallint")),
+                        events.varying().stream().map(StoredColumn::of))
                 .flatMap(Function.identity())
                 .toList();
     }
 
-    private Stream<StoredColumn> stored(Relation relation, Predicate<ResultColumn> wanted) {
-        return shape.columns(relation).stream()
-                .filter(column -> !column.own() && wanted.test(column))
-                .map(ResultColumn::inTable);
+    /** What any table but the events' holds after its segment: the columns of all its relations, less the input's. */
+    static List<ResultColumn> storedColumns(Plan plan, Relation table) {
+        return plan.relations().keySet().stream()
+                .filter(relation -> relation.storedWith() == table)
+                .flatMap(relation -> plan.columns(relation).stream())
+                .filter(column -> !column.isInput())
+                .distinct()
+                .toList();
     }
 
     /** The value of a column, over the aliases of {@link #source}. */
     public String value(Relation relation, ResultColumn column) {
-        if (column.own()) {
-            return "i." + Sql.name(column.name());
-        }
-        if (relation.table == ResultTable.EVENTS && column.name().equals("_outcome")) {
-            return outcome("r.");
-        }
-        if (relation.table == ResultTable.EVENTS && column.name().equals("_stream")) {
-            return textArray(shape.inputs().stream()) + "[r._code / " + SIDE + " + 1]";
-        }
-        // Most rows leave the watermark where it was, and NULL is cheaper to store than the same time again.
-        if (relation.table == ResultTable.EVENTS && column.name().equals("_watermark_after")) {
-            return "coalesce(r._watermark_after, r._watermark_before)";
-        }
-        return "r." + column.inTable().quoted();
+        String stored = "r." + StoredColumn.of(column).quoted();
+        return switch (column.role()) {
+            case INPUT -> "i." + Sql.name(column.name());
+            case OUTCOME -> outcome("r.");
+            case STREAM ->
+                isInEventTable(relation)
+                        ? textArray(plan.streams().stream()) + "[r._code / " + EventTable.SIDE + " + 1]"
+                        : stored;
+            // Most rows leave the watermark where it was, and NULL is cheaper to store than the same time again.
+            case WATERMARK_AFTER -> "coalesce(r._watermark_after, r._watermark_before)";
+            default -> stored;
+        };
     }
 
     private static String outcome(String alias) {
-        return textArray(Stream.of(Outcome.values()).map(Words::of)) + "[" + alias + "_code % " + SIDE + " + 1]";
+        return textArray(Stream.of(Outcome.values()).map(Words::of)) + "[" + alias + "_code % " + EventTable.SIDE
+                + " + 1]";
     }
 
     private static String textArray(Stream<String> names) {
@@ -129,16 +154,16 @@ public record Layout(String pipeline, int id, Shape shape) {
     /** The FROM and WHERE of a relation's rows, as {@code r}, each with a run that shows it, as {@code s}. */
     String source(Relation relation) {
         String join = "";
-        if (shape.columns(relation).stream().anyMatch(ResultColumn::own)) {
+        if (plan.columns(relation).stream().anyMatch(ResultColumn::isInput)) {
             join = (relation == Relation.MATCHES ? " left" : "") + " join tidemark_in."
-                    + Sql.name(shape.inputs().get(0)) + " as i on i._seq = r._seq";
+                    + Sql.name(plan.streams().get(0)) + " as i on i._seq = r._seq";
         }
         String filter = switch (relation) {
             case ENRICHED -> "r._code <= " + Outcome.BACKFILLED.ordinal();
             case CORRECTIONS -> "r._kind <> 'initial'";
             default -> "true";
         };
-        return " from " + table(relation.table)
+        return " from " + table(relation)
                 + " as r join tidemark_store.run_segments as s on s.segment_id = r._segment" + join + " where "
                 + filter;
     }

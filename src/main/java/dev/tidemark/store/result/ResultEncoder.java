@@ -2,70 +2,48 @@ package dev.tidemark.store.result;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.tidemark.definition.Aggregate;
-import dev.tidemark.definition.Column;
-import dev.tidemark.definition.Dimension;
-import dev.tidemark.definition.Micros;
-import dev.tidemark.definition.Operation;
-import dev.tidemark.definition.Pipeline;
-import dev.tidemark.definition.Type;
-import dev.tidemark.definition.Words;
 import dev.tidemark.engine.event.Cause;
 import dev.tidemark.engine.event.Event;
 import dev.tidemark.engine.event.Outcome;
 import dev.tidemark.engine.event.Results;
 import dev.tidemark.engine.event.Span;
+import dev.tidemark.model.Total;
+import dev.tidemark.model.Totals;
+import dev.tidemark.plan.LatePolicy;
+import dev.tidemark.plan.Pipeline;
+import dev.tidemark.plan.Plan;
+import dev.tidemark.plan.Relation;
+import dev.tidemark.plan.ResultColumn;
 import dev.tidemark.row.Key;
 import dev.tidemark.row.RowReader;
 import dev.tidemark.row.RowWriter;
 import java.util.EnumMap;
-import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Turns one lane's results into COPY rows, in the order of {@link Shape}'s columns, and keeps their totals. */
+/** Turns one lane's results into COPY rows with the columns of the pipeline's {@link Plan}, and keeps their totals. */
 public final class ResultEncoder implements Results {
-    private enum Kind {
-        INITIAL,
-        CORRECTION,
-        RETRACTION
-    }
-
-    private static final Labels<Kind> KINDS = new Labels<>(Kind.class);
-    private static final Labels<Cause.Trigger> TRIGGERS = new Labels<>(Cause.Trigger.class);
-    private static final Labels<WindowStatus> WINDOW_STATUSES = new Labels<>(WindowStatus.class);
-    private static final Labels<MatchStatus> MATCH_STATUSES = new Labels<>(MatchStatus.class);
-
-    private final Pipeline pipeline;
-    private final List<Column> computed;
-    private final List<Type> aggregates;
     private final Chunks chunks;
     private final Totals totals = new Totals();
     private final EventEncoder events;
+    private final ResultRow row;
+    private final Map<Relation, ResultColumn[]> storedColumns = new EnumMap<>(Relation.class);
     private final Map<Relation, RowHasher> hashers = new EnumMap<>(Relation.class);
-    private final int[] widths = new int[Relation.values().length];
     private final Total[] misses;
-
+    private final @Nullable String lateDetail;
     private int segment;
-    /** The row being written: its buffer, and where its fields after the segment begin. */
-    private RowWriter out = RowWriter.exact(0);
-
-    private int start;
 
     public ResultEncoder(Pipeline pipeline, int lanes, Chunks.Sink sink) {
-        this.pipeline = pipeline;
-        computed = pipeline.computed();
-        aggregates = pipeline.operation() instanceof Operation.Windowing windowing
-                ? windowing.aggregates().stream().map(Aggregate::type).toList()
-                : List.of();
+        Plan plan = pipeline.plan();
         chunks = new Chunks(lanes, sink);
         events = new EventEncoder(pipeline, totals);
+        row = new ResultRow(plan);
         misses = pipeline.lookups().stream().map(totals::missed).toArray(Total[]::new);
-        Shape.of(pipeline).relations().forEach((relation, columns) -> {
+        lateDetail = pipeline.operation().latePolicy().map(LatePolicy::detail).orElse(null);
+        plan.relations().forEach((relation, columns) -> {
             hashers.put(relation, new RowHasher(columns, totals.of(relation)));
-            widths[relation.ordinal()] =
-                    1 + (int) columns.stream().filter(column -> !column.own()).count();
+            storedColumns.put(
+                    relation, Layout.storedColumns(plan, relation.storedWith()).toArray(ResultColumn[]::new));
         });
     }
 
@@ -82,7 +60,7 @@ public final class ResultEncoder implements Results {
 
     @Override
     public void traced(Event event) {
-        events.write(event, segment, chunks.next(ResultTable.EVENTS));
+        events.write(event, segment, chunks.next(Relation.TRACE));
     }
 
     @Override
@@ -92,21 +70,13 @@ public final class ResultEncoder implements Results {
 
     @Override
     public void rejected(Event event, Outcome reason, @Nullable Span window) {
-        begin(Relation.REJECTS);
-        out.writeLong(event.index());
-        out.writeText(event.clock().stream().name());
-        out.writeLong(event.seq());
-        event.writeId(out);
-        out.writeFiniteTime(event.time());
-        out.writeText(Words.of(reason));
-        writeSpan(window == null ? new Span(Micros.BEGINNING, Micros.FOREVER) : window);
-        out.writeFiniteTime(event.watermarkBefore());
-        out.writeText(reason == Outcome.LATE ? lateDetail() : event.detail());
-        hash(Relation.REJECTS, null);
-    }
-
-    private String lateDetail() {
-        return aggregates.isEmpty() ? "the watermark had passed the row" : "the window had closed";
+        row.event = event;
+        row.arrivalIndex = event.index();
+        row.reason = reason;
+        row.span = window == null ? ResultRow.UNBOUNDED : window;
+        row.watermark = event.watermarkBefore();
+        row.detail = reason == Outcome.LATE ? lateDetail : event.detail();
+        write(Relation.REJECTS);
     }
 
     @Override
@@ -117,113 +87,78 @@ public final class ResultEncoder implements Results {
             @Nullable Object @Nullable [] values,
             @Nullable Object @Nullable [] previous,
             Cause cause) {
-        begin(Relation.CORRECTIONS);
-        writeWindow(window, group, values);
-        out.writeLong(revision);
-        KINDS.write(revision == 0 ? Kind.INITIAL : values == null ? Kind.RETRACTION : Kind.CORRECTION, out);
-        TRIGGERS.write(cause.trigger(), out);
-        out.writeLong(cause.index());
-        out.writeFiniteTime(cause.watermark());
-        if (cause.event() == null) {
-            out.writeNull();
-        } else {
-            cause.event().writeId(out);
-        }
-        writeAggregates(previous);
-        hash(Relation.PUBLICATIONS, null);
-        if (revision > 0) {
-            hash(Relation.CORRECTIONS, null);
-        }
+        describeWindow(window, group, revision, values);
+        row.previousValues = previous;
+        row.kind = revision == 0
+                ? ResultRow.PublicationKind.INITIAL
+                : values == null ? ResultRow.PublicationKind.RETRACTION : ResultRow.PublicationKind.CORRECTION;
+        row.trigger = cause.trigger();
+        row.arrivalIndex = cause.index();
+        row.watermark = cause.watermark();
+        row.event = cause.event();
+        write(revision == 0 ? Relation.PUBLICATIONS : Relation.CORRECTIONS);
     }
 
     @Override
     public void window(Span window, Key group, int revision, @Nullable Object[] values, WindowStatus status) {
-        begin(Relation.WINDOWS);
-        writeWindow(window, group, values);
-        WINDOW_STATUSES.write(status, out);
-        writeOptional(revision);
-        hash(Relation.WINDOWS, null);
+        describeWindow(window, group, revision, values);
+        row.event = null;
+        row.windowStatus = status;
+        write(Relation.WINDOWS);
         countPending(status == WindowStatus.PENDING);
     }
 
     @Override
     public void matched(@Nullable Event left, @Nullable Event right, MatchStatus status, long decidedIndex) {
-        begin(Relation.MATCHES);
-        computed.forEach(column -> writeColumn(left, column));
-        ((Operation.Join) pipeline.operation()).select().forEach(selected -> writeColumn(right, selected.theirs()));
-        writeOptional(left == null ? NONE : left.index());
-        writeOptional(right == null ? NONE : right.index());
-        MATCH_STATUSES.write(status, out);
-        writeOptional(decidedIndex);
-        writeOptional(left == null ? NONE : left.seq());
-        hash(Relation.MATCHES, left);
+        row.event = left;
+        row.partner = right;
+        row.matchStatus = status;
+        row.decidedIndex = decidedIndex;
+        write(Relation.MATCHES);
         countPending(status == MatchStatus.PENDING);
     }
 
     @Override
     public void ordered(Event event, long position, long releasedIndex) {
-        begin(Relation.ORDERED);
-        computed.forEach(column -> event.write(column, out));
-        out.writeLong(event.index());
-        writeOptional(position);
-        writeOptional(releasedIndex);
-        out.writeLong(event.seq());
-        hash(Relation.ORDERED, event);
+        row.event = event;
+        row.arrivalIndex = event.index();
+        row.position = position;
+        row.decidedIndex = releasedIndex;
+        write(Relation.ORDERED);
         countPending(position == NONE);
     }
 
     @Override
     public void spanned(Span span, @Nullable Object[] values) {
-        begin(Relation.TIMELINE);
-        Stream.concat(((Dimension) pipeline.from()).content().stream(), computed.stream())
-                .forEach(column -> out.write(column.type(), values[column.position()]));
-        writeSpan(span);
-        hash(Relation.TIMELINE, null);
+        row.span = span;
+        row.values = values;
+        write(Relation.TIMELINE);
     }
 
-    private void begin(Relation relation) {
-        out = chunks.next(relation.table);
-        out.putShort(widths[relation.ordinal()]);
+    private void describeWindow(Span window, Key group, int revision, @Nullable Object @Nullable [] values) {
+        row.span = window;
+        row.fields = new RowReader(group.fields(), 0);
+        row.revision = revision;
+        row.values = values;
+    }
+
+    /** Writes the row, and adds it to the hash of its relation. A correction is a publication too, and counts in both. */
+    private void write(Relation relation) {
+        ResultColumn[] columns = requireNonNull(storedColumns.get(relation));
+        RowWriter out = chunks.next(relation.storedWith());
+        out.putShort(1 + columns.length);
         out.writeInt(segment);
-        start = out.size();
-    }
-
-    private void hash(Relation relation, @Nullable Event own) {
-        requireNonNull(hashers.get(relation))
-                .add(own == null ? null : RowReader.atField(own.row(), 0), new RowReader(out.buffer(), start));
-    }
-
-    private void writeWindow(Span window, Key group, @Nullable Object @Nullable [] values) {
-        writeSpan(window);
-        out.put(group.fields(), 0, group.fields().length);
-        writeAggregates(values);
-    }
-
-    private void writeSpan(Span span) {
-        out.writeFiniteTime(span.start());
-        out.writeFiniteTime(span.end());
-    }
-
-    private void writeAggregates(@Nullable Object @Nullable [] values) {
-        for (int i = 0; i < aggregates.size(); i++) {
-            out.write(aggregates.get(i), values == null ? null : values[i]);
+        int start = out.size();
+        row.write(columns, out);
+        hash(relation, new RowReader(out.buffer(), start));
+        if (relation != relation.storedWith()) {
+            hash(relation.storedWith(), new RowReader(out.buffer(), start));
         }
     }
 
-    private void writeColumn(@Nullable Event event, Column column) {
-        if (event == null) {
-            out.writeNull();
-        } else {
-            event.write(column, out);
-        }
-    }
-
-    private void writeOptional(long number) {
-        if (number == NONE) {
-            out.writeNull();
-        } else {
-            out.writeLong(number);
-        }
+    private void hash(Relation relation, RowReader stored) {
+        RowReader input = row.event == null ? null : RowReader.atField(row.event.row(), 0);
+        requireNonNull(hashers.get(relation)).add(input, stored);
     }
 
     private void countPending(boolean pending) {

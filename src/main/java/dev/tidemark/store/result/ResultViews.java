@@ -2,20 +2,32 @@ package dev.tidemark.store.result;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.tidemark.definition.Pipeline;
+import dev.tidemark.plan.Pipeline;
+import dev.tidemark.plan.Plan;
+import dev.tidemark.plan.Relation;
+import dev.tidemark.plan.ResultColumn;
+import dev.tidemark.plan.Role;
 import dev.tidemark.store.Sql;
 import dev.tidemark.store.Transaction;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.StringJoiner;
+import java.util.stream.Stream;
 
 /**
  * A pipeline's schema. Each view is the union of all the pipeline's layouts, and has every column that any of them
  * ever had, in the order that they first appeared. So a view only ever gains columns, and nothing built on it breaks.
  */
 public final class ResultViews {
+    /** Each relation has two views, which differ in the runs that they show. */
+    private enum Shown {
+        CURRENT,
+        ALL_KEPT
+    }
+
     private final String pipeline;
     private final List<Layout> layouts;
 
@@ -33,19 +45,19 @@ public final class ResultViews {
     public List<ResultColumn> columns(Relation relation) {
         Map<String, ResultColumn> columns = new LinkedHashMap<>();
         layouts.forEach(layout ->
-                layout.shape().columns(relation).forEach(column -> columns.putIfAbsent(column.name(), column)));
+                layout.plan().columns(relation).forEach(column -> columns.putIfAbsent(column.name(), column)));
         return List.copyOf(columns.values());
     }
 
-    /** Says where a shape would change the type of a view's column. */
-    public List<String> conflicts(Shape shape) {
+    /** Says where a plan would change the type of a view's column. */
+    public List<String> conflicts(Plan plan) {
         Map<String, String> conflicts = new LinkedHashMap<>();
         for (Relation relation : Relation.values()) {
             for (ResultColumn was : columns(relation)) {
-                shape.columns(relation).stream()
+                plan.columns(relation).stream()
                         .filter(now ->
                                 now.name().equals(was.name()) && !now.sqlType().equals(was.sqlType()))
-                        .filter(now -> !now.name().startsWith("_"))
+                        .filter(now -> now.role() != Role.PREVIOUS_AGGREGATE)
                         .forEach(now -> conflicts.putIfAbsent(
                                 now.name(),
                                 "tm_" + pipeline + "." + relation + "." + now.name() + " is " + was.sqlType()
@@ -63,26 +75,40 @@ public final class ResultViews {
                     + Sql.literal("Tidemark: the results of the pipeline " + pipeline));
         }
         Layout newest = layouts.get(layouts.size() - 1);
-        StringJoiner statements = new StringJoiner(";\n").add(newest.createTables());
-        for (Relation relation : newest.shape().relations().keySet()) {
-            statements.add(view(relation, false)).add(view(relation, true));
-        }
-        transaction.execute(statements.toString());
+        transaction.execute(newest.createTables());
+        replace(transaction, newest.plan().relations().keySet());
     }
 
-    private String view(Relation relation, boolean byRun) {
+    /** Writes every view anew. Its columns stay as they are, and so do its grants and whatever is built on it. */
+    public void regenerate(Transaction transaction) {
+        replace(
+                transaction,
+                layouts.stream()
+                        .flatMap(layout -> layout.plan().relations().keySet().stream())
+                        .distinct()
+                        .toList());
+    }
+
+    private void replace(Transaction transaction, Collection<Relation> relations) {
+        transaction.execute(relations.stream()
+                .flatMap(relation -> Stream.of(Shown.values()).map(runs -> view(relation, runs)))
+                .collect(joining(";\n")));
+    }
+
+    private String view(Relation relation, Shown runs) {
+        boolean byRun = runs == Shown.ALL_KEPT;
         String view = schema(pipeline) + "." + relation + (byRun ? "_by_run" : "");
         String union = layouts.stream()
-                .filter(layout -> layout.shape().relations().containsKey(relation))
+                .filter(layout -> layout.plan().relations().containsKey(relation))
                 .map(layout -> branch(layout, relation, byRun))
                 .collect(joining("\nunion all\n"));
         return "create or replace view " + view + " as " + union + ";\ncomment on view " + view + " is "
-                + Sql.literal(relation.comment + (byRun ? ", for every kept run" : ", in the current run"));
+                + Sql.literal(relation.comment() + (byRun ? ", for every kept run" : ", in the current run"));
     }
 
     private String branch(Layout layout, Relation relation, boolean byRun) {
         Map<String, String> values = new HashMap<>();
-        layout.shape().columns(relation).forEach(column -> values.put(column.name(), layout.value(relation, column)));
+        layout.plan().columns(relation).forEach(column -> values.put(column.name(), layout.value(relation, column)));
         String select = columns(relation).stream()
                 .map(column -> values.getOrDefault(column.name(), "null::" + column.sqlType()) + " as "
                         + Sql.name(column.name()))
@@ -101,14 +127,16 @@ public final class ResultViews {
     /** Describes each column as the pipeline now makes it. */
     public void comment(Transaction transaction, Pipeline now) {
         ColumnComments comments = new ColumnComments(now);
-        Shape shape = Shape.of(now);
+        Plan plan = now.plan();
         StringJoiner statements = new StringJoiner(";\n");
         for (Relation relation : Relation.values()) {
             String view = schema(pipeline) + "." + relation;
             for (ResultColumn column : columns(relation)) {
-                boolean made = shape.columns(relation).stream()
-                        .anyMatch(ours -> ours.name().equals(column.name()));
-                String text = made ? comments.of(relation, column.name()) : "No longer made: NULL in newer runs";
+                String text = plan.columns(relation).stream()
+                        .filter(made -> made.name().equals(column.name()))
+                        .findFirst()
+                        .map(comments::of)
+                        .orElse("No longer made: NULL in newer runs");
                 for (String suffix : List.of("", "_by_run")) {
                     statements.add("comment on column " + view + suffix + "." + Sql.name(column.name()) + " is "
                             + Sql.literal(text));

@@ -1,5 +1,7 @@
 package dev.tidemark.store.result;
 
+import dev.tidemark.model.Total;
+import dev.tidemark.plan.ResultColumn;
 import dev.tidemark.row.RowReader;
 import dev.tidemark.row.RowWriter;
 import java.util.List;
@@ -17,21 +19,21 @@ public final class RowHasher {
         this.total = total;
         counts = new boolean[this.columns.length];
         for (int i = 0; i < counts.length; i++) {
-            counts[i] = this.columns[i].counts();
+            counts[i] = this.columns[i].counted();
         }
     }
 
     /**
      * Adds a row.
      *
-     * @param own at the fields of the input's own columns; none if they are all NULL
+     * @param input at the fields of the input's own columns; none if they are all NULL
      * @param stored at the other fields; it may be the same reader
      */
-    public void add(@Nullable RowReader own, RowReader stored) {
+    public void add(@Nullable RowReader input, RowReader stored) {
         fields.clear();
         for (int i = 0; i < columns.length; i++) {
             ResultColumn column = columns[i];
-            RowReader source = column.own() ? own : stored;
+            RowReader source = column.isInput() ? input : stored;
             if (source == null) {
                 fields.writeNull();
             } else if (!counts[i]) {

@@ -1,0 +1,52 @@
+package dev.tidemark.engine.aggregate;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.tidemark.definition.Type;
+import dev.tidemark.engine.event.Event;
+import dev.tidemark.row.RowReader;
+import dev.tidemark.row.RowWriter;
+import dev.tidemark.row.Values;
+import java.util.LinkedHashSet;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** {@code count_distinct}. */
+final class CountDistinct implements Accumulator {
+    private final Type type;
+    private final Set<Object> values = new LinkedHashSet<>(4);
+
+    CountDistinct(Type type) {
+        this.type = type;
+    }
+
+    @Override
+    public void add(Object value, Event event) {
+        values.add(Values.canonical(value));
+    }
+
+    @Override
+    public void merge(Accumulator other) {
+        values.addAll(((CountDistinct) other).values);
+    }
+
+    @Override
+    public Object result() {
+        return (long) values.size();
+    }
+
+    @Override
+    public void save(RowWriter out) {
+        out.write(type, values.toArray());
+    }
+
+    @Override
+    public void restore(RowReader in) {
+        Stream.of(requireNonNull(in.readArray(type))).map(Values::canonical).forEach(values::add);
+    }
+
+    @Override
+    public int held() {
+        return values.size();
+    }
+}

@@ -1,0 +1,58 @@
+package dev.tidemark.engine.aggregate;
+
+import dev.tidemark.definition.Type;
+import dev.tidemark.engine.event.Event;
+import dev.tidemark.row.RowReader;
+import dev.tidemark.row.RowWriter;
+import org.jspecify.annotations.Nullable;
+
+/** {@code first} or {@code last}: by event time, then by arrival. */
+final class FirstOrLast implements Accumulator {
+    private final Type type;
+    private final boolean last;
+    private @Nullable Object value;
+    private long time;
+    private long index;
+
+    FirstOrLast(Type type, boolean last) {
+        this.type = type;
+        this.last = last;
+    }
+
+    @Override
+    public void add(Object offered, Event event) {
+        offer(offered, event.time(), event.index());
+    }
+
+    @Override
+    public void merge(Accumulator other) {
+        FirstOrLast edge = (FirstOrLast) other;
+        offer(edge.value, edge.time, edge.index);
+    }
+
+    private void offer(@Nullable Object offered, long offeredTime, long offeredIndex) {
+        boolean later = offeredTime == time ? offeredIndex > index : offeredTime > time;
+        if (offered != null && (value == null || later == last)) {
+            value = offered;
+            time = offeredTime;
+            index = offeredIndex;
+        }
+    }
+
+    @Override
+    public @Nullable Object result() {
+        return value;
+    }
+
+    @Override
+    public void save(RowWriter out) {
+        out.write(type, value);
+        out.putLong(time);
+        out.putLong(index);
+    }
+
+    @Override
+    public void restore(RowReader in) {
+        offer(in.read(type), in.takeLong(), in.takeLong());
+    }
+}

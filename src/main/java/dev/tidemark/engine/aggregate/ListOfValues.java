@@ -1,0 +1,59 @@
+package dev.tidemark.engine.aggregate;
+
+import dev.tidemark.definition.Type;
+import dev.tidemark.engine.event.Event;
+import dev.tidemark.row.RowReader;
+import dev.tidemark.row.RowWriter;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** {@code list}: the values in arrival order. */
+final class ListOfValues implements Accumulator {
+    private record Item(long index, Object value) {}
+
+    private final Type type;
+    private final List<Item> items = new ArrayList<>(2);
+
+    ListOfValues(Type type) {
+        this.type = type;
+    }
+
+    @Override
+    public void add(Object value, Event event) {
+        items.add(new Item(event.index(), value));
+    }
+
+    @Override
+    public void merge(Accumulator other) {
+        items.addAll(((ListOfValues) other).items);
+    }
+
+    @Override
+    public @Nullable Object result() {
+        items.sort(Comparator.comparingLong(Item::index));
+        return items.isEmpty() ? null : items.stream().map(Item::value).toArray();
+    }
+
+    @Override
+    public void save(RowWriter out) {
+        out.putInt(items.size());
+        for (Item item : items) {
+            out.putLong(item.index());
+            out.write(type, item.value());
+        }
+    }
+
+    @Override
+    public void restore(RowReader in) {
+        for (int left = in.takeInt(); left > 0; left--) {
+            items.add(new Item(in.takeLong(), in.readPresent(type)));
+        }
+    }
+
+    @Override
+    public int held() {
+        return items.size();
+    }
+}

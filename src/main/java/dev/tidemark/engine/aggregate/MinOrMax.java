@@ -1,0 +1,51 @@
+package dev.tidemark.engine.aggregate;
+
+import dev.tidemark.definition.Type;
+import dev.tidemark.engine.event.Event;
+import dev.tidemark.row.RowReader;
+import dev.tidemark.row.RowWriter;
+import java.util.Comparator;
+import org.jspecify.annotations.Nullable;
+
+/** {@code min}, and under the reversed order {@code max}. */
+final class MinOrMax implements Accumulator {
+    private final Type type;
+    private final Comparator<Object> order;
+    private @Nullable Object least;
+
+    MinOrMax(Type type, Comparator<Object> order) {
+        this.type = type;
+        this.order = order;
+    }
+
+    @Override
+    public void add(Object value, Event event) {
+        offer(value);
+    }
+
+    @Override
+    public void merge(Accumulator other) {
+        offer(other.result());
+    }
+
+    private void offer(@Nullable Object value) {
+        if (value != null && (least == null || order.compare(value, least) < 0)) {
+            least = value;
+        }
+    }
+
+    @Override
+    public @Nullable Object result() {
+        return least;
+    }
+
+    @Override
+    public void save(RowWriter out) {
+        out.write(type, least);
+    }
+
+    @Override
+    public void restore(RowReader in) {
+        least = in.read(type);
+    }
+}

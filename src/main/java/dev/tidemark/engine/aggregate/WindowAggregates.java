@@ -1,0 +1,85 @@
+package dev.tidemark.engine.aggregate;
+
+import dev.tidemark.definition.Aggregate;
+import dev.tidemark.definition.Column;
+import dev.tidemark.engine.event.Event;
+import dev.tidemark.row.RowReader;
+import dev.tidemark.row.RowWriter;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** All the aggregates of one window. */
+public final class WindowAggregates {
+    private static final int BYTES_EMPTY = 200;
+    private static final int BYTES_PER_VALUE = 64;
+
+    private final Accumulator[] accumulators;
+
+    public WindowAggregates(List<Aggregate> aggregates) {
+        accumulators = new Accumulator[aggregates.size()];
+        for (int i = 0; i < accumulators.length; i++) {
+            accumulators[i] = Accumulator.of(aggregates.get(i));
+        }
+    }
+
+    /** Reads what each aggregate takes from a row: once, however many windows the row is added to. */
+    public static void readInputs(List<Aggregate> aggregates, Event event, @Nullable Object[] inputs) {
+        for (int i = 0; i < inputs.length; i++) {
+            Column column = aggregates.get(i).column();
+            inputs[i] = column == null ? event : event.get(column);
+        }
+    }
+
+    public void add(@Nullable Object[] inputs, Event event) {
+        for (int i = 0; i < accumulators.length; i++) {
+            Object input = inputs[i];
+            if (input != null) {
+                accumulators[i].add(input, event);
+            }
+        }
+    }
+
+    /** Takes another's values. Each smaller state goes into the larger, so a growing session is not copied anew. */
+    public void merge(WindowAggregates other) {
+        for (int i = 0; i < accumulators.length; i++) {
+            Accumulator ours = accumulators[i];
+            Accumulator theirs = other.accumulators[i];
+            if (ours.held() < theirs.held()) {
+                theirs.merge(ours);
+                accumulators[i] = theirs;
+            } else {
+                ours.merge(theirs);
+            }
+        }
+    }
+
+    /** Each aggregate's value; a list is an {@code Object[]}. */
+    public @Nullable Object[] values() {
+        @Nullable Object[] values = new Object[accumulators.length];
+        for (int i = 0; i < values.length; i++) {
+            values[i] = accumulators[i].result();
+        }
+        return values;
+    }
+
+    /** About how many bytes of heap it takes. */
+    public long weight() {
+        long weight = BYTES_EMPTY;
+        for (Accumulator accumulator : accumulators) {
+            weight += (long) accumulator.held() * BYTES_PER_VALUE;
+        }
+        return weight;
+    }
+
+    public void save(RowWriter out) {
+        for (Accumulator accumulator : accumulators) {
+            accumulator.save(out);
+        }
+    }
+
+    public void restore(RowReader in) {
+        for (Accumulator accumulator : accumulators) {
+            accumulator.restore(in);
+        }
+    }
+}

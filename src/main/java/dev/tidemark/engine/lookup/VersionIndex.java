@@ -1,0 +1,118 @@
+package dev.tidemark.engine.lookup;
+
+import dev.tidemark.definition.Column;
+import dev.tidemark.definition.Dimension;
+import dev.tidemark.definition.Lookup;
+import dev.tidemark.definition.Micros;
+import dev.tidemark.definition.Selected;
+import dev.tidemark.definition.Type;
+import dev.tidemark.engine.event.Scratch;
+import dev.tidemark.row.InputRow;
+import dev.tidemark.row.Key;
+import dev.tidemark.row.RowReader;
+import dev.tidemark.row.RowWriter;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** A dimension's rows by key, in scratch room. Each row points to the one before it with the same key. */
+final class VersionIndex {
+    private static final int SEQ = Long.BYTES;
+    private static final int ARRIVED_AT = SEQ + Long.BYTES;
+    private static final int VALID_FROM = ARRIVED_AT + Long.BYTES;
+    private static final int VALID_TO = VALID_FROM + Long.BYTES;
+    private static final int DELETED = VALID_TO + Long.BYTES;
+    private static final int FIELDS = DELETED + Integer.BYTES;
+
+    private final Dimension dimension;
+    private final Comparator<Version> precedence;
+    private final KeyedRecords records;
+
+    VersionIndex(Dimension dimension, List<Column> wanted, DimensionRows rows, Scratch scratch) {
+        this.dimension = dimension;
+        precedence = Version.precedence(dimension);
+        records = new KeyedRecords(scratch);
+        RowWriter keyFields = RowWriter.canonical();
+        RowWriter fields = RowWriter.exact(256);
+        rows.scan(dimension, row -> {
+            Key key = keyOf(dimension, row, keyFields);
+            copy(row, wanted, fields).writeLong(InputRow.seq(row));
+            records.put(key, out -> {
+                out.putLong(records.find(key));
+                out.putLong(InputRow.seq(row));
+                out.putLong(InputRow.arrivedAt(row));
+                out.putLong(bound(row, dimension.validFrom(), Micros.BEGINNING));
+                out.putLong(bound(row, dimension.validTo(), Micros.FOREVER));
+                out.putInt(isDeletion(row) ? 1 : 0);
+                out.writeBytes(fields.toBytes());
+            });
+        });
+    }
+
+    static VersionIndex selectedBy(Lookup lookup, DimensionRows rows, Scratch scratch) {
+        return new VersionIndex(
+                lookup.dimension(),
+                lookup.select().stream().map(Selected::theirs).toList(),
+                rows,
+                scratch);
+    }
+
+    static Key keyOf(Dimension dimension, byte[] row, RowWriter scratch) {
+        return new Key(copy(row, dimension.key(), scratch).toBytes());
+    }
+
+    private static RowWriter copy(byte[] row, List<Column> columns, RowWriter out) {
+        out.clear();
+        for (Column column : columns) {
+            out.copy(column.type(), RowReader.atField(row, column.position()));
+        }
+        return out;
+    }
+
+    private long bound(byte[] row, @Nullable Column column, long open) {
+        if (column == null) {
+            return open;
+        }
+        RowReader field = RowReader.atField(row, column.position());
+        return field.isNull() ? open : field.readInstant(column.type(), dimension.zone());
+    }
+
+    private boolean isDeletion(byte[] row) {
+        Column deleted = dimension.deleted();
+        return deleted != null
+                && RowReader.atField(row, deleted.position()).read(Type.BOOLEAN) instanceof Boolean flag
+                && flag;
+    }
+
+    Comparator<Version> precedence() {
+        return precedence;
+    }
+
+    /** A key's versions in arrival order; none if the key is unknown. */
+    List<Version> of(Key key) {
+        Arena arena = records.arena;
+        List<Version> versions = new ArrayList<>();
+        for (long at = records.find(key); at != Arena.NOWHERE; at = arena.longAt(at)) {
+            versions.add(new Version(
+                    arena.longAt(at + SEQ),
+                    arena.longAt(at + ARRIVED_AT),
+                    arena.longAt(at + VALID_FROM),
+                    arena.longAt(at + VALID_TO),
+                    arena.intAt(at + DELETED) != 0,
+                    arena.bytesAt(at + FIELDS)));
+        }
+        Collections.reverse(versions);
+        return versions;
+    }
+
+    void forEachKey(Consumer<Key> visitor) {
+        records.forEachKey(visitor);
+    }
+
+    void release() {
+        records.release();
+    }
+}

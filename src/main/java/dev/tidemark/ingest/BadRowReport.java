@@ -1,0 +1,44 @@
+package dev.tidemark.ingest;
+
+import dev.tidemark.TidemarkException;
+import dev.tidemark.definition.Words;
+import dev.tidemark.ingest.file.Row;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Function;
+
+/** Refuses a source that has any bad row, and lists the first few. */
+public final class BadRowReport implements Copier.BadRows {
+    private static final int MOST_ROWS = 10;
+    private static final int MOST_FAULTS_OF_A_ROW = 5;
+
+    private final String source;
+    private final Function<Row, String> place;
+    private final String remedy;
+    private final List<String> lines = new ArrayList<>();
+    private int rows;
+
+    /** The place says how the user can find a row. */
+    public BadRowReport(String source, Function<Row, String> place, String remedy) {
+        this.place = place;
+        this.source = source;
+        this.remedy = remedy;
+    }
+
+    @Override
+    public void add(Row row, List<String> faults) {
+        if (++rows > MOST_ROWS) {
+            end();
+        }
+        faults.stream().limit(MOST_FAULTS_OF_A_ROW).forEach(fault -> lines.add("  " + place.apply(row) + ": " + fault));
+    }
+
+    @Override
+    public void end() {
+        if (rows > 0) {
+            throw TidemarkException.input(source + " has "
+                    + (rows > MOST_ROWS ? "bad rows. The first " + MOST_ROWS + " are" : Words.count(rows, "bad row"))
+                    + ":\n" + String.join("\n", lines) + "\n" + remedy);
+        }
+    }
+}

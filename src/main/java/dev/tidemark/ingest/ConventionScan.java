@@ -1,0 +1,81 @@
+package dev.tidemark.ingest;
+
+import dev.tidemark.definition.Column;
+import dev.tidemark.definition.FileColumn;
+import dev.tidemark.definition.Input;
+import dev.tidemark.ingest.file.Row;
+import dev.tidemark.ingest.file.Rows;
+import dev.tidemark.ingest.value.Ambiguity;
+import dev.tidemark.ingest.value.Dates;
+import dev.tidemark.ingest.value.Numbers;
+import dev.tidemark.ingest.value.Spelling;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Supplier;
+
+/** Reads a file once more, as far as it must, for a value that shows how a column's doubtful ones are meant. */
+final class ConventionScan {
+    private final Input input;
+    private final Supplier<Rows> reopen;
+    private final Map<Column, Ambiguity.Side> evidence = new HashMap<>();
+    private boolean complete;
+
+    ConventionScan(Input input, Supplier<Rows> reopen) {
+        this.input = input;
+        this.reopen = reopen;
+    }
+
+    static Ambiguity question(Column column) {
+        return column.type().isTime() ? Ambiguity.DATE_ORDER : Ambiguity.DECIMAL_MARK;
+    }
+
+    /** The column's own answer, else the one on which the file's other such columns agree. */
+    Optional<Ambiguity.Side> answer(Column column) {
+        if (!complete && !evidence.containsKey(column)) {
+            search(column);
+        }
+        if (evidence.containsKey(column)) {
+            return Optional.of(evidence.get(column));
+        }
+        List<Ambiguity.Side> others = evidence.entrySet().stream()
+                .filter(other -> question(other.getKey()) == question(column))
+                .map(Map.Entry::getValue)
+                .distinct()
+                .toList();
+        return others.size() == 1 ? Optional.of(others.get(0)) : Optional.empty();
+    }
+
+    private void search(Column wanted) {
+        List<Column> columns = input.fileColumns().stream()
+                .filter(column -> column.format() == null)
+                .map(FileColumn::column)
+                .filter(column -> column.type().isTime() || column.type().isNumber())
+                .toList();
+        Bindings bindings = new Bindings(input);
+        try (Rows rows = reopen.get()) {
+            while (!evidence.containsKey(wanted)) {
+                Row row = rows.next();
+                if (row == null) {
+                    complete = true;
+                    return;
+                }
+                Binding binding = bindings.of(row.names());
+                for (Column column : row.fault() == null ? columns : List.<Column>of()) {
+                    if (!evidence.containsKey(column)
+                            && row.cell(binding.place(column.position())) instanceof String text) {
+                        note(column, Spelling.plain(text));
+                    }
+                }
+            }
+        }
+    }
+
+    private void note(Column column, String plain) {
+        Ambiguity.Side side = (column.type().isTime() ? Dates.read(plain) : Numbers.read(plain)).evidence();
+        if (side != null) {
+            evidence.put(column, side);
+        }
+    }
+}

@@ -1,0 +1,89 @@
+package dev.tidemark.ingest.draft;
+
+import dev.tidemark.definition.EventStream;
+import dev.tidemark.definition.Input;
+import dev.tidemark.definition.Micros;
+import dev.tidemark.ingest.RowParser;
+import dev.tidemark.ingest.file.Row;
+import dev.tidemark.ingest.file.Rows;
+import dev.tidemark.ingest.value.Ambiguity;
+import java.util.EnumMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
+
+/** A load of a sample that stores nothing. It finds the bad rows, the files' conventions, and the events' disorder. */
+final class SampleLoad {
+    private static final List<Long> ROUND_SECONDS =
+            List.of(0L, 1L, 2L, 5L, 10L, 30L, 60L, 120L, 300L, 600L, 1800L, 3600L, 7200L, 21_600L, 43_200L, 86_400L);
+
+    private final Map<Ambiguity, Set<String>> answers = new EnumMap<>(Ambiguity.class);
+    private final LongStream.Builder lags = LongStream.builder();
+    private final long[] sortedLags;
+    private long earliest = Micros.FOREVER;
+    private long latest = Micros.BEGINNING;
+    private long rows;
+    private long badRows;
+    private @Nullable String firstFault;
+
+    SampleLoad(Input input, Sample sample) {
+        for (Sample.Part part : sample.parts) {
+            try (Rows source = part.open().get()) {
+                RowParser parser = new RowParser(input, part.name(), input.file(), source, part.open(), List.of());
+                for (Row row = source.next(); row != null && rows++ < Sample.MOST_ROWS; row = source.next()) {
+                    if (!parser.parse(row)) {
+                        firstFault = badRows++ > 0
+                                ? firstFault
+                                : part.name() + ":" + row.line() + ": "
+                                        + parser.faults().get(0);
+                    } else if (input instanceof EventStream stream) {
+                        add(parser.instant(stream.time()));
+                    }
+                }
+                parser.answers()
+                        .forEach((question, answer) -> answers.computeIfAbsent(question, first -> new HashSet<>())
+                                .add(answer));
+            }
+        }
+        sortedLags = lags.build().sorted().toArray();
+    }
+
+    private void add(long time) {
+        earliest = Math.min(earliest, time);
+        latest = Math.max(latest, time);
+        lags.add(latest - time);
+    }
+
+    /** The answer on which all the files agree. */
+    Optional<String> answer(Ambiguity question) {
+        Set<String> given = answers.getOrDefault(question, Set.of());
+        return given.size() == 1 ? given.stream().findFirst() : Optional.empty();
+    }
+
+    long badRows() {
+        return badRows;
+    }
+
+    String firstFault() {
+        return String.valueOf(firstFault);
+    }
+
+    /** From the first event time to the last. */
+    long span() {
+        return sortedLags.length == 0 ? 0 : latest - earliest;
+    }
+
+    /** How far this share of the rows lie, at most, behind the latest time before them, rounded up. */
+    long lag(double share) {
+        long lag = sortedLags.length == 0 ? 0 : sortedLags[(int) Math.ceil(share * sortedLags.length) - 1];
+        return ROUND_SECONDS.stream()
+                .map(seconds -> seconds * Micros.SECOND)
+                .filter(round -> round >= lag)
+                .findFirst()
+                .orElse(Math.min(36_500, (lag + Micros.DAY - 1) / Micros.DAY) * Micros.DAY);
+    }
+}

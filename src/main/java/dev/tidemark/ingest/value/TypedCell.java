@@ -1,0 +1,43 @@
+package dev.tidemark.ingest.value;
+
+/**
+ * A cell whose source says what it is. Any other cell is a {@link String}, whose spelling must be worked out, or null.
+ *
+ * @param text a number with a point and no grouping, true or false, a time in ISO 8601, or JSON
+ * @param fault why no column can take an {@link Kind#UNREADABLE} cell
+ */
+public record TypedCell(Kind kind, String text, String fault) {
+    /** What a cell holds. */
+    public enum Kind {
+        NUMBER,
+        BOOLEAN,
+        TIME,
+        JSON,
+        UNREADABLE
+    }
+
+    public static TypedCell number(String text) {
+        return new TypedCell(Kind.NUMBER, text, "");
+    }
+
+    public static TypedCell bool(boolean value) {
+        return new TypedCell(Kind.BOOLEAN, Boolean.toString(value), "");
+    }
+
+    public static TypedCell time(String iso) {
+        return new TypedCell(Kind.TIME, iso, "");
+    }
+
+    public static TypedCell json(String text) {
+        return new TypedCell(Kind.JSON, text, "");
+    }
+
+    public static TypedCell unreadable(String shown, String fault) {
+        return new TypedCell(Kind.UNREADABLE, shown, fault);
+    }
+
+    @Override
+    public String toString() {
+        return text;
+    }
+}

@@ -1,0 +1,86 @@
+package dev.tidemark.model;
+
+import dev.tidemark.TidemarkException;
+import dev.tidemark.definition.Words;
+import java.time.Instant;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A run as the catalog lists it.
+ *
+ * @param functions those that its rules called; none for a run from before they were recorded
+ * @param keepsStoppedLookups whether it stored what its lookups found for the rows that it then stopped
+ */
+public record Run(
+        int id,
+        String pipeline,
+        int versionId,
+        Status status,
+        boolean isCurrent,
+        boolean isPruned,
+        Cut cut,
+        boolean finish,
+        @Nullable Integer rerunOf,
+        @Nullable String fingerprint,
+        @Nullable Instant watermark,
+        @Nullable String error,
+        Start start,
+        String traceId,
+        String startedBy,
+        Instant startedAt,
+        @Nullable Instant finishedAt,
+        Software versions,
+        @Nullable UserFunctions functions,
+        boolean keepsStoppedLookups) {
+
+    public enum Status {
+        RUNNING,
+        SUCCEEDED,
+        BLOCKED,
+        FAILED;
+
+        /** Whether the run came to its end, and so has a fingerprint. */
+        public boolean isComplete() {
+            return this == SUCCEEDED || this == BLOCKED;
+        }
+
+        @Override
+        public String toString() {
+            return Words.of(this);
+        }
+    }
+
+    /**
+     * Where a run began to replay.
+     *
+     * @param index the first arrival index that it replayed
+     * @param rewound how many rows that lies before the newest saved state
+     * @param reason why it could not go on from that state
+     */
+    public record Start(long index, long rewound, @Nullable String reason) {}
+
+    public record Software(String tidemark, String postgres, String tzdata) {}
+
+    /** The functions that were not the same for another run, as far as both recorded them. */
+    public List<String> functionsDifferingFrom(Run other) {
+        return functions == null || other.functions == null ? List.of() : functions.differingFrom(other.functions);
+    }
+
+    /** Refuses a run that did not come to its end. */
+    public void requireComplete() {
+        if (!status.isComplete()) {
+            throw TidemarkException.input("Run " + id + " has the status " + status
+                    + ", and so no results. 'tidemark runs' lists the others.");
+        }
+    }
+
+    /** Refuses also a run whose results are gone. */
+    public void requireResults() {
+        requireComplete();
+        if (isPruned) {
+            throw TidemarkException.input("The results of run " + id + " were pruned. 'tidemark rerun " + id
+                    + "' rebuilds them as a new run.");
+        }
+    }
+}

@@ -1,0 +1,32 @@
+package dev.tidemark.model;
+
+import dev.tidemark.engine.event.Outcome;
+import dev.tidemark.plan.Pipeline;
+import dev.tidemark.plan.Relation;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/** All that is known of a run. One that did not come to its end has no figures. */
+public record RunReport(Run run, PipelineVersion version, RunFigures figures, List<CheckResult> checks) {
+    public Pipeline pipeline() {
+        return version.pipeline();
+    }
+
+    public Totals totals() {
+        return figures.totals();
+    }
+
+    /** The count of rows with each outcome. */
+    public Map<Outcome, Long> outcomes() {
+        Map<Outcome, Long> counts = new EnumMap<>(Outcome.class);
+        Stream.of(Outcome.values())
+                .forEach(outcome -> counts.put(outcome, totals().of(outcome).rows()));
+        return counts;
+    }
+
+    public long rows() {
+        return totals().of(Relation.TRACE).rows();
+    }
+}

@@ -1,0 +1,44 @@
+package dev.tidemark.model;
+
+import dev.tidemark.definition.Words;
+import java.util.List;
+import java.util.Objects;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import tools.jackson.databind.json.JsonMapper;
+
+/**
+ * The user's own functions, domains and enums that a pipeline's rules rest on, directly or through one another. Their
+ * owner can replace them at any time.
+ *
+ * @param hashes of each one's definition, by its signature
+ */
+public record UserFunctions(SortedMap<String, String> hashes) {
+    /** The signatures of those that are not the same in both. */
+    public List<String> differingFrom(UserFunctions other) {
+        return Stream.concat(hashes.keySet().stream(), other.hashes.keySet().stream())
+                .distinct()
+                .sorted()
+                .filter(signature -> !Objects.equals(hashes.get(signature), other.hashes.get(signature)))
+                .toList();
+    }
+
+    /** Says that some have changed. */
+    public static String describe(List<String> signatures) {
+        String names = Words.printable(String.join(", ", signatures));
+        return signatures.size() == 1
+                ? "the function " + names + " has changed"
+                : "the functions " + names + " have changed";
+    }
+
+    public static UserFunctions fromJson(String json) {
+        SortedMap<String, String> hashes = new TreeMap<>();
+        JsonMapper.shared().readTree(json).forEachEntry((signature, hash) -> hashes.put(signature, hash.asString()));
+        return new UserFunctions(hashes);
+    }
+
+    public String toJson() {
+        return JsonMapper.shared().writeValueAsString(hashes);
+    }
+}

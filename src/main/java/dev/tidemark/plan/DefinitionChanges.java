@@ -1,0 +1,67 @@
+package dev.tidemark.plan;
+
+import dev.tidemark.definition.FileColumn;
+import dev.tidemark.definition.Input;
+import dev.tidemark.definition.Words;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.SortedMap;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Says how one definition differs from another. */
+public final class DefinitionChanges {
+    private DefinitionChanges() {}
+
+    /** A line for each pipeline that is added, each setting that changes, and each thing that is retired. */
+    public static List<String> between(Definition before, Definition after) {
+        List<String> changes = new ArrayList<>();
+        after.settings().forEach((name, settings) -> {
+            SortedMap<String, String> was = before.settings().get(name);
+            if (was != null) {
+                settings(was, settings).stream()
+                        .filter(change -> !after.inputs().containsKey(name) || !change.startsWith("columns."))
+                        .forEach(change -> changes.add("changed " + name + "." + change));
+            } else if (after.pipelines().containsKey(name)) {
+                changes.add("added pipeline " + name);
+            }
+        });
+        before.inputs().forEach((name, input) -> columns(input, after.inputs().get(name), changes));
+        before.pipelines().keySet().stream()
+                .filter(name -> !after.pipelines().containsKey(name))
+                .forEach(name -> changes.add("retired pipeline " + name + ", whose results stay"));
+        return changes;
+    }
+
+    private static void columns(Input before, @Nullable Input after, List<String> changes) {
+        if (after == null) {
+            changes.add("retired " + before.kind() + " " + before.name() + ", whose rows stay");
+            return;
+        }
+        for (FileColumn was : before.fileColumns()) {
+            String name = before.name() + "." + was.column().name();
+            Optional<FileColumn> now = after.fileColumns().stream()
+                    .filter(column -> column.column().name().equals(was.column().name()))
+                    .findFirst();
+            if (now.isEmpty()) {
+                changes.add("retired column " + name + ", whose values stay");
+            } else if (!now.get().header().equals(was.header())
+                    || !Objects.equals(now.get().format(), was.format())) {
+                changes.add("changed how " + name + " is read from files");
+            }
+        }
+    }
+
+    /** A line, {@code path: old -> new}, for each setting that differs. */
+    public static List<String> settings(SortedMap<String, String> before, SortedMap<String, String> after) {
+        return Stream.concat(before.keySet().stream(), after.keySet().stream())
+                .distinct()
+                .sorted()
+                .filter(path -> !Objects.equals(before.get(path), after.get(path)))
+                .map(path -> Words.printable(path + ": " + before.getOrDefault(path, "(not set)") + " -> "
+                        + after.getOrDefault(path, "(not set)")))
+                .toList();
+    }
+}

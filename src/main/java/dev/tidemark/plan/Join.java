@@ -1,0 +1,100 @@
+package dev.tidemark.plan;
+
+import static dev.tidemark.plan.ResultColumn.concat;
+import static dev.tidemark.plan.ResultColumn.system;
+
+import dev.tidemark.definition.Column;
+import dev.tidemark.definition.Micros;
+import dev.tidemark.definition.Selected;
+import dev.tidemark.definition.Type;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.stream.Collectors;
+
+/**
+ * An interval join. It pairs rows with equal keys whose event times satisfy {@code left + low <= right <= left + high}.
+ *
+ * @param allowed how far behind the watermark a row may be and still be joined
+ */
+public record Join(
+        List<Column> leftKey,
+        List<Column> rightKey,
+        long low,
+        long high,
+        Kind type,
+        List<Selected> select,
+        long allowed)
+        implements Operation {
+    public enum Kind {
+        INNER,
+        LEFT,
+        FULL
+    }
+
+    @Override
+    public Optional<List<Column>> partitionKey(int side) {
+        return Optional.of(side == 0 ? leftKey : rightKey);
+    }
+
+    @Override
+    public Map<Relation, List<ResultColumn>> relations(List<ResultColumn> row) {
+        List<Column> partners = select.stream()
+                .map(selected -> new Column(
+                        selected.theirs().position(),
+                        selected.ours().name(),
+                        selected.ours().type()))
+                .toList();
+        return Map.of(
+                Relation.MATCHES,
+                concat(
+                        row,
+                        ResultColumn.of(Role.PARTNER, partners),
+                        system(Role.LEFT_INDEX, Role.RIGHT_INDEX, Role.MATCH_STATUS, Role.DECIDED_INDEX, Role.SEQ)));
+    }
+
+    @Override
+    public Map<String, String> columnComments(Pipeline pipeline) {
+        String right = pipeline.streams().get(1).name();
+        return select.stream()
+                .collect(Collectors.toMap(
+                        selected -> selected.ours().name(),
+                        selected -> "The partner's " + right + "."
+                                + selected.theirs().name()));
+    }
+
+    @Override
+    public Optional<LatePolicy> latePolicy() {
+        return Optional.of(new LatePolicy(
+                OptionalLong.of(allowed),
+                "the watermark had passed the row",
+                "the watermark was more than " + Micros.formatDuration(allowed) + " (late.allowed) past its time"));
+    }
+
+    @Override
+    public Operation forTrial(long otherAllowance) {
+        return new Join(leftKey, rightKey, low, high, type, select, otherAllowance);
+    }
+
+    @Override
+    public DiffIdentity diffIdentity(Plan plan) {
+        // Arrival indexes shift when a load is voided, so a pair is known by the _seq of its two rows.
+        List<Column> pair =
+                List.of(new Column(0, "_left_seq", Type.INTEGER), new Column(1, "_right_seq", Type.INTEGER));
+        return new DiffIdentity(
+                Relation.MATCHES,
+                ResultColumn.of(Role.SEQ, pair),
+                plan.columns(Relation.MATCHES, List.of(Role.INPUT, Role.COMPUTED, Role.PARTNER)));
+    }
+
+    @Override
+    public Optional<Relation> destination() {
+        return Optional.of(Relation.MATCHES);
+    }
+
+    @Override
+    public <T> T accept(Visitor<T> visitor) {
+        return visitor.join(this);
+    }
+}

@@ -1,0 +1,143 @@
+package dev.tidemark.plan;
+
+import dev.tidemark.definition.Column;
+import dev.tidemark.definition.Dimension;
+import dev.tidemark.definition.EventStream;
+import dev.tidemark.definition.Expression;
+import dev.tidemark.definition.Input;
+import dev.tidemark.definition.Lookup;
+import dev.tidemark.definition.Micros;
+import dev.tidemark.definition.Rules;
+import dev.tidemark.definition.RunPolicy;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a replay does to each row.
+ *
+ * @param clocks the streams that it reads, {@code from} first; none for a timeline
+ * @param added the columns that lookups and {@code derive} put after the row's own, in position order
+ * @param storedPlan the plan that {@code apply} stored; none for a pipeline that has only been read from its YAML
+ */
+public record Pipeline(
+        String name,
+        Input from,
+        List<Clock> clocks,
+        Watermark watermark,
+        Dedup dedup,
+        List<Lookup> lookups,
+        Rules rules,
+        List<Column> added,
+        Operation operation,
+        boolean finish,
+        RunPolicy runPolicy,
+        @Nullable Plan storedPlan) {
+
+    /**
+     * Where one stream's rows get their event time.
+     *
+     * @param offsets what to add to the time, by source
+     * @param guarantee the column in which a source states its own mark
+     */
+    public record Clock(
+            EventStream stream,
+            Column time,
+            Map<String, Long> offsets,
+            @Nullable Column guarantee) {
+        /** Whether a column of the stream has a part in its rows' times or in the watermark. */
+        public boolean reads(Column column) {
+            return column.equals(time) || column.equals(guarantee) || column.equals(stream.source());
+        }
+    }
+
+    /**
+     * How marks are made.
+     *
+     * @param batch the rows to a batch; 1 follows the highest time
+     * @param idle {@link Micros#FOREVER} if sources never fall idle
+     * @param maxAhead {@link Micros#FOREVER} if no time is too far ahead
+     */
+    public record Watermark(long delay, long batch, long idle, long maxAhead) {}
+
+    /**
+     * What makes a row a duplicate.
+     *
+     * @param keys the key of each stream, empty where it has none
+     * @param within {@link Micros#FOREVER} if keys are never forgotten
+     */
+    public record Dedup(List<List<Column>> keys, long within) {
+        public boolean isOn() {
+            return keys.stream().anyMatch(key -> !key.isEmpty());
+        }
+    }
+
+    /** The stored plan, or else the one that {@code apply} would store now. */
+    public Plan plan() {
+        return storedPlan == null ? Plan.compile(this, Plan.CURRENT_RULES) : storedPlan;
+    }
+
+    public Pipeline withPlan(Plan plan) {
+        return new Pipeline(
+                name, from, clocks, watermark, dedup, lookups, rules, added, operation, finish, runPolicy, plan);
+    }
+
+    /** The same pipeline under another watermark delay and {@code late.allowed}, for {@code tune}. */
+    public Pipeline forTrial(long delay, long allowed) {
+        Watermark delayed = new Watermark(delay, watermark.batch(), watermark.idle(), watermark.maxAhead());
+        return new Pipeline(
+                name,
+                from,
+                clocks,
+                delayed,
+                dedup,
+                lookups,
+                rules,
+                added,
+                operation.forTrial(allowed),
+                finish,
+                runPolicy,
+                storedPlan);
+    }
+
+    /** Its windows, for the features that only windows have, such as the chart of an aggregate. */
+    public Optional<Windowing> windowing() {
+        return operation instanceof Windowing windowing ? Optional.of(windowing) : Optional.empty();
+    }
+
+    public DiffIdentity diffIdentity() {
+        return operation.diffIdentity(plan());
+    }
+
+    public List<EventStream> streams() {
+        return clocks.stream().map(Clock::stream).toList();
+    }
+
+    /** The dimensions that it reads, each once. */
+    public List<Dimension> dimensions() {
+        Stream<Dimension> own = from instanceof Dimension dimension ? Stream.of(dimension) : Stream.empty();
+        return Stream.concat(own, lookups.stream().map(Lookup::dimension))
+                .distinct()
+                .toList();
+    }
+
+    public List<Input> inputs() {
+        return Stream.<Input>concat(streams().stream(), dimensions().stream()).toList();
+    }
+
+    /** Every expression, in the order that a definition is read. */
+    public List<Expression> expressions() {
+        return Stream.concat(
+                        rules.all().stream(),
+                        runPolicy.checks().stream().flatMap(check -> check.subject().expressions().stream()))
+                .toList();
+    }
+
+    /** The looked-up and derived columns: {@link #added} without the lookups' version columns. */
+    public List<Column> computed() {
+        List<Column> versions = lookups.stream().map(Lookup::version).toList();
+        return added.stream().filter(column -> !versions.contains(column)).toList();
+    }
+}

@@ -1,0 +1,92 @@
+package dev.tidemark.plan;
+
+import static dev.tidemark.plan.ResultColumn.concat;
+import static dev.tidemark.plan.ResultColumn.system;
+
+import dev.tidemark.definition.Column;
+import dev.tidemark.definition.Input;
+import dev.tidemark.definition.Lookup;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.EnumMap;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * What a pipeline's runs produce, and under which rules. {@code apply} compiles a plan and stores it. From then on the
+ * tables, the views, the encoder, the fingerprint and the audit all follow the stored plan, so a later release that
+ * compiles the same YAML differently changes nothing about an old run.
+ *
+ * @param rulesVersion the edition of the replay's rules that its runs follow
+ * @param streams the streams that it replays, {@code from} first
+ * @param relations each view's columns. Rows are written, shown and hashed in this order.
+ */
+public record Plan(int rulesVersion, List<String> streams, Map<Relation, List<ResultColumn>> relations) {
+    /** The rules of the releases that stored no plans. */
+    public static final int FIRST_RULES = 1;
+
+    /**
+     * Raise this with any change to what a definition and a cut produce, such as a corrected rule or a new system
+     * column. Keep the old behaviour for plans with a lower number.
+     */
+    public static final int CURRENT_RULES = 1;
+
+    public Plan {
+        relations = Collections.unmodifiableMap(new EnumMap<>(relations));
+    }
+
+    /** Compiles a pipeline's plan, as the release that introduced this version of the rules did. */
+    public static Plan compile(Pipeline pipeline, int rulesVersion) {
+        List<ResultColumn> row = concat(
+                ResultColumn.of(Role.INPUT, pipeline.from().columns()),
+                ResultColumn.of(Role.COMPUTED, pipeline.computed()));
+        Map<Relation, List<ResultColumn>> relations =
+                new HashMap<>(pipeline.operation().relations(row));
+        if (!pipeline.streams().isEmpty()) {
+            List<ResultColumn> event =
+                    system(Role.ARRIVAL_INDEX, Role.STREAM, Role.SEQ, Role.EVENT_ID, Role.EVENT_TIME);
+            List<Column> versions =
+                    pipeline.lookups().stream().map(Lookup::version).toList();
+            relations.put(
+                    Relation.TRACE, concat(event, system(Role.WATERMARK_BEFORE, Role.WATERMARK_AFTER, Role.OUTCOME)));
+            relations.put(
+                    Relation.REJECTS,
+                    concat(
+                            event,
+                            system(Role.REASON, Role.WINDOW_START, Role.WINDOW_END, Role.WATERMARK, Role.DETAIL)));
+            relations.put(
+                    Relation.ENRICHED,
+                    concat(
+                            row,
+                            system(Role.ARRIVAL_INDEX, Role.SEQ, Role.EVENT_TIME, Role.OUTCOME),
+                            ResultColumn.of(Role.LOOKUP_VERSION, versions)));
+        }
+        return new Plan(
+                rulesVersion, pipeline.streams().stream().map(Input::name).toList(), relations);
+    }
+
+    /** A relation's columns; none if the pipeline has no such relation. */
+    public List<ResultColumn> columns(Relation relation) {
+        return relations.getOrDefault(relation, List.of());
+    }
+
+    /** Those of a relation's columns that have the first of some roles, then those that have the second, and so on. */
+    public List<ResultColumn> columns(Relation relation, List<Role> roles) {
+        return roles.stream()
+                .flatMap(role -> columns(relation).stream().filter(column -> column.role() == role))
+                .toList();
+    }
+
+    /** Whether another plan's rows fit this plan's tables and views. */
+    public boolean sharesTablesWith(Plan other) {
+        return streams.equals(other.streams) && outline().equals(other.outline());
+    }
+
+    private List<List<Object>> outline() {
+        List<List<Object>> outline = new ArrayList<>();
+        relations.forEach((relation, columns) -> columns.forEach(
+                column -> outline.add(List.of(relation, column.name(), column.sqlType(), column.isInput()))));
+        return outline;
+    }
+}

@@ -1,0 +1,81 @@
+package dev.tidemark.plan;
+
+import dev.tidemark.TidemarkException;
+import dev.tidemark.definition.Column;
+import dev.tidemark.definition.Type;
+import dev.tidemark.definition.Words;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.json.JsonMapper;
+import tools.jackson.databind.node.ArrayNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/**
+ * A plan as it is stored. Every key is written out here, so that renaming something in Java cannot change the format.
+ *
+ * <pre>{@code
+ * {"format": 1, "rules": 1, "streams": ["orders"], "relations": {"windows": [
+ *     {"name": "city", "type": "text", "role": "group", "position": 4, "array": false, "counted": true}, ...]}}
+ * }</pre>
+ */
+public final class PlanJson {
+    private static final int FORMAT = 1;
+
+    private PlanJson() {}
+
+    public static String write(Plan plan) {
+        ObjectNode json =
+                JsonMapper.shared().createObjectNode().put("format", FORMAT).put("rules", plan.rulesVersion());
+        plan.streams().forEach(json.putArray("streams")::add);
+        ObjectNode relations = json.putObject("relations");
+        plan.relations().forEach((relation, columns) -> {
+            ArrayNode array = relations.putArray(Words.of(relation));
+            columns.forEach(column -> array.addObject()
+                    .put("name", column.name())
+                    .put("type", Words.of(column.type()))
+                    .put("role", Words.of(column.role()))
+                    .put("position", column.column().position())
+                    .put("array", column.array())
+                    .put("counted", column.counted()));
+        });
+        return json.toString();
+    }
+
+    /** Refuses a plan that a newer release stored, since its runs would come out wrong under this one's rules. */
+    public static Plan read(String text) {
+        JsonNode json = JsonMapper.shared().readTree(text);
+        int rules = json.required("rules").asInt();
+        if (json.required("format").asInt() > FORMAT || rules > Plan.CURRENT_RULES) {
+            throw TidemarkException.system(
+                    "A newer Tidemark applied a definition to this database, under rules that this one does not know."
+                            + " Upgrade Tidemark.");
+        }
+        Map<Relation, List<ResultColumn>> relations = new HashMap<>();
+        json.required("relations")
+                .forEachEntry((relation, columns) -> relations.put(
+                        constant(Relation.class, relation),
+                        columns.valueStream().map(PlanJson::column).toList()));
+        return new Plan(
+                rules,
+                json.required("streams").valueStream().map(JsonNode::asString).toList(),
+                relations);
+    }
+
+    private static ResultColumn column(JsonNode json) {
+        return new ResultColumn(
+                new Column(
+                        json.required("position").asInt(),
+                        json.required("name").asString(),
+                        constant(Type.class, json.required("type").asString())),
+                constant(Role.class, json.required("role").asString()),
+                json.required("array").asBoolean(),
+                json.required("counted").asBoolean());
+    }
+
+    private static <E extends Enum<E>> E constant(Class<E> type, String word) {
+        return Enum.valueOf(type, word.toUpperCase(Locale.ROOT));
+    }
+}

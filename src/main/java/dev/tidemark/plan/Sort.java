@@ -1,0 +1,56 @@
+package dev.tidemark.plan;
+
+import static dev.tidemark.plan.ResultColumn.concat;
+import static dev.tidemark.plan.ResultColumn.system;
+
+import dev.tidemark.definition.Column;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
+
+/** Releases rows in event-time order. */
+public record Sort() implements Operation {
+    @Override
+    public Optional<List<Column>> partitionKey(int side) {
+        return Optional.of(List.of());
+    }
+
+    @Override
+    public Map<Relation, List<ResultColumn>> relations(List<ResultColumn> row) {
+        return Map.of(
+                Relation.ORDERED,
+                concat(row, system(Role.ARRIVAL_INDEX, Role.POSITION, Role.RELEASED_INDEX, Role.SEQ)));
+    }
+
+    @Override
+    public Map<String, String> columnComments(Pipeline pipeline) {
+        return Map.of();
+    }
+
+    @Override
+    public Optional<LatePolicy> latePolicy() {
+        return Optional.of(new LatePolicy(
+                OptionalLong.empty(), "the watermark had passed the row", "the watermark was past its time"));
+    }
+
+    @Override
+    public Operation forTrial(long allowed) {
+        return this;
+    }
+
+    @Override
+    public DiffIdentity diffIdentity(Plan plan) {
+        return DiffIdentity.ofEvents(plan);
+    }
+
+    @Override
+    public Optional<Relation> destination() {
+        return Optional.of(Relation.ORDERED);
+    }
+
+    @Override
+    public <T> T accept(Visitor<T> visitor) {
+        return visitor.sort();
+    }
+}

@@ -1,0 +1,106 @@
+package dev.tidemark.plan;
+
+import static dev.tidemark.plan.ResultColumn.concat;
+import static dev.tidemark.plan.ResultColumn.system;
+
+import dev.tidemark.definition.Aggregate;
+import dev.tidemark.definition.Column;
+import dev.tidemark.definition.Micros;
+import dev.tidemark.definition.WindowShape;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.stream.IntStream;
+
+/**
+ * Aggregates rows by window and group.
+ *
+ * @param allowed how long after its end a window takes rows; may be {@link Micros#FOREVER}
+ * @param backfill whether a closed window sets rows aside instead of refusing them
+ */
+public record Windowing(
+        WindowShape shape, List<Column> groupBy, List<Aggregate> aggregates, long allowed, boolean backfill)
+        implements Operation {
+    private static final String PREVIOUS = "_previous_";
+
+    @Override
+    public Optional<List<Column>> partitionKey(int side) {
+        return Optional.of(groupBy);
+    }
+
+    @Override
+    public Map<Relation, List<ResultColumn>> relations(List<ResultColumn> row) {
+        List<ResultColumn> window = concat(
+                system(Role.WINDOW_START, Role.WINDOW_END),
+                ResultColumn.of(Role.GROUP, groupBy),
+                aggregateColumns(Role.AGGREGATE, ""));
+        List<ResultColumn> publication = concat(
+                window,
+                system(
+                        Role.REVISION,
+                        Role.PUBLICATION_KIND,
+                        Role.TRIGGER,
+                        Role.ARRIVAL_INDEX,
+                        Role.WATERMARK,
+                        Role.EVENT_ID));
+        return Map.of(
+                Relation.WINDOWS, concat(window, system(Role.WINDOW_STATUS, Role.REVISION)),
+                Relation.PUBLICATIONS, publication,
+                Relation.CORRECTIONS, concat(publication, aggregateColumns(Role.PREVIOUS_AGGREGATE, PREVIOUS)));
+    }
+
+    @Override
+    public Map<String, String> columnComments(Pipeline pipeline) {
+        Map<String, String> comments = new HashMap<>();
+        for (Aggregate aggregate : aggregates) {
+            comments.put(aggregate.name(), aggregate.call());
+            comments.put(PREVIOUS + aggregate.name(), aggregate.call() + " in the revision before");
+        }
+        return comments;
+    }
+
+    @Override
+    public Optional<LatePolicy> latePolicy() {
+        String window = shape instanceof WindowShape.Session ? "its session, or of one that it overlaps" : "its window";
+        return Optional.of(new LatePolicy(
+                OptionalLong.of(allowed),
+                "the window had closed",
+                "the watermark was at least " + Micros.formatDuration(allowed) + " (late.allowed) past the end of "
+                        + window));
+    }
+
+    @Override
+    public Operation forTrial(long otherAllowance) {
+        return new Windowing(shape, groupBy, List.of(), otherAllowance, backfill);
+    }
+
+    @Override
+    public DiffIdentity diffIdentity(Plan plan) {
+        return new DiffIdentity(
+                Relation.WINDOWS,
+                plan.columns(Relation.WINDOWS, List.of(Role.WINDOW_START, Role.WINDOW_END, Role.GROUP)),
+                plan.columns(Relation.WINDOWS, List.of(Role.AGGREGATE)));
+    }
+
+    @Override
+    public Optional<Relation> destination() {
+        return Optional.of(Relation.WINDOWS);
+    }
+
+    @Override
+    public <T> T accept(Visitor<T> visitor) {
+        return visitor.windowing(this);
+    }
+
+    private List<ResultColumn> aggregateColumns(Role role, String prefix) {
+        return IntStream.range(0, aggregates.size())
+                .mapToObj(i -> {
+                    Aggregate aggregate = aggregates.get(i);
+                    Column column = new Column(i, prefix + aggregate.name(), aggregate.type());
+                    return new ResultColumn(column, role, aggregate.isList(), /* counted= */ true);
+                })
+                .toList();
+    }
+}

@@ -1,0 +1,217 @@
+package dev.tidemark.run;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.tidemark.TidemarkException;
+import dev.tidemark.model.CheckResult;
+import dev.tidemark.model.Run;
+import dev.tidemark.model.RunReport;
+import dev.tidemark.model.UserFunctions;
+import dev.tidemark.store.Database;
+import dev.tidemark.store.Failures;
+import dev.tidemark.store.Maintenance;
+import dev.tidemark.store.Sql;
+import dev.tidemark.store.Transaction;
+import dev.tidemark.store.catalog.Checkpoint;
+import dev.tidemark.store.catalog.PipelineLock;
+import dev.tidemark.store.catalog.RunReports;
+import dev.tidemark.store.catalog.RunSpec;
+import dev.tidemark.store.catalog.Runs;
+import dev.tidemark.store.catalog.Segments;
+import dev.tidemark.store.catalog.StateBlocks;
+import dev.tidemark.store.catalog.Sweeper;
+import dev.tidemark.store.check.Checks;
+import dev.tidemark.store.expression.UserFunctionReader;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** One run, from its listing to its promotion, through as many attempts as transient faults call for. */
+final class RunCoordinator {
+    private static final Logger LOG = LoggerFactory.getLogger(RunCoordinator.class);
+
+    private final Database database;
+    private final RunSpec spec;
+    private final String pipeline;
+    private final Engine engine;
+    private final RunResources resources;
+    private final Progress progress;
+    /** Also lets an attempt find the run that the one before it listed, when that commit's reply was lost. */
+    private final String traceId = newTraceId();
+
+    private final WebhookSender webhook;
+    private @Nullable Integer runId;
+
+    RunCoordinator(
+            Database database,
+            RunSpec spec,
+            Engine engine,
+            RunResources resources,
+            Progress progress,
+            Map<String, String> environment) {
+        webhook = new WebhookSender(spec.pipeline(), traceId, environment);
+        this.database = database;
+        this.spec = spec;
+        this.engine = engine;
+        this.resources = resources;
+        this.progress = progress;
+        pipeline = spec.pipeline().name();
+    }
+
+    static String newTraceId() {
+        return UUID.randomUUID().toString().replace("-", "");
+    }
+
+    RunReport run() {
+        try {
+            RunReport report = Retry.call(database, traceId, this::attempt);
+            webhook.completed(report);
+            return report;
+        } catch (OutOfMemoryError full) {
+            throw recorded(TidemarkException.system(
+                    "The pipeline's state does not fit in the heap. Give it more, as in JAVA_OPTS=-Xmx4g.", full));
+        } catch (RuntimeException failure) {
+            throw recorded(Failures.explained(failure));
+        }
+    }
+
+    private TidemarkException recorded(TidemarkException failure) {
+        boolean interrupted = Thread.interrupted(); // the pool gives an interrupted thread no connection
+        try {
+            database.run(transaction -> new Runs(transaction).fail(traceId, String.valueOf(failure.getMessage())));
+        } catch (TidemarkException unreachable) {
+            LOG.debug("[{}] The next run will mark this one as failed", traceId, unreachable);
+        }
+        if (spec.rerunOf() == null && !PipelineLock.isBusy(failure)) {
+            webhook.failed(runId, String.valueOf(failure.getMessage()));
+        }
+        if (interrupted) {
+            Thread.currentThread().interrupt();
+        }
+        return failure;
+    }
+
+    private RunReport attempt() {
+        try (PipelineLock lock = PipelineLock.take(database, pipeline)) {
+            UserFunctions functions = UserFunctionReader.read(database, spec.pipeline());
+            Run run = database.call(transaction -> {
+                Runs runs = new Runs(transaction);
+                return runs.byTraceId(traceId).orElseGet(() -> runs.start(spec, functions, traceId, whoAmI()));
+            });
+            runId = run.id();
+            progress.listed(run);
+            if (run.status() == Run.Status.FAILED) {
+                throw Runs.overtaken(run.id());
+            }
+            if (run.status() == Run.Status.RUNNING) {
+                LOG.info(
+                        "[{}] Run {} of {} replays cut {}",
+                        traceId,
+                        run.id(),
+                        pipeline,
+                        spec.cut().id());
+                database.run(transaction -> Sweeper.sweepUnsealed(transaction, pipeline));
+                ReplayResult replayed = engine.replay(database, run, spec, resources, progress);
+                refuseChangedFunctions(run);
+                prepareForQueries();
+                database.run(transaction -> publish(transaction, run, replayed));
+                LOG.info("[{}] Run {} is complete", traceId, run.id());
+                tidy(replayed.tailId());
+            }
+            return database.call(
+                    transaction -> RunReports.read(transaction, new Runs(transaction).get(run.id()), spec.version()));
+        }
+    }
+
+    /** A function that was replaced during the replay has given some rows one meaning, and some another. */
+    private void refuseChangedFunctions(Run run) {
+        List<String> changed =
+                UserFunctionReader.read(database, spec.pipeline()).differingFrom(requireNonNull(run.functions()));
+        if (!changed.isEmpty()) {
+            database.run(transaction -> new StateBlocks(transaction)
+                    .dropStates(new Segments(transaction)
+                            .checkpointsOf(run).stream()
+                                    .map(Checkpoint::segmentId)
+                                    .toList()));
+            throw TidemarkException.system(
+                    "During run " + run.id() + ", " + UserFunctions.describe(changed) + ". Run it again.");
+        }
+    }
+
+    private void prepareForQueries() {
+        List<String> tables = new ArrayList<>(spec.layout().storedTables(database));
+        spec.pipeline().streams().forEach(stream -> tables.add(Sql.table(stream)));
+        tables.forEach(table -> Maintenance.summarize(database, table));
+        Maintenance.analyze(database, tables);
+    }
+
+    /** The one transaction that makes the run visible, checks it, and makes it current. */
+    private void publish(Transaction transaction, Run run, ReplayResult replayed) {
+        Runs runs = new Runs(transaction);
+        String fingerprint =
+                replayed.figures().totals().fingerprint(spec.pipeline().plan());
+        runs.complete(run.id(), replayed.start(), fingerprint, replayed.watermark());
+        new Segments(transaction).show(run.id(), replayed.tailId());
+        RunReports.store(transaction, run.id(), replayed.figures());
+        if (spec.rerunOf() == null
+                && Checks.evaluate(
+                                transaction,
+                                spec.pipeline(),
+                                run.id(),
+                                replayed.figures().totals())
+                        .stream()
+                        .anyMatch(CheckResult::blocksRun)) {
+            runs.block(run.id());
+            return;
+        }
+        // Two commands may take their cuts in one order and reach this pipeline in the other.
+        boolean isStale = spec.savesState()
+                && runs.current(pipeline)
+                        .filter(current -> current.cut().id() > spec.cut().id())
+                        .isPresent();
+        if (spec.promote() && !isStale) {
+            runs.promote(run, "the run succeeded");
+        }
+    }
+
+    /** Drops what no later run will go on from. The run has succeeded already, whatever happens here. */
+    private void tidy(int tailId) {
+        Maintenance.analyze(database, List.of("tidemark_store.run_segments"));
+        try {
+            if (!spec.savesState()) {
+                database.run(transaction -> Sweeper.sweepUnsealed(transaction, pipeline));
+                return;
+            }
+            database.run(transaction -> {
+                Segments segments = new Segments(transaction);
+                List<Checkpoint> spare = new ArrayList<>(segments.checkpoints(pipeline));
+                spare.removeAll(CheckpointSpacing.thin(segments.checkpointsThrough(pipeline, tailId)));
+                new StateBlocks(transaction)
+                        .dropStates(spare.stream().map(Checkpoint::segmentId).toList());
+                Sweeper.sweepUnused(transaction, pipeline);
+            });
+            Maintenance.vacuum(database, "tidemark_store.state_blocks");
+        } catch (TidemarkException failure) {
+            LOG.warn("[{}] Leaving the tidying to the next run: {}", traceId, failure.getMessage());
+        }
+    }
+
+    private static String whoAmI() {
+        String host;
+        try {
+            host = Files.readString(Path.of("/proc/sys/kernel/hostname")).strip();
+        } catch (IOException notLinux) {
+            host = Objects.toString(System.getenv("HOSTNAME"), "an unnamed host");
+        }
+        return System.getProperty("user.name") + " (process "
+                + ProcessHandle.current().pid() + " on " + host + ")";
+    }
+}

@@ -1,0 +1,48 @@
+package dev.tidemark.run;
+
+import dev.tidemark.TidemarkException;
+import dev.tidemark.definition.Words;
+
+/**
+ * How a run spends the machine. None of it changes a result.
+ *
+ * @param threads the engine's lanes; also, up to a limit, the writers
+ * @param checkpointRows the fewest rows between two checkpoints
+ * @param rowsPerSecond the most events to read in a second; 0 for no limit
+ */
+public record RunResources(int threads, int batchRows, long checkpointRows, long rowsPerSecond) {
+    private static final int MOST_THREADS = 256;
+    private static final long HIGHEST_RATE = 1_000_000_000;
+    private static final int MOST_WRITERS = 6;
+    /** Few enough to stay in one core's cache from a batch's first step to its last. */
+    private static final int ROWS_PER_LANE = 1024;
+
+    public RunResources {
+        if (threads < 1 || threads > MOST_THREADS) {
+            throw TidemarkException.input("The number of threads must be from 1 to " + MOST_THREADS + ".");
+        }
+    }
+
+    public RunResources(int threads, int batchRows, long checkpointRows) {
+        this(threads, batchRows, checkpointRows, 0);
+    }
+
+    public RunResources limitedTo(long rate) {
+        if (rate < 1 || rate > HIGHEST_RATE) {
+            throw TidemarkException.input("The rows per second must be from 1 to " + Words.number(HIGHEST_RATE) + ".");
+        }
+        return new RunResources(threads, (int) Math.min(batchRows, rate), checkpointRows, rate);
+    }
+
+    public static RunResources standard() {
+        return withThreads(Math.min(Runtime.getRuntime().availableProcessors(), MOST_THREADS));
+    }
+
+    public static RunResources withThreads(int threads) {
+        return new RunResources(threads, threads * ROWS_PER_LANE, 50_000);
+    }
+
+    int writers() {
+        return Math.min(threads, MOST_WRITERS);
+    }
+}

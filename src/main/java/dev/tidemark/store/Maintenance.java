@@ -1,0 +1,43 @@
+package dev.tidemark.store;
+
+import dev.tidemark.TidemarkException;
+import java.util.List;
+import org.slf4j.LoggerFactory;
+
+/** Keeps queries on a table quick after many rows were added. It is never worth a wait, or a failure. */
+public final class Maintenance {
+    private Maintenance() {}
+
+    /** Summarises the new pages of a table's block-range indexes. */
+    public static void summarize(Database database, String table) {
+        attempt(
+                database,
+                "select brin_summarize_new_values(indexrelid::regclass) from pg_index where indrelid = "
+                        + Sql.literal(table) + "::regclass and pg_get_indexdef(indexrelid) like '%USING brin%'");
+    }
+
+    /** Samples a table for the planner, which without that may join two large ones row by row. */
+    public static void analyze(Database database, List<String> tables) {
+        attempt(
+                database,
+                "set local default_statistics_target = 20; analyze (skip_locked) " + String.join(", ", tables));
+    }
+
+    /** Makes the room of deleted rows free for new ones. An embedded server is seldom up for long enough to do so itself. */
+    public static void vacuum(Database database, String table) {
+        try (Transaction transaction = database.begin()) {
+            transaction.executeAlone("vacuum (skip_locked, truncate false) " + table);
+        } catch (TidemarkException skipped) {
+            LoggerFactory.getLogger(Maintenance.class).debug("Left to autovacuum: {}", table, skipped);
+        }
+    }
+
+    private static void attempt(Database database, String statements) {
+        try {
+            database.run(transaction -> transaction.execute(
+                    "set local lock_timeout = '50ms'; set local synchronous_commit = off; " + statements));
+        } catch (TidemarkException skipped) {
+            LoggerFactory.getLogger(Maintenance.class).debug("Left to autovacuum: {}", statements, skipped);
+        }
+    }
+}

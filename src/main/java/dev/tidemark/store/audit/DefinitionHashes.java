@@ -1,0 +1,51 @@
+package dev.tidemark.store.audit;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.tidemark.definition.Input;
+import dev.tidemark.model.PipelineVersion;
+import dev.tidemark.plan.Pipeline;
+import dev.tidemark.plan.ResultColumn;
+import dev.tidemark.row.Sha256;
+import java.util.List;
+
+/**
+ * Hashes of the parts of a definition that decide what becomes of an event that is neither late nor a duplicate. Diff
+ * compares them to tell a changed definition from changed data.
+ *
+ * @param placement which row of the result it goes to
+ * @param values what that row makes of it
+ */
+record DefinitionHashes(String placement, String lookups, String rules, String values) {
+    private static final List<String> CLOCK = List.of("from", "time", "clock_offsets");
+
+    static DefinitionHashes of(PipelineVersion version) {
+        Pipeline pipeline = version.pipeline();
+        String clock = settings(version, pipeline.name(), CLOCK)
+                + pipeline.streams().stream().map(Input::zone).toList();
+        List<String> dimensions = pipeline.dimensions().stream()
+                .map(dimension -> settings(
+                        version, dimension.name(), List.of("key", "valid_from", "valid_to", "deleted", "zone")))
+                .toList();
+        List<String> values = pipeline.diffIdentity().values().stream()
+                .map(ResultColumn::name)
+                .sorted()
+                .toList();
+        return new DefinitionHashes(
+                Sha256.hex(clock + settings(version, pipeline.name(), List.of("window", "group_by", "join", "sort"))),
+                Sha256.hex(clock + settings(version, pipeline.name(), List.of("lookups")) + dimensions),
+                Sha256.hex(settings(version, pipeline.name(), List.of("derive", "where", "require"))),
+                Sha256.hex(settings(version, pipeline.name(), List.of("aggregates")) + values));
+    }
+
+    String whole() {
+        return Sha256.hex(toString());
+    }
+
+    private static String settings(PipelineVersion version, String name, List<String> keys) {
+        return requireNonNull(version.definition().settings().get(name)).entrySet().stream()
+                .filter(setting -> keys.contains(setting.getKey().replaceFirst("(?s)\\W.*", "")))
+                .toList()
+                .toString();
+    }
+}

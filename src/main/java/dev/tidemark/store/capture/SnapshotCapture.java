@@ -1,0 +1,120 @@
+package dev.tidemark.store.capture;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.tidemark.TidemarkException;
+import dev.tidemark.definition.Column;
+import dev.tidemark.definition.Dimension;
+import dev.tidemark.definition.Type;
+import dev.tidemark.definition.Words;
+import dev.tidemark.store.Sql;
+import dev.tidemark.store.Transaction;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** Captures a dimension by comparing its whole source with the versions that are stored. */
+public final class SnapshotCapture {
+    private final Transaction transaction;
+    private final Dimension dimension;
+    /** A source with both bounds keeps its own history: each of its rows is a version, and none deletes another. */
+    private final boolean isHistory;
+
+    private final List<Column> identity;
+
+    public SnapshotCapture(Transaction transaction, Dimension dimension) {
+        this.transaction = transaction;
+        this.dimension = dimension;
+        isHistory = dimension.validTo() != null;
+        identity = Stream.concat(dimension.key().stream(), Stream.ofNullable(isHistory ? dimension.validFrom() : null))
+                .distinct()
+                .toList();
+    }
+
+    /** The columns that the source need not have, because a capture fills them. */
+    public List<Column> filled() {
+        return Stream.of(dimension.validFrom(), dimension.deleted(), dimension.arrival())
+                .flatMap(Stream::ofNullable)
+                .filter(column -> !identity.contains(column))
+                .toList();
+    }
+
+    /** Stores a version for each key that is new, changed or gone, and counts them. */
+    public long store() {
+        String keys = Sql.names(identity);
+        String repeated = Staging.value(
+                transaction,
+                "select row(" + keys + ")::text from " + Staging.TABLE + " group by " + keys
+                        + " having count(*) > 1 limit 1");
+        if (repeated != null) {
+            throw TidemarkException.input("The source has the key " + Words.quote(repeated) + " more than once, so it"
+                    + " has no one current value. Correct 'key', or give 'capture' a 'cursor' if the source is a log.");
+        }
+        boolean isFirst =
+                Staging.value(transaction, "select 1 from " + Staging.kept(dimension) + " as _kept limit 1") == null;
+        Column from = dimension.validFrom();
+        return Staging.insert(
+                transaction,
+                dimension,
+                String.format(
+                        """
+                        select %1$s
+                        from (select *, true as _there from %2$s) as _new
+                        %3$s join (select distinct on (%4$s) *, true as _there from %5$s as _kept
+                                   order by %4$s, %6$s _arrived_at desc, _seq desc) as _old using (%4$s)
+                        where case when _new._there is null then not %7$s
+                                   else _old._there is null or %8$s is distinct from %9$s end
+                        order by %4$s""",
+                        dimension.columns().stream()
+                                .map(column -> value(column, isFirst))
+                                .collect(joining(", ")),
+                        Staging.TABLE,
+                        isHistory ? "left" : "full",
+                        keys,
+                        Staging.kept(dimension),
+                        from == null ? "" : Sql.name(from.name()) + " desc,",
+                        isDeleted("_old"),
+                        state("_new"),
+                        state("_old")));
+    }
+
+    private String isDeleted(String side) {
+        Column deleted = dimension.deleted();
+        return deleted == null ? "false" : "coalesce(" + side + "." + Sql.name(deleted.name()) + ", false)";
+    }
+
+    private String state(String side) {
+        return Stream.concat(dimension.content().stream(), Stream.ofNullable(dimension.validTo()))
+                .map(column -> side + "." + Sql.name(column.name()))
+                .collect(joining(", ", "row(", ", " + isDeleted(side) + ")"));
+    }
+
+    private String value(Column column, boolean isFirst) {
+        String name = Sql.name(column.name());
+        if (identity.contains(column)) {
+            return name;
+        }
+        if (column.equals(dimension.deleted())) {
+            return "_new._there is null or " + isDeleted("_new");
+        }
+        if (column.equals(dimension.validFrom())) {
+            // A change whose own time has not moved on would otherwise rewrite the past.
+            return String.format(
+                    "case when _new.%1$s > _old.%1$s or (_old._there is null and _new.%1$s is not null) then _new.%1$s"
+                            + " else %2$s end",
+                    name,
+                    isFirst && dimension.isBound(column)
+                            ? "'-infinity'"
+                            : "greatest(" + now(column) + ", _old." + name + ")");
+        }
+        return column.equals(dimension.arrival())
+                ? "greatest(coalesce(_new." + name + ", " + now(column) + "), _old." + name + ")"
+                : "_new." + name;
+    }
+
+    private String now(Column column) {
+        if (column.type() == Type.TIMESTAMP) {
+            return "statement_timestamp()";
+        }
+        return "(statement_timestamp() at time zone " + Sql.zone(dimension.zone()) + ")::date";
+    }
+}

@@ -1,0 +1,141 @@
+package dev.tidemark.store.catalog;
+
+import static dev.tidemark.store.generated.Tables.CHECK_RESULTS;
+import static dev.tidemark.store.generated.Tables.RUN_CHANNELS;
+import static dev.tidemark.store.generated.Tables.RUN_SOURCES;
+import static dev.tidemark.store.generated.Tables.RUN_TOTALS;
+
+import dev.tidemark.definition.Micros;
+import dev.tidemark.engine.watermark.SourceStatus;
+import dev.tidemark.model.ChannelFigures;
+import dev.tidemark.model.CheckResult;
+import dev.tidemark.model.PipelineVersion;
+import dev.tidemark.model.Run;
+import dev.tidemark.model.RunFigures;
+import dev.tidemark.model.RunReport;
+import dev.tidemark.model.Total;
+import dev.tidemark.model.Totals;
+import dev.tidemark.store.Transaction;
+import dev.tidemark.store.generated.tables.records.CheckResultsRecord;
+import dev.tidemark.store.generated.tables.records.RunChannelsRecord;
+import dev.tidemark.store.generated.tables.records.RunSourcesRecord;
+import dev.tidemark.store.generated.tables.records.RunTotalsRecord;
+import java.util.ArrayList;
+import java.util.List;
+import org.jooq.DSLContext;
+import org.jooq.TableRecord;
+
+/** Stores and reads what runs counted and what their checks found. */
+public final class RunReports {
+    private static final int MOST_SOURCES = 1000;
+
+    private RunReports() {}
+
+    public static RunReport read(Transaction transaction, Run run, PipelineVersion version) {
+        return new RunReport(run, version, figures(transaction, run.id()), checks(transaction, run.id()));
+    }
+
+    public static void store(Transaction transaction, int runId, RunFigures figures) {
+        List<SourceStatus> sources = figures.sources();
+        List<TableRecord<?>> rows = new ArrayList<>();
+        figures.totals()
+                .forEach((subject, total) ->
+                        rows.add(new RunTotalsRecord(runId, subject, total.rows(), total.high(), total.low())));
+        for (int i = 0; i < Math.min(sources.size(), MOST_SOURCES); i++) {
+            SourceStatus source = sources.get(i);
+            rows.add(new RunSourcesRecord(
+                    runId,
+                    i,
+                    source.stream(),
+                    source.name(),
+                    Runs.finite(source.mark()),
+                    source.idle(),
+                    source.rows(),
+                    source.lag(),
+                    source.jitter()));
+        }
+        figures.channels()
+                .forEach(channel -> rows.add(new RunChannelsRecord(
+                        runId,
+                        channel.name(),
+                        channel.items(),
+                        channel.bytesPerSecond(),
+                        channel.utilisation(),
+                        channel.capacity(),
+                        channel.greatestDepth(),
+                        channel.waitP99())));
+        transaction.sql().batchInsert(rows).execute();
+    }
+
+    public static RunFigures figures(Transaction transaction, int runId) {
+        DSLContext sql = transaction.sql();
+        return new RunFigures(
+                totals(transaction, runId),
+                sql.selectFrom(RUN_SOURCES)
+                        .where(RUN_SOURCES.RUN_ID.eq(runId))
+                        .orderBy(RUN_SOURCES.POSITION)
+                        .fetch(row -> new SourceStatus(
+                                row.getStream(),
+                                row.getName(),
+                                row.getMark() == null ? Micros.BEGINNING : Micros.of(row.getMark()),
+                                row.getIdle(),
+                                row.getRowCount(),
+                                row.getLag(),
+                                row.getJitter())),
+                sql.selectFrom(RUN_CHANNELS)
+                        .where(RUN_CHANNELS.RUN_ID.eq(runId))
+                        .orderBy(RUN_CHANNELS.NAME)
+                        .fetch(row -> new ChannelFigures(
+                                row.getName(),
+                                row.getItems(),
+                                row.getBytesPerSecond(),
+                                row.getUtilisation(),
+                                row.getCapacity(),
+                                row.getGreatestDepth(),
+                                row.getWaitP99())));
+    }
+
+    public static Totals totals(Transaction transaction, int runId) {
+        Totals totals = new Totals();
+        transaction
+                .sql()
+                .fetch(RUN_TOTALS, RUN_TOTALS.RUN_ID.eq(runId))
+                .forEach(row -> totals.of(row.getSubject())
+                        .add(new Total(row.getRowCount(), row.getHashHigh(), row.getHashLow())));
+        return totals;
+    }
+
+    public static void store(Transaction transaction, int runId, CheckResult check) {
+        transaction
+                .sql()
+                .executeInsert(new CheckResultsRecord(
+                        runId,
+                        check.name(),
+                        check.kind(),
+                        check.severity(),
+                        check.passed(),
+                        check.value(),
+                        check.bound(),
+                        check.spanStart(),
+                        check.spanEnd(),
+                        check.detail()));
+    }
+
+    public static List<CheckResult> checks(Transaction transaction, int runId) {
+        return transaction
+                .sql()
+                .selectFrom(CHECK_RESULTS)
+                .where(CHECK_RESULTS.RUN_ID.eq(runId))
+                .orderBy(CHECK_RESULTS.NAME)
+                .fetch(row -> new CheckResult(
+                        row.getName(),
+                        row.getKind(),
+                        row.getSeverity().equals("block"),
+                        row.getPassed(),
+                        row.getValue(),
+                        row.getBound(),
+                        row.getSpanStart(),
+                        row.getSpanEnd(),
+                        row.getDetail()));
+    }
+}

@@ -1,0 +1,31 @@
+package dev.tidemark.store.catalog;
+
+import dev.tidemark.model.Cut;
+import dev.tidemark.model.PipelineVersion;
+import dev.tidemark.plan.Pipeline;
+import dev.tidemark.store.result.Layout;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What one run is to do.
+ *
+ * @param promote whether it becomes current if it succeeds
+ * @param savesState whether later runs may continue it
+ */
+public record RunSpec(
+        PipelineVersion version,
+        Cut cut,
+        boolean finish,
+        boolean fromScratch,
+        boolean promote,
+        boolean savesState,
+        @Nullable Integer rerunOf) {
+
+    public Pipeline pipeline() {
+        return version.pipeline();
+    }
+
+    public Layout layout() {
+        return Layout.of(version);
+    }
+}

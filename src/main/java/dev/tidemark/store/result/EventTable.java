@@ -1,0 +1,40 @@
+package dev.tidemark.store.result;
+
+import dev.tidemark.plan.Plan;
+import dev.tidemark.plan.Relation;
+import dev.tidemark.plan.ResultColumn;
+import dev.tidemark.plan.Role;
+import java.util.List;
+import java.util.stream.Stream;
+
+/**
+ * The columns of the table that has one row for each event, and that lies behind both {@code trace} and {@code enriched}.
+ * They are ordered by width, so that PostgreSQL pads none. The segment and the outcome's code stand between the two lists.
+ *
+ * @param wide the columns of eight bytes
+ * @param varying the others
+ */
+record EventTable(List<ResultColumn> wide, List<ResultColumn> varying) {
+    /** The code holds a side and an outcome in one small number: {@code outcome + SIDE * side}. */
+    static final int SIDE = 16;
+
+    static EventTable of(Plan plan) {
+        return new EventTable(
+                columns(
+                        plan,
+                        Role.ARRIVAL_INDEX,
+                        Role.SEQ,
+                        Role.EVENT_TIME,
+                        Role.WATERMARK_BEFORE,
+                        Role.WATERMARK_AFTER,
+                        Role.LOOKUP_VERSION),
+                columns(plan, Role.EVENT_ID, Role.COMPUTED));
+    }
+
+    private static List<ResultColumn> columns(Plan plan, Role... roles) {
+        return Stream.of(Relation.TRACE, Relation.ENRICHED)
+                .flatMap(relation -> plan.columns(relation, List.of(roles)).stream())
+                .distinct()
+                .toList();
+    }
+}

@@ -1,0 +1,182 @@
+package dev.tidemark.store.schema;
+
+import static dev.tidemark.store.generated.Tables.DEFINITIONS;
+import static dev.tidemark.store.generated.Tables.PIPELINES;
+import static dev.tidemark.store.generated.Tables.PIPELINE_VERSIONS;
+import static java.util.Objects.requireNonNull;
+
+import dev.tidemark.TidemarkException;
+import dev.tidemark.definition.Expression;
+import dev.tidemark.definition.Input;
+import dev.tidemark.plan.Definition;
+import dev.tidemark.plan.DefinitionChanges;
+import dev.tidemark.plan.Pipeline;
+import dev.tidemark.plan.Plan;
+import dev.tidemark.plan.PlanJson;
+import dev.tidemark.row.Sha256;
+import dev.tidemark.store.BriefLocks;
+import dev.tidemark.store.Database;
+import dev.tidemark.store.Failures;
+import dev.tidemark.store.Transaction;
+import dev.tidemark.store.audit.DiffFunctions;
+import dev.tidemark.store.catalog.Definitions;
+import dev.tidemark.store.catalog.ReplayKey;
+import dev.tidemark.store.check.Checks;
+import dev.tidemark.store.generated.tables.records.ExpressionsRecord;
+import dev.tidemark.store.generated.tables.records.PipelineVersionsRecord;
+import dev.tidemark.store.input.InputTables;
+import dev.tidemark.store.result.Layout;
+import dev.tidemark.store.result.ResultViews;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.jooq.DSLContext;
+import org.jooq.JSONB;
+import org.jooq.impl.DSL;
+
+/** Stores a definition, and makes the tables and views that it needs: all of it, or nothing. */
+public final class Applier {
+    private static final String BLOCKED = "An open transaction is using a table or view that the definition changes."
+            + " Nothing was changed: apply it again when that transaction has ended.";
+
+    private final Transaction transaction;
+    private final DSLContext sql;
+    private final Definitions definitions;
+    private final Definition definition;
+    private final List<String> changes = new ArrayList<>();
+    private final List<String> refusals = new ArrayList<>();
+
+    private Applier(Transaction transaction, Definition definition) {
+        this.transaction = transaction;
+        this.definition = definition;
+        sql = transaction.sql();
+        definitions = new Definitions(transaction);
+    }
+
+    /** Applies a definition, and says what changed. */
+    public static List<String> apply(Database database, Definition definition) {
+        return attempt(database, transaction -> apply(transaction, definition));
+    }
+
+    static List<String> apply(Transaction transaction, Definition definition) {
+        return new Applier(transaction, definition).apply();
+    }
+
+    /** Says what {@link #apply} would change, or refuses as it would, by doing the same and rolling it back. */
+    public static List<String> dryRun(Database database, Definition definition) {
+        return attempt(database, transaction -> {
+            transaction.execute("savepoint untouched");
+            List<String> changes = apply(transaction, definition);
+            transaction.execute("rollback to untouched");
+            return changes;
+        });
+    }
+
+    private static List<String> attempt(Database database, Function<Transaction, List<String>> work) {
+        try {
+            return BriefLocks.call(database, BLOCKED, work);
+        } catch (TidemarkException failure) {
+            throw explained(failure);
+        }
+    }
+
+    private static TidemarkException explained(TidemarkException failure) {
+        return switch (Failures.state(failure)) {
+            case "54011" ->
+                TidemarkException.input(
+                        "The definition needs a table, view or diff of more than PostgreSQL's 1,600 columns; nothing was"
+                                + " changed. A pipeline without a window may have up to 790 columns, since diff shows each"
+                                + " twice, and columns that were retired still count. Declare only those that are needed.",
+                        failure);
+            case "22P05" ->
+                TidemarkException.input(
+                        "The definition has a character that the database cannot hold; nothing was changed. "
+                                + Failures.message(failure),
+                        failure);
+            default -> failure;
+        };
+    }
+
+    private List<String> apply() {
+        transaction.execute(
+                "select pg_advisory_xact_lock(hashtextextended('tidemark apply', 0));" + BriefLocks.SETTING);
+        Definition before = definitions.currentId().isPresent()
+                ? definitions.current()
+                : new Definition("", Map.of(), Map.of(), Map.of());
+        if (before.source().equals(definition.source()) && plans(before).equals(plans(definition))) {
+            return List.of();
+        }
+        definition
+                .inputs()
+                .values()
+                .forEach(input -> InputTables.apply(transaction, input, changes::add, refusals::add));
+        Map<String, List<Layout>> layouts = new HashMap<>();
+        for (Pipeline pipeline : definition.pipelines().values()) {
+            List<Layout> stored = definitions.layouts(pipeline.name());
+            layouts.put(pipeline.name(), stored);
+            refusals.addAll(new ResultViews(pipeline.name(), stored).conflicts(pipeline.plan()));
+        }
+        if (!refusals.isEmpty()) {
+            throw TidemarkException.input("The definition does not fit what is stored; nothing was changed.\n  "
+                    + String.join("\n  ", refusals));
+        }
+        int id = sql.insertInto(DEFINITIONS, DEFINITIONS.SOURCE, DEFINITIONS.HASH)
+                .values(definition.source(), Sha256.hex(definition.source()))
+                .returningResult(DEFINITIONS.DEFINITION_ID)
+                .fetchSingle()
+                .value1();
+        definition
+                .pipelines()
+                .values()
+                .forEach(pipeline -> store(id, pipeline, requireNonNull(layouts.get(pipeline.name()))));
+        definition.pipelines().values().forEach(pipeline -> Checks.validate(transaction, pipeline));
+        DiffFunctions.update(transaction);
+        changes.addAll(DefinitionChanges.between(before, definition));
+        return changes;
+    }
+
+    private static List<Plan> plans(Definition of) {
+        return of.pipelines().values().stream().map(Pipeline::plan).toList();
+    }
+
+    private void store(int definitionId, Pipeline pipeline, List<Layout> stored) {
+        sql.insertInto(PIPELINES, PIPELINES.NAME)
+                .values(pipeline.name())
+                .onConflictDoNothing()
+                .execute();
+        int id = 1
+                + sql.select(DSL.coalesce(DSL.max(PIPELINE_VERSIONS.VERSION_ID), 0))
+                        .from(PIPELINE_VERSIONS)
+                        .fetchSingle()
+                        .value1();
+        Plan plan = pipeline.plan();
+        Layout layout = stored.stream()
+                .filter(old -> old.plan().sharesTablesWith(plan))
+                .findFirst()
+                .orElse(new Layout(pipeline.name(), id, plan));
+        sql.executeInsert(new PipelineVersionsRecord(
+                id,
+                definitionId,
+                pipeline.name(),
+                layout.id(),
+                ReplayKey.of(definition, pipeline, layout.id()),
+                pipeline.inputs().stream().map(Input::name).toArray(String[]::new),
+                JSONB.valueOf(PlanJson.write(plan))));
+        int position = 0;
+        for (Expression expression : pipeline.expressions()) {
+            String[] columns = expression.columns().toArray(String[]::new);
+            sql.executeInsert(new ExpressionsRecord(
+                    id, position++, expression.sql(), expression.type().toString(), columns));
+        }
+        ResultViews views = new ResultViews(
+                pipeline.name(),
+                Stream.concat(stored.stream(), Stream.of(layout)).distinct().toList());
+        if (layout.id() == id) {
+            views.addNewestLayout(transaction);
+        }
+        views.comment(transaction, pipeline);
+    }
+}

@@ -1,0 +1,53 @@
+package dev.tidemark.yaml;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.tidemark.definition.Input;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** The inputs of a definition, as pipelines refer to them. */
+final class Inputs {
+    private final Map<String, Input> byName = new LinkedHashMap<>();
+    private final Map<String, Scope> scopes = new HashMap<>();
+    private final Set<String> declared = new HashSet<>();
+
+    /** Notes a name, so that it is not called unknown even if its declaration has a problem. */
+    void declare(String name) {
+        declared.add(name);
+    }
+
+    Input add(Input input, Scope scope) {
+        byName.put(input.name(), input);
+        scopes.put(input.name(), scope);
+        return input;
+    }
+
+    Map<String, Input> all() {
+        return Collections.unmodifiableMap(byName);
+    }
+
+    Scope scopeOf(Input input) {
+        return requireNonNull(scopes.get(input.name())).copy();
+    }
+
+    <T extends Input> T find(Node name, Class<T> kind, String what) {
+        Input input = byName.get(name.text());
+        if (input == null) {
+            List<String> known = byName.values().stream()
+                    .filter(kind::isInstance)
+                    .map(Input::name)
+                    .toList();
+            throw declared.contains(name.text()) ? Problem.followOn() : name.unknown(what, known);
+        }
+        if (!kind.isInstance(input)) {
+            throw name.problem("'" + input.name() + "' is a " + input.kind() + ", but this needs a " + what + ".");
+        }
+        return kind.cast(input);
+    }
+}

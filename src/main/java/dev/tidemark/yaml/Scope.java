@@ -1,0 +1,124 @@
+package dev.tidemark.yaml;
+
+import dev.tidemark.definition.Column;
+import dev.tidemark.definition.Type;
+import dev.tidemark.definition.Words;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+
+/** The columns that a setting may name. It keeps quiet about names whose own declaration has a problem. */
+final class Scope {
+    private final String owner;
+    private final Map<String, Column> columns = new LinkedHashMap<>();
+    private final Set<String> broken = new HashSet<>();
+    private boolean incomplete;
+
+    Scope(String owner) {
+        this.owner = owner;
+    }
+
+    Scope copy() {
+        Scope copy = new Scope(owner);
+        copy.columns.putAll(columns);
+        copy.broken.addAll(broken);
+        copy.incomplete = incomplete;
+        return copy;
+    }
+
+    List<Column> columns() {
+        return List.copyOf(columns.values());
+    }
+
+    /** Says that some columns are unknown, so that no name can be called wrong. */
+    void markIncomplete() {
+        incomplete = true;
+    }
+
+    /** Whether a text may rest on a column that has a problem. */
+    boolean isDoubtful(String text) {
+        return incomplete || broken.stream().anyMatch(text::contains);
+    }
+
+    /** Adds a column that the definition names. */
+    Column declare(Node name, Supplier<Type> type) {
+        if (columns.containsKey(name.text())) {
+            throw name.problem("there is already a column '" + name.text()
+                    + "' here. Give this one another name, as in {" + name.text() + "_2: ...}.");
+        }
+        broken.add(name.text());
+        Column column = add(name.newName(0), type.get());
+        broken.remove(name.text());
+        return column;
+    }
+
+    /** Adds a column of Tidemark's own. */
+    Column add(String name, Type type) {
+        Column column = new Column(columns.size(), name, type);
+        columns.put(name, column);
+        return column;
+    }
+
+    /** The columns that settings and expressions may read. A lookup's version is a {@code _seq}, which none may. */
+    List<Column> readable() {
+        return columns.values().stream()
+                .filter(column ->
+                        !column.name().startsWith("_") || column.name().equals(Column.ARRIVED_AT))
+                .toList();
+    }
+
+    Column find(Node name) {
+        return find(name, name.text());
+    }
+
+    Column find(Node at, String name) {
+        return readable().stream()
+                .filter(column -> column.name().equals(name))
+                .findFirst()
+                .orElseThrow(() -> incomplete || broken.contains(name)
+                        ? Problem.followOn()
+                        : at.problem(owner + " has no column " + Words.quote(name) + ". "
+                                + Words.suggest(
+                                        name,
+                                        readable().stream().map(Column::name).toList())));
+    }
+
+    Column find(Node name, Predicate<Type> fits, String wanted) {
+        Column column = find(name);
+        if (!fits.test(column.type())) {
+            throw name.problem("'" + column.name() + "' is " + column.type() + ", but this needs " + wanted + ".");
+        }
+        return column;
+    }
+
+    Column findTime(Node name) {
+        return find(name, Type::isTime, "a timestamp or date column");
+    }
+
+    /** One or more different columns. */
+    List<Column> findAll(Node names, Section section) {
+        if (names.items().isEmpty()) {
+            throw names.problem("this list needs at least one column.");
+        }
+        List<Column> found = section.each(names.items(), this::find);
+        if (found.size() < names.items().size()) {
+            throw Problem.followOn();
+        }
+        if (Set.copyOf(found).size() < found.size()) {
+            throw names.problem("this list names a column twice.");
+        }
+        return found;
+    }
+
+    /** Refuses to match columns of different types. */
+    static void requireSameType(Node at, Column ours, Column theirs) {
+        if (ours.type() != theirs.type()) {
+            throw at.problem("'" + ours.name() + "' is " + ours.type() + " and cannot match '" + theirs.name()
+                    + "', which is " + theirs.type() + ". Declare both with one type.");
+        }
+    }
+}

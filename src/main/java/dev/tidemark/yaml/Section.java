@@ -1,0 +1,92 @@
+package dev.tidemark.yaml;
+
+import dev.tidemark.definition.Words;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+
+/** A YAML map with a fixed set of keys. A setting that has a problem is noted, and reads as absent. */
+final class Section {
+    private final Node owner;
+    private final String title;
+    private final Problems problems;
+    private final Map<String, Node.Entry> entries = new LinkedHashMap<>();
+    private final List<String> misspelt = new ArrayList<>();
+
+    /**
+     * Notes each unknown key.
+     *
+     * @param owner the node at whose line a missing key is reported
+     * @param title what messages call this section
+     */
+    Section(Node owner, Node map, String title, Problems problems, String... keys) {
+        this.owner = owner;
+        this.title = title;
+        this.problems = problems;
+        for (Node.Entry entry : map.entries()) {
+            if (List.of(keys).contains(entry.name())) {
+                entries.put(entry.name(), entry);
+            } else {
+                String suggestion = Words.suggest(entry.name(), List.of(keys));
+                misspelt.add(suggestion);
+                problems.add(entry.key()
+                        .problem("unknown key " + Words.quote(entry.name()) + " in " + title + ". " + suggestion));
+            }
+        }
+    }
+
+    /** A section inside this one. */
+    Section child(Node map, String childTitle, String... keys) {
+        return new Section(map, map, childTitle, problems, keys);
+    }
+
+    Problems problems() {
+        return problems;
+    }
+
+    /** Whether the key is there, be its value right or wrong. */
+    boolean has(String key) {
+        return entries.containsKey(key);
+    }
+
+    /** Whether the key is there, or an unknown one that was probably meant for it. */
+    boolean mentions(String key) {
+        return has(key) || misspelt.stream().anyMatch(suggestion -> suggestion.contains("'" + key + "'"));
+    }
+
+    <T> Optional<T> optional(String key, Function<Node, T> reader) {
+        return Optional.ofNullable(entries.get(key))
+                .flatMap(entry -> problems.attempt(() -> reader.apply(entry.value())));
+    }
+
+    <T> Optional<T> required(String key, String meaning, Function<Node, T> reader) {
+        if (!mentions(key)) {
+            problems.add(owner.problem(title + " needs '" + key + "': " + meaning + "."));
+        }
+        return optional(key, reader);
+    }
+
+    /** Reads each entry of the map under a key, leaving out those with a problem. */
+    <T> List<T> each(String key, Function<Node.Entry, T> reader) {
+        return each(optional(key, Node::entries).orElse(List.of()), reader);
+    }
+
+    <S, T> List<T> each(List<S> parts, Function<S, T> reader) {
+        List<T> read = new ArrayList<>();
+        parts.forEach(part -> problems.attempt(() -> reader.apply(part)).ifPresent(read::add));
+        return List.copyOf(read);
+    }
+
+    /** Notes each of these keys that is there: "'key' " and the reason. */
+    void refuse(String reason, String... keys) {
+        for (String key : keys) {
+            Node.Entry entry = entries.get(key);
+            if (entry != null) {
+                problems.add(entry.key().problem("'" + key + "' " + reason + "."));
+            }
+        }
+    }
+}

@@ -1,0 +1,128 @@
+package dev.tidemark.yaml;
+
+import dev.tidemark.definition.Words;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.snakeyaml.engine.v2.api.LoadSettings;
+import org.snakeyaml.engine.v2.api.lowlevel.Parse;
+import org.snakeyaml.engine.v2.events.AliasEvent;
+import org.snakeyaml.engine.v2.events.Event;
+import org.snakeyaml.engine.v2.events.NodeEvent;
+import org.snakeyaml.engine.v2.events.ScalarEvent;
+import org.snakeyaml.engine.v2.exceptions.Mark;
+import org.snakeyaml.engine.v2.exceptions.MarkedYamlEngineException;
+import org.snakeyaml.engine.v2.exceptions.YamlEngineException;
+
+/** Builds nodes from the parser's events, which lets it bound nesting and aliases before they cost anything. */
+final class YamlTree {
+    private static final int DEEPEST = 30;
+    private static final int MOST_NODES = 500_000;
+
+    private record Anchored(Node node, int size) {}
+
+    private final Iterator<Event> events;
+    private final Problems problems;
+    private final Map<String, Anchored> anchors = new HashMap<>();
+    private int nodes;
+
+    private YamlTree(String yaml, Problems problems) {
+        this.events =
+                new Parse(LoadSettings.builder().build()).parseString(yaml).iterator();
+        this.problems = problems;
+    }
+
+    static Node parse(String yaml, Problems problems) {
+        try {
+            return new YamlTree(yaml, problems).document();
+        } catch (MarkedYamlEngineException malformed) {
+            String context = malformed.getContext() == null ? "" : " " + malformed.getContext();
+            throw new Problem(
+                    line(malformed.getProblemMark()),
+                    "this is not YAML: " + Words.printable(malformed.getProblem() + context)
+                            + ". Check the indentation and brackets, and quote a value that holds : or #.");
+        } catch (YamlEngineException malformed) {
+            throw new Problem(1, "this is not YAML: " + malformed.getMessage() + ".");
+        }
+    }
+
+    private Node document() {
+        Node root = Node.scalar(1, null);
+        while (events.hasNext()) {
+            Event event = events.next();
+            if (event instanceof NodeEvent start) {
+                Node next = node(start, 0);
+                if (!root.isEmpty() && !next.isEmpty()) {
+                    throw next.problem("a second YAML document begins here. A definition is one document.");
+                }
+                root = next.isEmpty() ? root : next;
+            }
+        }
+        return root;
+    }
+
+    private Node node(NodeEvent event, int depth) {
+        int line = line(event.getStartMark());
+        if (depth > DEEPEST) {
+            throw new Problem(line, "the YAML is nested more than " + DEEPEST + " levels deep.");
+        }
+        if (event instanceof AliasEvent alias) {
+            Anchored anchored = anchors.get(alias.getAlias().getValue());
+            if (anchored == null) {
+                throw new Problem(line, "no anchor &" + alias.getAlias().getValue() + " ends before this alias.");
+            }
+            count(anchored.size(), line);
+            return anchored.node();
+        }
+        int before = nodes;
+        count(1, line);
+        Node node;
+        if (event instanceof ScalarEvent scalar) {
+            boolean nothing = scalar.isPlain() && scalar.getValue().matches("|~|null|Null|NULL");
+            node = Node.scalar(line, nothing ? null : scalar.getValue());
+        } else {
+            List<Node> children = new ArrayList<>();
+            while (events.next() instanceof NodeEvent child) {
+                children.add(node(child, depth + 1));
+            }
+            node = event.getEventId() == Event.ID.MappingStart ? map(line, children) : Node.list(line, children);
+        }
+        event.getAnchor().ifPresent(anchor -> anchors.put(anchor.getValue(), new Anchored(node, nodes - before)));
+        return node;
+    }
+
+    private Node map(int line, List<Node> children) {
+        Map<String, Node.Entry> entries = new LinkedHashMap<>();
+        Set<String> stated = new HashSet<>();
+        for (int i = 0; i < children.size(); i += 2) {
+            Node.Entry entry = new Node.Entry(children.get(i), children.get(i + 1));
+            if (entry.name().equals("<<")) {
+                (entry.value().isList() ? entry.value().items() : List.of(entry.value()))
+                        .forEach(base -> base.entries().forEach(merged -> entries.putIfAbsent(merged.name(), merged)));
+            } else if (stated.add(entry.name())) {
+                entries.put(entry.name(), entry);
+            } else {
+                problems.add(entry.key().problem(Words.quote(entry.name()) + " is given twice. Remove or rename one."));
+            }
+        }
+        return Node.map(line, List.copyOf(entries.values()));
+    }
+
+    private void count(int more, int line) {
+        nodes += more;
+        if (nodes > MOST_NODES) {
+            throw new Problem(
+                    line, "with its aliases expanded, the YAML has over " + Words.count(MOST_NODES, "value") + ".");
+        }
+    }
+
+    private static int line(Optional<Mark> mark) {
+        return mark.map(at -> at.getLine() + 1).orElse(1);
+    }
+}
