@@ -10,6 +10,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -18,6 +19,8 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** The examples in the docs, run as they are written. */
 class DocsTest {
+    private static final Pattern LINK = Pattern.compile("]\\((?!http)([^)#]*)(?:#([^)]+))?\\)");
+
     @RegisterExtension
     final Workbench bench = new Workbench();
 
@@ -68,16 +71,27 @@ class DocsTest {
     }
 
     @Test
-    void everyLinkLeadsToAFile() throws IOException {
+    void everyLinkLeadsToAFileAndItsHeading() throws IOException {
         try (Stream<Path> pages = Stream.concat(Stream.of(Path.of("README.md")), Files.list(Path.of("docs")))) {
             for (Path page :
                     pages.filter(file -> file.toString().endsWith(".md")).toList()) {
-                Pattern.compile("]\\((?!http|#)([^)#]+)")
-                        .matcher(Files.readString(page))
-                        .results()
-                        .forEach(link ->
-                                assertThat(page.resolveSibling(link.group(1))).exists());
+                Matcher link = LINK.matcher(Files.readString(page));
+                while (link.find()) {
+                    Path target = link.group(1).isEmpty() ? page : page.resolveSibling(link.group(1));
+                    assertThat(target).exists();
+                    if (link.group(2) != null) {
+                        assertThat(anchors(target)).as("linked from %s", page).contains(link.group(2));
+                    }
+                }
             }
         }
+    }
+
+    /** The anchors that GitHub gives to a page's headings. */
+    private static List<String> anchors(Path page) throws IOException {
+        return Files.readAllLines(page).stream()
+                .filter(line -> line.startsWith("#"))
+                .map(line -> line.toLowerCase(Locale.ROOT).replaceAll("[^\\w -]", "").strip().replace(' ', '-'))
+                .toList();
     }
 }
