@@ -16,8 +16,7 @@ import java.util.stream.Stream;
 /** A Markdown page whose examples a test runs as they are written. */
 public record DocPage(String markdown) {
     private static final Pattern STEP = Pattern.compile("(?s)```sh\n(.*?)```\\s*(?:```text\n(.*?)```)?");
-    private static final Pattern FILE =
-            Pattern.compile("(?s)[Ss]ave\\s+this\\s+as\\s+`([^`]+)`:\\s+```\\w+\n(.*?)```");
+    private static final Pattern FILE = Pattern.compile("(?s)[Ss]ave\\s+this\\s+as\\s+`([^`]+)`:\\s+```\\w+\n(.*?)```");
 
     public static DocPage read(String path) throws IOException {
         return new DocPage(Files.readString(Path.of(path)));
