@@ -3,6 +3,8 @@ package dev.tidemark.audit;
 import static java.util.Objects.requireNonNull;
 
 import dev.tidemark.TidemarkException;
+import dev.tidemark.model.DiffValue;
+import dev.tidemark.model.LoadDifference;
 import dev.tidemark.model.QueryResult;
 import dev.tidemark.model.Run;
 import dev.tidemark.model.Totals;
@@ -34,9 +36,9 @@ public record Diff(
         RunView after,
         List<String> settings,
         List<InputRows> inputs,
-        List<DiffReader.Batch> batches,
+        List<LoadDifference> batches,
         List<String> keys,
-        List<DiffReader.Value> values,
+        List<DiffValue> values,
         QueryResult rows,
         SortedMap<String, Long> changes,
         SortedMap<String, Long> causes,

@@ -4,10 +4,10 @@ import dev.tidemark.audit.Diff;
 import dev.tidemark.definition.Micros;
 import dev.tidemark.json.Json;
 import dev.tidemark.json.RowJson;
+import dev.tidemark.model.LoadDifference;
 import dev.tidemark.model.QueryResult;
 import dev.tidemark.model.Run;
 import dev.tidemark.store.Database;
-import dev.tidemark.store.audit.DiffReader;
 import dev.tidemark.store.catalog.Runs;
 import java.math.BigDecimal;
 import java.util.Map;
@@ -104,7 +104,7 @@ final class DiffCommand extends BaseCommand {
                 "finish", run.finish());
     }
 
-    private static Object json(DiffReader.Batch batch) {
+    private static Object json(LoadDifference batch) {
         return Json.object(
                 "input", batch.input(),
                 "load_id", batch.loadId(),

@@ -7,10 +7,11 @@ import dev.tidemark.audit.VersionChange;
 import dev.tidemark.definition.Micros;
 import dev.tidemark.definition.WindowShape;
 import dev.tidemark.definition.Words;
+import dev.tidemark.model.DiffValue;
+import dev.tidemark.model.LoadDifference;
 import dev.tidemark.model.QueryResult;
 import dev.tidemark.model.Run;
 import dev.tidemark.plan.Relation;
-import dev.tidemark.store.audit.DiffReader;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -71,7 +72,7 @@ record DiffSummary(Diff diff) {
         diff.inputs()
                 .forEach(input -> lines.add(input.input() + ": " + Words.number(input.oldRows()) + " -> "
                         + Words.count(input.newRows(), "row")));
-        for (DiffReader.Batch batch : diff.batches().stream().limit(LOADS_NAMED).toList()) {
+        for (LoadDifference batch : diff.batches().stream().limit(LOADS_NAMED).toList()) {
             String what =
                     batch.file() == null ? "inserted" : "load " + batch.loadId() + ", " + Words.printable(batch.file());
             lines.add((batch.voided()
@@ -123,7 +124,7 @@ record DiffSummary(Diff diff) {
         List<String> headings = Stream.of(
                         keys(),
                         event,
-                        diff.values().stream().map(DiffReader.Value::name).toList(),
+                        diff.values().stream().map(DiffValue::name).toList(),
                         last)
                 .flatMap(List::stream)
                 .toList();
@@ -141,7 +142,7 @@ record DiffSummary(Diff diff) {
         return QueryResults.table(headings, rows, sheet.count());
     }
 
-    private static String value(QueryResult.Row row, DiffReader.Value value) {
+    private static String value(QueryResult.Row row, DiffValue value) {
         String was = row.text("_change").equals("added") ? "-" : QueryResults.shown(row.get(value.oldColumn()));
         String now = row.text("_change").equals("removed") ? "-" : QueryResults.shown(row.get(value.newColumn()));
         return was.equals(now) ? was : was + " -> " + now;

@@ -1,6 +1,5 @@
 package dev.tidemark.definition;
 
-import dev.tidemark.plan.Pipeline;
 import java.io.Serializable;
 import java.util.List;
 
@@ -14,7 +13,7 @@ public record Expression(String sql, Type type, List<String> columns) implements
     /** Turns what a user wrote into an expression. */
     public interface Compiler {
         /**
-         * Compiles a pipeline's next expression. Each pipeline's come in the order of {@link Pipeline#expressions}.
+         * Compiles a pipeline's next expression. Each pipeline's come in the order of {@code Pipeline.expressions()}.
          *
          * @throws TidemarkException of kind {@code INPUT} if the text is no acceptable expression
          */

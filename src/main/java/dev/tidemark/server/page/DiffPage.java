@@ -6,10 +6,10 @@ import dev.tidemark.audit.Diff;
 import dev.tidemark.audit.VersionChange;
 import dev.tidemark.definition.Micros;
 import dev.tidemark.definition.Words;
+import dev.tidemark.model.DiffValue;
 import dev.tidemark.model.QueryResult;
 import dev.tidemark.model.Run;
 import dev.tidemark.plan.Relation;
-import dev.tidemark.store.audit.DiffReader;
 import dev.tidemark.store.audit.RunView;
 import java.util.ArrayList;
 import java.util.List;
@@ -140,7 +140,7 @@ public record DiffPage(
     /** Each row's keys, its change, and then some cells. Only a table of differences has the values. */
     private static TextTable table(
             String id, Diff diff, QueryResult sheet, List<String> last, Function<QueryResult.Row, List<Cell>> cells) {
-        List<DiffReader.Value> values = id.equals("differences") ? diff.values() : List.of();
+        List<DiffValue> values = id.equals("differences") ? diff.values() : List.of();
         List<String> headings =
                 new ArrayList<>(diff.keys().stream().map(TextTable::heading).toList());
         headings.add("change");
@@ -169,7 +169,7 @@ public record DiffPage(
                 .orElse(start);
     }
 
-    private static Cell change(QueryResult.Row row, DiffReader.Value value) {
+    private static Cell change(QueryResult.Row row, DiffValue value) {
         Cell was = Cell.value(row, value.oldColumn());
         Cell now = Cell.value(row, value.newColumn());
         if (!row.text("_change").equals("changed") || was.equals(now)) {

@@ -3,6 +3,8 @@ package dev.tidemark.store.audit;
 import static java.util.stream.Collectors.joining;
 
 import dev.tidemark.definition.Input;
+import dev.tidemark.model.DiffValue;
+import dev.tidemark.model.LoadDifference;
 import dev.tidemark.model.PipelineVersion;
 import dev.tidemark.model.QueryResult;
 import dev.tidemark.plan.DiffIdentity;
@@ -18,23 +20,9 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /** Calls a pipeline's diff functions, for the columns that either of two runs has. */
 public final class DiffReader {
-    /** An aggregate or a column, and the names of its two sides in a diff. */
-    public record Value(String name, String oldColumn, String newColumn) {}
-
-    /**
-     * Rows of an input that only one of two cuts holds.
-     *
-     * @param loadId none for rows that statements stored
-     * @param inNew whether it is the second cut that holds them
-     * @param voided whether the other cut leaves them out as voided
-     */
-    public record Batch(
-            String input, @Nullable Long loadId, @Nullable String file, long rows, boolean inNew, boolean voided) {}
-
     private static final String BATCHES = """
             select input, load_id, file, sum(row_count)::bigint, in_new, coalesce(void_cut <= other_cut, false)
             from (select e.input, e.load_id, l.file, e.row_count, v.cut_id as void_cut, held.*,
@@ -84,9 +72,9 @@ public final class DiffReader {
         return keys.stream().map(slot -> name(slot.alias())).toList();
     }
 
-    public List<Value> values() {
+    public List<DiffValue> values() {
         return values.stream()
-                .map(slot -> new Value(slot.name(), name("old_" + slot.alias()), name("new_" + slot.alias())))
+                .map(slot -> new DiffValue(slot.name(), name("old_" + slot.alias()), name("new_" + slot.alias())))
                 .toList();
     }
 
@@ -121,7 +109,7 @@ public final class DiffReader {
     }
 
     /** What only one of the cuts holds, whatever the runs' {@code until}. */
-    public List<Batch> batches() {
+    public List<LoadDifference> batches() {
         String[] inputs = Stream.of(before, after)
                 .flatMap(view -> view.pipeline().inputs().stream())
                 .map(Input::name)
@@ -129,7 +117,7 @@ public final class DiffReader {
         return transaction
                 .sql()
                 .resultQuery(BATCHES, before.run().cut().id(), after.run().cut().id(), inputs)
-                .fetch(row -> new Batch(
+                .fetch(row -> new LoadDifference(
                         row.get(0, String.class),
                         row.get(1, Long.class),
                         row.get(2, String.class),

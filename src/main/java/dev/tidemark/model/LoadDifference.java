@@ -1,0 +1,13 @@
+package dev.tidemark.model;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Rows of an input that only one of two cuts holds.
+ *
+ * @param loadId none for rows that statements stored
+ * @param inNew whether it is the second cut that holds them
+ * @param voided whether the other cut leaves them out as voided
+ */
+public record LoadDifference(
+        String input, @Nullable Long loadId, @Nullable String file, long rows, boolean inNew, boolean voided) {}
