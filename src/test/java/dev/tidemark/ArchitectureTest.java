@@ -1,11 +1,18 @@
 package dev.tidemark;
 
+import static com.tngtech.archunit.base.DescribedPredicate.alwaysTrue;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.belongToAnyOf;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAPackage;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.domain.JavaPackage;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
+import dev.tidemark.plan.Operation;
+import dev.tidemark.plan.Pipeline;
 import java.time.Instant;
 import java.util.List;
 import java.util.Random;
@@ -15,8 +22,34 @@ class ArchitectureTest {
     private static final JavaClasses PRODUCT = new ClassFileImporter().importPath("target/classes");
 
     /** A package may use those after it. */
-    private static final List<String> LAYERS =
-            List.of("cli", "server", "json", "audit", "run", "ingest", "store", "engine", "row", "definition");
+    private static final List<String> LAYERS = List.of(
+            "cli",
+            "server",
+            "json",
+            "text",
+            "app",
+            "audit",
+            "run",
+            "ingest",
+            "store",
+            "model",
+            "engine",
+            "row",
+            "yaml",
+            "plan",
+            "definition",
+            "system");
+
+    private static final String[] FRONT_ENDS = {
+        "dev.tidemark", "dev.tidemark.cli..", "dev.tidemark.server..", "dev.tidemark.json..", "dev.tidemark.text.."
+    };
+
+    @Test
+    void everyPackageIsInALayer() {
+        assertThat(PRODUCT.getPackage("dev.tidemark").getSubpackages())
+                .extracting(JavaPackage::getRelativeName)
+                .containsExactlyInAnyOrderElementsOf(LAYERS);
+    }
 
     @Test
     void dependenciesPointOneWay() {
@@ -30,9 +63,40 @@ class ArchitectureTest {
                     .should()
                     .dependOnClassesThat()
                     .resideInAnyPackage(above)
-                    .allowEmptyShould(true)
                     .check(PRODUCT);
         }
+    }
+
+    /** Every layer throws the API's exception, which cannot move. jOOQ's generated packages refer to one another. */
+    @Test
+    void noPackagesFormACycle() {
+        slices().matching("dev.(**)")
+                .should()
+                .beFreeOfCycles()
+                .ignoreDependency(alwaysTrue(), belongToAnyOf(TidemarkException.class))
+                .ignoreDependency(resideInAPackage("dev.tidemark.store.generated.."), alwaysTrue())
+                .check(PRODUCT);
+    }
+
+    @Test
+    void frontEndsReachTheDatabaseOnlyThroughTheUseCases() {
+        noClasses()
+                .that()
+                .resideInAnyPackage(FRONT_ENDS)
+                .should()
+                .dependOnClassesThat()
+                .resideInAPackage("dev.tidemark.store..")
+                .check(PRODUCT);
+    }
+
+    @Test
+    void onlyThePlanAsksWhichOperatorAPipelineHas() {
+        List<JavaClass> asking = PRODUCT.stream()
+                .filter(type -> type.getInstanceofChecks().stream()
+                        .anyMatch(check -> check.getRawType().isAssignableTo(Operation.class)))
+                .toList();
+
+        assertThat(asking).containsExactly(PRODUCT.get(Pipeline.class));
     }
 
     @Test
@@ -62,7 +126,7 @@ class ArchitectureTest {
                 .resideOutsideOfPackage("dev.tidemark.store..")
                 .should()
                 .dependOnClassesThat()
-                .resideInAnyPackage("org.postgresql..", "org.jooq..", "com.zaxxer..")
+                .resideInAnyPackage("java.sql..", "javax.sql..", "org.postgresql..", "org.jooq..", "com.zaxxer..")
                 .check(PRODUCT);
     }
 

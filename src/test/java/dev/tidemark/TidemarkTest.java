@@ -5,7 +5,11 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.tidemark.testing.Case;
 import dev.tidemark.testing.Workbench;
+import java.math.BigDecimal;
 import java.nio.file.Path;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -43,6 +47,56 @@ class TidemarkTest {
             assertThat(again.isCurrent()).isFalse();
             assertThat(again.fingerprint()).isEqualTo(run.fingerprint());
             assertThatThrownBy(() -> tidemark.run("refuse")).hasMessageContaining("Did you mean 'refused'?");
+        }
+    }
+
+    @Test
+    void aProgramRunsWithOptionsAndAuditsItsRuns() {
+        try (Tidemark tidemark = Tidemark.connect(bench.url())) {
+            tidemark.apply(Path.of(bench.file("tidemark.yaml", """
+                    streams: {s: {id: id, time: at, arrival: seen, columns: {id: text, v: decimal, at: timestamp, seen: timestamp}}}
+                    pipelines: {p: {from: s, window: {type: tumbling, size: 1d}, aggregates: {total: sum(v)}, late: {allowed: 1d}}}
+                    """)));
+            assertThat(tidemark.status().get(0).currentRunId()).isEmpty();
+            bench.load("s", "id,v,at,seen\na,5,2026-01-01,2026-01-01\n");
+            RunResult first = tidemark.run().get(0);
+            bench.load("s", "id,v,at,seen\nb,0.5,2026-01-01,2026-01-02\n");
+
+            StatusResult status = tidemark.status("p").get(0);
+            assertThat(status.currentRunId()).contains(first.id());
+            assertThat(status.watermark()).contains(Instant.parse("2026-01-01T00:00:00Z"));
+            assertThat(status.pending()).isOne();
+            assertThat(status.rowsNotReplayed()).isEqualTo(Map.of("s", 1L));
+
+            RunOptions usual = RunOptions.defaults();
+            int second =
+                    tidemark.run(usual.finish().fromScratch().threads(1)).get(0).id();
+            assertThat(tidemark.status().get(0).pending()).isZero();
+            assertThat(bench.value("select resumed_index from tidemark_store.runs where run_id = " + second))
+                    .isEqualTo("0");
+            for (RunOptions past :
+                    List.of(usual.cutOf(first.id()), usual.until(Instant.parse("2026-01-01T12:00:00Z")))) {
+                RunResult again = tidemark.run(past, "p").get(0);
+                assertThat(again.fingerprint()).isEqualTo(first.fingerprint());
+                assertThat(again.isCurrent()).isFalse();
+            }
+            assertThat(tidemark.run(usual.cutOf(first.id()).promote()).get(0).isCurrent())
+                    .isTrue();
+
+            DiffResult diff =
+                    tidemark.diff(first.id(), second, DiffOptions.defaults().withEvents());
+            assertThat(diff.causes()).isEqualTo(Map.of("new_event", 1L));
+            assertThat(diff.rows().get(0)).containsEntry("old_total", "5").containsEntry("new_total", "5.5");
+            assertThat(diff.events())
+                    .extracting(event -> event.get("_event_id"))
+                    .containsExactly("b");
+            assertThat(tidemark.diff(first.id(), second, DiffOptions.defaults().tolerance(BigDecimal.ONE))
+                            .isEqual())
+                    .isTrue();
+
+            assertThat(tidemark.verify(second).isIntact()).isTrue();
+            bench.rows("update tidemark_out.p_1_windows set total = 6");
+            assertThat(tidemark.verify(second).changedRelations()).containsExactly("tm_p.windows");
         }
     }
 }

@@ -19,10 +19,10 @@ final class BenchServer implements AutoCloseable {
     BenchServer(Settings settings) throws IOException {
         home = settings.folder().resolve("server");
         if (settings.url().isEmpty()) {
-            try (ServerLease first = ServerLease.take(home, true)) {
+            try (ServerLease first = ServerLease.takeOrCreate(home)) {
                 SETTINGS.forEach(setting -> Queries.rows(first.url(), "alter system set " + setting));
             }
-            lease = ServerLease.take(home, false);
+            lease = ServerLease.take(home);
             url = lease.url();
         } else {
             lease = null;

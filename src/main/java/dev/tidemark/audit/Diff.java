@@ -7,6 +7,7 @@ import dev.tidemark.model.DiffValue;
 import dev.tidemark.model.LoadDifference;
 import dev.tidemark.model.QueryResult;
 import dev.tidemark.model.Run;
+import dev.tidemark.model.RunReport;
 import dev.tidemark.model.Totals;
 import dev.tidemark.model.UserFunctions;
 import dev.tidemark.plan.DefinitionChanges;
@@ -15,6 +16,7 @@ import dev.tidemark.store.audit.DiffReader;
 import dev.tidemark.store.audit.RunView;
 import dev.tidemark.store.catalog.RunReports;
 import java.math.BigDecimal;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.SortedMap;
 import java.util.TreeMap;
@@ -32,8 +34,8 @@ import tools.jackson.databind.json.JsonMapper;
  * @param events none unless they were asked for
  */
 public record Diff(
-        RunView before,
-        RunView after,
+        RunReport before,
+        RunReport after,
         List<String> settings,
         List<InputRows> inputs,
         List<LoadDifference> batches,
@@ -75,14 +77,13 @@ public record Diff(
             changes.merge(row.text("_change"), 1L, Long::sum);
             causesOf(row).forEach(cause -> causes.merge(cause, 1L, Long::sum));
         });
+        RunReport was = RunReports.read(transaction, a, before.version());
+        RunReport now = RunReports.read(transaction, b, after.version());
         return new Diff(
-                before,
-                after,
-                Stream.concat(
-                                DefinitionChanges.settings(settings(before), settings(after)).stream(),
-                                replaced(a, b).stream().map(function -> UserFunctions.describe(List.of(function))))
-                        .toList(),
-                inputs(transaction, before, after),
+                was,
+                now,
+                definitionChanges(was, now),
+                inputs(was, now),
                 reader.batches(),
                 reader.keys(),
                 reader.values(),
@@ -100,7 +101,22 @@ public record Diff(
         return List.of(JsonMapper.shared().readValue(row.text("_causes"), String[].class));
     }
 
-    /** One that only one run calls shows in the settings. */
+    private static List<String> definitionChanges(RunReport before, RunReport after) {
+        List<String> changes = new ArrayList<>(DefinitionChanges.settings(settings(before), settings(after)));
+        int oldRules = before.pipeline().plan().rulesVersion();
+        int newRules = after.pipeline().plan().rulesVersion();
+        if (oldRules != newRules) {
+            changes.add("the edition of Tidemark's rules: " + oldRules + " -> " + newRules);
+        }
+        if (changes.isEmpty()
+                && !before.version().replayKey().equals(after.version().replayKey())) {
+            changes.add("the order of columns or keys has changed");
+        }
+        replaced(before.run(), after.run()).forEach(function -> changes.add(UserFunctions.describe(List.of(function))));
+        return changes;
+    }
+
+    /** The functions that both runs call, with other bodies. One that only one run calls shows in the settings. */
     private static List<String> replaced(Run a, Run b) {
         return a.functionsDifferingFrom(b).stream()
                 .filter(function -> Stream.of(a, b)
@@ -109,15 +125,15 @@ public record Diff(
                 .toList();
     }
 
-    private static SortedMap<String, String> settings(RunView view) {
-        return view.version().definition().settingsOf(view.pipeline());
+    private static SortedMap<String, String> settings(RunReport report) {
+        return report.version().definition().settingsOf(report.pipeline());
     }
 
-    private static List<InputRows> inputs(Transaction transaction, RunView before, RunView after) {
-        Totals was = RunReports.totals(transaction, before.run().id());
-        Totals now = RunReports.totals(transaction, after.run().id());
+    private static List<InputRows> inputs(RunReport before, RunReport after) {
+        Totals was = before.totals();
+        Totals now = after.totals();
         return Stream.of(before, after)
-                .flatMap(view -> view.pipeline().inputs().stream())
+                .flatMap(report -> report.pipeline().inputs().stream())
                 .map(input -> new InputRows(
                         input.name(), was.of(input).rows(), now.of(input).rows()))
                 .filter(input -> input.oldRows() != input.newRows())

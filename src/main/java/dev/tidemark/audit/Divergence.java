@@ -76,7 +76,7 @@ public record Divergence(
         return new Divergence(differing.isEmpty() ? null : differing.get(0), null, null, inputs, functions, versions);
     }
 
-    private static QueryResult.@Nullable Row first(QueryResult sheet) {
-        return sheet.named().stream().findFirst().orElse(null);
+    private static QueryResult.@Nullable Row first(QueryResult result) {
+        return result.named().stream().findFirst().orElse(null);
     }
 }

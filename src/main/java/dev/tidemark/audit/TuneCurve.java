@@ -81,6 +81,11 @@ public record TuneCurve(Pipeline pipeline, List<Trial> trials, boolean waitsByAr
         return text.equals("forever") ? Micros.FOREVER : parseDelay(text);
     }
 
+    /** Whether no stored row reaches the operator, so that there was nothing to measure. */
+    public boolean isEmpty() {
+        return trials.get(0).rows() == 0;
+    }
+
     /** Whether a trial has the pipeline's own settings. */
     public boolean isApplied(Trial trial) {
         return trial.delay() == pipeline.watermark().delay() && trial.allowed() == allowed(pipeline);

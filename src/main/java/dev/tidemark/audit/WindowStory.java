@@ -4,17 +4,21 @@ import static java.util.stream.Collectors.joining;
 
 import dev.tidemark.TidemarkException;
 import dev.tidemark.definition.Column;
+import dev.tidemark.definition.WindowShape;
 import dev.tidemark.definition.Words;
+import dev.tidemark.model.Paging;
 import dev.tidemark.model.QueryResult;
 import dev.tidemark.model.Run;
 import dev.tidemark.plan.Windowing;
 import dev.tidemark.store.Transaction;
 import dev.tidemark.store.audit.RunView;
+import dev.tidemark.store.audit.WindowEvents;
 import dev.tidemark.store.audit.WindowQueries;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -59,6 +63,24 @@ public record WindowStory(
                         queries.revisions(window),
                         queries.stopped(window, limit)))
                 .toList();
+    }
+
+    /** The story of one window of a run that has windows, with one page of its events; none if there is no such window. */
+    public static Optional<WindowStory> paged(
+            Transaction transaction, Run run, QueryResult.Row window, Paging events, Paging stopped) {
+        RunView view = RunView.kept(transaction, run);
+        Windowing windowing = view.pipeline().windowing().orElseThrow();
+        WindowQueries queries = new WindowQueries(transaction, view, windowing);
+        QueryResult.Row standing =
+                queries.standing(window).named().stream().findFirst().orElse(null);
+        QueryResult revisions = queries.revisions(window);
+        QueryResult refused = queries.stopped(window, stopped.end() + 1);
+        QueryResult page = WindowEvents.of(transaction, view, windowing, window, events);
+        boolean refusedAll = !(windowing.shape() instanceof WindowShape.Session)
+                && page.named().stream().anyMatch(event -> event.text("_effect").equals("refused"));
+        return standing != null || refusedAll
+                ? Optional.of(new WindowStory(window, standing, page, revisions, refused))
+                : Optional.empty();
     }
 
     private static Column groupColumn(Windowing windowing, String name) {

@@ -1,11 +1,8 @@
 package dev.tidemark.cli;
 
+import dev.tidemark.app.Application;
+import dev.tidemark.app.ApplyDefinition;
 import dev.tidemark.json.Json;
-import dev.tidemark.plan.Definition;
-import dev.tidemark.store.Database;
-import dev.tidemark.store.expression.ExpressionCompiler;
-import dev.tidemark.store.schema.Applier;
-import dev.tidemark.yaml.DefinitionReader;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
@@ -24,15 +21,13 @@ final class ApplyCommand extends BaseCommand {
     @Option(names = "--dry-run", description = "Show what would change, and change nothing.")
     private boolean dryRun;
 
-    private @Nullable Database database;
+    private @Nullable Application app;
 
     @Override
     public Integer call() {
         try {
-            Definition definition = DefinitionReader.read(
-                    file.toString(), DefinitionReader.source(file), new ExpressionCompiler(this::database));
-            List<String> changes =
-                    dryRun ? Applier.dryRun(database(), definition) : Applier.apply(database(), definition);
+            ApplyDefinition applying = new ApplyDefinition(this::app);
+            List<String> changes = dryRun ? applying.dryRun(file) : applying.apply(file);
             String heading = dryRun
                     ? "Applying " + file + " would " + (changes.isEmpty() ? "change nothing." : "make these changes:")
                     : "Applied " + file + (changes.isEmpty() ? ": nothing changed." : ":");
@@ -42,17 +37,16 @@ final class ApplyCommand extends BaseCommand {
                             .toList());
             return Exit.SUCCESS;
         } finally {
-            if (database != null) {
-                database.close();
+            if (app != null) {
+                app.close();
             }
         }
     }
 
-    /** Opened late, so that a definition that is plainly wrong creates no database. */
-    private Database database() {
-        if (database == null) {
-            database = warnedOfEncoding(main().location().openOrCreate());
+    private Application app() {
+        if (app == null) {
+            app = warnedOfEncoding(main().location().openOrCreate());
         }
-        return database;
+        return app;
     }
 }

@@ -2,9 +2,11 @@ package dev.tidemark.cli;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.tidemark.app.Application;
 import dev.tidemark.json.Json;
+import dev.tidemark.model.Detail;
+import dev.tidemark.model.RowReceiver;
 import dev.tidemark.run.Progress;
-import dev.tidemark.store.Database;
 import java.io.PrintWriter;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -38,12 +40,12 @@ abstract class BaseCommand implements Callable<Integer> {
     }
 
     /** For the commands that store text or compute with it. */
-    final Database warnedOfEncoding(Database database) {
-        database.encodingWarning().ifPresent(this::warn);
-        return database;
+    final Application warnedOfEncoding(Application app) {
+        app.encodingWarning().ifPresent(this::warn);
+        return app;
     }
 
-    final Database open() {
+    final Application open() {
         return main().location().open();
     }
 
@@ -54,6 +56,15 @@ abstract class BaseCommand implements Callable<Integer> {
         } else {
             lines.get().forEach(out()::println);
         }
+    }
+
+    /** Listings are brief for people, and full for programs. */
+    final Detail detail() {
+        return main().json() ? Detail.FULL : Detail.BRIEF;
+    }
+
+    final RowReceiver printer(RowFormat usual) {
+        return (main().json() ? RowFormat.JSON : usual).printer(out());
     }
 
     final Progress progress() {

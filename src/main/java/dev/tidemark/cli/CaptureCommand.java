@@ -1,14 +1,11 @@
 package dev.tidemark.cli;
 
-import dev.tidemark.TidemarkException;
-import dev.tidemark.definition.Input;
+import dev.tidemark.app.Application;
+import dev.tidemark.app.CaptureInputs;
 import dev.tidemark.definition.Words;
 import dev.tidemark.ingest.capture.Captured;
 import dev.tidemark.ingest.capture.Capturer;
 import dev.tidemark.json.Json;
-import dev.tidemark.plan.Definition;
-import dev.tidemark.store.Database;
-import dev.tidemark.store.catalog.Definitions;
 import java.util.ArrayList;
 import java.util.List;
 import picocli.CommandLine.Command;
@@ -31,28 +28,14 @@ final class CaptureCommand extends BaseCommand {
                     "Read the whole source as it is now, though row security has come or gone since the last capture.")
     private boolean confirm;
 
+    private int status = Exit.SUCCESS;
+
     @Override
     public Integer call() {
-        try (Database database = warnedOfEncoding(open())) {
-            Definition definition = database.call(transaction -> new Definitions(transaction).current());
-            List<Input> inputs = names.isEmpty()
-                    ? Capturer.captured(definition)
-                    : names.stream().distinct().map(definition::input).toList();
-            if (inputs.isEmpty()) {
-                throw TidemarkException.input("No stream or dimension declares 'capture'. Add it to one, or start from"
-                        + " 'tidemark init --table NAME'.");
-            }
-            Capturer capturer = new Capturer(database, main().terminal().environment());
-            List<Captured> captured = new ArrayList<>();
-            int status = Exit.SUCCESS;
-            for (Input input : inputs) {
-                try {
-                    captured.add(capturer.capture(
-                            input, confirm ? Capturer.Mode.CONFIRMED : full ? Capturer.Mode.FULL : Capturer.Mode.NEW));
-                } catch (TidemarkException failure) {
-                    status = Math.max(status, main().report(failure));
-                }
-            }
+        try (Application app = warnedOfEncoding(open())) {
+            Capturer.Mode mode = confirm ? Capturer.Mode.CONFIRMED : full ? Capturer.Mode.FULL : Capturer.Mode.NEW;
+            List<Captured> captured = new CaptureInputs(app)
+                    .capture(names, mode, failure -> status = Math.max(status, main().report(failure)));
             print(
                     () -> captured.stream().map(CaptureCommand::json).toList(),
                     () -> captured.stream().map(CaptureCommand::line).toList());

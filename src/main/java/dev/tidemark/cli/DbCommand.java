@@ -1,12 +1,11 @@
 package dev.tidemark.cli;
 
 import dev.tidemark.TidemarkException;
+import dev.tidemark.app.EmbeddedDatabase;
+import dev.tidemark.app.Location;
 import dev.tidemark.definition.Words;
 import dev.tidemark.json.Json;
-import dev.tidemark.store.embedded.ServerLease;
-import dev.tidemark.store.schema.Location;
 import java.net.URL;
-import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
 import picocli.CommandLine.Command;
@@ -40,27 +39,24 @@ final class DbCommand extends BaseCommand {
             throw TidemarkException.input("'tidemark db' is for the embedded database, but --db or TIDEMARK_DB names"
                     + " another. Leave that out, or pass --home.");
         }
+        EmbeddedDatabase database = new EmbeddedDatabase(location.home());
         switch (chosen) {
-            case START -> start(location.home());
-            case STOP -> stop(location.home());
-            case URL -> url(location.home());
+            case START -> start(database);
+            case STOP -> stop(database);
+            case URL -> url(database);
         }
         return Exit.SUCCESS;
     }
 
-    private void start(Path home) {
-        try (ServerLease lease = ServerLease.take(home, false)) {
-            lease.keep(true);
-        }
+    private void start(EmbeddedDatabase database) {
+        database.start();
         print(
                 () -> Json.object("running", true),
                 () -> List.of("The database is up until 'tidemark db stop'. 'tidemark db url' says where."));
     }
 
-    private void stop(Path home) {
-        ServerLease lease = ServerLease.attach(home);
-        lease.keep(false);
-        boolean stopped = lease.release();
+    private void stop(EmbeddedDatabase database) {
+        boolean stopped = database.stop();
         print(
                 () -> Json.object("running", !stopped),
                 () -> List.of(
@@ -69,12 +65,11 @@ final class DbCommand extends BaseCommand {
                                 : "Another command is using the database; it stops when that ends."));
     }
 
-    private void url(Path home) {
-        try (ServerLease lease = ServerLease.attach(home)) {
-            print(() -> Json.object("url", lease.url()), () -> List.of(lease.url()));
-            if (!lease.isKept()) {
-                note("The database runs only while a command uses it. Keep it up with 'tidemark db start'.");
-            }
+    private void url(EmbeddedDatabase database) {
+        EmbeddedDatabase.Address address = database.address();
+        print(() -> Json.object("url", address.url()), () -> List.of(address.url()));
+        if (!address.isKeptUp()) {
+            note("The database runs only while a command uses it. Keep it up with 'tidemark db start'.");
         }
     }
 }

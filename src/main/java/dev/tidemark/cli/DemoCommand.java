@@ -1,18 +1,11 @@
 package dev.tidemark.cli;
 
 import dev.tidemark.TidemarkException;
+import dev.tidemark.app.Application;
+import dev.tidemark.app.EmbeddedDatabase;
 import dev.tidemark.server.ServerOptions;
-import dev.tidemark.store.Database;
-import dev.tidemark.store.DatabaseUrl;
-import dev.tidemark.store.Failures;
-import dev.tidemark.store.embedded.ServerLease;
-import dev.tidemark.store.schema.Location;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.sql.Connection;
-import java.sql.SQLException;
-import java.sql.Statement;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -37,31 +30,17 @@ final class DemoCommand extends BaseCommand {
         }
         ServerOptions options = ServerOptions.onPort(port == null ? ServerOptions.USUAL_PORT : port);
         Path home = main().location().home().resolve(serve ? "demo-flights" : "demo");
-        try (ServerLease lease = ServerLease.take(home, true)) {
-            empty(lease.url());
-            try (Database database = new Location(null, home, Map.of()).open()) {
-                if (serve) {
-                    new DemoFlights(database, out()).replay();
-                    ServeCommand.serve(database, options, out());
-                    return Exit.SUCCESS;
-                }
-                boolean reproduced = new DemoStory(database, out()).tell();
-                out().println("Its database stays for you to explore: tidemark --home " + shellWord(home.toString())
-                        + " diff 1 2 --events");
-                out().println("See a week of real flights in your browser: tidemark demo --serve");
-                return reproduced ? Exit.SUCCESS : Exit.DIFFERENCE;
+        try (Application app = new EmbeddedDatabase(home).openEmptied()) {
+            if (serve) {
+                new DemoFlights(app, out()).replay();
+                ServeCommand.serve(app, options, out());
+                return Exit.SUCCESS;
             }
-        }
-    }
-
-    private static void empty(String url) {
-        DatabaseUrl maintenance = DatabaseUrl.parse(url.replaceFirst("/tidemark$", "/postgres"), Map.of());
-        try (Connection connection = maintenance.connect();
-                Statement statement = connection.createStatement()) {
-            statement.execute("drop database if exists tidemark with (force)");
-            statement.execute("create database tidemark");
-        } catch (SQLException failure) {
-            throw Failures.of(failure);
+            boolean reproduced = new DemoStory(app, out()).tell();
+            out().println("Its database stays for you to explore: tidemark --home " + shellWord(home.toString())
+                    + " diff 1 2 --events");
+            out().println("See a week of real flights in your browser: tidemark demo --serve");
+            return reproduced ? Exit.SUCCESS : Exit.DIFFERENCE;
         }
     }
 

@@ -3,28 +3,22 @@ package dev.tidemark.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import dev.tidemark.TidemarkException;
-import dev.tidemark.ingest.Loader;
-import dev.tidemark.model.Run;
+import dev.tidemark.app.Application;
+import dev.tidemark.app.ApplyDefinition;
+import dev.tidemark.app.LoadFiles;
+import dev.tidemark.app.Rerun;
+import dev.tidemark.app.RunPipelines;
+import dev.tidemark.app.RunReference;
+import dev.tidemark.app.RunSql;
 import dev.tidemark.model.RunReport;
-import dev.tidemark.run.Progress;
 import dev.tidemark.run.RunRequest;
-import dev.tidemark.run.RunResources;
-import dev.tidemark.run.Runner;
-import dev.tidemark.store.Database;
-import dev.tidemark.store.TextQuery;
-import dev.tidemark.store.expression.ExpressionCompiler;
-import dev.tidemark.store.schema.Applier;
-import dev.tidemark.yaml.DefinitionReader;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.PrintWriter;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
 
 /** The demo's story. Every figure in it is read back from the database. */
-final class DemoStory implements Runner.Listener {
+final class DemoStory {
     private static final String BLAME = """
             select window_start::time as minute, city, coalesce(d.old_signups, 0) as was, coalesce(d.new_signups, 0) as now,
                    _event_id as event, _cause as cause,
@@ -36,27 +30,23 @@ final class DemoStory implements Runner.Listener {
             order by 1, 2
             """;
 
-    private final Database database;
+    private final Application app;
     private final PrintWriter out;
-    private final Runner runner;
-    private final List<Run> runs = new ArrayList<>();
 
-    DemoStory(Database database, PrintWriter out) {
-        this.database = database;
+    DemoStory(Application app, PrintWriter out) {
+        this.app = app;
         this.out = out;
-        runner = new Runner(database, RunResources.standard(), Progress.SILENT);
     }
 
     /** Tells it, and says whether the rerun had the first run's fingerprint. */
     boolean tell() throws IOException {
         try (InputStream yaml = resource("tidemark.yaml")) {
             String source = new String(yaml.readAllBytes(), UTF_8);
-            Applier.apply(
-                    database, DefinitionReader.read("tidemark.yaml", source, new ExpressionCompiler(() -> database)));
+            new ApplyDefinition(() -> app).apply("tidemark.yaml", source);
         }
         load("activities", "activities.csv");
         load("signups", "signups.csv");
-        run();
+        RunReport first = run();
         out.println("1. Yoga moves from Oslo to Bergen at 09:01. Each sign-up counts where it was then:");
         show("select window_start::time as minute, city, signups, revenue, _status as status"
                 + " from tm_signups_by_city.windows order by 1, 2");
@@ -68,11 +58,10 @@ final class DemoStory implements Runner.Listener {
         show("select window_start::time as minute, city, _previous_signups as was, signups as now, _event_id as cause"
                 + " from tm_signups_by_city.corrections");
 
-        Run first = runs.get(0);
-        Run again = runner.rerun(first).run();
-        boolean same = Objects.equals(first.fingerprint(), again.fingerprint());
+        Rerun.Result again = new Rerun(app).rerun(RunReference.of(first.run().id()));
+        boolean same = again.reproduced();
         out.println("3. Run 1, replayed on the rows that it saw, has " + (same ? "the same" : "ANOTHER")
-                + " fingerprint: " + again.fingerprint());
+                + " fingerprint: " + again.rerun().run().fingerprint());
         out.println();
 
         out.println("4. A city was also restated. The diff of runs 1 and 2 blames each change on an event:");
@@ -82,31 +71,21 @@ final class DemoStory implements Runner.Listener {
 
     private void load(String input, String file) throws IOException {
         try (InputStream rows = resource(file)) {
-            new Loader(database, rows).load(input, List.of("-"));
+            new LoadFiles(app).load(input, rows);
         }
     }
 
-    private void run() {
-        runner.run(new RunRequest(List.of(), false, false), this);
+    private RunReport run() {
+        return new RunPipelines(app).run(RunRequest.of(List.of())).get(0);
     }
 
     private void show(String query) {
-        database.run(transaction -> TextQuery.run(transaction, query, new TablePrinter(out)));
+        new RunSql(app).run(query, new TablePrinter(out));
         out.println();
         out.flush();
     }
 
     private static InputStream resource(String name) {
         return requireNonNull(DemoStory.class.getResourceAsStream("/dev/tidemark/demo/" + name));
-    }
-
-    @Override
-    public void completed(RunReport report) {
-        runs.add(report.run());
-    }
-
-    @Override
-    public void failed(String pipeline, TidemarkException failure) {
-        throw failure;
     }
 }

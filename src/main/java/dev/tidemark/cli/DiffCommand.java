@@ -1,5 +1,8 @@
 package dev.tidemark.cli;
 
+import dev.tidemark.app.Application;
+import dev.tidemark.app.CompareRuns;
+import dev.tidemark.app.RunReference;
 import dev.tidemark.audit.Diff;
 import dev.tidemark.definition.Micros;
 import dev.tidemark.json.Json;
@@ -7,11 +10,8 @@ import dev.tidemark.json.RowJson;
 import dev.tidemark.model.LoadDifference;
 import dev.tidemark.model.QueryResult;
 import dev.tidemark.model.Run;
-import dev.tidemark.store.Database;
-import dev.tidemark.store.catalog.Runs;
 import java.math.BigDecimal;
 import java.util.Map;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -46,18 +46,9 @@ final class DiffCommand extends BaseCommand {
     @Override
     public Integer call() {
         Diff.Request request = new Diff.Request(tolerance, events, limit.rows(main().json()));
-        try (Database database = open()) {
-            Diff diff = database.read(transaction -> {
-                Runs runs = new Runs(transaction);
-                String whose = pipeline != null
-                        ? pipeline
-                        : Stream.of(before, after)
-                                .filter(reference -> !reference.matches("current|previous"))
-                                .findFirst()
-                                .map(reference -> runs.resolve(reference, null).pipeline())
-                                .orElse(null);
-                return Diff.of(transaction, runs.resolve(before, whose), runs.resolve(after, whose), request);
-            });
+        try (Application app = open()) {
+            Diff diff = new CompareRuns(app)
+                    .compare(new RunReference(before, pipeline), new RunReference(after, pipeline), request);
             print(() -> json(diff), () -> new DiffSummary(diff).lines());
             return diff.isEqual() ? Exit.SUCCESS : Exit.DIFFERENCE;
         }

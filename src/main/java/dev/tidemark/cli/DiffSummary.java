@@ -3,36 +3,37 @@ package dev.tidemark.cli;
 import static java.util.stream.Collectors.joining;
 
 import dev.tidemark.audit.Diff;
-import dev.tidemark.audit.VersionChange;
-import dev.tidemark.definition.Micros;
 import dev.tidemark.definition.WindowShape;
 import dev.tidemark.definition.Words;
 import dev.tidemark.model.DiffValue;
-import dev.tidemark.model.LoadDifference;
 import dev.tidemark.model.QueryResult;
-import dev.tidemark.model.Run;
-import dev.tidemark.plan.Relation;
+import dev.tidemark.text.DiffText;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A diff for people. A value reads {@code old -> new}, with {@code -} for a side that is not there. */
-record DiffSummary(Diff diff) {
-    private static final int LOADS_NAMED = 10;
+final class DiffSummary {
+    private final Diff diff;
+    private final DiffText text;
+
+    DiffSummary(Diff diff) {
+        this.diff = diff;
+        text = new DiffText(diff, "->");
+    }
 
     List<String> lines() {
-        List<String> lines = new ArrayList<>(List.of(headline()));
+        List<String> lines = new ArrayList<>(List.of(text.headline()));
         diff.settings().forEach(setting -> lines.add("  definition  " + setting));
-        cuts().forEach(cut -> lines.add("  cut         " + cut));
+        text.cutChanges().forEach(cut -> lines.add("  cut         " + cut.subject() + ": " + cut.change()));
         if (!diff.isEqual()) {
             lines.add("  causes      "
                     + (diff.causes().isEmpty()
                             ? "none: no event accounts for it. 'tidemark verify' finds edited results."
                             : diff.causes().entrySet().stream()
-                                    .map(cause -> cause.getKey() + " in " + Words.count(cause.getValue(), noun()))
+                                    .map(cause -> cause.getKey() + " in " + Words.count(cause.getValue(), text.noun()))
                                     .collect(joining(", "))));
             lines.add("");
             lines.addAll(differences());
@@ -43,59 +44,6 @@ record DiffSummary(Diff diff) {
             }
         }
         return lines;
-    }
-
-    private String noun() {
-        return diff.after().relations().contains(Relation.WINDOWS) ? "window" : "row";
-    }
-
-    private String headline() {
-        Run before = diff.before().run();
-        Run after = diff.after().run();
-        String runs = "Runs " + before.id() + " and " + after.id() + " of " + after.pipeline();
-        if (diff.isEqual()) {
-            return runs + " have equal " + noun() + "s"
-                    + (Objects.equals(before.fingerprint(), after.fingerprint())
-                            ? ", and the same fingerprint."
-                            : ". Their fingerprints, which cover more, differ.");
-        }
-        return runs + " differ in " + Words.count(diff.rows().count(), noun()) + ": "
-                + diff.changes().entrySet().stream()
-                        .map(change -> Words.number(change.getValue()) + " " + change.getKey())
-                        .collect(joining(", ", "", "."));
-    }
-
-    private List<String> cuts() {
-        Run before = diff.before().run();
-        Run after = diff.after().run();
-        List<String> lines = new ArrayList<>();
-        diff.inputs()
-                .forEach(input -> lines.add(input.input() + ": " + Words.number(input.oldRows()) + " -> "
-                        + Words.count(input.newRows(), "row")));
-        for (LoadDifference batch : diff.batches().stream().limit(LOADS_NAMED).toList()) {
-            String what =
-                    batch.file() == null ? "inserted" : "load " + batch.loadId() + ", " + Words.printable(batch.file());
-            lines.add((batch.voided()
-                            ? "voided in run " + (batch.inNew() ? before : after).id()
-                            : "only in run " + (batch.inNew() ? after : before).id())
-                    + ": " + Words.count(batch.rows(), "row") + " of " + batch.input() + " (" + what + ")");
-        }
-        if (diff.batches().size() > LOADS_NAMED) {
-            lines.add("and " + Words.count(diff.batches().size() - LOADS_NAMED, "more load") + "; --json lists them");
-        }
-        if (before.cut().until() != after.cut().until()) {
-            lines.add("until: " + until(before) + " -> " + until(after));
-        }
-        if (before.finish() != after.finish()) {
-            lines.add("finish: " + before.finish() + " -> " + after.finish());
-        }
-        return lines;
-    }
-
-    private static String until(Run run) {
-        return run.cut().until() == Micros.FOREVER
-                ? "(not set)"
-                : Micros.toInstant(run.cut().until()).toString();
     }
 
     /** All windows of a size end alike, so their ends are shown only where they tell windows apart. */
@@ -120,7 +68,7 @@ record DiffSummary(Diff diff) {
     }
 
     private List<String> table(
-            QueryResult sheet, List<String> event, List<String> last, Function<QueryResult.Row, List<String>> cells) {
+            QueryResult result, List<String> event, List<String> last, Function<QueryResult.Row, List<String>> cells) {
         List<String> headings = Stream.of(
                         keys(),
                         event,
@@ -129,17 +77,17 @@ record DiffSummary(Diff diff) {
                 .flatMap(List::stream)
                 .toList();
         List<List<@Nullable String>> rows = new ArrayList<>();
-        for (QueryResult.Row row : sheet.named()) {
+        for (QueryResult.Row row : result.named()) {
             List<@Nullable String> line = new ArrayList<>();
             keys().forEach(key -> line.add(QueryResults.shown(row.get(key))));
             if (!event.isEmpty()) {
-                line.add(Objects.requireNonNullElse(row.get("_event_id"), "_seq " + row.get("_seq")));
+                line.add(DiffText.eventName(row));
             }
             diff.values().forEach(value -> line.add(value(row, value)));
             line.addAll(cells.apply(row));
             rows.add(line);
         }
-        return QueryResults.table(headings, rows, sheet.count());
+        return QueryResults.table(headings, rows, result.count());
     }
 
     private static String value(QueryResult.Row row, DiffValue value) {
@@ -148,7 +96,7 @@ record DiffSummary(Diff diff) {
         return was.equals(now) ? was : was + " -> " + now;
     }
 
-    private static String cause(QueryResult.Row event) {
+    private String cause(QueryResult.Row event) {
         String cause = event.text("_cause");
         String was = event.get("_old_outcome");
         String now = event.get("_new_outcome");
@@ -160,8 +108,8 @@ record DiffSummary(Diff diff) {
         return was == null || now == null || was.equals(now) ? cause : cause + ": " + was + " -> " + now;
     }
 
-    private static String restatement(QueryResult.Row event) {
-        String change = VersionChange.describe(event, "->");
+    private String restatement(QueryResult.Row event) {
+        String change = text.versionChange(event);
         return event.get("_old_version") == null || event.get("_new_version") == null ? change : "(" + change + ")";
     }
 }

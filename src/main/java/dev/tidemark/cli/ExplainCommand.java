@@ -3,6 +3,9 @@ package dev.tidemark.cli;
 import static java.util.Objects.requireNonNull;
 
 import dev.tidemark.TidemarkException;
+import dev.tidemark.app.Application;
+import dev.tidemark.app.Explain;
+import dev.tidemark.app.RunReference;
 import dev.tidemark.audit.EventStory;
 import dev.tidemark.audit.WindowStory;
 import dev.tidemark.definition.Words;
@@ -11,7 +14,6 @@ import dev.tidemark.json.RowJson;
 import dev.tidemark.model.Heading;
 import dev.tidemark.model.QueryResult;
 import dev.tidemark.model.Run;
-import dev.tidemark.store.Database;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -64,17 +66,18 @@ final class ExplainCommand extends BaseCommand {
                     "Ask about a window, with --at and --group, or about an event, with --event or --seq.");
         }
         long rows = limit.rows(main().json());
-        try (Database database = open()) {
-            database.inSnapshot(transaction -> {
-                Run run = PipelineRun.resolve(transaction, pipeline, reference);
-                if (at != null) {
-                    tellWindows(run, WindowStory.at(transaction, run, at, groups, rows));
-                } else if (event != null) {
-                    tellEvents(run, EventStory.withId(transaction, run, event, rows));
-                } else {
-                    tellEvents(run, EventStory.withSeq(transaction, run, requireNonNull(seq)));
-                }
-            });
+        try (Application app = open()) {
+            Explain explain = new Explain(app);
+            RunReference run = new RunReference(reference, pipeline);
+            if (at != null) {
+                Explain.Stories<WindowStory> told = explain.windowsAt(run, at, groups, rows);
+                tellWindows(told.run(), told.stories());
+            } else {
+                Explain.Stories<EventStory> told = event != null
+                        ? explain.eventsWithId(run, event, rows)
+                        : explain.eventWithSeq(run, requireNonNull(seq));
+                tellEvents(told.run(), told.stories());
+            }
             return Exit.SUCCESS;
         }
     }
@@ -141,8 +144,8 @@ final class ExplainCommand extends BaseCommand {
                 "results", RowJson.of(story.results()));
     }
 
-    private static QueryResult.@Nullable Row first(QueryResult sheet) {
-        return sheet.named().stream().findFirst().orElse(null);
+    private static QueryResult.@Nullable Row first(QueryResult result) {
+        return result.named().stream().findFirst().orElse(null);
     }
 
     private static List<String> lines(Run run, WindowStory story) {
@@ -198,11 +201,11 @@ final class ExplainCommand extends BaseCommand {
         return lines;
     }
 
-    private static void section(List<String> lines, String title, QueryResult sheet, List<String> without) {
-        if (sheet.count() > 0) {
+    private static void section(List<String> lines, String title, QueryResult result, List<String> without) {
+        if (result.count() > 0) {
             lines.add("");
             lines.add(title);
-            lines.addAll(QueryResults.table(sheet, without));
+            lines.addAll(QueryResults.table(result, without));
         }
     }
 }

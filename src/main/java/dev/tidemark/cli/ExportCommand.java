@@ -1,15 +1,12 @@
 package dev.tidemark.cli;
 
 import dev.tidemark.TidemarkException;
-import dev.tidemark.audit.ParquetExport;
+import dev.tidemark.app.Application;
+import dev.tidemark.app.ExportRelation;
+import dev.tidemark.app.RunReference;
 import dev.tidemark.definition.Words;
 import dev.tidemark.json.Json;
 import dev.tidemark.model.RowReceiver;
-import dev.tidemark.plan.Relation;
-import dev.tidemark.store.Database;
-import dev.tidemark.store.Transaction;
-import dev.tidemark.store.audit.RunView;
-import dev.tidemark.store.catalog.RunReports;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.file.AccessDeniedException;
@@ -73,17 +70,13 @@ final class ExportCommand extends BaseCommand {
         if (output == null && chosen == Format.PARQUET) {
             throw TidemarkException.input("Parquet is written to a file. Name one with --output.");
         }
-        try (Database database = open()) {
-            database.inSnapshot(transaction -> {
-                RunView view = RunView.kept(transaction, PipelineRun.resolve(transaction, pipeline, reference));
-                Relation relation = relation(view);
-                RunView.preferHashJoins(transaction);
-                if (output == null) {
-                    view.send(transaction, relation, printer(chosen, out()));
-                } else {
-                    save(transaction, view, relation, output);
-                }
-            });
+        try (Application app = open()) {
+            ExportRelation export = new ExportRelation(app);
+            if (output == null) {
+                export.send(run(), relationName, printer(chosen, out()));
+            } else {
+                save(export, output);
+            }
             return Exit.SUCCESS;
         }
     }
@@ -101,13 +94,8 @@ final class ExportCommand extends BaseCommand {
                 : Format.CSV;
     }
 
-    private Relation relation(RunView view) {
-        List<String> known = view.relations().stream().map(Relation::toString).toList();
-        if (!known.contains(relationName)) {
-            throw TidemarkException.input("Run " + view.run().id() + " of " + pipeline + " has no relation "
-                    + Words.quote(relationName) + ". " + Words.suggest(relationName, known));
-        }
-        return Relation.valueOf(relationName.toUpperCase(Locale.ROOT));
+    private RunReference run() {
+        return new RunReference(reference, pipeline);
     }
 
     private RowReceiver printer(Format chosen, PrintWriter to) {
@@ -118,14 +106,15 @@ final class ExportCommand extends BaseCommand {
     }
 
     /** The file appears whole or not at all. */
-    private void save(Transaction transaction, RunView view, Relation relation, Path file) {
+    private void save(ExportRelation export, Path file) {
         if (Files.exists(file) && !Files.isRegularFile(file)) {
             throw TidemarkException.input(file + " is not a plain file. Name one, or leave --output out.");
         }
         Path partial = file.resolveSibling("." + UUID.randomUUID() + ".partial");
+        ExportRelation.Exported exported;
         try {
             try {
-                write(transaction, view, relation, partial);
+                exported = write(export, partial);
                 Files.move(partial, file, StandardCopyOption.ATOMIC_MOVE);
             } finally {
                 Files.deleteIfExists(partial);
@@ -137,24 +126,30 @@ final class ExportCommand extends BaseCommand {
             throw TidemarkException.system(
                     "Cannot write " + file + " (" + failure.getMessage() + "). Check that the disk has room.", failure);
         }
-        long rows = RunReports.totals(transaction, view.run().id()).of(relation).rows();
         print(
                 () -> Json.object(
-                        "run_id", view.run().id(), "relation", relation, "file", file.toString(), "rows", rows),
-                () -> List.of("Wrote " + Words.count(rows, "row") + " of run "
-                        + view.run().id() + " to " + file + "."));
+                        "run_id",
+                        exported.runId(),
+                        "relation",
+                        exported.relation(),
+                        "file",
+                        file.toString(),
+                        "rows",
+                        exported.rows()),
+                () -> List.of("Wrote " + Words.count(exported.rows(), "row") + " of run " + exported.runId() + " to "
+                        + file + "."));
     }
 
-    private void write(Transaction transaction, RunView view, Relation relation, Path file) throws IOException {
+    private ExportRelation.Exported write(ExportRelation export, Path file) throws IOException {
         if (format() == Format.PARQUET) {
-            ParquetExport.write(transaction, view, relation, file);
-            return;
+            return export.writeParquet(run(), relationName, file);
         }
         try (PrintWriter text = new PrintWriter(Files.newBufferedWriter(file))) {
-            view.send(transaction, relation, printer(format(), text));
+            ExportRelation.Exported exported = export.send(run(), relationName, printer(format(), text));
             if (text.checkError()) {
                 throw new IOException("not all rows were written");
             }
+            return exported;
         }
     }
 }

@@ -1,14 +1,9 @@
 package dev.tidemark.cli;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.tidemark.TidemarkException;
-import dev.tidemark.definition.Capture;
+import dev.tidemark.app.DraftDefinition;
 import dev.tidemark.ingest.draft.Draft;
-import dev.tidemark.ingest.file.FileContent;
 import dev.tidemark.json.Json;
-import dev.tidemark.store.Database;
-import dev.tidemark.store.capture.CaptureSource;
 import java.io.IOException;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
@@ -62,8 +57,9 @@ final class InitCommand extends BaseCommand {
             throw taken();
         }
         Draft draft = new Draft(file.settings(), dimension);
-        addFiles(draft);
-        addTables(draft);
+        DraftDefinition drafting = new DraftDefinition(main().location());
+        drafting.addFiles(draft, files, main().terminal().in());
+        drafting.addTables(draft, tables, variable);
         write(draft.yaml());
         List<String> steps = draft.nextSteps(output.toString());
         print(
@@ -77,30 +73,6 @@ final class InitCommand extends BaseCommand {
                         .toList());
         draft.warnings().forEach(warning -> note("warning: " + warning));
         return Exit.SUCCESS;
-    }
-
-    private void addFiles(Draft draft) {
-        List<FileContent> contents = new ArrayList<>();
-        try {
-            files.forEach(name -> contents.add(
-                    name.equals("-") ? FileContent.of(name, main().terminal().in()) : FileContent.of(name)));
-            draft.addFiles(contents);
-        } finally {
-            contents.forEach(FileContent::close);
-        }
-    }
-
-    private void addTables(Draft draft) {
-        try (Database own =
-                tables.isEmpty() || variable != null ? null : main().location().openOrCreate()) {
-            for (String name : tables) {
-                Capture table = new Capture(name, false, variable, null, 0);
-                try (CaptureSource source = CaptureSource.open(
-                        table, () -> requireNonNull(own), main().terminal().environment())) {
-                    draft.addTable(table, source);
-                }
-            }
-        }
     }
 
     private void write(String yaml) {

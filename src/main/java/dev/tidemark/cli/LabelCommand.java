@@ -1,10 +1,9 @@
 package dev.tidemark.cli;
 
 import dev.tidemark.TidemarkException;
+import dev.tidemark.app.Application;
+import dev.tidemark.app.LabelRun;
 import dev.tidemark.json.Json;
-import dev.tidemark.model.Run;
-import dev.tidemark.store.Database;
-import dev.tidemark.store.catalog.Retention;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -30,16 +29,9 @@ final class LabelCommand extends BaseCommand {
         if (remove == (name != null)) {
             throw TidemarkException.input("Say 'tidemark label RUN NAME', or 'tidemark label --remove NAME'.");
         }
-        String label = name == null ? target.reference() : name;
-        try (Database database = open()) {
-            int runId = database.call(transaction -> {
-                if (remove) {
-                    return new Retention(transaction).unlabel(label);
-                }
-                Run run = target.resolve(transaction);
-                new Retention(transaction).label(run, label);
-                return run.id();
-            });
+        String label = name == null ? target.run().name() : name;
+        try (Application app = open()) {
+            int runId = remove ? new LabelRun(app).remove(label) : new LabelRun(app).add(target.run(), label);
             print(
                     () -> Json.object("run_id", runId, "label", label, "removed", remove),
                     () -> List.of("Run " + runId + (remove ? " no longer has" : " is pinned with") + " the label "

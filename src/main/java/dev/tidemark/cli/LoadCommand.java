@@ -1,11 +1,11 @@
 package dev.tidemark.cli;
 
+import dev.tidemark.app.Application;
+import dev.tidemark.app.LoadFiles;
 import dev.tidemark.definition.Words;
 import dev.tidemark.ingest.LoadOptions;
 import dev.tidemark.ingest.Loaded;
-import dev.tidemark.ingest.Loader;
 import dev.tidemark.json.Json;
-import dev.tidemark.store.Database;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
@@ -42,8 +42,9 @@ final class LoadCommand extends BaseCommand {
     @Override
     public Integer call() {
         LoadOptions options = new LoadOptions(file.settings(), quarantine, again, replace);
-        try (Database database = warnedOfEncoding(open())) {
-            List<Loaded> loaded = new Loader(database, main().terminal().in()).load(name, files, options);
+        try (Application app = warnedOfEncoding(open())) {
+            List<Loaded> loaded = new LoadFiles(app)
+                    .load(name, files, options, main().terminal().in());
             print(
                     () -> loaded.stream().map(LoadCommand::json).toList(),
                     () -> Stream.concat(

@@ -1,8 +1,7 @@
 package dev.tidemark.cli;
 
-import dev.tidemark.model.RowReceiver;
-import dev.tidemark.store.Database;
-import dev.tidemark.store.catalog.LoadListing;
+import dev.tidemark.app.Application;
+import dev.tidemark.app.ListLoads;
 import java.util.ArrayList;
 import java.util.List;
 import picocli.CommandLine.Command;
@@ -26,15 +25,12 @@ final class LoadsCommand extends BaseCommand {
     @Override
     public Integer call() {
         int most = limit.most();
-        try (Database database = open()) {
-            RowReceiver printer = (main().json() ? RowFormat.JSON : RowFormat.TABLE).printer(out());
-            database.run(transaction -> {
-                if (inserts) {
-                    LoadListing.listInserts(transaction, inputs, most, main().json(), printer);
-                } else {
-                    LoadListing.list(transaction, inputs, most, main().json(), printer);
-                }
-            });
+        try (Application app = open()) {
+            if (inserts) {
+                new ListLoads(app).inserts(inputs, most, detail(), printer(RowFormat.TABLE));
+            } else {
+                new ListLoads(app).loads(inputs, most, detail(), printer(RowFormat.TABLE));
+            }
             return Exit.SUCCESS;
         }
     }

@@ -1,10 +1,9 @@
 package dev.tidemark.cli;
 
 import dev.tidemark.TidemarkException;
-import dev.tidemark.store.Build;
-import dev.tidemark.store.DatabaseUrl;
-import dev.tidemark.store.Failures;
-import dev.tidemark.store.schema.Location;
+import dev.tidemark.app.Location;
+import dev.tidemark.system.Build;
+import dev.tidemark.system.Errors;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.nio.file.Path;
@@ -153,13 +152,13 @@ public final class Main {
 
     /** Prints a failure as one message, and gives its exit status. */
     int report(Exception failure) {
-        TidemarkException known = Failures.explained(failure);
+        TidemarkException known = Errors.explained(failure);
         terminal.out().flush();
-        terminal.err().println("error: " + DatabaseUrl.redact(String.valueOf(known.getMessage())));
+        terminal.err().println("error: " + Errors.redact(String.valueOf(known.getMessage())));
         if (verbose) {
             StringWriter trace = new StringWriter();
             known.printStackTrace(new PrintWriter(trace));
-            terminal.err().print(DatabaseUrl.redact(trace.toString()));
+            terminal.err().print(Errors.redact(trace.toString()));
         }
         terminal.err().flush();
         return Exit.of(known);

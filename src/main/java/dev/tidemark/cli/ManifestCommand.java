@@ -1,8 +1,9 @@
 package dev.tidemark.cli;
 
+import dev.tidemark.app.Application;
+import dev.tidemark.app.FindRuns;
 import dev.tidemark.json.Json;
 import dev.tidemark.json.RunJson;
-import dev.tidemark.store.Database;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 
@@ -13,9 +14,8 @@ final class ManifestCommand extends BaseCommand {
 
     @Override
     public Integer call() {
-        try (Database database = open()) {
-            out().println(Json.text(
-                    database.call(transaction -> RunJson.manifest(transaction, target.resolve(transaction)))));
+        try (Application app = open()) {
+            out().println(Json.text(RunJson.of(new FindRuns(app).manifest(target.run()))));
             return Exit.SUCCESS;
         }
     }

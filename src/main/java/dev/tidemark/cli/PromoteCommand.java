@@ -1,9 +1,9 @@
 package dev.tidemark.cli;
 
+import dev.tidemark.app.Application;
+import dev.tidemark.app.Promote;
 import dev.tidemark.json.Json;
 import dev.tidemark.model.Run;
-import dev.tidemark.store.Database;
-import dev.tidemark.store.catalog.Runs;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -23,13 +23,8 @@ final class PromoteCommand extends BaseCommand {
 
     @Override
     public Integer call() {
-        try (Database database = open()) {
-            Run run = database.call(transaction -> {
-                Run chosen = target.resolve(transaction);
-                String usual = chosen.status() == Run.Status.BLOCKED ? "by hand, over a blocking check" : "by hand";
-                new Runs(transaction).promote(chosen, reason == null ? usual : usual + ": " + reason);
-                return chosen;
-            });
+        try (Application app = open()) {
+            Run run = new Promote(app).promote(target.run(), reason);
             print(
                     () -> Json.object("run_id", run.id(), "pipeline", run.pipeline(), "is_current", true),
                     () -> List.of("Run " + run.id() + " is now the current run of " + run.pipeline() + "."));

@@ -3,12 +3,11 @@ package dev.tidemark.cli;
 import static java.util.stream.Collectors.joining;
 
 import dev.tidemark.TidemarkException;
+import dev.tidemark.app.Application;
+import dev.tidemark.app.Prune;
 import dev.tidemark.definition.Micros;
 import dev.tidemark.definition.Words;
 import dev.tidemark.json.Json;
-import dev.tidemark.run.Pruner;
-import dev.tidemark.store.Database;
-import dev.tidemark.store.catalog.Runs;
 import java.util.ArrayList;
 import java.util.List;
 import picocli.CommandLine.Command;
@@ -41,11 +40,11 @@ final class PruneCommand extends BaseCommand {
             throw TidemarkException.input(
                     "--keep takes a number from 0 up, and --older-than a duration such as 12h or 30d.");
         }
-        List<Pruner.Pruned> results = new ArrayList<>();
+        List<Prune.Pruned> results = new ArrayList<>();
         int status = Exit.SUCCESS;
-        try (Database database = open()) {
-            Pruner pruner = new Pruner(database, keep, age);
-            for (String pipeline : database.call(transaction -> new Runs(transaction).pipelines(pipelines))) {
+        try (Application app = open()) {
+            Prune pruner = new Prune(app, keep, age);
+            for (String pipeline : pruner.pipelines(pipelines)) {
                 try {
                     results.add(dryRun ? pruner.preview(pipeline) : pruner.prune(pipeline));
                 } catch (TidemarkException failure) {
@@ -69,7 +68,7 @@ final class PruneCommand extends BaseCommand {
         return status;
     }
 
-    private String describe(Pruner.Pruned pruned) {
+    private String describe(Prune.Pruned pruned) {
         if (pruned.runIds().isEmpty()) {
             return pruned.pipeline() + ": nothing to prune.";
         }

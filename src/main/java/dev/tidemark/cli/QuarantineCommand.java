@@ -1,11 +1,8 @@
 package dev.tidemark.cli;
 
-import dev.tidemark.TidemarkException;
-import dev.tidemark.ingest.QuarantineExport;
-import dev.tidemark.store.Database;
-import dev.tidemark.store.TextQuery;
-import dev.tidemark.store.Transaction;
-import dev.tidemark.store.catalog.Loads;
+import dev.tidemark.app.Application;
+import dev.tidemark.app.ExportQuarantine;
+import dev.tidemark.model.Load;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
 
@@ -18,29 +15,19 @@ final class QuarantineCommand extends BaseCommand {
 
     @Override
     public Integer call() {
-        try (Database database = open()) {
-            database.inSnapshot(this::export);
+        try (Application app = open()) {
+            if (main().json()) {
+                new ExportQuarantine(app).asRows(id, RowFormat.JSON.printer(out()));
+                return Exit.SUCCESS;
+            }
+            Load load = new ExportQuarantine(app).asFile(id, out());
+            note(
+                    load.quarantined() == 0
+                            ? "Load " + id + " set no rows aside."
+                            : ("When the rows are mended: tidemark load " + load.input() + " FILE "
+                                            + load.origin().readWith())
+                                    .strip());
             return Exit.SUCCESS;
-        }
-    }
-
-    private void export(Transaction transaction) {
-        Loads.Load load = new Loads(transaction).get(id);
-        if (load.isVoided()) {
-            throw TidemarkException.input("Load " + id + " is voided, and its bad rows with it. Load the file anew.");
-        }
-        if (main().json()) {
-            TextQuery.run(
-                    transaction,
-                    "select * from tidemark.quarantine where load_id = " + id + " order by line",
-                    RowFormat.JSON.printer(out()));
-        } else if (load.quarantined() == 0) {
-            note("Load " + id + " set no rows aside.");
-        } else {
-            QuarantineExport.write(transaction, load, out());
-            note(("When the rows are mended: tidemark load " + load.input() + " FILE "
-                            + load.origin().readWith())
-                    .strip());
         }
     }
 }

@@ -17,17 +17,17 @@ final class QueryResults {
     private QueryResults() {}
 
     /** A table, without some columns, and a line for the rows that were left out. */
-    static List<String> table(QueryResult sheet, Collection<String> without) {
-        List<Heading> kept = sheet.headings().stream()
+    static List<String> table(QueryResult result, Collection<String> without) {
+        List<Heading> kept = result.headings().stream()
                 .filter(heading -> !without.contains(heading.name()))
                 .toList();
         List<List<@Nullable String>> rows = new ArrayList<>();
-        for (QueryResult.Row row : sheet.named()) {
+        for (QueryResult.Row row : result.named()) {
             List<@Nullable String> cells = new ArrayList<>();
             kept.forEach(heading -> cells.add(row.get(heading.name())));
             rows.add(cells);
         }
-        return table(new QueryResult(kept, rows, sheet.count()));
+        return table(new QueryResult(kept, rows, result.count()));
     }
 
     /** A table of text that the caller has made. */
@@ -40,12 +40,12 @@ final class QueryResults {
                 count));
     }
 
-    static List<String> table(QueryResult sheet) {
+    static List<String> table(QueryResult result) {
         StringWriter text = new StringWriter();
-        sheet.sendTo(new TablePrinter(new PrintWriter(text)));
+        result.sendTo(new TablePrinter(new PrintWriter(text)));
         List<String> lines = new ArrayList<>(text.toString().lines().toList());
-        if (sheet.count() > sheet.rows().size()) {
-            lines.add("... and " + Words.number(sheet.count() - sheet.rows().size()) + " more; --limit 0 shows all.");
+        if (result.count() > result.rows().size()) {
+            lines.add("... and " + Words.number(result.count() - result.rows().size()) + " more; --limit 0 shows all.");
         }
         return lines;
     }

@@ -2,6 +2,9 @@ package dev.tidemark.cli;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.tidemark.app.Application;
+import dev.tidemark.app.Rerun;
+import dev.tidemark.app.RunReference;
 import dev.tidemark.audit.Divergence;
 import dev.tidemark.definition.Words;
 import dev.tidemark.json.Json;
@@ -12,13 +15,9 @@ import dev.tidemark.model.RunReport;
 import dev.tidemark.model.UserFunctions;
 import dev.tidemark.run.Engine;
 import dev.tidemark.run.RunResources;
-import dev.tidemark.run.Runner;
-import dev.tidemark.store.Database;
-import dev.tidemark.store.catalog.Runs;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -46,19 +45,15 @@ final class RerunCommand extends BaseCommand {
     @Override
     public Integer call() {
         RunResources resources = threads.resources();
-        try (Database database = warnedOfEncoding(open());
+        try (Application app = warnedOfEncoding(open());
                 Engine engine = engineOptions.start(resources, main().terminal())) {
-            Run original = database.call(transaction -> new Runs(transaction).resolve(reference, pipeline));
-            RunReport report = new Runner(
-                            database,
-                            engine,
-                            resources,
-                            progress(),
-                            main().terminal().environment())
-                    .rerun(original);
+            Rerun.Result result =
+                    new Rerun(app, engine, resources, progress()).rerun(new RunReference(reference, pipeline));
+            Run original = result.original();
+            RunReport report = result.rerun();
             Run again = report.run();
-            boolean same = Objects.equals(original.fingerprint(), again.fingerprint());
-            Divergence divergence = database.read(transaction -> Divergence.of(transaction, original, again));
+            boolean same = result.reproduced();
+            Divergence divergence = result.divergence();
             Map<String, @Nullable Object> json = RunJson.of(report);
             json.putAll(Json.object("original_fingerprint", original.fingerprint(), "reproduced", same));
             json.putAll(json(divergence));

@@ -1,8 +1,6 @@
 package dev.tidemark.cli;
 
-import dev.tidemark.model.Run;
-import dev.tidemark.store.Transaction;
-import dev.tidemark.store.catalog.Runs;
+import dev.tidemark.app.RunReference;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
@@ -15,11 +13,7 @@ final class RunArgument {
     @Option(names = "--pipeline", paramLabel = "NAME", description = "The pipeline that current and previous refer to.")
     private @Nullable String pipeline;
 
-    Run resolve(Transaction transaction) {
-        return new Runs(transaction).resolve(reference, pipeline);
-    }
-
-    String reference() {
-        return reference;
+    RunReference run() {
+        return new RunReference(reference, pipeline);
     }
 }

@@ -1,6 +1,10 @@
 package dev.tidemark.cli;
 
 import dev.tidemark.TidemarkException;
+import dev.tidemark.app.Application;
+import dev.tidemark.app.FindRuns;
+import dev.tidemark.app.RunPipelines;
+import dev.tidemark.app.RunReference;
 import dev.tidemark.definition.Micros;
 import dev.tidemark.json.Json;
 import dev.tidemark.json.RunJson;
@@ -10,8 +14,6 @@ import dev.tidemark.run.Engine;
 import dev.tidemark.run.RunRequest;
 import dev.tidemark.run.RunResources;
 import dev.tidemark.run.Runner;
-import dev.tidemark.store.Database;
-import dev.tidemark.store.catalog.Runs;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -68,31 +70,27 @@ final class RunCommand extends BaseCommand implements Runner.Listener {
         RunResources resources = rowsPerSecond == null
                 ? threads.resources()
                 : threads.resources().limitedTo(rowsPerSecond);
-        try (Database database = warnedOfEncoding(open());
+        try (Application app = warnedOfEncoding(open());
                 Engine engine = engineOptions.start(resources, main().terminal())) {
-            new Runner(
-                            database,
-                            engine,
-                            resources,
-                            progress(),
-                            main().terminal().environment())
-                    .run(new RunRequest(pipelines, finish, fromScratch, past(database)), this);
+            RunRequest request = RunRequest.of(pipelines)
+                    .withFinish(finish)
+                    .withFromScratch(fromScratch)
+                    .on(past(app));
+            new RunPipelines(app, engine, resources, progress()).run(request, this);
         }
         print(() -> reported, List::of);
         return status;
     }
 
-    private RunRequest.@Nullable Past past(Database database) {
+    private RunRequest.@Nullable Past past(Application app) {
         if (until == null && cut == null) {
             return null;
         }
         String pipeline = pipelines.size() == 1 ? pipelines.get(0) : null;
-        String reference = cut;
         return new RunRequest.Past(
-                reference == null
+                cut == null
                         ? null
-                        : database.call(transaction -> new Runs(transaction).resolve(reference, pipeline))
-                                .cut(),
+                        : new FindRuns(app).one(new RunReference(cut, pipeline)).cut(),
                 until == null ? Micros.FOREVER : TimeArgument.parse("--until", until),
                 promote);
     }

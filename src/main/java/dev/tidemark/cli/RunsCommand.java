@@ -1,7 +1,7 @@
 package dev.tidemark.cli;
 
-import dev.tidemark.store.Database;
-import dev.tidemark.store.catalog.RunListing;
+import dev.tidemark.app.Application;
+import dev.tidemark.app.FindRuns;
 import java.util.ArrayList;
 import java.util.List;
 import picocli.CommandLine.Command;
@@ -21,13 +21,8 @@ final class RunsCommand extends BaseCommand {
     @Override
     public Integer call() {
         int most = limit.most();
-        try (Database database = open()) {
-            database.run(transaction -> RunListing.list(
-                    transaction,
-                    pipelines,
-                    most,
-                    main().json(),
-                    (main().json() ? RowFormat.JSON : RowFormat.TABLE).printer(out())));
+        try (Application app = open()) {
+            new FindRuns(app).list(pipelines, most, detail(), printer(RowFormat.TABLE));
             return Exit.SUCCESS;
         }
     }

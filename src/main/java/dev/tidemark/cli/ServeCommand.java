@@ -1,9 +1,9 @@
 package dev.tidemark.cli;
 
+import dev.tidemark.app.Application;
 import dev.tidemark.server.Server;
 import dev.tidemark.server.ServerOptions;
-import dev.tidemark.store.Database;
-import dev.tidemark.store.ShutdownTasks;
+import dev.tidemark.system.ShutdownTasks;
 import java.io.PrintWriter;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -48,15 +48,15 @@ final class ServeCommand extends BaseCommand {
                 burst == null ? rate : burst,
                 queue,
                 main().terminal().environment());
-        try (Database database = warnedOfEncoding(open())) {
-            serve(database, options, out());
+        try (Application app = warnedOfEncoding(open())) {
+            serve(app, options, out());
             return Exit.SUCCESS;
         }
     }
 
     /** Serves until the process is told to end. */
-    static void serve(Database database, ServerOptions options, PrintWriter out) {
-        try (Server server = Server.start(database, options)) {
+    static void serve(Application app, ServerOptions options, PrintWriter out) {
+        try (Server server = Server.start(app, options)) {
             ShutdownTasks.add(server::close);
             ShutdownTasks.expectSignal();
             out.println("Serving on " + server.url() + " until Ctrl-C.");

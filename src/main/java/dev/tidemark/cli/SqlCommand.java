@@ -2,8 +2,8 @@ package dev.tidemark.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.tidemark.store.Database;
-import dev.tidemark.store.TextQuery;
+import dev.tidemark.app.Application;
+import dev.tidemark.app.RunSql;
 import java.io.IOException;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -22,9 +22,8 @@ final class SqlCommand extends BaseCommand {
     @Override
     public Integer call() throws IOException {
         String text = query.equals("-") ? new String(main().terminal().in().readAllBytes(), UTF_8) : query;
-        try (Database database = open()) {
-            database.runAsTyped(transaction ->
-                    TextQuery.run(transaction, text, (main().json() ? RowFormat.JSON : format).printer(out())));
+        try (Application app = open()) {
+            new RunSql(app).run(text, printer(format));
             return Exit.SUCCESS;
         }
     }

@@ -2,6 +2,8 @@ package dev.tidemark.cli;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.tidemark.app.Application;
+import dev.tidemark.app.ReadStatus;
 import dev.tidemark.audit.PipelineStatus;
 import dev.tidemark.definition.Micros;
 import dev.tidemark.definition.Words;
@@ -9,11 +11,10 @@ import dev.tidemark.engine.watermark.SourceStatus;
 import dev.tidemark.json.Json;
 import dev.tidemark.model.Backlog;
 import dev.tidemark.model.Run;
-import dev.tidemark.store.Database;
+import dev.tidemark.model.UserFunctions;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
-import java.util.function.ToLongFunction;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
 
@@ -26,8 +27,8 @@ final class StatusCommand extends BaseCommand {
 
     @Override
     public Integer call() {
-        try (Database database = open()) {
-            List<PipelineStatus> all = database.read(transaction -> PipelineStatus.of(transaction, pipelines));
+        try (Application app = open()) {
+            List<PipelineStatus> all = new ReadStatus(app).of(pipelines);
             print(
                     () -> all.stream().map(StatusCommand::json).toList(),
                     () -> all.isEmpty()
@@ -43,32 +44,36 @@ final class StatusCommand extends BaseCommand {
         Run run = status.current();
         Run newer = status.unpromoted();
         return Json.object(
-                "pipeline", status.pipeline().name(),
-                "run_id", run == null ? null : run.id(),
-                "watermark", run == null ? null : run.watermark(),
-                "held_by", status.holder().map(StatusCommand::json).orElse(null),
+                "pipeline",
+                status.pipeline().name(),
+                "run_id",
+                run == null ? null : run.id(),
+                "watermark",
+                run == null ? null : run.watermark(),
+                "held_by",
+                status.holder().map(StatusCommand::json).orElse(null),
                 "idle_sources",
-                        status.sources().stream()
-                                .filter(SourceStatus::idle)
-                                .map(StatusCommand::json)
-                                .toList(),
-                "pending", status.pending(),
-                "next_window_end", status.nextWindowEnd(),
+                status.sources().stream()
+                        .filter(SourceStatus::idle)
+                        .map(StatusCommand::json)
+                        .toList(),
+                "pending",
+                status.pending(),
+                "next_window_end",
+                status.nextWindowEnd(),
                 "inputs",
-                        status.backlog().stream()
-                                .map(input -> Json.object(
-                                        "input",
-                                        input.input(),
-                                        "not_replayed",
-                                        input.added(),
-                                        "voided_since",
-                                        input.voided()))
-                                .toList(),
-                "definition_changed", status.definitionChanged(),
+                status.backlog().stream()
+                        .map(input -> Json.object(
+                                "input", input.input(), "not_replayed", input.added(), "voided_since", input.voided()))
+                        .toList(),
+                "definition_changed",
+                status.definitionChanged(),
+                "changed_functions",
+                status.changedFunctions(),
                 "newer_run",
-                        newer == null
-                                ? null
-                                : Json.object("run_id", newer.id(), "status", newer.status(), "error", newer.error()));
+                newer == null
+                        ? null
+                        : Json.object("run_id", newer.id(), "status", newer.status(), "error", newer.error()));
     }
 
     private static Object json(SourceStatus source) {
@@ -101,15 +106,19 @@ final class StatusCommand extends BaseCommand {
             }
             lines.add("  pending       " + pending(status));
         }
-        List<String> waiting = counts(status, Backlog::added);
+        List<String> waiting = status.rowsByInput(Backlog::added);
         lines.add("  not replayed  "
                 + (waiting.isEmpty() ? "nothing" : String.join(", ", waiting) + "; 'tidemark run' replays them"));
-        List<String> voided = counts(status, Backlog::voided);
+        List<String> voided = status.rowsByInput(Backlog::voided);
         if (!voided.isEmpty()) {
             lines.add("  voided since  " + String.join(", ", voided) + "; the next run leaves them out");
         }
         if (status.definitionChanged()) {
             lines.add("  definition    changed since that run; the next run uses the new one");
+        }
+        if (!status.changedFunctions().isEmpty()) {
+            lines.add("  functions     " + UserFunctions.describe(status.changedFunctions())
+                    + "; the next run starts from the first row");
         }
         Run newer = status.unpromoted();
         if (newer != null) {
@@ -140,12 +149,5 @@ final class StatusCommand extends BaseCommand {
                         : Words.count(status.pending(), "window") + ", the first until the watermark reaches "
                                 + status.nextWindowEnd())
                 + "; 'run --finish' publishes all";
-    }
-
-    private static List<String> counts(PipelineStatus status, ToLongFunction<Backlog> count) {
-        return status.backlog().stream()
-                .filter(input -> count.applyAsLong(input) > 0)
-                .map(input -> Words.count(count.applyAsLong(input), "row") + " of " + input.input())
-                .toList();
     }
 }

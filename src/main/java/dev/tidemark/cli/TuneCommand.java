@@ -1,17 +1,17 @@
 package dev.tidemark.cli;
 
 import dev.tidemark.TidemarkException;
+import dev.tidemark.app.Application;
+import dev.tidemark.app.Tune;
 import dev.tidemark.audit.Trial;
 import dev.tidemark.audit.TuneCurve;
 import dev.tidemark.definition.Micros;
-import dev.tidemark.definition.Words;
 import dev.tidemark.json.Json;
-import dev.tidemark.store.Database;
+import dev.tidemark.text.TuneText;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
-import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -43,32 +43,32 @@ final class TuneCommand extends BaseCommand {
             names = "--max-refused",
             paramLabel = "PERCENT",
             description = "The target: the most rows refused (default: 0.1%%).")
-    private String mostRefused = "0.1%";
+    private String mostRefused = TuneText.USUAL_MOST_REFUSED;
 
     @Option(
             names = "--max-corrected",
             paramLabel = "PERCENT",
             description = "The target: the most windows corrected (default: 5%%).")
-    private String mostCorrected = "5%";
+    private String mostCorrected = TuneText.USUAL_MOST_CORRECTED;
 
     @Mixin
     private ThreadsOption threads = new ThreadsOption();
 
     @Override
     public Integer call() {
-        double refused = share(mostRefused);
-        double corrected = share(mostCorrected);
+        double refused = TuneText.share(mostRefused);
+        double corrected = TuneText.share(mostCorrected);
         List<Long> delaysToTry = delays.stream().map(TuneCurve::parseDelay).toList();
         List<Long> allowancesToTry =
                 allowances.stream().map(TuneCurve::parseAllowance).toList();
-        try (Database database = open()) {
+        try (Application app = open()) {
             TuneCurve curve =
-                    TuneCurve.of(database, pipeline, delaysToTry, allowancesToTry, threads.resources(), progress());
-            if (curve.trials().get(0).rows() == 0) {
+                    new Tune(app).curve(pipeline, delaysToTry, allowancesToTry, threads.resources(), progress());
+            if (curve.isEmpty()) {
                 throw TidemarkException.input("No stored row reaches the operator of " + pipeline
                         + ", so there is nothing to measure. Load some first.");
             }
-            Optional<Trial> suggestion = curve.suggestion(refused, corrected);
+            TuneText text = new TuneText(curve, refused, corrected);
             print(
                     () -> Json.object(
                             "pipeline",
@@ -84,18 +84,10 @@ final class TuneCommand extends BaseCommand {
                                     .map(trial -> json(curve, trial))
                                     .toList(),
                             "suggestion",
-                            suggestion.map(trial -> json(curve, trial)).orElse(null)),
-                    () -> lines(curve, suggestion));
+                            text.suggestion().map(trial -> json(curve, trial)).orElse(null)),
+                    () -> lines(text));
             return Exit.SUCCESS;
         }
-    }
-
-    private static double share(String percent) {
-        if (!percent.matches("(100|\\d?\\d(\\.\\d+)?)%")) {
-            throw TidemarkException.input(
-                    Words.quote(percent) + " is no percentage. Write one from 0% to 100%, like 0.5%.");
-        }
-        return new BigDecimal(percent.replace("%", "")).movePointLeft(2).doubleValue();
     }
 
     private static Object json(TuneCurve curve, Trial trial) {
@@ -117,53 +109,20 @@ final class TuneCommand extends BaseCommand {
         return micros == null ? null : BigDecimal.valueOf(micros, 6);
     }
 
-    private List<String> lines(TuneCurve curve, Optional<Trial> suggestion) {
-        boolean hasWindows = curve.pipeline().windowing().isPresent();
-        List<String> headings = hasWindows
-                ? List.of("delay", "allowed", "rows refused", "windows corrected", "median wait", "p95 wait", "")
-                : List.of("delay", "allowed", "rows refused", "");
+    private static List<String> lines(TuneText text) {
         List<List<@Nullable String>> rows = new ArrayList<>();
-        for (Trial trial : curve.trials()) {
-            List<@Nullable String> cells = new ArrayList<>(List.of(
-                    Micros.formatDuration(trial.delay()),
-                    Micros.formatDuration(trial.allowed()),
-                    percent(trial.refusedShare(), trial.refused())));
-            if (hasWindows) {
-                cells.addAll(List.of(
-                        percent(trial.correctedShare(), trial.corrected()),
-                        wait(trial.medianWait()),
-                        wait(trial.p95Wait())));
-            }
-            cells.add(((curve.isApplied(trial) ? "applied " : "")
-                            + (suggestion.equals(Optional.of(trial)) ? "suggested" : ""))
-                    .strip());
+        for (Trial trial : text.curve().trials()) {
+            List<@Nullable String> cells = new ArrayList<>(text.settings(trial));
+            cells.addAll(text.figures(trial));
+            cells.add(String.join(" ", text.notes(trial)));
             rows.add(cells);
         }
+        List<String> headings =
+                Stream.concat(text.headings().stream(), Stream.of("")).toList();
         List<String> lines = new ArrayList<>(QueryResults.table(headings, rows, rows.size()));
         lines.add("");
-        if (hasWindows) {
-            lines.add("A wait runs from a window's end to its first publication, in "
-                    + (curve.waitsByArrival() ? "arrival" : "event") + " time.");
-        }
-        String target = "at most " + mostRefused + " of rows refused"
-                + (hasWindows ? " and " + mostCorrected + " of windows corrected" : "");
-        lines.add(suggestion
-                .map(trial ->
-                        "For " + target + ", the quickest of these is delay: " + Micros.formatDuration(trial.delay())
-                                + ", allowed: " + Micros.formatDuration(trial.allowed()) + ".")
-                .orElse("None of these has " + target + ". Try longer ones, with --delay and --allowed."));
+        text.legend().ifPresent(lines::add);
+        lines.add(text.advice());
         return lines;
-    }
-
-    private static String percent(double share, long count) {
-        return String.format(Locale.ROOT, "%6.2f%% (%,d)", 100 * share, count);
-    }
-
-    /** To the second, once it is that long. */
-    private static String wait(@Nullable Long micros) {
-        if (micros == null) {
-            return "-";
-        }
-        return Micros.formatDuration(Math.abs(micros) < Micros.SECOND ? micros : micros - micros % Micros.SECOND);
     }
 }

@@ -2,11 +2,12 @@ package dev.tidemark.cli;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.tidemark.app.Application;
+import dev.tidemark.app.RunReference;
+import dev.tidemark.app.Verify;
 import dev.tidemark.audit.Verification;
 import dev.tidemark.definition.Words;
 import dev.tidemark.json.Json;
-import dev.tidemark.store.Database;
-import dev.tidemark.store.catalog.Runs;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -27,9 +28,8 @@ final class VerifyCommand extends BaseCommand {
 
     @Override
     public Integer call() {
-        try (Database database = open()) {
-            Verification found = database.read(
-                    transaction -> Verification.of(transaction, new Runs(transaction).resolve(reference, pipeline)));
+        try (Application app = open()) {
+            Verification found = new Verify(app).verify(new RunReference(reference, pipeline));
             print(() -> json(found), () -> lines(found));
             return found.isIntact() ? Exit.SUCCESS : Exit.DIFFERENCE;
         }

@@ -1,12 +1,11 @@
 package dev.tidemark.cli;
 
 import dev.tidemark.TidemarkException;
+import dev.tidemark.app.Application;
+import dev.tidemark.app.VoidRows;
 import dev.tidemark.definition.Words;
 import dev.tidemark.json.Json;
-import dev.tidemark.store.Database;
-import dev.tidemark.store.Transaction;
-import dev.tidemark.store.catalog.Inserts;
-import dev.tidemark.store.catalog.Loads;
+import dev.tidemark.model.Load;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Function;
@@ -37,17 +36,12 @@ final class VoidCommand extends BaseCommand {
     @Option(names = "--input", paramLabel = "NAME", description = "With --insert: only the statements on this input.")
     private @Nullable String input;
 
-    private record Voided(Loads.Load load, boolean changed) {}
-
     @Override
     public Integer call() {
-        Function<Transaction, Loads.Load> meant = meant();
-        try (Database database = open()) {
-            Voided voided = database.call(transaction -> {
-                Loads.Load load = meant.apply(transaction);
-                return new Voided(load, new Loads(transaction).markVoid(load));
-            });
-            Loads.Load load = voided.load();
+        Function<VoidRows, VoidRows.Voided> meant = meant();
+        try (Application app = open()) {
+            VoidRows.Voided voided = meant.apply(new VoidRows(app));
+            Load load = voided.load();
             print(
                     () -> Json.object(
                             "load_id",
@@ -70,10 +64,10 @@ final class VoidCommand extends BaseCommand {
         }
     }
 
-    private Function<Transaction, Loads.Load> meant() {
+    private Function<VoidRows, VoidRows.Voided> meant() {
         Long load = id;
         if (load != null && inserts == null && input == null) {
-            return transaction -> new Loads(transaction).get(load);
+            return rows -> rows.load(load);
         }
         Matcher range = RANGE.matcher(Objects.toString(inserts, ""));
         if (load != null || !range.matches()) {
@@ -83,6 +77,6 @@ final class VoidCommand extends BaseCommand {
         }
         long first = Long.parseLong(range.group(1));
         long last = range.group(2) == null ? first : Long.parseLong(range.group(2));
-        return transaction -> Inserts.asLoad(transaction, first, last, input);
+        return rows -> rows.inserts(first, last, input);
     }
 }

@@ -8,6 +8,7 @@ import dev.tidemark.ingest.file.FileContent;
 import dev.tidemark.ingest.file.Format;
 import dev.tidemark.ingest.file.Row;
 import dev.tidemark.ingest.file.Rows;
+import dev.tidemark.model.Load;
 import dev.tidemark.store.Database;
 import dev.tidemark.store.Transaction;
 import dev.tidemark.store.catalog.Loads;
@@ -71,7 +72,7 @@ public final class Appender {
                         long id = new Loads(transaction)
                                 .record(
                                         input,
-                                        new Loads.Origin(name, null, Words.of(format), "", content.hash()),
+                                        new Load.Origin(name, null, Words.of(format), "", content.hash()),
                                         0,
                                         aside.count());
                         aside.store(transaction, id);
@@ -139,7 +140,7 @@ public final class Appender {
         if (loadId == null) {
             return new Appended(null, 0, 0, 0, receipt.dropped(), true, List.of());
         }
-        Loads.Load load = new Loads(transaction).get(loadId);
+        Load load = new Loads(transaction).get(loadId);
         boolean routed = receipt.routed();
         return new Appended(
                 load.id(),

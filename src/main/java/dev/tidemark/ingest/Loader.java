@@ -11,6 +11,7 @@ import dev.tidemark.ingest.file.FileContent;
 import dev.tidemark.ingest.file.Format;
 import dev.tidemark.ingest.file.Rows;
 import dev.tidemark.ingest.file.TextFile;
+import dev.tidemark.model.Load;
 import dev.tidemark.store.Database;
 import dev.tidemark.store.Maintenance;
 import dev.tidemark.store.Sql;
@@ -37,10 +38,6 @@ public final class Loader {
     public Loader(Database database, InputStream standardInput) {
         this.database = database;
         this.standardInput = standardInput;
-    }
-
-    public List<Loaded> load(String name, List<String> files) {
-        return load(name, files, LoadOptions.STANDARD);
     }
 
     /** Loads files, of which {@code -} is standard input. Each is a load of its own. */
@@ -105,7 +102,7 @@ public final class Loader {
                     .collect(joining(" "));
             long id = loads.record(
                     input,
-                    new Loads.Origin(content.name(), rows.sheet(), Words.of(format), flags, content.hash()),
+                    new Load.Origin(content.name(), rows.sheet(), Words.of(format), flags, content.hash()),
                     count,
                     aside.count());
             aside.store(transaction, id);

@@ -7,8 +7,8 @@ import dev.tidemark.definition.Words;
 import dev.tidemark.ingest.file.Format;
 import dev.tidemark.ingest.value.Ambiguity;
 import dev.tidemark.ingest.value.JsonText;
+import dev.tidemark.model.Load;
 import dev.tidemark.store.Transaction;
-import dev.tidemark.store.catalog.Loads;
 import dev.tidemark.store.catalog.Quarantine;
 import java.io.PrintWriter;
 import java.util.LinkedHashMap;
@@ -32,7 +32,7 @@ public final class QuarantineExport {
     private QuarantineExport() {}
 
     /** JSON Lines for a load of JSON, else CSV. */
-    public static void write(Transaction transaction, Loads.Load load, PrintWriter out) {
+    public static void write(Transaction transaction, Load load, PrintWriter out) {
         Quarantine quarantine = new Quarantine(transaction);
         if (load.origin().format().equals(Words.of(Format.JSON))) {
             quarantine.forEach(load.id(), entry -> out.println(jsonLine(entry)));

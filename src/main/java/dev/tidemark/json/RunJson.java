@@ -1,5 +1,6 @@
 package dev.tidemark.json;
 
+import dev.tidemark.app.FindRuns;
 import dev.tidemark.definition.Micros;
 import dev.tidemark.definition.Words;
 import dev.tidemark.engine.watermark.SourceStatus;
@@ -9,10 +10,6 @@ import dev.tidemark.model.Run;
 import dev.tidemark.model.RunReport;
 import dev.tidemark.model.Totals;
 import dev.tidemark.row.Sha256;
-import dev.tidemark.store.Transaction;
-import dev.tidemark.store.catalog.Definitions;
-import dev.tidemark.store.catalog.Retention;
-import dev.tidemark.store.catalog.RunReports;
 import java.math.BigDecimal;
 import java.time.Instant;
 import java.util.LinkedHashMap;
@@ -70,13 +67,14 @@ public final class RunJson {
         return json;
     }
 
-    public static Map<String, @Nullable Object> manifest(Transaction transaction, Run run) {
-        RunReport report = RunReports.read(transaction, run, new Definitions(transaction).version(run.versionId()));
+    public static Map<String, @Nullable Object> of(FindRuns.Manifest manifest) {
+        RunReport report = manifest.report();
+        Run run = report.run();
         Map<String, @Nullable Object> json = run.status().isComplete() ? of(report) : of(run);
         json.putAll(Json.object(
                 "trace_id", run.traceId(),
                 "started_by", run.startedBy(),
-                "labels", new Retention(transaction).labelsOf(run),
+                "labels", manifest.labels(),
                 "is_pruned", run.isPruned(),
                 "until", time(run.cut().until()),
                 "definition_hash", Sha256.hex(report.version().definition().source()),

@@ -29,6 +29,10 @@ public record QueryResult(List<Heading> headings, List<List<@Nullable String>> r
         public String text(String column) {
             return requireNonNull(get(column), column);
         }
+
+        public long number(String column) {
+            return Long.parseLong(text(column));
+        }
     }
 
     public List<Row> named() {

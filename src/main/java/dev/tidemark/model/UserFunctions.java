@@ -9,7 +9,7 @@ import java.util.stream.Stream;
 import tools.jackson.databind.json.JsonMapper;
 
 /**
- * The user's own functions, domains and enums that a pipeline's rules rest on, directly or through one another. Their
+ * The user's own functions, aggregates, views, domains and enums that a pipeline's rules rest on, directly or through one another. Their
  * owner can replace them at any time.
  *
  * @param hashes of each one's definition, by its signature

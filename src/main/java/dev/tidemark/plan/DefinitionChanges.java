@@ -1,5 +1,6 @@
 package dev.tidemark.plan;
 
+import dev.tidemark.definition.Column;
 import dev.tidemark.definition.FileColumn;
 import dev.tidemark.definition.Input;
 import dev.tidemark.definition.Words;
@@ -33,6 +34,20 @@ public final class DefinitionChanges {
                 .filter(name -> !after.pipelines().containsKey(name))
                 .forEach(name -> changes.add("retired pipeline " + name + ", whose results stay"));
         return changes;
+    }
+
+    public static String added(Input input) {
+        return "added " + input.kind() + " " + input.name();
+    }
+
+    public static String added(Input input, Column column) {
+        return "added column " + input.name() + "." + column.name() + ", NULL in older rows";
+    }
+
+    /** For a pipeline whose settings are all as they were, and whose saved state is still of no use. */
+    public static String reordered(Pipeline pipeline) {
+        return "changed the order of columns or keys in " + pipeline.name()
+                + ", whose next run starts from the first row";
     }
 
     private static void columns(Input before, @Nullable Input after, List<String> changes) {

@@ -1,7 +1,7 @@
 package dev.tidemark.run;
 
 import dev.tidemark.model.ChannelFigures;
-import dev.tidemark.store.Pause;
+import dev.tidemark.system.Pause;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collections;

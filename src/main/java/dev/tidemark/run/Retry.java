@@ -3,7 +3,7 @@ package dev.tidemark.run;
 import dev.tidemark.TidemarkException;
 import dev.tidemark.store.Database;
 import dev.tidemark.store.Failures;
-import dev.tidemark.store.Pause;
+import dev.tidemark.system.Pause;
 import java.time.Duration;
 import java.util.function.Supplier;
 import org.slf4j.Logger;

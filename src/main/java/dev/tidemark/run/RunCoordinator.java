@@ -7,8 +7,8 @@ import dev.tidemark.model.CheckResult;
 import dev.tidemark.model.Run;
 import dev.tidemark.model.RunReport;
 import dev.tidemark.model.UserFunctions;
+import dev.tidemark.run.check.Checks;
 import dev.tidemark.store.Database;
-import dev.tidemark.store.Failures;
 import dev.tidemark.store.Maintenance;
 import dev.tidemark.store.Sql;
 import dev.tidemark.store.Transaction;
@@ -20,8 +20,8 @@ import dev.tidemark.store.catalog.Runs;
 import dev.tidemark.store.catalog.Segments;
 import dev.tidemark.store.catalog.StateBlocks;
 import dev.tidemark.store.catalog.Sweeper;
-import dev.tidemark.store.check.Checks;
 import dev.tidemark.store.expression.UserFunctionReader;
+import dev.tidemark.system.Errors;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -79,7 +79,7 @@ final class RunCoordinator {
             throw recorded(TidemarkException.system(
                     "The pipeline's state does not fit in the heap. Give it more, as in JAVA_OPTS=-Xmx4g.", full));
         } catch (RuntimeException failure) {
-            throw recorded(Failures.explained(failure));
+            throw recorded(Errors.explained(failure));
         }
     }
 

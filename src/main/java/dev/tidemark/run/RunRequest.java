@@ -29,9 +29,21 @@ public record RunRequest(
      */
     public record Past(@Nullable Cut cut, long until, boolean promote) {}
 
-    /** A run on all that is stored now. */
-    public RunRequest(List<String> pipelines, boolean finish, boolean fromScratch) {
-        this(pipelines, finish, fromScratch, null);
+    /** The usual nightly run: on all that is stored now, continuing earlier runs where it can. */
+    public static RunRequest of(List<String> pipelines) {
+        return new RunRequest(pipelines, false, false, null);
+    }
+
+    public RunRequest withFinish(boolean wanted) {
+        return new RunRequest(pipelines, wanted, fromScratch, past);
+    }
+
+    public RunRequest withFromScratch(boolean wanted) {
+        return new RunRequest(pipelines, finish, wanted, past);
+    }
+
+    public RunRequest on(@Nullable Past earlier) {
+        return new RunRequest(pipelines, finish, fromScratch, earlier);
     }
 
     RunSpec spec(PipelineVersion version, Cut cut) {

@@ -72,7 +72,7 @@ public final class Runner {
 
     /** Captures, and runs a pipeline unless its last run had the same rows and definition. Then the listener hears nothing. */
     public void runIfChanged(String pipeline, Listener listener) {
-        run(new RunRequest(List.of(pipeline), false, false), listener, this::hasChanged);
+        run(RunRequest.of(List.of(pipeline)), listener, this::hasChanged);
     }
 
     private boolean hasChanged(RunSpec spec) {
@@ -102,9 +102,9 @@ public final class Runner {
                 request.past() != null && request.past().cut() != null
                         ? Map.of()
                         : Retry.call(database, traceId, () -> capture(request, traceId, listener));
-        List<RunSpec> orders =
-                Retry.call(database, traceId, () -> database.call(transaction -> orders(transaction, request)));
-        for (RunSpec spec : orders) {
+        List<RunSpec> specs =
+                Retry.call(database, traceId, () -> database.call(transaction -> specs(transaction, request)));
+        for (RunSpec spec : specs) {
             RunReport report;
             try {
                 TidemarkException noCapture = uncaptured.get(spec.pipeline().name());
@@ -133,7 +133,7 @@ public final class Runner {
         });
     }
 
-    private static List<RunSpec> orders(Transaction transaction, RunRequest request) {
+    private static List<RunSpec> specs(Transaction transaction, RunRequest request) {
         List<PipelineVersion> versions = new Definitions(transaction).currentVersions(request.pipelines());
         if (versions.isEmpty()) {
             throw TidemarkException.input("The definition has no pipelines. Add one, and apply it again.");

@@ -2,7 +2,7 @@ package dev.tidemark.run;
 
 import dev.tidemark.engine.Lanes;
 import dev.tidemark.engine.event.Results;
-import dev.tidemark.store.Pause;
+import dev.tidemark.system.Pause;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.ExecutionException;

@@ -7,7 +7,7 @@ import dev.tidemark.model.CheckResult;
 import dev.tidemark.model.Run;
 import dev.tidemark.model.RunReport;
 import dev.tidemark.plan.Pipeline;
-import dev.tidemark.store.Pause;
+import dev.tidemark.system.Pause;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.URI;

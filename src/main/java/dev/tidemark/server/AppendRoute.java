@@ -3,6 +3,8 @@ package dev.tidemark.server;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.tidemark.TidemarkException;
+import dev.tidemark.app.AppendRows;
+import dev.tidemark.app.Application;
 import dev.tidemark.definition.EventStream;
 import dev.tidemark.definition.Input;
 import dev.tidemark.definition.LoadShedding;
@@ -10,8 +12,6 @@ import dev.tidemark.definition.Words;
 import dev.tidemark.ingest.Appended;
 import dev.tidemark.ingest.Appender;
 import dev.tidemark.json.Json;
-import dev.tidemark.store.Database;
-import dev.tidemark.store.catalog.AppliedDefinition;
 import io.javalin.http.Context;
 import java.nio.charset.Charset;
 import java.time.Duration;
@@ -36,16 +36,14 @@ final class AppendRoute {
     /** Routing and dropping cost less than storing, but not nothing, so they are bounded too. */
     private static final int SHEDDERS = 2;
 
-    private final Database database;
-    private final AppliedDefinition definition;
+    private final Application app;
     private final AppendLimiter limiter;
     private final Metrics metrics;
     private final Semaphore shedders = new Semaphore(SHEDDERS);
     private final Map<String, DropAllowance> allowances = new ConcurrentHashMap<>();
 
-    AppendRoute(Database database, AppliedDefinition definition, AppendLimiter limiter, Metrics metrics) {
-        this.database = database;
-        this.definition = definition;
+    AppendRoute(Application app, AppendLimiter limiter, Metrics metrics) {
+        this.app = app;
         this.limiter = limiter;
         this.metrics = metrics;
     }
@@ -55,13 +53,12 @@ final class AppendRoute {
         Exchange exchange = new Exchange(context, "quarantine");
         Input input = HttpError.as(
                 HttpError.NOT_FOUND,
-                () -> definition
-                        .find()
+                () -> app.findDefinition()
                         .orElseThrow(() -> TidemarkException.input("No definition has been applied yet."))
                         .input(exchange.path("name")));
         LoadShedding shed = input instanceof EventStream stream ? stream.shed() : LoadShedding.DEFER;
         DropAllowance allowance = allowances.computeIfAbsent(input.name(), first -> new DropAllowance());
-        Appender appender = new Appender(database, input, fileName(exchange), charset(exchange), key(exchange));
+        Appender appender = new AppendRows(app).batch(input, fileName(exchange), charset(exchange), key(exchange));
         boolean quarantine = exchange.flag("quarantine");
 
         Optional<Appended> outcome;

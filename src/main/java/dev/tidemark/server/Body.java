@@ -1,6 +1,6 @@
 package dev.tidemark.server;
 
-import dev.tidemark.store.TemporaryFile;
+import dev.tidemark.system.TemporaryFile;
 import io.javalin.http.Context;
 import java.io.IOException;
 import java.io.OutputStream;

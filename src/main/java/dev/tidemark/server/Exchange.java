@@ -5,7 +5,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.tidemark.definition.Words;
 import dev.tidemark.json.Json;
-import dev.tidemark.store.DatabaseUrl;
+import dev.tidemark.system.Errors;
 import io.javalin.http.Context;
 import java.io.IOException;
 import java.io.InputStream;
@@ -78,7 +78,7 @@ final class Exchange {
         if (!awaitsConsent) {
             drain(context);
         }
-        answer(context, status, Json.object("error", DatabaseUrl.redact(message)));
+        answer(context, status, Json.object("error", Errors.redact(message)));
     }
 
     private static void drain(Context context) {

@@ -1,23 +1,21 @@
 package dev.tidemark.server;
 
 import dev.tidemark.TidemarkException;
+import dev.tidemark.app.Application;
+import dev.tidemark.app.FireSchedules;
+import dev.tidemark.app.Prune;
+import dev.tidemark.app.RunPipelines;
 import dev.tidemark.definition.Schedule;
 import dev.tidemark.model.Run;
 import dev.tidemark.model.RunReport;
 import dev.tidemark.run.Engine;
 import dev.tidemark.run.Progress;
-import dev.tidemark.run.Pruner;
 import dev.tidemark.run.RunRequest;
 import dev.tidemark.run.RunResources;
 import dev.tidemark.run.Runner;
-import dev.tidemark.store.Database;
-import dev.tidemark.store.Failures;
-import dev.tidemark.store.Pause;
-import dev.tidemark.store.catalog.PipelineLock;
-import dev.tidemark.store.schedule.PipelineScheduler;
+import dev.tidemark.system.Errors;
+import dev.tidemark.system.Pause;
 import java.time.Duration;
-import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
@@ -30,7 +28,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** The runs that a server does: those that a schedule fires, and those that a request starts. */
-final class Jobs implements PipelineScheduler.Firing, AutoCloseable {
+final class Jobs implements FireSchedules.Firing, AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Jobs.class);
     private static final int MOST_REQUESTED = 2;
     private static final Duration STOP_WAIT = Duration.ofSeconds(5);
@@ -65,35 +63,32 @@ final class Jobs implements PipelineScheduler.Firing, AutoCloseable {
         }
     }
 
-    private final Database database;
-    private final Map<String, String> environment;
+    private final Application app;
     private final Metrics metrics;
     private final ExecutorService requested =
             new ThreadPoolExecutor(0, MOST_REQUESTED, 1, TimeUnit.MINUTES, new SynchronousQueue<>());
 
-    Jobs(Database database, Map<String, String> environment, Metrics metrics) {
-        this.database = database;
-        this.environment = environment;
+    Jobs(Application app, Metrics metrics) {
+        this.app = app;
         this.metrics = metrics;
     }
 
     /** Starts a run of one pipeline; nothing if too many are under way. */
-    Optional<Job> start(String pipeline, boolean finish, boolean fromScratch) {
+    Optional<Job> start(RunRequest request) {
         Job job = new Job();
         try {
-            requested.execute(() -> run(
-                    job, pipeline, runner -> runner.run(new RunRequest(List.of(pipeline), finish, fromScratch), job)));
+            requested.execute(() -> run(job, request.pipelines().get(0), runner -> runner.run(request, job)));
             return Optional.of(job);
         } catch (RejectedExecutionException full) {
             return Optional.empty();
         }
     }
 
-    private void run(Job job, String pipeline, Consumer<Runner> work) {
+    private void run(Job job, String pipeline, Consumer<RunPipelines> work) {
         try {
-            work.accept(new Runner(database, Engine.LOCAL, RunResources.standard(), job, environment));
+            work.accept(new RunPipelines(app, Engine.LOCAL, RunResources.standard(), job));
         } catch (RuntimeException | Error failure) {
-            job.failed(pipeline, Failures.explained(failure));
+            job.failed(pipeline, Errors.explained(failure));
         }
     }
 
@@ -108,13 +103,13 @@ final class Jobs implements PipelineScheduler.Firing, AutoCloseable {
         Throwable failure = job.ended().handle((report, thrown) -> thrown).join();
         if (failure != null) {
             metrics.fired(pipeline, Run.Status.FAILED.toString());
-            return !PipelineLock.isBusy(failure)
+            return !RunPipelines.isBusy(failure)
                     && !(failure.getCause() instanceof InterruptedException)
                     && !Thread.currentThread().isInterrupted();
         }
         metrics.fired(pipeline, job.ended().join().run().status().toString());
         try {
-            new Pruner(database, schedule.keep(), schedule.keepFor()).prune(pipeline);
+            new Prune(app, schedule.keep(), schedule.keepFor()).prune(pipeline);
         } catch (TidemarkException notNow) {
             LOG.warn("Leaving the pruning of {} to its next firing: {}", pipeline, notNow.getMessage());
         }

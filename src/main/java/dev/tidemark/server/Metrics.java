@@ -3,6 +3,8 @@ package dev.tidemark.server;
 import static java.util.Objects.requireNonNull;
 
 import dev.tidemark.TidemarkException;
+import dev.tidemark.app.Application;
+import dev.tidemark.app.FindRuns;
 import dev.tidemark.definition.Input;
 import dev.tidemark.definition.Micros;
 import dev.tidemark.definition.Words;
@@ -12,10 +14,6 @@ import dev.tidemark.ingest.Appended;
 import dev.tidemark.model.Run;
 import dev.tidemark.model.RunFigures;
 import dev.tidemark.plan.Relation;
-import dev.tidemark.store.Database;
-import dev.tidemark.store.catalog.AppliedDefinition;
-import dev.tidemark.store.catalog.RunReports;
-import dev.tidemark.store.catalog.Runs;
 import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MultiGauge;
@@ -30,7 +28,6 @@ import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import org.slf4j.LoggerFactory;
 
 /** What Prometheus reads. Appends are counted in this process; pipelines are read from the database, whoever ran them. */
@@ -55,13 +52,11 @@ final class Metrics {
     private final PrometheusMeterRegistry registry = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
     private final Map<Figure, MultiGauge> gauges = new EnumMap<>(Figure.class);
     private final Map<Figure, List<MultiGauge.Row<?>>> rows = new EnumMap<>(Figure.class);
-    private final Database database;
-    private final AppliedDefinition definition;
+    private final Application app;
     private final Timer latency;
 
-    Metrics(Database database, AppliedDefinition definition, AppendLimiter limiter) {
-        this.definition = definition;
-        this.database = database;
+    Metrics(Application app, AppendLimiter limiter) {
+        this.app = app;
         new JvmMemoryMetrics().bindTo(registry);
         latency = Timer.builder("tidemark.append")
                 .description("From an append's arrival to its commit")
@@ -113,13 +108,7 @@ final class Metrics {
     synchronized String scrape() {
         rows.clear();
         try {
-            Set<String> pipelines = definition
-                    .find()
-                    .map(applied -> applied.pipelines().keySet())
-                    .orElse(Set.of());
-            database.run(transaction -> pipelines.forEach(pipeline -> new Runs(transaction)
-                    .current(pipeline)
-                    .ifPresent(run -> read(run, RunReports.figures(transaction, run.id())))));
+            new FindRuns(app).current().forEach(this::read);
         } catch (TidemarkException down) {
             LoggerFactory.getLogger(Metrics.class).debug("Only this process's own metrics are known", down);
         }

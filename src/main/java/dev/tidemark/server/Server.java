@@ -3,14 +3,13 @@ package dev.tidemark.server;
 import static java.util.Objects.requireNonNull;
 
 import dev.tidemark.TidemarkException;
+import dev.tidemark.app.Application;
+import dev.tidemark.app.FireSchedules;
 import dev.tidemark.definition.Words;
 import dev.tidemark.json.Json;
 import dev.tidemark.plan.Relation;
 import dev.tidemark.server.page.Pages;
-import dev.tidemark.store.Database;
-import dev.tidemark.store.Failures;
-import dev.tidemark.store.catalog.AppliedDefinition;
-import dev.tidemark.store.schedule.PipelineScheduler;
+import dev.tidemark.system.Errors;
 import io.javalin.Javalin;
 import io.javalin.config.RoutesConfig;
 import io.javalin.http.Context;
@@ -28,25 +27,23 @@ public final class Server implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Server.class);
     private static final Duration REQUESTS_END_WITHIN = Duration.ofSeconds(10);
 
-    private final Database database;
+    private final Application app;
     private final ServerOptions options;
     private final AccessControl guard;
-    private final AppliedDefinition definition;
     private final AppendLimiter limiter;
     private final Metrics metrics;
     private final Jobs jobs;
     private final Javalin web;
-    private final PipelineScheduler scheduler;
+    private final FireSchedules scheduler;
     private final CompletableFuture<Boolean> stopped = new CompletableFuture<>();
 
-    private Server(Database database, ServerOptions options) {
-        this.database = database;
+    private Server(Application app, ServerOptions options) {
+        this.app = app;
         this.options = options;
         guard = new AccessControl(options);
-        definition = new AppliedDefinition(database);
         limiter = new AppendLimiter(options);
-        metrics = new Metrics(database, definition, limiter);
-        jobs = new Jobs(database, options.environment(), metrics);
+        metrics = new Metrics(app, limiter);
+        jobs = new Jobs(app, metrics);
         web = Javalin.create(config -> {
             config.startup.showJavalinBanner = false;
             config.startup.showOldJavalinVersionWarning = false;
@@ -61,16 +58,16 @@ public final class Server implements AutoCloseable {
                             + ": the port is in use, or the address is not this machine's. Choose another with --port or --host.",
                     taken);
         }
-        scheduler = new PipelineScheduler(database, definition, jobs);
+        scheduler = new FireSchedules(app, jobs);
     }
 
     /** Listens, and begins to fire schedules. The database stays the caller's to close. */
-    public static Server start(Database database, ServerOptions options) {
-        return new Server(database, options);
+    public static Server start(Application app, ServerOptions options) {
+        return new Server(app, options);
     }
 
     private void route(RoutesConfig routes) {
-        RunRoutes runs = new RunRoutes(database, jobs);
+        RunRoutes runs = new RunRoutes(app, jobs);
         // Left to itself, the library answers any HEAD with 200.
         BiConsumer<String, Handler> get =
                 (path, handler) -> routes.get(path, handler).head(path, handler);
@@ -84,7 +81,7 @@ public final class Server implements AutoCloseable {
                 "/v1/openapi.json",
                 request -> request.contentType("application/json")
                         .result(requireNonNull(Server.class.getResourceAsStream("/dev/tidemark/openapi.json"))));
-        routes.post("/v1/inputs/{name}/rows", new AppendRoute(database, definition, limiter, metrics)::handle);
+        routes.post("/v1/inputs/{name}/rows", new AppendRoute(app, limiter, metrics)::handle);
         routes.post("/v1/pipelines/{name}/runs", runs::start);
         get.accept("/v1/runs", runs::list);
         get.accept("/v1/runs/{run}", runs::run);
@@ -92,7 +89,7 @@ public final class Server implements AutoCloseable {
         get.accept("/v1/runs/{run}/windows", request -> runs.rows(request, Relation.WINDOWS));
         get.accept("/v1/runs/{run}/corrections", request -> runs.rows(request, Relation.CORRECTIONS));
         get.accept("/v1/runs/{run}/diff/{other}", runs::diff);
-        new Pages(database).register(get);
+        new Pages(app).register(get);
         routes.exception(
                 HttpResponseException.class,
                 (failure, request) -> Exchange.fail(
@@ -101,10 +98,9 @@ public final class Server implements AutoCloseable {
     }
 
     private void health(Context request) {
-        try {
-            database.run(transaction -> transaction.execute("select"));
+        if (app.isReachable()) {
             Exchange.answer(request, 200, Json.object("status", "ok"));
-        } catch (TidemarkException down) {
+        } else {
             Exchange.answer(request, HttpError.UNAVAILABLE, Json.object("status", "the database does not answer"));
         }
     }
@@ -114,7 +110,7 @@ public final class Server implements AutoCloseable {
             Exchange.fail(request, refused.status(), String.valueOf(refused.getMessage()));
             return;
         }
-        TidemarkException known = Failures.explained(failure);
+        TidemarkException known = Errors.explained(failure);
         boolean callers = known.kind() == TidemarkException.Kind.INPUT;
         if (!callers) {
             LOG.warn("{} failed: {}", Words.printable(request.path()), known.getMessage());
@@ -137,7 +133,7 @@ public final class Server implements AutoCloseable {
     public synchronized void close() {
         if (!stopped.isDone()) {
             CompletableFuture<Void> runsEnded =
-                    CompletableFuture.allOf(meanwhile(scheduler::close), meanwhile(jobs::close));
+                    CompletableFuture.allOf(meanwhile(scheduler::stop), meanwhile(jobs::close));
             try {
                 web.stop();
             } catch (JavalinException unfinished) {

@@ -1,6 +1,7 @@
 package dev.tidemark.store;
 
 import dev.tidemark.TidemarkException;
+import dev.tidemark.system.Pause;
 import java.time.Duration;
 import java.util.List;
 import java.util.function.Function;

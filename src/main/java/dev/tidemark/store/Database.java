@@ -5,7 +5,10 @@ import com.zaxxer.hikari.HikariDataSource;
 import com.zaxxer.hikari.pool.HikariPool;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import javax.sql.DataSource;
@@ -90,6 +93,18 @@ public final class Database implements AutoCloseable {
     /** Whether a pooler shares out the server's connections, of which there may be very few. */
     public boolean isPooled() {
         return session.isPooled();
+    }
+
+    /** Whether one more transaction can begin in time. One that cannot stays queued, and ends as soon as it begins. */
+    public boolean answersWithin(Duration patience) {
+        return CompletableFuture.supplyAsync(() -> call(transaction -> true), work -> {
+                    Thread probe = new Thread(work, "tidemark-probe");
+                    probe.setDaemon(true);
+                    probe.start();
+                })
+                .exceptionally(failure -> true) // the work itself will meet that failure, and report it
+                .completeOnTimeout(false, patience.toMillis(), TimeUnit.MILLISECONDS)
+                .join();
     }
 
     /** Says what a database that is not in UTF-8 does otherwise. */

@@ -91,11 +91,6 @@ public final class DatabaseUrl implements Serializable {
         }
     }
 
-    /** A text with the passwords of any URLs in it hidden. */
-    public static String redact(String text) {
-        return text.replaceAll("(://[^:/@\\s]*:)\\S*@", "$1***@").replaceAll("(?i)(password=)[^&\\s']+", "$1***");
-    }
-
     private static String decode(String text) {
         try {
             return URLDecoder.decode(text.replace("+", "%2B"), UTF_8);

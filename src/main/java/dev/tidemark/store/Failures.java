@@ -63,14 +63,6 @@ public final class Failures {
         return TidemarkException.system("The database failed: " + message(failure) + remedy, failure);
     }
 
-    /** The failure itself if it is already in plain words, and otherwise one that calls it unexpected. */
-    public static TidemarkException explained(Throwable failure) {
-        return failure instanceof TidemarkException known
-                ? known
-                : TidemarkException.system(
-                        "Tidemark failed unexpectedly (" + failure + "). --verbose shows where.", failure);
-    }
-
     static TidemarkException unreachable(DatabaseUrl url, Throwable failure) {
         String state = state(failure);
         String remedy = "Check --db or TIDEMARK_DB, and that the server is up.";

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import dev.tidemark.definition.Column;
 import dev.tidemark.definition.Input;
 import dev.tidemark.definition.Type;
+import dev.tidemark.model.Paging;
 import dev.tidemark.row.Values;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
@@ -67,5 +68,15 @@ public final class Sql {
     /** What follows an expression to test it for a value, given as text, or for NULL. */
     public static String is(Type type, @Nullable String value) {
         return value == null ? " is null" : " = " + literal(value) + "::" + type.sql();
+    }
+
+    /** The LIMIT and OFFSET of a page, with one row more to show whether the table goes on. */
+    public static String limit(Paging paging) {
+        return " limit " + (paging.size() + 1) + " offset " + paging.offset();
+    }
+
+    /** An expression for a time, as microseconds since the epoch. */
+    public static String micros(String time) {
+        return "(extract(epoch from " + time + ") * 1000000)::bigint";
     }
 }

@@ -75,7 +75,11 @@ public final class TextQuery {
 
     /** A column for a select list. An array becomes JSON, which every reader can take apart. */
     public static String select(String name, String sqlType) {
-        return sqlType.endsWith("[]") ? "to_jsonb(" + Sql.name(name) + ") as " + Sql.name(name) : Sql.name(name);
+        return select(Sql.name(name), name, sqlType);
+    }
+
+    public static String select(String value, String name, String sqlType) {
+        return (sqlType.endsWith("[]") ? "to_jsonb(" + value + ")" : value) + " as " + Sql.name(name);
     }
 
     public static String select(List<ResultColumn> columns) {

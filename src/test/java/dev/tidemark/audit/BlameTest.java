@@ -91,6 +91,17 @@ class BlameTest {
     }
 
     @Test
+    void aFilteredEventWhoseLookupFoundNothingSaysSo() {
+        bench.rows("insert into tidemark_in.orders values ('stray', '2026-01-01Z', 9, 0)");
+        bench.apply(YAML.replace("select: [open, rate], missing: reject", "select: [open, rate]"));
+        bench.run("sums");
+        restate("shops", "9,1,0");
+        bench.run("sums");
+
+        assertThat(bench.tidemark("diff", "3", "4", "--events").out()).contains("dimension: shops no match -> _seq");
+    }
+
+    @Test
     void everyBlamedDimensionIsOneThatChangedForThatEvent() {
         Random random = new Random(Long.getLong("trials.seed", 1));
         Set<String> seen = new TreeSet<>();

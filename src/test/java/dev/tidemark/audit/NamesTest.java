@@ -228,7 +228,7 @@ class NamesTest {
     }
 
     private static List<String> pages(Workbench bench, List<String> names) {
-        try (Server server = Server.start(bench.database(), new ServerOptions("127.0.0.1", 0, 0, 0, 8, Map.of()))) {
+        try (Server server = Server.start(bench.application(), new ServerOptions("127.0.0.1", 0, 0, 0, 8, Map.of()))) {
             Client client = new Client(server.url());
             return Stream.of(
                             "/runs/6",

@@ -19,7 +19,7 @@ class ContinuationTest {
     final Workbench bench = new Workbench();
 
     private RunReport run(String pipeline) {
-        return Nights.run(bench.database(), DENSE, new RunRequest(List.of(pipeline), false, false))
+        return Nights.run(bench.database(), DENSE, RunRequest.of(List.of(pipeline)))
                 .get(0);
     }
 
@@ -36,7 +36,7 @@ class ContinuationTest {
             nights.doAnything();
             nights.edit();
             for (RunReport continued :
-                    Nights.run(bench.database(), DENSE, new RunRequest(List.of(), nights.toss(), false))) {
+                    Nights.run(bench.database(), DENSE, RunRequest.of(List.of()).withFinish(nights.toss()))) {
                 RunReport whole = new Runner(bench.database(), RunResources.withThreads(1), Progress.SILENT)
                         .rerun(continued.run());
 

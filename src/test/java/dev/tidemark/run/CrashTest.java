@@ -2,7 +2,7 @@ package dev.tidemark.run;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.tidemark.store.Pause;
+import dev.tidemark.system.Pause;
 import dev.tidemark.testing.Processes;
 import dev.tidemark.testing.Queries;
 import dev.tidemark.testing.Reply;

@@ -6,7 +6,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.tidemark.TidemarkException;
 import dev.tidemark.model.RunReport;
 import dev.tidemark.store.Database;
-import dev.tidemark.store.schema.Location;
 import dev.tidemark.testing.FaultyProxy;
 import dev.tidemark.testing.Queries;
 import dev.tidemark.testing.Reply;
@@ -16,7 +15,6 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -24,7 +22,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 
 class FaultsTest {
     private static final RunResources TWO_CHECKPOINTS = new RunResources(1, 30, 30);
-    private static final RunRequest NIGHTLY = new RunRequest(List.of("tumbling"), false, false);
+    private static final RunRequest NIGHTLY = RunRequest.of(List.of("tumbling"));
     private static final String WINDOWS = "select window_start, city, n, ids from tm_tumbling.windows order by 1, 2";
 
     @RegisterExtension
@@ -45,7 +43,7 @@ class FaultsTest {
         List<Long> resumedAt = new ArrayList<>();
 
         try (FaultyProxy proxy = new FaultyProxy(bench.url());
-                Database faulty = new Location(proxy.url(), bench.folder(), Map.of()).open()) {
+                Database faulty = Workbench.open(proxy.url())) {
             boolean struck = true;
             for (int position = 1; struck; position++) {
                 bench.rows("update tidemark_store.pipelines set current_run_id = 1 where name = 'tumbling';"

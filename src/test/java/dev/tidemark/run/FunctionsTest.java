@@ -26,6 +26,12 @@ class FunctionsTest {
         bench.rows(rate(2) + """
                 create function taxed(v bigint) returns bigint language plpgsql immutable as 'begin return v * RATE (); end';
                 create operator ### (rightarg = bigint, function = taxed);
+                create function step(total bigint, v bigint) returns bigint language sql immutable as 'select total + v * rate()';
+                create aggregate taxed_sum (bigint) (sfunc = step, stype = bigint, initcond = 0);
+                create function summed(v bigint) returns bigint language sql immutable as 'select taxed_sum(v)';
+                create view "Rates" as select rate() as now;
+                create function viewed(v bigint) returns bigint language sql immutable as 'select v * now /* " */ from "Rates"';
+                create function remarked(v bigint) returns bigint language plpgsql immutable as 'begin return Taxed /* c */ (v); end';
                 create domain small as bigint check (value < 5 * rate())""");
         bench.apply(
                 "streams: {s: {time: at, columns: {v: integer, at: timestamp}}}\npipelines: {p: {from: s, derive: {out: '"
@@ -38,15 +44,18 @@ class FunctionsTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"v * rate()", "taxed(v)", "### v", "v::small::bigint"})
+    @ValueSource(
+            strings = {"v * rate()", "taxed(v)", "### v", "v::small::bigint", "summed(v)", "viewed(v)", "remarked(v)"})
     void replacingOneAtAnyDepthRewindsAndIsNamed(String derived) {
         define(derived);
         loadAndRun();
         bench.rows(rate(2) + "create function unrelated() returns integer language sql return 1");
         assertThat(loadAndRun()).contains("continuing after the first 1");
 
+        assertThat(bench.tidemark("status").out()).doesNotContain("has changed");
         bench.rows(rate(1));
 
+        assertThat(bench.tidemark("status").out()).contains("the function rate() has changed");
         assertThat(loadAndRun()).contains("rewound 2 rows because the function rate() has changed");
         assertThat(bench.tidemark("rerun", "2").exited(1).out()).contains("the function rate() has changed");
         assertThat(bench.tidemark("diff", "2", "3").exited(1).out())
@@ -74,7 +83,7 @@ class FunctionsTest {
         };
         Runner runner = new Runner(bench.database(), RunResources.withThreads(1), replacing);
 
-        assertThatThrownBy(() -> Nights.run(runner, new RunRequest(List.of(), false, false)))
+        assertThatThrownBy(() -> Nights.run(runner, RunRequest.of(List.of())))
                 .hasMessageContaining("rate() has changed");
         bench.rows(rate(2));
         bench.run();

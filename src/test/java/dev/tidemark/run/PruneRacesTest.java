@@ -36,7 +36,8 @@ class PruneRacesTest {
         };
         Runner runner = new Runner(bench.database(), RunResources.withThreads(1), pruningAtTheEnd);
 
-        assertThatThrownBy(() -> Nights.run(runner, new RunRequest(List.of("tumbling"), false, true)))
+        assertThatThrownBy(() ->
+                        Nights.run(runner, RunRequest.of(List.of("tumbling")).withFromScratch(true)))
                 .hasMessageContaining("lost its hold");
 
         assertThat(bench.value("select count(*), min(_run_id), max(_run_id) from tm_tumbling.trace_by_run"))
@@ -55,7 +56,9 @@ class PruneRacesTest {
                 () -> bench.tidemark(command.split(" ")), work -> new Thread(work).start());
         Processes.await(
                 "the reader waits",
-                () -> !bench.rows("select from pg_locks where not granted").isEmpty());
+                () -> !bench.rows(
+                                "select from pg_stat_activity where wait_event_type = 'Lock' and datname = current_database()")
+                        .isEmpty());
 
         assertThat(bench.tidemark("prune", "tumbling", "--keep", "0")
                         .succeeded()

@@ -36,7 +36,7 @@ class ApiTest {
 
     @BeforeEach
     void serve() {
-        server = Server.start(bench.database(), ServerOptions.onPort(0));
+        server = Server.start(bench.application(), ServerOptions.onPort(0));
         client = new Client(server.url());
         client.post(Served.ROWS, "text/csv", "").was(404);
         bench.apply(Served.YAML);

@@ -30,7 +30,7 @@ class BackPressureTest {
 
     private void overloaded(String shed, Consumer<Client> then) {
         bench.apply(Served.withShed(shed));
-        try (Server server = Server.start(bench.database(), TRICKLE)) {
+        try (Server server = Server.start(bench.application(), TRICKLE)) {
             Client client = new Client(server.url());
             client.post(Served.ROWS, "text/csv", Served.csv("first", 1000)).was(200);
             then.accept(client);
@@ -111,7 +111,7 @@ class BackPressureTest {
     void slowSendersKeepNoWriterFromTheOthers() throws IOException {
         bench.apply(Served.YAML);
         List<Socket> slow = new ArrayList<>();
-        try (Server server = Server.start(bench.database(), ServerOptions.onPort(0))) {
+        try (Server server = Server.start(bench.application(), ServerOptions.onPort(0))) {
             for (int i = 0; i < AppendLimiter.WRITERS; i++) {
                 Socket socket = new Socket(
                         ServerOptions.LOOPBACK, URI.create(server.url()).getPort());
@@ -136,7 +136,7 @@ class BackPressureTest {
     void aFullQueueTurnsAppendsAwayAndThoseInItAreStored() throws SQLException {
         bench.apply(Served.YAML);
         try (Server server = Server.start(
-                        bench.database(), new ServerOptions(ServerOptions.LOOPBACK, 0, 0, 0, 2, Map.of()));
+                        bench.application(), new ServerOptions(ServerOptions.LOOPBACK, 0, 0, 0, 2, Map.of()));
                 Connection blocker = Queries.connect(bench.url())) {
             Client client = new Client(server.url());
             blocker.setAutoCommit(false);

@@ -41,7 +41,7 @@ class GuardTest {
     void aTokenGuardsAllButHealthAndAReadTokenCannotWrite() {
         Map<String, String> tokens = Map.of("TIDEMARK_TOKEN", WRITE, "TIDEMARK_READ_TOKEN", READ);
         try (Server server =
-                Server.start(bench.database(), new ServerOptions(ServerOptions.LOOPBACK, 0, 0, 0, 1, tokens))) {
+                Server.start(bench.application(), new ServerOptions(ServerOptions.LOOPBACK, 0, 0, 0, 1, tokens))) {
             Client client = new Client(server.url());
 
             client.get("/healthz").was(200);
@@ -66,7 +66,7 @@ class GuardTest {
 
     @Test
     void anotherSiteMayLinkToItAndNoMore() throws IOException {
-        try (Server server = Server.start(bench.database(), ServerOptions.onPort(0));
+        try (Server server = Server.start(bench.application(), ServerOptions.onPort(0));
                 Socket socket = new Socket(
                         ServerOptions.LOOPBACK, URI.create(server.url()).getPort())) {
             Client client = new Client(server.url());

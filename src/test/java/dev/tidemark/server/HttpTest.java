@@ -26,7 +26,7 @@ class HttpTest {
     @BeforeEach
     void serve() {
         bench.apply(Served.YAML);
-        server = Server.start(bench.database(), new ServerOptions(ServerOptions.LOOPBACK, 0, 0, 0, 0, Map.of()));
+        server = Server.start(bench.application(), new ServerOptions(ServerOptions.LOOPBACK, 0, 0, 0, 0, Map.of()));
     }
 
     @AfterEach

@@ -19,7 +19,7 @@ class SchedulesTest {
     final Workbench bench = new Workbench();
 
     private Server serve() {
-        return Server.start(bench.database(), ServerOptions.onPort(0));
+        return Server.start(bench.application(), ServerOptions.onPort(0));
     }
 
     private void awaitNextFiring() {

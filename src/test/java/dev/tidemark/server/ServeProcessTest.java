@@ -3,7 +3,7 @@ package dev.tidemark.server;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.tidemark.store.Pause;
+import dev.tidemark.system.Pause;
 import dev.tidemark.testing.Client;
 import dev.tidemark.testing.Processes;
 import dev.tidemark.testing.Queries;

@@ -16,7 +16,7 @@ class EncodingTest {
     private static final String WESTERN = "t,j,at\nTromsø,\"[\"\"\\u00e5\"\"]\",2026-01-01\n";
 
     private static Workbench in(String encoding) {
-        return new Workbench("template template0 locale 'C' encoding '" + encoding + "'");
+        return Workbench.untouched("template template0 locale 'C' encoding '" + encoding + "'");
     }
 
     @ParameterizedTest

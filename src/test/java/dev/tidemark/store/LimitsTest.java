@@ -81,6 +81,19 @@ class LimitsTest {
         auditsAndPrunes("p");
     }
 
+    @ParameterizedTest
+    @CsvSource({"c0 + #, 541", "d# + 1, 542"})
+    void hundredsOfDerivedColumnsMayBeIndependentOrEachReadTheLast(String expression, String last) {
+        String derive = IntStream.range(0, 540)
+                .mapToObj(i -> "d" + (i + 1) + ": " + expression.replace("#", Integer.toString(i)))
+                .collect(joining(", "));
+        bench.apply(stream(249, "integer") + "pipelines: {p: {from: s, derive: {d0: c0, " + derive + "}}}");
+        bench.load("s", "at," + each(248, "c#", ",") + "\n2026-01-01," + each(248, "2", ",") + "\n");
+        bench.run();
+
+        assertThat(bench.value("select d540 from tm_p.enriched")).isEqualTo(last);
+    }
+
     @Test
     void aPipelineWithoutAWindowHas790ColumnsAndMoreAreRefusedAtApply() {
         bench.tryApply(stream(800, "integer") + "pipelines: {p: {from: s}}").failed(2, "790", "nothing was changed");

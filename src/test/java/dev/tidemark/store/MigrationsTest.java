@@ -16,7 +16,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 
 class MigrationsTest {
     @RegisterExtension
-    final Workbench bench = new Workbench();
+    final Workbench bench = Workbench.untouched("");
 
     @Test
     void commandsThatRaceOnAnEmptyDatabaseAllFindTheLatestSchema() throws IOException {

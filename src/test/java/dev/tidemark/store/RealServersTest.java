@@ -2,6 +2,7 @@ package dev.tidemark.store;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.tidemark.store.catalog.PipelineLock;
 import dev.tidemark.testing.Case;
 import dev.tidemark.testing.Processes;
 import dev.tidemark.testing.Queries;
@@ -13,6 +14,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
@@ -103,6 +105,33 @@ class RealServersTest {
             tidemark(url, "run").succeeded();
 
             assertThat(Queries.rows(url, "select count(*) from tm_p.matches")).containsExactly("30000");
+        }
+    }
+
+    @Test
+    void twoRunsThatMeetOnAPoolOfTwoTakeTurns() throws IOException {
+        try (SystemPostgres server = new SystemPostgres(folder)) {
+            server.create("shop");
+            String url = server.pooled("shop", 2);
+            tidemark(url, "apply", bench.file("tidemark.yaml", """
+                    streams: {s: {time: at, columns: {at: timestamp}}}
+                    pipelines: {a: {from: s}, b: {from: s}}
+                    """)).succeeded();
+            try (Database database = Workbench.open(url)) {
+                CompletableFuture<Reply> second;
+                try (PipelineLock first = PipelineLock.take(database, "a")) {
+                    second = CompletableFuture.supplyAsync(() -> tidemark(url, "run", "b"));
+                    String locks = "select from pg_locks where locktype = 'advisory'";
+                    Processes.await(
+                            "both hold a lock",
+                            () -> server.administer("shop", locks).size() == 2);
+
+                    assertThat(database.<Boolean>call(transaction -> transaction.execute("select")))
+                            .as("the first holder's work, which needs the connection that the second took")
+                            .isTrue();
+                }
+                second.join().succeeded();
+            }
         }
     }
 

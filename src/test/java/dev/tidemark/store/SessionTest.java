@@ -105,7 +105,7 @@ class SessionTest {
 
     @Test
     void aDatabasesCollationChangesNeitherExpressionsNorTheOrderOfACapture() {
-        try (Workbench icu = new Workbench("template template0 locale_provider icu icu_locale 'en'")) {
+        try (Workbench icu = Workbench.untouched("template template0 locale_provider icu icu_locale 'en'")) {
             boolean hasJsonValue = bench.value("select current_setting('server_version_num')::int >= 170000")
                     .equals("t");
             for (Workbench each : List.of(bench, icu)) {

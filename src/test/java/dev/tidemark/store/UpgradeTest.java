@@ -25,11 +25,11 @@ class UpgradeTest {
     private static final FrozenStore RELEASED = FrozenStore.ofFormat(1);
 
     @RegisterExtension
-    final Workbench bench = new Workbench();
+    final Workbench bench = Workbench.untouched("");
 
     /** Only its role is used. */
     @RegisterExtension
-    final Workbench analyst = new Workbench();
+    final Workbench analyst = Workbench.untouched("");
 
     @BeforeEach
     void restore() {
@@ -155,7 +155,9 @@ class UpgradeTest {
                 CompletableFuture.supplyAsync(() -> bench.tidemark("runs"), work -> new Thread(work).start());
         Processes.await(
                 "the upgrade waits",
-                () -> !bench.rows("select from pg_locks where not granted").isEmpty());
+                () -> !bench.rows(
+                                "select from pg_stat_activity where wait_event_type = 'Lock' and datname = current_database()")
+                        .isEmpty());
 
         assertThat(Queries.rows(
                         bench.url(), "set lock_timeout = '1min'; do 'begin perform from tm_takings.windows; end'"))

@@ -3,7 +3,7 @@ package dev.tidemark.testing;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.tidemark.store.Pause;
+import dev.tidemark.system.Pause;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.URI;

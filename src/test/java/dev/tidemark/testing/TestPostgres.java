@@ -2,8 +2,10 @@ package dev.tidemark.testing;
 
 import dev.tidemark.row.Sha256;
 import dev.tidemark.store.embedded.ServerLease;
+import dev.tidemark.system.ShutdownTasks;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.UUID;
 import org.testcontainers.DockerClientFactory;
 import org.testcontainers.postgresql.PostgreSQLContainer;
 
@@ -31,15 +33,34 @@ public final class TestPostgres {
             return "postgresql://" + container.getUsername() + ":" + container.getPassword() + "@" + container.getHost()
                     + ":" + container.getFirstMappedPort() + "/" + container.getDatabaseName();
         }
-        return ServerLease.take(Path.of("target", "test-database"), true).url();
+        return ServerLease.takeOrCreate(Path.of("target", "test-database")).url();
     }
 
-    /** The URL of a new database, as the ordinary role that owns it. */
-    public static String create(String name, String options) {
+    /** The URL of a new, empty database, as the ordinary role that owns it. */
+    public static String createEmpty(String name, String options) {
         administer("create role " + name + " login password '" + passwordOf(name) + "'");
         administer("create database " + name + " owner " + name + " " + options);
         administer("alter database " + name + " set synchronous_commit = off");
         return urlAs(name, name);
+    }
+
+    /** The same, but a copy of a database that is migrated already. */
+    public static String createMigrated(String name) {
+        String url = createEmpty(name, "template " + Template.NAME);
+        Queries.rows(superuserUrl(name), "reassign owned by " + Template.NAME + " to " + name);
+        return url;
+    }
+
+    /** Made on first use, and dropped when the tests end. */
+    private static final class Template {
+        static final String NAME = "template_" + UUID.randomUUID().toString().replace("-", "");
+
+        static {
+            Workbench.open(createEmpty(NAME, "")).close();
+            // Reassigning what a role owns would also hand over the database that it owns.
+            administer("alter database " + NAME + " owner to current_user");
+            ShutdownTasks.add(() -> drop(NAME));
+        }
     }
 
     public static String urlAs(String role, String database) {

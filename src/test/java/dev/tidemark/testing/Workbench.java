@@ -3,9 +3,11 @@ package dev.tidemark.testing;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.tidemark.app.Application;
 import dev.tidemark.store.Database;
+import dev.tidemark.store.DatabaseUrl;
 import dev.tidemark.store.embedded.Folders;
-import dev.tidemark.store.schema.Location;
+import dev.tidemark.store.schema.Migrations;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -15,11 +17,12 @@ import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.extension.AfterEachCallback;
 import org.junit.jupiter.api.extension.ExtensionContext;
 
-/** An empty database and a folder, and the command line to use them with. As an extension, it lasts for one test. */
+/** A database and a folder, and the command line to use them with. As an extension, it lasts for one test. */
 public final class Workbench implements AfterEachCallback, AutoCloseable {
     private final String name = "test_" + UUID.randomUUID().toString().replace("-", "");
     private final String url;
@@ -28,13 +31,18 @@ public final class Workbench implements AfterEachCallback, AutoCloseable {
     private Database database;
     private int files;
 
+    /** A database that is migrated, and has no definition yet. */
     public Workbench() {
-        this("");
+        this(TestPostgres::createMigrated);
     }
 
-    /** Takes options for CREATE DATABASE. */
-    public Workbench(String options) {
-        url = TestPostgres.create(name, options);
+    /** A database that Tidemark has never opened. Takes options for CREATE DATABASE. */
+    public static Workbench untouched(String options) {
+        return new Workbench(name -> TestPostgres.createEmpty(name, options));
+    }
+
+    private Workbench(UnaryOperator<String> create) {
+        url = create.apply(name);
         try {
             folder = Files.createTempDirectory("tidemark-test");
         } catch (IOException failure) {
@@ -121,9 +129,17 @@ public final class Workbench implements AfterEachCallback, AutoCloseable {
     /** The database as the product opens it, for tests below the command line. */
     public Database database() {
         if (database == null) {
-            database = new Location(url, folder, Map.of()).open();
+            database = open(url);
         }
         return database;
+    }
+
+    public static Database open(String url) {
+        return Migrations.openUpToDate(DatabaseUrl.parse(url, Map.of()), Database.Host.EXTERNAL);
+    }
+
+    public Application application() {
+        return new Application(database(), Map.of());
     }
 
     @Override

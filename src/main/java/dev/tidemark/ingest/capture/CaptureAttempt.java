@@ -12,6 +12,7 @@ import dev.tidemark.ingest.Copier;
 import dev.tidemark.ingest.RowParser;
 import dev.tidemark.ingest.file.ColumnNames;
 import dev.tidemark.ingest.file.Rows;
+import dev.tidemark.model.Load;
 import dev.tidemark.store.Transaction;
 import dev.tidemark.store.capture.CaptureSource;
 import dev.tidemark.store.capture.CursorCapture;
@@ -113,7 +114,7 @@ final class CaptureAttempt {
     }
 
     private Captured record(long rows) {
-        Loads.Origin origin = new Loads.Origin(capture.label(), null, "capture", "", null);
+        Load.Origin origin = new Load.Origin(capture.label(), null, "capture", "", null);
         Long loadId = rows == 0 ? null : new Loads(transaction).record(input, origin, rows, 0);
         if (loadId != null && input instanceof Dimension dimension) {
             warnings.addAll(Overlaps.within(transaction, dimension, loadId));

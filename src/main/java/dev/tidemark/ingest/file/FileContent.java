@@ -3,7 +3,7 @@ package dev.tidemark.ingest.file;
 import dev.tidemark.TidemarkException;
 import dev.tidemark.definition.Words;
 import dev.tidemark.row.Sha256;
-import dev.tidemark.store.ShutdownTasks;
+import dev.tidemark.system.ShutdownTasks;
 import java.io.BufferedInputStream;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;

@@ -1,11 +1,8 @@
 package dev.tidemark.server.page;
 
-import dev.tidemark.TidemarkException;
+import dev.tidemark.audit.ArrivalSample;
 import dev.tidemark.definition.Micros;
 import dev.tidemark.definition.Words;
-import dev.tidemark.store.Transaction;
-import dev.tidemark.store.audit.RunView;
-import dev.tidemark.store.chart.Arrivals;
 import java.util.ArrayList;
 import java.util.DoubleSummaryStatistics;
 import java.util.List;
@@ -27,20 +24,26 @@ public record ArrivalsPart(
     /** Refused events may stretch an axis by so many times the span of the others. One from 1970 would flatten all. */
     private static final int MOST_STRETCH = 5;
 
-    static ArrivalsPart read(Transaction transaction, RunView view, long rows, Address address) {
-        long last = Math.min(address.number("last", rows - 1), rows - 1);
-        long first = address.number("first", 0);
-        if (first > last) {
-            throw TidemarkException.input(
-                    "No row lies between those two. This run's rows are numbered from 0 to " + (rows - 1) + ".");
-        }
-        Arrivals arrivals = new Arrivals(transaction, view, first, last);
-        List<Arrivals.Point> events = arrivals.events();
-        List<Arrivals.Point> refusals = arrivals.refusals();
+    /** What a chart's vertical axis measures. */
+    private enum Height {
+        EVENT_TIME,
+        LEAD_OVER_WATERMARK
+    }
+
+    static ArrivalSample.Request request(PageAddress address) {
+        return new ArrivalSample.Request(
+                address.number("first", 0), address.number("last", Long.MAX_VALUE), address.paging("rejects"));
+    }
+
+    static ArrivalsPart of(ArrivalSample arrivals, long rows, PageAddress address) {
+        long first = arrivals.first();
+        long last = arrivals.last();
+        List<ArrivalSample.Point> events = arrivals.events();
+        List<ArrivalSample.Point> refusals = arrivals.refusals();
         Scale across = Scale.numbers((double) first, (double) last, 1, "");
         List<Chart> charts = new ArrayList<>();
         if (!events.isEmpty()) {
-            charts.add(chart("Event time (UTC) against arrival", across, events, refusals, false));
+            charts.add(chart("Event time (UTC) against arrival", across, events, refusals, Height.EVENT_TIME));
         }
         if (events.stream().anyMatch(ArrivalsPart::hasWatermark)) {
             charts.add(chart(
@@ -48,7 +51,7 @@ public record ArrivalsPart(
                     across,
                     events.stream().filter(ArrivalsPart::hasWatermark).toList(),
                     refusals.stream().filter(ArrivalsPart::hasWatermark).toList(),
-                    true));
+                    Height.LEAD_OVER_WATERMARK));
         }
         long length = (last - first) / STRIPS + 1;
         for (long start = first; length > 1 && start <= last; start += length) {
@@ -66,7 +69,7 @@ public record ArrivalsPart(
         }
         String summary = Words.count(last - first + 1, "row")
                 + (arrivals.isSampled() ? ", of which a sample of " + Words.number(events.size()) + " is drawn" : "")
-                + ". Each hundredth of the width shows at most " + Arrivals.REFUSALS_A_PART + " refusals.";
+                + ". Each hundredth of the width shows at most " + ArrivalSample.REFUSALS_A_PART + " refusals.";
         return new ArrivalsPart(
                 first,
                 last,
@@ -75,25 +78,29 @@ public record ArrivalsPart(
                         : null,
                 summary,
                 charts,
-                TextTable.of("rejects", arrivals.rejects(address.slice("rejects")), List.of())
-                        .page(address));
+                TextTable.of("rejects", arrivals.rejects(), List.of()).page(address));
     }
 
-    private static boolean hasWatermark(Arrivals.Point point) {
+    private static boolean hasWatermark(ArrivalSample.Point point) {
         return point.watermark() != Micros.BEGINNING;
     }
 
-    private static boolean isKept(Arrivals.Point point) {
+    private static boolean isKept(ArrivalSample.Point point) {
         return point.outcome().equals("accepted")
                 || point.outcome().equals("backfilled")
                 || point.outcome().equals("filtered");
     }
 
     private static Chart chart(
-            String title, Scale across, List<Arrivals.Point> events, List<Arrivals.Point> refusals, boolean relative) {
-        ToDoubleFunction<Arrivals.Point> time =
+            String title,
+            Scale across,
+            List<ArrivalSample.Point> events,
+            List<ArrivalSample.Point> refusals,
+            Height axis) {
+        boolean relative = axis == Height.LEAD_OVER_WATERMARK;
+        ToDoubleFunction<ArrivalSample.Point> time =
                 point -> (double) (relative ? point.time() - point.watermark() : point.time());
-        ToDoubleFunction<Arrivals.Point> mark = point -> relative ? 0 : (double) point.watermark();
+        ToDoubleFunction<ArrivalSample.Point> mark = point -> relative ? 0 : (double) point.watermark();
         DoubleSummaryStatistics usual = DoubleStream.concat(
                         events.stream().filter(ArrivalsPart::isKept).mapToDouble(time),
                         events.stream().filter(ArrivalsPart::hasWatermark).mapToDouble(mark))
@@ -114,12 +121,12 @@ public record ArrivalsPart(
         Chart.Layer watermark = chart.layer("watermark", "watermark");
         Chart.Layer other = chart.layer("stopped", "refused for another reason");
         Chart.Layer late = chart.layer("late", "refused as late");
-        for (Arrivals.Point event : events) {
+        for (ArrivalSample.Point event : events) {
             if (isKept(event)) {
                 kept.dot((double) event.index(), time.applyAsDouble(event));
             }
         }
-        List<Arrivals.Point> marked =
+        List<ArrivalSample.Point> marked =
                 events.stream().filter(ArrivalsPart::hasWatermark).toList();
         for (int i = 0; i < marked.size(); i++) {
             double height = mark.applyAsDouble(marked.get(i));
@@ -130,7 +137,7 @@ public record ArrivalsPart(
                 watermark.lineTo((double) marked.get(i).index(), height);
             }
         }
-        for (Arrivals.Point refusal : refusals) {
+        for (ArrivalSample.Point refusal : refusals) {
             if (refusal.outcome().equals("late")) {
                 late.cross((double) refusal.index(), time.applyAsDouble(refusal));
             } else {

@@ -96,7 +96,7 @@ public final class Chart {
         }
     }
 
-    /** Takes a class of the style sheet, and the words for the legend, if any. */
+    /** Takes a class of the style result, and the words for the legend, if any. */
     Layer layer(String style, String label) {
         Layer layer = new Layer(style, label);
         layers.add(layer);

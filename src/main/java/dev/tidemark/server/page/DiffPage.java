@@ -1,16 +1,11 @@
 package dev.tidemark.server.page;
 
-import static java.util.stream.Collectors.joining;
-
 import dev.tidemark.audit.Diff;
-import dev.tidemark.audit.VersionChange;
-import dev.tidemark.definition.Micros;
-import dev.tidemark.definition.Words;
 import dev.tidemark.model.DiffValue;
 import dev.tidemark.model.QueryResult;
 import dev.tidemark.model.Run;
-import dev.tidemark.plan.Relation;
-import dev.tidemark.store.audit.RunView;
+import dev.tidemark.model.RunReport;
+import dev.tidemark.text.DiffText;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -33,23 +28,21 @@ public record DiffPage(
         @Nullable TextTable events,
         String withEvents,
         @Nullable String cutShort) {
-    private static final int LOADS_NAMED = 10;
-
-    static DiffPage of(Diff diff, Address address) {
+    static DiffPage of(Diff diff, PageAddress address) {
         Run before = diff.before().run();
         Run after = diff.after().run();
-        String noun = diff.after().relations().contains(Relation.WINDOWS) ? "window" : "row";
+        DiffText text = new DiffText(diff, "→");
         QueryResult events = address.has("events") ? diff.events() : null;
         return new DiffPage(
                 Frame.of(
                         "From run " + before.id() + " to run " + after.id(),
                         diff.after().version().definition(),
-                        Cell.link(after.pipeline(), Address.pipeline(after.pipeline()))),
-                headline(diff, noun),
-                given(diff),
+                        Cell.link(after.pipeline(), PageAddress.pipeline(after.pipeline()))),
+                "The runs " + text.verdict(),
+                given(text),
                 TextTable.of(
                         "causes",
-                        List.of("cause", noun + "s", "meaning"),
+                        List.of("cause", text.noun() + "s", "meaning"),
                         diff.causes().entrySet().stream()
                                 .map(cause -> List.of(
                                         Cell.state(cause.getKey()),
@@ -65,27 +58,17 @@ public record DiffPage(
                         .cutToPage(address),
                 events == null
                         ? null
-                        : table("blamed", diff, events, List.of("event", "cause", "detail"), DiffPage::blame)
+                        : table(
+                                        "blamed",
+                                        diff,
+                                        events,
+                                        List.of("event", "cause", "detail"),
+                                        event -> blame(text, event))
                                 .cutToPage(address),
                 address.with("events", "on").at("blamed"),
                 Math.max(diff.rows().count(), events == null ? 0 : events.count()) > LastDiff.MOST_ROWS
                         ? "tidemark diff " + before.id() + " " + after.id() + " --events --limit 0"
                         : null);
-    }
-
-    private static String headline(Diff diff, String noun) {
-        if (diff.isEqual()) {
-            return "The runs have equal " + noun + "s"
-                    + (Objects.equals(
-                                    diff.before().run().fingerprint(),
-                                    diff.after().run().fingerprint())
-                            ? ", and the same fingerprint."
-                            : ". Their fingerprints, which cover more, differ.");
-        }
-        return "The runs differ in " + Words.count(diff.rows().count(), noun) + ": "
-                + diff.changes().entrySet().stream()
-                        .map(change -> Words.number(change.getValue()) + " " + change.getKey())
-                        .collect(joining(", ", "", "."));
     }
 
     private static String meaning(String cause) {
@@ -101,45 +84,21 @@ public record DiffPage(
         };
     }
 
-    private static List<Fact> given(Diff diff) {
+    private static List<Fact> given(DiffText text) {
+        Diff diff = text.diff();
         Run before = diff.before().run();
         Run after = diff.after().run();
         List<Fact> facts = new ArrayList<>();
-        facts.add(new Fact("Old", Cell.link("Run " + before.id(), Address.run(before.id()))));
-        facts.add(new Fact("New", Cell.link("Run " + after.id(), Address.run(after.id()))));
+        facts.add(new Fact("Old", Cell.link("Run " + before.id(), PageAddress.run(before.id()))));
+        facts.add(new Fact("New", Cell.link("Run " + after.id(), PageAddress.run(after.id()))));
         diff.settings().forEach(setting -> facts.add(Fact.of("Definition", setting)));
-        diff.inputs()
-                .forEach(input -> facts.add(Fact.of(
-                        input.input(), Words.number(input.oldRows()) + " → " + Words.count(input.newRows(), "row"))));
-        diff.batches().stream()
-                .limit(LOADS_NAMED)
-                .forEach(batch -> facts.add(Fact.of(
-                        batch.voided()
-                                ? "Voided in run " + (batch.inNew() ? before : after).id()
-                                : "Only in run " + (batch.inNew() ? after : before).id(),
-                        Words.count(batch.rows(), "row") + " of " + batch.input()
-                                + (batch.file() == null ? ", inserted" : ", load " + batch.loadId()))));
-        if (diff.batches().size() > LOADS_NAMED) {
-            facts.add(Fact.of("And", Words.count(diff.batches().size() - LOADS_NAMED, "more load")));
-        }
-        if (before.cut().until() != after.cut().until()) {
-            facts.add(Fact.of("Until", until(before) + " → " + until(after)));
-        }
-        if (before.finish() != after.finish()) {
-            facts.add(Fact.of("Finish", before.finish() + " → " + after.finish()));
-        }
+        text.cutChanges().forEach(cut -> facts.add(Fact.of(cut.subject(), cut.change())));
         return facts;
-    }
-
-    private static String until(Run run) {
-        return run.cut().until() == Micros.FOREVER
-                ? "not set"
-                : Cell.time(run.cut().until()).text();
     }
 
     /** Each row's keys, its change, and then some cells. Only a table of differences has the values. */
     private static TextTable table(
-            String id, Diff diff, QueryResult sheet, List<String> last, Function<QueryResult.Row, List<Cell>> cells) {
+            String id, Diff diff, QueryResult result, List<String> last, Function<QueryResult.Row, List<Cell>> cells) {
         List<DiffValue> values = id.equals("differences") ? diff.values() : List.of();
         List<String> headings =
                 new ArrayList<>(diff.keys().stream().map(TextTable::heading).toList());
@@ -147,7 +106,7 @@ public record DiffPage(
         values.forEach(value -> headings.add(value.name()));
         headings.addAll(last);
         List<List<Cell>> rows = new ArrayList<>();
-        for (QueryResult.Row row : sheet.named()) {
+        for (QueryResult.Row row : result.named()) {
             List<Cell> line = new ArrayList<>();
             diff.keys().forEach(key -> line.add(key.equals("window_start") ? start(diff, row) : Cell.value(row, key)));
             line.add(Cell.state(row.text("_change")));
@@ -159,13 +118,13 @@ public record DiffPage(
     }
 
     private static Cell start(Diff diff, QueryResult.Row row) {
-        RunView view = row.text("_change").equals("removed") ? diff.before() : diff.after();
+        RunReport report = row.text("_change").equals("removed") ? diff.before() : diff.after();
         Cell start = Cell.value(row, "window_start");
-        return view.pipeline()
+        return report.pipeline()
                 .windowing()
                 .filter(windowing -> windowing.groupBy().stream()
                         .allMatch(column -> diff.keys().contains(column.name())))
-                .map(windowing -> start.to(Address.window(view.run().id(), windowing, row)))
+                .map(windowing -> start.to(PageAddress.window(report.run().id(), windowing, row)))
                 .orElse(start);
     }
 
@@ -184,15 +143,12 @@ public record DiffPage(
                 whole);
     }
 
-    private static List<Cell> blame(QueryResult.Row event) {
+    private static List<Cell> blame(DiffText text, QueryResult.Row event) {
         String was = event.get("_old_outcome");
         String now = event.get("_new_outcome");
         String detail = event.get("_lookup") != null
-                ? event.get("_lookup") + ": " + VersionChange.describe(event, "→")
+                ? event.get("_lookup") + ": " + text.versionChange(event)
                 : Objects.toString(was, "absent") + " → " + Objects.toString(now, "absent");
-        return List.of(
-                Cell.of(Objects.requireNonNullElse(event.get("_event_id"), "_seq " + event.get("_seq"))),
-                Cell.state(event.text("_cause")),
-                Cell.of(detail));
+        return List.of(Cell.of(DiffText.eventName(event)), Cell.state(event.text("_cause")), Cell.of(detail));
     }
 }

@@ -1,8 +1,10 @@
 package dev.tidemark.server.page;
 
+import dev.tidemark.app.Application;
+import dev.tidemark.app.CompareRuns;
+import dev.tidemark.app.RunReference;
 import dev.tidemark.audit.Diff;
 import dev.tidemark.model.Run;
-import dev.tidemark.store.Transaction;
 import java.math.BigDecimal;
 import java.util.concurrent.Semaphore;
 import org.jspecify.annotations.Nullable;
@@ -14,7 +16,7 @@ final class LastDiff {
     private final Semaphore comparisons = new Semaphore(2);
     private volatile @Nullable Diff last;
 
-    Diff of(Transaction transaction, Run before, Run after, boolean withEvents) {
+    Diff of(Application app, Run before, Run after, boolean withEvents) {
         Diff diff = last;
         if (diff == null
                 || !diff.before().run().equals(before)
@@ -24,7 +26,11 @@ final class LastDiff {
                 throw new PageFailure(429, "The server is busy with other diffs. Try again when one has ended.");
             }
             try {
-                diff = Diff.of(transaction, before, after, new Diff.Request(BigDecimal.ZERO, withEvents, MOST_ROWS));
+                diff = new CompareRuns(app)
+                        .compare(
+                                RunReference.of(before.id()),
+                                RunReference.of(after.id()),
+                                new Diff.Request(BigDecimal.ZERO, withEvents, MOST_ROWS));
                 last = diff;
             } finally {
                 comparisons.release();

@@ -4,11 +4,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.tidemark.TidemarkException;
+import dev.tidemark.app.Application;
+import dev.tidemark.app.FindRuns;
+import dev.tidemark.app.RunReference;
 import dev.tidemark.definition.Words;
 import dev.tidemark.model.Run;
-import dev.tidemark.store.Database;
-import dev.tidemark.store.Transaction;
-import dev.tidemark.store.catalog.Runs;
+import dev.tidemark.model.RunReport;
 import gg.jte.ContentType;
 import gg.jte.TemplateEngine;
 import gg.jte.output.StringOutput;
@@ -19,7 +20,6 @@ import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.util.concurrent.Semaphore;
 import java.util.function.BiConsumer;
-import java.util.function.BiFunction;
 import java.util.function.Function;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -28,68 +28,57 @@ import org.slf4j.LoggerFactory;
 public final class Pages {
     private static final Logger LOG = LoggerFactory.getLogger(Pages.class);
 
-    private final Database database;
+    private final Application app;
     private final TemplateEngine templates = TemplateEngine.createPrecompiled(ContentType.Html);
-    private final Semaphore resources = new Semaphore(1);
+    private final Semaphore tuneTurn = new Semaphore(1);
     private final LastDiff lastDiff = new LastDiff();
 
-    public Pages(Database database) {
-        this.database = database;
+    public Pages(Application app) {
+        this.app = app;
     }
 
     /** Gives each page to what adds a route for reading. */
     public void register(BiConsumer<String, Handler> get) {
-        get.accept(
-                "/",
-                context -> read(context, "pipelines.jte", (transaction, address) -> PipelinesPage.read(transaction)));
+        get.accept("/", context -> answer(context, "pipelines.jte", address -> PipelinesPage.read(app)));
         get.accept(
                 "/pipelines/{name}",
-                context -> read(
-                        context,
-                        "runs.jte",
-                        (transaction, address) -> RunsPage.read(transaction, context.pathParam("name"), address)));
+                context ->
+                        answer(context, "runs.jte", address -> RunsPage.read(app, context.pathParam("name"), address)));
         get.accept(
                 "/pipelines/{name}/tune",
                 context -> answer(
                         context,
                         "tune.jte",
                         address -> TunePage.read(
-                                database, context.pathParam("name"), address, isFromElsewhere(context), resources)));
+                                app, context.pathParam("name"), address, isFromElsewhere(context), tuneTurn)));
         get.accept(
                 "/runs/{id}",
-                context -> read(
+                context -> answer(
                         context,
                         "run.jte",
-                        (transaction, address) ->
-                                RunPage.read(transaction, run(transaction, context.pathParam("id")), address)));
+                        address ->
+                                RunPage.read(app, run(context.pathParam("id")).run(), address)));
         get.accept(
                 "/runs/{id}/window",
-                context -> read(
-                        context,
-                        "window.jte",
-                        (transaction, address) ->
-                                WindowPage.read(transaction, run(transaction, context.pathParam("id")), address)));
-        get.accept(
-                "/diff",
-                context -> read(
-                        context,
-                        "diff.jte",
-                        (transaction, address) -> DiffPage.of(
-                                lastDiff.of(
-                                        transaction,
-                                        run(transaction, address.required("old")),
-                                        run(transaction, address.required("new")),
-                                        address.has("events")),
-                                address)));
+                context -> answer(
+                        context, "window.jte", address -> WindowPage.read(app, run(context.pathParam("id")), address)));
+        get.accept("/diff", context -> answer(context, "diff.jte", this::diff));
         asset(get, "pages.css", "text/css; charset=utf-8");
         asset(get, "icon.svg", "image/svg+xml");
     }
 
-    private static Run run(Transaction transaction, String reference) {
+    private DiffPage diff(PageAddress address) {
+        Run before = run(address.required("old")).run();
+        Run after = run(address.required("new")).run();
+        return DiffPage.of(lastDiff.of(app, before, after, address.has("events")), address);
+    }
+
+    private RunReport run(String reference) {
         if (!reference.matches("\\d{1,9}")) {
             throw new PageFailure(404, "There is no run " + Words.quote(reference) + ". A run's id is a number.");
         }
-        return PageFailure.orNotFound(() -> new Runs(transaction).get(Integer.parseInt(reference)));
+        return PageFailure.orNotFound(() ->
+                new FindRuns(app).manifest(new RunReference(reference, null)).report());
     }
 
     /** Whether a browser says that another site's page made the request. */
@@ -98,13 +87,9 @@ public final class Pages {
         return site != null && !site.equals("same-origin") && !site.equals("none");
     }
 
-    private void read(Context context, String template, BiFunction<Transaction, Address, Object> page) {
-        answer(context, template, address -> database.read(transaction -> page.apply(transaction, address)));
-    }
-
-    private void answer(Context context, String template, Function<Address, Object> page) {
+    private void answer(Context context, String template, Function<PageAddress, Object> page) {
         try {
-            render(context, template, page.apply(Address.of(context.path(), context.queryParamMap())));
+            render(context, template, page.apply(PageAddress.of(context.path(), context.queryParamMap())));
         } catch (PageFailure failure) {
             fail(context, failure.status, failure);
         } catch (TidemarkException failure) {

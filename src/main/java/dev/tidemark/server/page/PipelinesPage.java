@@ -1,55 +1,48 @@
 package dev.tidemark.server.page;
 
-import static java.util.stream.Collectors.joining;
-
-import dev.tidemark.TidemarkException;
+import dev.tidemark.app.Application;
+import dev.tidemark.app.ReadStatus;
 import dev.tidemark.audit.PipelineStatus;
 import dev.tidemark.definition.Words;
 import dev.tidemark.model.Backlog;
 import dev.tidemark.model.Run;
+import dev.tidemark.model.UserFunctions;
 import dev.tidemark.plan.Definition;
 import dev.tidemark.plan.Pipeline;
-import dev.tidemark.store.Transaction;
-import dev.tidemark.store.catalog.Definitions;
-import dev.tidemark.store.schedule.NextRuns;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.function.ToLongFunction;
+import java.util.Optional;
 
 /** Where each pipeline stands. */
 public record PipelinesPage(Frame frame, List<Card> pipelines) {
     /** A pipeline's name, its state in a word, and the facts behind that. */
     public record Card(Cell name, Cell state, List<Fact> facts) {}
 
-    static PipelinesPage read(Transaction transaction) {
-        Definition definition;
-        try {
-            definition = new Definitions(transaction).current();
-        } catch (TidemarkException failure) {
-            if (failure.kind() != TidemarkException.Kind.INPUT) {
-                throw failure;
-            }
+    static PipelinesPage read(Application app) {
+        Optional<Definition> definition = app.findDefinition();
+        if (definition.isEmpty()) {
             return new PipelinesPage(new Frame("Pipelines", List.of(), ""), List.of());
         }
-        Map<String, Instant> firings = NextRuns.next(transaction);
+        ReadStatus statuses = new ReadStatus(app);
+        Map<String, Instant> firings = statuses.nextFirings();
         return new PipelinesPage(
-                Frame.of("Pipelines", definition),
-                PipelineStatus.of(transaction, List.of()).stream()
-                        .map(status -> card(
-                                status, definition.pipeline(status.pipeline().name()), firings))
+                Frame.of("Pipelines", definition.get()),
+                statuses.of(List.of()).stream()
+                        .map(status -> card(status, firings))
                         .toList());
     }
 
-    private static Card card(PipelineStatus status, Pipeline applied, Map<String, Instant> firings) {
+    private static Card card(PipelineStatus status, Map<String, Instant> firings) {
+        Pipeline applied = status.applied();
         List<Fact> facts = new ArrayList<>();
         Run run = status.current();
         if (run == null) {
             facts.add(Fact.of("Current run", "none; start one with: tidemark run " + applied.name()));
         } else {
-            facts.add(new Fact("Current run", Cell.link("Run " + run.id(), Address.run(run.id()))));
+            facts.add(new Fact("Current run", Cell.link("Run " + run.id(), PageAddress.run(run.id()))));
             facts.add(new Fact("Started", Cell.time(run.startedAt().truncatedTo(ChronoUnit.SECONDS))));
             if (!applied.streams().isEmpty()) {
                 facts.add(new Fact("Watermark", RunPage.watermark(run)));
@@ -65,16 +58,19 @@ public record PipelinesPage(Frame frame, List<Card> pipelines) {
         Run newer = status.unpromoted();
         if (newer != null) {
             facts.add(new Fact(
-                    "Newer run", Cell.link("Run " + newer.id() + ", " + newer.status(), Address.run(newer.id()))));
+                    "Newer run", Cell.link("Run " + newer.id() + ", " + newer.status(), PageAddress.run(newer.id()))));
         }
-        String waiting = counts(status, Backlog::added);
-        String voided = counts(status, Backlog::voided);
+        String waiting = String.join(", ", status.rowsByInput(Backlog::added));
+        String voided = String.join(", ", status.rowsByInput(Backlog::voided));
         facts.add(Fact.of("Not replayed", waiting.isEmpty() ? "nothing" : waiting));
         if (!voided.isEmpty()) {
             facts.add(Fact.of("Voided since", voided));
         }
         if (status.definitionChanged()) {
             facts.add(Fact.of("Definition", "changed since the current run"));
+        }
+        if (!status.changedFunctions().isEmpty()) {
+            facts.add(Fact.of("Functions", UserFunctions.describe(status.changedFunctions())));
         }
         Object schedule = applied.runPolicy().schedule();
         Instant next = firings.get(applied.name());
@@ -84,16 +80,12 @@ public record PipelinesPage(Frame frame, List<Card> pipelines) {
                     "Next firing",
                     next == null ? Cell.of("not yet planned") : Cell.time(next.truncatedTo(ChronoUnit.SECONDS))));
         }
-        boolean behind = status.definitionChanged() || !waiting.isEmpty() || !voided.isEmpty();
+        boolean behind = status.definitionChanged()
+                || !status.changedFunctions().isEmpty()
+                || !waiting.isEmpty()
+                || !voided.isEmpty();
         String state =
                 newer != null ? newer.status().toString() : run == null ? "never run" : behind ? "behind" : "current";
-        return new Card(Cell.link(applied.name(), Address.pipeline(applied.name())), Cell.state(state), facts);
-    }
-
-    private static String counts(PipelineStatus status, ToLongFunction<Backlog> count) {
-        return status.backlog().stream()
-                .filter(input -> count.applyAsLong(input) > 0)
-                .map(input -> Words.count(count.applyAsLong(input), "row") + " of " + input.input())
-                .collect(joining(", "));
+        return new Card(Cell.link(applied.name(), PageAddress.pipeline(applied.name())), Cell.state(state), facts);
     }
 }

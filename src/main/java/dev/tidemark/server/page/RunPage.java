@@ -1,5 +1,8 @@
 package dev.tidemark.server.page;
 
+import dev.tidemark.app.Application;
+import dev.tidemark.app.BrowseRun;
+import dev.tidemark.app.RunReference;
 import dev.tidemark.definition.Words;
 import dev.tidemark.model.CheckResult;
 import dev.tidemark.model.PipelineVersion;
@@ -7,11 +10,6 @@ import dev.tidemark.model.Run;
 import dev.tidemark.model.RunReport;
 import dev.tidemark.plan.Pipeline;
 import dev.tidemark.plan.Relation;
-import dev.tidemark.store.Transaction;
-import dev.tidemark.store.audit.RunView;
-import dev.tidemark.store.catalog.Definitions;
-import dev.tidemark.store.catalog.RunReports;
-import dev.tidemark.store.chart.RunHistory;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -38,40 +36,36 @@ public record RunPage(
         TextTable checks,
         @Nullable WindowsPart windows,
         @Nullable ArrivalsPart arrivals) {
-    static RunPage read(Transaction transaction, Run run, Address address) {
-        PipelineVersion version = new Definitions(transaction).version(run.versionId());
-        RunReport report = RunReports.read(transaction, run, version);
-        RunView view = new RunView(run, version);
-        boolean hasResults = run.status().isComplete() && !run.isPruned();
+    static RunPage read(Application app, Run found, PageAddress address) {
+        BrowseRun.Details details = new BrowseRun(app)
+                .read(RunReference.of(found.id()), WindowsPart.request(address), ArrivalsPart.request(address));
+        RunReport report = details.report();
+        Run run = report.run();
+        PipelineVersion version = report.version();
+        Integer earlier = details.earlierRunId();
         List<Cell> links = new ArrayList<>();
-        if (hasResults) {
-            RunHistory.before(transaction, run)
-                    .ifPresent(before ->
-                            links.add(Cell.link("Compare with run " + before, Address.diff(before, run.id()))));
+        if (earlier != null) {
+            links.add(Cell.link("Compare with run " + earlier, PageAddress.diff(earlier, run.id())));
         }
         if (run.isCurrent() && TunePage.suits(version.pipeline())) {
-            links.add(Cell.link("Tune the watermark", Address.tune(run.pipeline())));
+            links.add(Cell.link("Tune the watermark", PageAddress.tune(run.pipeline())));
         }
         return new RunPage(
                 Frame.of(
                         "Run " + run.id() + " of " + run.pipeline(),
                         version.definition(),
-                        Cell.link(run.pipeline(), Address.pipeline(run.pipeline()))),
+                        Cell.link(run.pipeline(), PageAddress.pipeline(run.pipeline()))),
                 run,
                 Cell.state(run.status().toString()),
                 links,
-                run.status().isComplete() ? figures(report, view) : List.of(),
+                run.status().isComplete() ? figures(report) : List.of(),
                 facts(run, version.pipeline()),
                 TextTable.of(
                         "checks",
                         List.of("check", "result", "kind", "severity", "finding"),
                         report.checks().stream().map(RunPage::cells).toList()),
-                version.pipeline()
-                        .windowing()
-                        .filter(windowing -> hasResults)
-                        .map(windowing -> WindowsPart.read(transaction, view, windowing, address))
-                        .orElse(null),
-                hasResults && report.rows() > 0 ? ArrivalsPart.read(transaction, view, report.rows(), address) : null);
+                details.windows() == null ? null : WindowsPart.of(details.windows(), report, address),
+                details.arrivals() == null ? null : ArrivalsPart.of(details.arrivals(), report.rows(), address));
     }
 
     static Cell watermark(Run run) {
@@ -79,7 +73,7 @@ public record RunPage(
         return watermark == null ? Cell.of("unset") : Cell.time(watermark);
     }
 
-    private static List<Fact> figures(RunReport report, RunView view) {
+    private static List<Fact> figures(RunReport report) {
         List<Fact> figures = new ArrayList<>();
         if (!report.pipeline().streams().isEmpty()) {
             figures.add(new Fact("rows", Cell.number(report.rows())));
@@ -90,7 +84,7 @@ public record RunPage(
             }
         });
         Stream.of(Relation.WINDOWS, Relation.CORRECTIONS, Relation.MATCHES, Relation.ORDERED, Relation.TIMELINE)
-                .filter(view.relations()::contains)
+                .filter(report.pipeline().plan().relations()::containsKey)
                 .forEach(relation -> figures.add(new Fact(
                         relation.toString(),
                         Cell.number(report.totals().of(relation).rows()))));
@@ -113,7 +107,7 @@ public record RunPage(
         }
         Integer original = run.rerunOf();
         if (original != null) {
-            facts.add(new Fact("Rerun of", Cell.link("Run " + original, Address.run(original))));
+            facts.add(new Fact("Rerun of", Cell.link("Run " + original, PageAddress.run(original))));
         }
         if (run.fingerprint() != null) {
             if (!pipeline.streams().isEmpty()) {

@@ -2,13 +2,12 @@ package dev.tidemark.server.page;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.tidemark.app.Application;
+import dev.tidemark.app.FindRuns;
+import dev.tidemark.model.Paging;
 import dev.tidemark.model.QueryResult;
 import dev.tidemark.plan.Definition;
 import dev.tidemark.plan.Pipeline;
-import dev.tidemark.store.Transaction;
-import dev.tidemark.store.catalog.Definitions;
-import dev.tidemark.store.catalog.Runs;
-import dev.tidemark.store.chart.RunHistory;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.Stream;
@@ -26,12 +25,12 @@ public record RunsPage(
         TextTable runs,
         List<String> comparable,
         @Nullable String tune) {
-    static RunsPage read(Transaction transaction, String name, Address address) {
-        PageFailure.orNotFound(() -> new Runs(transaction).pipelines(List.of(name)));
-        Definition definition = new Definitions(transaction).current();
+    static RunsPage read(Application app, String name, PageAddress address) {
+        Paging paging = address.paging("runs");
+        List<QueryResult.Row> runs = PageFailure.orNotFound(() -> new FindRuns(app).history(name, paging))
+                .named();
+        Definition definition = app.definition();
         Pipeline applied = definition.pipelines().get(name);
-        List<QueryResult.Row> runs =
-                RunHistory.list(transaction, name, address.slice("runs")).named();
         return new RunsPage(
                 Frame.of(name, definition),
                 name,
@@ -45,7 +44,9 @@ public record RunsPage(
                                 && run.text("is_pruned").equals("false"))
                         .map(run -> run.text("run_id"))
                         .toList(),
-                applied != null && TunePage.suits(applied) ? Address.tune(name).toString() : null);
+                applied != null && TunePage.suits(applied)
+                        ? PageAddress.tune(name).toString()
+                        : null);
     }
 
     private static List<Cell> cells(QueryResult.Row run) {
@@ -57,7 +58,7 @@ public record RunsPage(
                 .filter(note -> !note.isEmpty())
                 .collect(joining(", "));
         return List.of(
-                Cell.link("Run " + run.text("run_id"), Address.run(Integer.parseInt(run.text("run_id")))),
+                Cell.link("Run " + run.text("run_id"), PageAddress.run(Integer.parseInt(run.text("run_id")))),
                 Cell.state(run.text("status")),
                 Cell.of(notes),
                 Cell.value(run, "started_at"),

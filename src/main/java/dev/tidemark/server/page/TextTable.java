@@ -2,8 +2,8 @@ package dev.tidemark.server.page;
 
 import dev.tidemark.definition.Words;
 import dev.tidemark.model.Heading;
+import dev.tidemark.model.Paging;
 import dev.tidemark.model.QueryResult;
-import dev.tidemark.store.chart.Slice;
 import java.util.Collection;
 import java.util.List;
 import java.util.Set;
@@ -29,15 +29,15 @@ public record TextTable(
     }
 
     /** Shows a query's columns as they are, but for some. */
-    static TextTable of(String id, QueryResult sheet, Collection<String> without) {
-        List<String> names = sheet.headings().stream()
+    static TextTable of(String id, QueryResult result, Collection<String> without) {
+        List<String> names = result.headings().stream()
                 .map(Heading::name)
                 .filter(name -> !without.contains(name))
                 .toList();
         return of(
                 id,
                 names.stream().map(TextTable::heading).toList(),
-                sheet.named().stream()
+                result.named().stream()
                         .map(row -> names.stream().map(name -> cell(row, name)).toList())
                         .toList());
     }
@@ -58,22 +58,22 @@ public record TextTable(
     }
 
     /** As the page that an address asks for, where the rows begin with that page's first. */
-    TextTable page(Address address) {
-        Slice slice = address.slice(id);
-        long number = slice.offset() / slice.size() + 1;
-        boolean more = rows.size() > slice.size();
+    TextTable page(PageAddress address) {
+        Paging paging = address.paging(id);
+        long number = paging.offset() / paging.size() + 1;
+        boolean more = rows.size() > paging.size();
         if (number == 1 && !more) {
             return this;
         }
-        List<List<Cell>> shown = more ? rows.subList(0, slice.size()) : rows;
+        List<List<Cell>> shown = more ? rows.subList(0, paging.size()) : rows;
         return new TextTable(
                 id,
                 headings,
                 shown,
                 shown.isEmpty()
                         ? "The table ends before this page"
-                        : "Rows " + Words.number(slice.offset() + 1) + " to "
-                                + Words.number(slice.offset() + shown.size()),
+                        : "Rows " + Words.number(paging.offset() + 1) + " to "
+                                + Words.number(paging.offset() + shown.size()),
                 number == 1
                         ? null
                         : address.with(id, shown.isEmpty() ? 1 : number - 1).at(id),
@@ -81,8 +81,8 @@ public record TextTable(
     }
 
     /** The page that an address asks for, where the rows begin with the table's first. */
-    TextTable cutToPage(Address address) {
-        return of(id, headings, rows.stream().skip(address.slice(id).offset()).toList())
+    TextTable cutToPage(PageAddress address) {
+        return of(id, headings, rows.stream().skip(address.paging(id).offset()).toList())
                 .page(address);
     }
 

@@ -1,6 +1,8 @@
 package dev.tidemark.server.page;
 
 import dev.tidemark.TidemarkException;
+import dev.tidemark.app.Application;
+import dev.tidemark.app.Tune;
 import dev.tidemark.audit.Trial;
 import dev.tidemark.audit.TuneCurve;
 import dev.tidemark.definition.Micros;
@@ -8,16 +10,14 @@ import dev.tidemark.plan.Definition;
 import dev.tidemark.plan.Pipeline;
 import dev.tidemark.run.Progress;
 import dev.tidemark.run.RunResources;
-import dev.tidemark.store.Database;
-import dev.tidemark.store.catalog.Definitions;
+import dev.tidemark.text.TuneText;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
-import java.util.Optional;
 import java.util.concurrent.Semaphore;
 import java.util.function.Function;
 import java.util.function.ToDoubleFunction;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -32,8 +32,6 @@ public record TunePage(
         String allowances,
         @Nullable Outcomes result) {
     private static final int MOST_CHOICES = 6;
-    private static final double MOST_REFUSED = 0.001;
-    private static final double MOST_CORRECTED = 0.05;
 
     /** What the replays found. */
     public record Outcomes(String advice, List<Chart> charts, TextTable trials) {}
@@ -47,9 +45,8 @@ public record TunePage(
      *
      * @param turn held while it replays
      */
-    static TunePage read(Database database, String name, Address address, boolean fromElsewhere, Semaphore turn) {
-        Definition definition =
-                PageFailure.orNotFound(() -> database.call(transaction -> new Definitions(transaction).current()));
+    static TunePage read(Application app, String name, PageAddress address, boolean fromElsewhere, Semaphore turn) {
+        Definition definition = PageFailure.orNotFound(app::definition);
         if (!suits(PageFailure.orNotFound(() -> definition.pipeline(name)))) {
             throw new PageFailure(
                     404, "The pipeline " + name + " has no window, join or sort, so there is nothing to tune.");
@@ -65,13 +62,13 @@ public record TunePage(
             }
             try {
                 result = outcomes(
-                        TuneCurve.of(database, name, delays, allowances, RunResources.standard(), Progress.SILENT));
+                        new Tune(app).curve(name, delays, allowances, RunResources.standard(), Progress.SILENT));
             } finally {
                 turn.release();
             }
         }
         return new TunePage(
-                Frame.of("Tune " + name, definition, Cell.link(name, Address.pipeline(name))),
+                Frame.of("Tune " + name, definition, Cell.link(name, PageAddress.pipeline(name))),
                 address.text("delay"),
                 address.text("allowed"),
                 result);
@@ -92,51 +89,31 @@ public record TunePage(
     }
 
     private static Outcomes outcomes(TuneCurve curve) {
-        if (curve.trials().get(0).rows() == 0) {
+        if (curve.isEmpty()) {
             return new Outcomes(
                     "No stored row reaches the operator, so there is nothing to measure. Add some with 'tidemark load'.",
                     List.of(),
                     TextTable.of("trials", List.of(), List.of()));
         }
-        boolean hasWindows = curve.pipeline().windowing().isPresent();
-        Optional<Trial> suggestion = curve.suggestion(MOST_REFUSED, MOST_CORRECTED);
-        List<String> headings = new ArrayList<>(List.of("delay", "allowed", "rows refused"));
+        TuneText text = new TuneText(
+                curve, TuneText.share(TuneText.USUAL_MOST_REFUSED), TuneText.share(TuneText.USUAL_MOST_CORRECTED));
         List<Chart> charts = new ArrayList<>(List.of(chart("Rows refused", curve, Trial::refusedShare)));
-        String target = "at most " + Scale.number(100 * MOST_REFUSED) + "% of rows refused";
-        if (hasWindows) {
-            headings.addAll(List.of("windows corrected", "median wait", "p95 wait"));
+        if (text.hasWindows()) {
             charts.add(chart("Windows corrected", curve, Trial::correctedShare));
-            target += " and " + Scale.number(100 * MOST_CORRECTED) + "% of windows corrected";
         }
-        headings.add("note");
         List<List<Cell>> rows = new ArrayList<>();
         for (Trial trial : curve.trials()) {
-            List<Cell> cells = new ArrayList<>(List.of(
-                    Cell.of(Micros.formatDuration(trial.delay())),
-                    Cell.of(Micros.formatDuration(trial.allowed())),
-                    percent(trial.refusedShare(), trial.refused())));
-            if (hasWindows) {
-                cells.addAll(List.of(
-                        percent(trial.correctedShare(), trial.corrected()),
-                        waiting(trial.medianWait()),
-                        waiting(trial.p95Wait())));
-            }
-            boolean suggested = suggestion.equals(Optional.of(trial));
-            cells.add(
-                    curve.isApplied(trial)
-                            ? Cell.state(suggested ? "applied, suggested" : "applied")
-                            : suggested ? Cell.state("suggested") : Cell.BLANK);
+            List<Cell> cells = new ArrayList<>();
+            text.settings(trial).forEach(setting -> cells.add(Cell.of(setting)));
+            text.figures(trial)
+                    .forEach(figure -> cells.add(Cell.of(figure.strip()).as("number")));
+            cells.add(text.notes(trial).isEmpty() ? Cell.BLANK : Cell.state(String.join(", ", text.notes(trial))));
             rows.add(cells);
         }
-        String advice = suggestion.isEmpty()
-                ? "None of these has " + target + ". Try longer ones."
-                : "For " + target + ", the quickest of these is delay "
-                        + Micros.formatDuration(suggestion.get().delay()) + " with allowed "
-                        + Micros.formatDuration(suggestion.get().allowed()) + ".";
-        if (hasWindows) {
-            advice += " A wait runs from a window's end to its first publication, in "
-                    + (curve.waitsByArrival() ? "arrival" : "event") + " time.";
-        }
+        List<String> headings =
+                Stream.concat(text.headings().stream(), Stream.of("note")).toList();
+        String advice =
+                text.advice() + text.legend().map(legend -> " " + legend).orElse("");
         return new Outcomes(advice, charts, TextTable.of("trials", headings, rows));
     }
 
@@ -164,19 +141,5 @@ public record TunePage(
                 .filter(curve::isApplied)
                 .forEach(trial -> applied.cross(delays.indexOf(trial.delay()), 100 * share.applyAsDouble(trial)));
         return chart;
-    }
-
-    private static Cell percent(double share, long count) {
-        return Cell.of(String.format(Locale.ROOT, "%.2f%% (%,d)", 100 * share, count))
-                .as("number");
-    }
-
-    /** To the second, once it is that long. */
-    private static Cell waiting(@Nullable Long micros) {
-        return micros == null
-                ? Cell.BLANK
-                : Cell.of(Micros.formatDuration(
-                                Math.abs(micros) < Micros.SECOND ? micros : micros - micros % Micros.SECOND))
-                        .as("number");
     }
 }

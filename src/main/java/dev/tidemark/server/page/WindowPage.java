@@ -1,17 +1,19 @@
 package dev.tidemark.server.page;
 
+import dev.tidemark.app.Application;
+import dev.tidemark.app.Explain;
+import dev.tidemark.app.RunReference;
+import dev.tidemark.audit.WindowStory;
 import dev.tidemark.definition.Column;
 import dev.tidemark.definition.WindowShape;
 import dev.tidemark.model.Heading;
 import dev.tidemark.model.QueryResult;
 import dev.tidemark.model.Run;
+import dev.tidemark.model.RunReport;
 import dev.tidemark.plan.Windowing;
-import dev.tidemark.store.Transaction;
-import dev.tidemark.store.audit.RunView;
-import dev.tidemark.store.audit.WindowQueries;
-import dev.tidemark.store.chart.WindowEvents;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,48 +25,45 @@ import org.jspecify.annotations.Nullable;
  */
 public record WindowPage(
         Frame frame, List<Fact> window, List<Fact> standing, TextTable revisions, TextTable events, TextTable stopped) {
-    static WindowPage read(Transaction transaction, Run run, Address address) {
-        RunView view = RunView.kept(transaction, run);
-        Windowing windowing = view.pipeline()
+    static WindowPage read(Application app, RunReport report, PageAddress address) {
+        Run run = report.run();
+        run.requireResults();
+        Windowing windowing = report.pipeline()
                 .windowing()
                 .orElseThrow(() -> new PageFailure(404, "The pipeline " + run.pipeline() + " has no windows."));
         QueryResult.Row window = window(windowing, address);
         List<String> keys = window.headings().stream().map(Heading::name).toList();
-        WindowQueries queries = new WindowQueries(transaction, view, windowing);
-        List<QueryResult.Row> standing = queries.standing(window).named();
-        QueryResult revisions = queries.revisions(window);
-        QueryResult stopped = queries.stopped(window, address.slice("stopped").end() + 1);
+        WindowStory story = new Explain(app)
+                        .window(RunReference.of(run.id()), window, address.paging("events"), address.paging("stopped"))
+                        .stories()
+                        .stream()
+                        .findFirst()
+                        .orElseThrow(() -> new PageFailure(
+                                404,
+                                "Run " + run.id() + " has no such window. The run's page lists those that it has."));
         boolean isSession = windowing.shape() instanceof WindowShape.Session;
-        QueryResult events = WindowEvents.of(transaction, view, windowing, window, address.slice("events"));
-        if (standing.isEmpty()
-                && (isSession
-                        || events.named().stream()
-                                .noneMatch(event -> event.text("_effect").equals("refused")))) {
-            throw new PageFailure(
-                    404, "Run " + run.id() + " has no such window. The run's page lists those that it has.");
-        }
         return new WindowPage(
                 Frame.of(
                         "A window's story",
-                        view.version().definition(),
-                        Cell.link(run.pipeline(), Address.pipeline(run.pipeline())),
-                        Cell.link("Run " + run.id(), Address.run(run.id()))),
+                        report.version().definition(),
+                        Cell.link(run.pipeline(), PageAddress.pipeline(run.pipeline())),
+                        Cell.link("Run " + run.id(), PageAddress.run(run.id()))),
                 keys.stream()
                         .map(name -> new Fact(TextTable.heading(name), Cell.value(window, name)))
                         .toList(),
-                standing.stream()
+                Stream.ofNullable(story.standing())
                         .flatMap(row -> row.headings().stream()
                                 .map(Heading::name)
                                 .filter(name -> !keys.contains(name))
                                 .map(name -> new Fact(TextTable.heading(name), TextTable.cell(row, name))))
                         .toList(),
-                TextTable.of("revisions", revisions, isSession ? keys.subList(2, keys.size()) : keys)
+                TextTable.of("revisions", story.revisions(), isSession ? keys.subList(2, keys.size()) : keys)
                         .cutToPage(address),
-                TextTable.of("events", events, List.of()).page(address),
-                TextTable.of("stopped", stopped, List.of("_seq")).cutToPage(address));
+                TextTable.of("events", story.events(), List.of()).page(address),
+                TextTable.of("stopped", story.stopped(), List.of("_seq")).cutToPage(address));
     }
 
-    private static QueryResult.Row window(Windowing windowing, Address address) {
+    private static QueryResult.Row window(Windowing windowing, PageAddress address) {
         List<Heading> headings = new ArrayList<>();
         List<@Nullable String> values = new ArrayList<>();
         for (String bound : List.of("start", "end")) {

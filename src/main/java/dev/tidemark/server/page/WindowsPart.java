@@ -1,15 +1,13 @@
 package dev.tidemark.server.page;
 
-import dev.tidemark.definition.Aggregate;
+import dev.tidemark.audit.WindowSeries;
 import dev.tidemark.definition.Micros;
 import dev.tidemark.definition.Words;
 import dev.tidemark.model.Heading;
 import dev.tidemark.model.QueryResult;
 import dev.tidemark.model.Run;
+import dev.tidemark.model.RunReport;
 import dev.tidemark.plan.Windowing;
-import dev.tidemark.store.Transaction;
-import dev.tidemark.store.audit.RunView;
-import dev.tidemark.store.chart.WindowSeries;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -28,19 +26,22 @@ public record WindowsPart(
         String summary,
         @Nullable Chart chart,
         TextTable table) {
-    static WindowsPart read(Transaction transaction, RunView view, Windowing windowing, Address address) {
-        WindowSeries series = new WindowSeries(
-                transaction,
-                view,
-                windowing,
+    static WindowSeries.Request request(PageAddress address) {
+        return new WindowSeries.Request(
                 address.time("from", Micros.BEGINNING),
-                address.time("to", Micros.FOREVER));
+                address.time("to", Micros.FOREVER),
+                address.has("corrected"),
+                address.paging("windows"));
+    }
+
+    static WindowsPart of(WindowSeries series, RunReport report, PageAddress address) {
+        Windowing windowing = report.pipeline().windowing().orElseThrow();
         boolean onlyCorrected = address.has("corrected");
-        QueryResult windows = series.windows(onlyCorrected, address.slice("windows"));
+        QueryResult windows = series.windows();
         List<String> names = windows.headings().stream().map(Heading::name).toList();
         List<List<Cell>> rows = windows.named().stream()
                 .map(row -> names.stream()
-                        .map(name -> cell(view.run(), windowing, row, name))
+                        .map(name -> cell(report.run(), windowing, row, name))
                         .toList())
                 .toList();
         List<WindowSeries.Bar> bars = series.bars();
@@ -55,9 +56,7 @@ public record WindowsPart(
                         bars.stream().mapToLong(WindowSeries.Bar::windows).sum(),
                         bars.stream().mapToLong(WindowSeries.Bar::corrected).sum(),
                         bars.stream().mapToLong(WindowSeries.Bar::pending).sum()),
-                bars.isEmpty()
-                        ? null
-                        : chart(bars, series.measure().map(Aggregate::name).orElse("windows"), address),
+                bars.isEmpty() ? null : chart(bars, series.measure(), address),
                 TextTable.of("windows", names.stream().map(TextTable::heading).toList(), rows)
                         .page(address));
     }
@@ -67,7 +66,7 @@ public record WindowsPart(
         if (name.equals("_revision") && row.get(name) != null && !cell.text().equals("0")) {
             return cell.as("number tag warn");
         }
-        return name.equals("window_start") ? cell.to(Address.window(run.id(), windowing, row)) : cell;
+        return name.equals("window_start") ? cell.to(PageAddress.window(run.id(), windowing, row)) : cell;
     }
 
     private static String summary(long windows, long corrected, long pending) {
@@ -75,7 +74,7 @@ public record WindowsPart(
                 + " pending";
     }
 
-    private static Chart chart(List<WindowSeries.Bar> bars, String measure, Address address) {
+    private static Chart chart(List<WindowSeries.Bar> bars, String measure, PageAddress address) {
         double low = Math.min(
                 0, bars.stream().mapToDouble(WindowSeries.Bar::value).min().orElseThrow());
         double high = Math.max(

@@ -73,10 +73,7 @@ public final class EventQueries {
                         "select "
                                 + Sql.names(view.pipeline().lookups().stream()
                                         .map(Lookup::version)
-                                        .toList()) + " from "
-                                + view.layout().table(Relation.TRACE)
-                                + " where _segment in (select segment_id from tidemark_store.run_segments where run_id = "
-                                + view.run().id() + ")" + sameIndex(traced))
+                                        .toList()) + view.fromTable(Relation.TRACE) + sameIndex(traced))
                 .named()
                 .get(0);
         for (Lookup lookup : view.pipeline().lookups()) {

@@ -2,6 +2,8 @@ package dev.tidemark.store.audit;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.tidemark.definition.Column;
+import dev.tidemark.model.Paging;
 import dev.tidemark.model.PipelineVersion;
 import dev.tidemark.model.QueryResult;
 import dev.tidemark.model.RowReceiver;
@@ -21,8 +23,12 @@ import dev.tidemark.store.result.ResultViews;
 import dev.tidemark.store.result.RowHasher;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
 
-/** A complete run, read through its pipeline's views as an analyst would read it. */
+/**
+ * Reads a complete run. Whole relations are read through the pipeline's views, as an analyst would read them. Small
+ * parts are read straight from the tables, because through a view the planner may probe an index once for each segment.
+ */
 public record RunView(Run run, PipelineVersion version) {
     /** Refuses a run that did not come to its end. */
     public static RunView of(Transaction transaction, Run run) {
@@ -39,6 +45,11 @@ public record RunView(Run run, PipelineVersion version) {
     /** Until the transaction ends, keeps the planner from probing an input once for every row of a result. */
     public static void preferHashJoins(Transaction transaction) {
         transaction.execute("set local enable_nestloop = off; set local jit = off");
+    }
+
+    /** The opposite, for queries that read a few blocks of a table at a time. */
+    static void preferNestedLoops(Transaction transaction) {
+        transaction.execute("set local enable_nestloop = on; set local jit = off");
     }
 
     public Pipeline pipeline() {
@@ -60,6 +71,38 @@ public record RunView(Run run, PipelineVersion version) {
     /** The FROM and WHERE of a relation's rows. */
     String from(Relation relation) {
         return " from " + ResultViews.schema(run.pipeline()) + "." + relation + "_by_run where _run_id = " + run.id();
+    }
+
+    /** The FROM and WHERE of the run's rows in a relation's table, as {@code r}. */
+    String fromTable(Relation relation) {
+        String segments = " from tidemark_store.run_segments where run_id = " + run.id();
+        return " from " + layout().table(relation) + " as r where r._segment between (select min(segment_id)"
+                + segments + ") and (select max(segment_id)" + segments + ") and (r._segment in (select segment_id"
+                + segments + ")) is true";
+    }
+
+    /** A column's value, over {@link #fromTable} and, for a column of the input, over that input's table as {@code i}. */
+    String value(Relation relation, String name) {
+        return columns(relation).stream()
+                .filter(column -> column.name().equals(name))
+                .map(column -> layout().value(relation, column))
+                .findFirst()
+                .orElseThrow();
+    }
+
+    /** A select list of such values. */
+    String selectFromTable(Relation relation, List<ResultColumn> selected) {
+        return selected.stream()
+                .map(column -> TextQuery.select(layout().value(relation, column), column.name(), column.sqlType()))
+                .collect(joining(", "));
+    }
+
+    /** The columns of {@code enriched} that some of the pipeline's columns are; {@code _arrived_at} is not among them. */
+    List<ResultColumn> enriched(Stream<Column> wanted) {
+        List<ResultColumn> all = columns(Relation.ENRICHED);
+        return wanted.distinct()
+                .flatMap(column -> all.stream().filter(known -> known.column().equals(column)))
+                .toList();
     }
 
     /** The ORDER BY list of a relation. */
@@ -94,10 +137,8 @@ public record RunView(Run run, PipelineVersion version) {
     }
 
     /** Some rows of a relation, in order. */
-    public QueryResult page(Transaction transaction, Relation relation, long offset, int limit) {
-        return TextQuery.fetch(
-                transaction,
-                ordered(TextQuery.select(columns(relation)), relation) + " offset " + offset + " limit " + limit);
+    public QueryResult page(Transaction transaction, Relation relation, Paging paging) {
+        return TextQuery.fetch(transaction, ordered(TextQuery.select(columns(relation)), relation) + Sql.limit(paging));
     }
 
     /** Streams a relation in order, in binary. */

@@ -61,12 +61,8 @@ public final class WindowQueries {
 
     /** The events of its time and group, in arrival order, each with what this window did with it as {@code _effect}. */
     public QueryResult events(QueryResult.Row window, long limit) {
-        String read = windowing.aggregates().stream()
-                .flatMap(aggregate -> Stream.ofNullable(aggregate.column()))
-                .map(Column::name)
-                .filter(name -> !name.startsWith("_"))
-                .distinct()
-                .map(name -> ", " + Sql.name(name))
+        String read = aggregated(view, windowing).stream()
+                .map(column -> ", " + Sql.name(column.name()))
                 .collect(joining());
         String end = time(window, "window_end");
 
@@ -82,8 +78,14 @@ public final class WindowQueries {
                 row -> {});
     }
 
+    /** The columns of an event that the aggregates read. */
+    static List<ResultColumn> aggregated(RunView view, Windowing windowing) {
+        return view.enriched(
+                windowing.aggregates().stream().flatMap(aggregate -> Stream.ofNullable(aggregate.column())));
+    }
+
     /** The column {@code _effect}, from SQL for an event's outcome, the watermark that it met, and the window's end. */
-    public static String effect(Windowing windowing, String outcome, String watermark, String end) {
+    static String effect(Windowing windowing, String outcome, String watermark, String end) {
         String closed = windowing.allowed() == Micros.FOREVER || windowing.shape() instanceof WindowShape.Session
                 ? "false"
                 : watermark + " >= " + end + " + " + WindowSql.interval(windowing.allowed());

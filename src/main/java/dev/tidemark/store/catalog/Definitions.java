@@ -100,9 +100,11 @@ public final class Definitions {
     }
 
     private int requireCurrentId() {
-        return currentId()
-                .orElseThrow(() -> TidemarkException.input(
-                        "This database has no definition yet. Store one with 'tidemark apply'."));
+        return currentId().orElseThrow(Definitions::noneApplied);
+    }
+
+    public static TidemarkException noneApplied() {
+        return TidemarkException.input("This database has no definition yet. Store one with 'tidemark apply'.");
     }
 
     private Definition definition(int id) {

@@ -5,6 +5,7 @@ import static dev.tidemark.store.generated.Tables.LOADS;
 
 import dev.tidemark.TidemarkException;
 import dev.tidemark.definition.Words;
+import dev.tidemark.model.Load;
 import dev.tidemark.store.Transaction;
 import java.util.List;
 import org.jooq.DSLContext;
@@ -21,9 +22,9 @@ public final class Inserts {
      * @param input whose statements are meant; it may be left out where the range holds only one input's
      * @return that load; if they are all voided already, the load of the first
      */
-    public static Loads.Load asLoad(Transaction transaction, long first, long last, @Nullable String input) {
+    public static Load asLoad(Transaction transaction, long first, long last, @Nullable String input) {
         DSLContext sql = transaction.sql();
-        String name = first == last ? "insert " + first : "inserts " + first + " to " + last;
+        String name = name(first, last);
         // Cuts also update entries, and in another order.
         transaction.execute("select pg_advisory_xact_lock(hashtextextended('tidemark cut', 0))");
         var entries = sql.select(LEDGER.ENTRY_ID, LEDGER.INPUT, LEDGER.ROW_COUNT, LEDGER.LOAD_ID)
@@ -50,12 +51,17 @@ public final class Inserts {
             return loads.get(entries.get(0).value4());
         }
         long rows = loose.stream().mapToLong(entry -> entry.value3()).sum();
-        long id = loads.list(inputs.get(0), new Loads.Origin(name, null, "insert", "", null), rows, 0);
+        String voided = name(loose.get(0).value1(), loose.get(loose.size() - 1).value1());
+        long id = loads.list(inputs.get(0), new Load.Origin(voided, null, "insert", "", null), rows, 0);
         sql.update(LEDGER)
                 .set(LEDGER.LOAD_ID, id)
                 .where(LEDGER.ENTRY_ID.eq(
                         DSL.any(loose.stream().map(entry -> entry.value1()).toArray(Long[]::new))))
                 .execute();
         return loads.get(id);
+    }
+
+    private static String name(long first, long last) {
+        return first == last ? "insert " + first : "inserts " + first + " to " + last;
     }
 }

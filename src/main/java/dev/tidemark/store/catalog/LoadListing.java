@@ -5,6 +5,8 @@ import static java.util.stream.Collectors.joining;
 
 import dev.tidemark.TidemarkException;
 import dev.tidemark.definition.Words;
+import dev.tidemark.model.Detail;
+import dev.tidemark.model.Load;
 import dev.tidemark.model.RowReceiver;
 import dev.tidemark.store.Sql;
 import dev.tidemark.store.TextQuery;
@@ -25,21 +27,28 @@ public final class LoadListing {
 
     /** The newest loads, of some inputs or of all, newest first. */
     public static void list(
-            Transaction transaction, List<String> inputs, int limit, boolean full, RowReceiver receiver) {
+            Transaction transaction, List<String> inputs, int limit, Detail detail, RowReceiver receiver) {
         TextQuery.run(
                 transaction,
-                "select " + (full ? "*" : BRIEF) + " from tidemark.loads" + filter(transaction, inputs)
+                "select " + (detail == Detail.FULL ? "*" : BRIEF) + " from tidemark.loads" + filter(transaction, inputs)
                         + " order by load_id desc limit " + limit,
                 receiver);
     }
 
     /** The same for the statements of producers. */
     public static void listInserts(
-            Transaction transaction, List<String> inputs, int limit, boolean full, RowReceiver receiver) {
+            Transaction transaction, List<String> inputs, int limit, Detail detail, RowReceiver receiver) {
         TextQuery.run(
                 transaction,
-                "select " + (full ? "*" : BRIEF_INSERTS) + " from tidemark.inserts" + filter(transaction, inputs)
-                        + " order by insert_id desc limit " + limit,
+                "select " + (detail == Detail.FULL ? "*" : BRIEF_INSERTS) + " from tidemark.inserts"
+                        + filter(transaction, inputs) + " order by insert_id desc limit " + limit,
+                receiver);
+    }
+
+    public static void listQuarantine(Transaction transaction, Load load, RowReceiver receiver) {
+        TextQuery.run(
+                transaction,
+                "select * from tidemark.quarantine where load_id = " + load.id() + " order by line",
                 receiver);
     }
 

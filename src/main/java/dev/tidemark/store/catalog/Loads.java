@@ -7,6 +7,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.tidemark.TidemarkException;
 import dev.tidemark.definition.Input;
+import dev.tidemark.model.Load;
 import dev.tidemark.store.Encoding;
 import dev.tidemark.store.Sql;
 import dev.tidemark.store.Transaction;
@@ -19,21 +20,6 @@ import org.jspecify.annotations.Nullable;
 
 /** The list of loads, and their voids. */
 public final class Loads {
-    /**
-     * Where a load's rows came from.
-     *
-     * @param readWith the flags that would read a part of the file as the whole was read
-     */
-    public record Origin(
-            String file,
-            @Nullable String sheet,
-            String format,
-            String readWith,
-            @Nullable String contentHash) {}
-
-    /** A stored load. */
-    public record Load(long id, String input, Origin origin, long rows, long quarantined, boolean isVoided) {}
-
     private static final int MOST_LOCKS = 32;
 
     private final Transaction transaction;
@@ -77,7 +63,7 @@ public final class Loads {
     }
 
     /** Records the rows that this transaction's last statement on an input stored as one load, and gives its id. */
-    public long record(Input input, Origin origin, long rows, long quarantined) {
+    public long record(Input input, Load.Origin origin, long rows, long quarantined) {
         long id = list(input.name(), origin, rows, quarantined);
         if (rows > 0) {
             sql.update(LEDGER)
@@ -89,7 +75,7 @@ public final class Loads {
         return id;
     }
 
-    long list(String input, Origin origin, long rows, long quarantined) {
+    long list(String input, Load.Origin origin, long rows, long quarantined) {
         return sql.insertInto(LOADS)
                 .set(LOADS.INPUT, input)
                 .set(LOADS.FILE, storable(origin.file()))
@@ -115,7 +101,7 @@ public final class Loads {
         return new Load(
                 id,
                 load.getInput(),
-                new Origin(
+                new Load.Origin(
                         load.getFile(), load.getSheet(), load.getFormat(), load.getReadWith(), load.getContentHash()),
                 load.getRowCount(),
                 load.getQuarantined(),

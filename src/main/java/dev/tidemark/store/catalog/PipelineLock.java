@@ -5,7 +5,11 @@ import dev.tidemark.store.Database;
 import dev.tidemark.store.Failures;
 import dev.tidemark.store.Sql;
 import dev.tidemark.store.Transaction;
+import dev.tidemark.system.Pause;
+import java.sql.SQLException;
+import java.time.Duration;
 import java.time.temporal.ChronoUnit;
+import java.util.concurrent.ThreadLocalRandom;
 
 /**
  * The right to run a pipeline. It is an advisory lock held by an open transaction, which works behind a transaction
@@ -16,13 +20,40 @@ public final class PipelineLock implements AutoCloseable {
     /** Long enough for the server to notice that the last holder was killed. */
     private static final String WAIT = "2s";
 
+    private static final String LOCK_NOT_AVAILABLE = "55P03";
+
+    /** About five minutes in all. */
+    private static final int MOST_ATTEMPTS = 16;
+
     private final Transaction transaction;
 
     private PipelineLock(Transaction transaction) {
         this.transaction = transaction;
     }
 
+    /**
+     * A holder needs a second connection for its work. Behind a small pool, several holders could take all the connections
+     * and wait for each other, so one that finds none left gives the lock back and tries again later.
+     */
     public static PipelineLock take(Database database, String pipeline) {
+        for (int attempt = 1; attempt <= MOST_ATTEMPTS; attempt++) {
+            PipelineLock lock = takeOnce(database, pipeline);
+            // The waits differ by chance, so that of two holders only one gives way.
+            if (!database.isPooled()
+                    || database.answersWithin(
+                            Duration.ofMillis(ThreadLocalRandom.current().nextLong(1000, 3000)))) {
+                return lock;
+            }
+            lock.close();
+            Pause.of(Duration.ofSeconds(2L * attempt));
+        }
+        throw TidemarkException.system(
+                "The pooler has no connection to spare for " + pipeline + ". Its pool needs one connection for each"
+                        + " pipeline that runs at a time, and one more. Enlarge it, or try again when other runs have ended.",
+                new SQLException("no spare connection", LOCK_NOT_AVAILABLE));
+    }
+
+    private static PipelineLock takeOnce(Database database, String pipeline) {
         Transaction transaction = database.begin();
         try {
             transaction.execute("set local lock_timeout = '" + WAIT + "';"
@@ -39,7 +70,7 @@ public final class PipelineLock implements AutoCloseable {
 
     /** Whether a failure is that of finding the pipeline held. */
     public static boolean isBusy(Throwable failure) {
-        return Failures.state(failure).equals("55P03");
+        return Failures.state(failure).equals(LOCK_NOT_AVAILABLE);
     }
 
     private static TidemarkException busy(Database database, String pipeline, Throwable cause) {

@@ -2,6 +2,7 @@ package dev.tidemark.store.catalog;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.tidemark.model.Detail;
 import dev.tidemark.model.RowReceiver;
 import dev.tidemark.store.Sql;
 import dev.tidemark.store.TextQuery;
@@ -25,7 +26,7 @@ public final class RunListing {
 
     /** The newest runs, of some pipelines or of all, newest first. */
     public static void list(
-            Transaction transaction, List<String> pipelines, int limit, boolean full, RowReceiver receiver) {
+            Transaction transaction, List<String> pipelines, int limit, Detail detail, RowReceiver receiver) {
         String filter = "";
         if (!pipelines.isEmpty()) {
             filter = new Runs(transaction)
@@ -35,8 +36,8 @@ public final class RunListing {
         }
         TextQuery.run(
                 transaction,
-                "select " + (full ? FULL : BRIEF) + " from tidemark.runs" + filter + " order by run_id desc limit "
-                        + limit,
+                "select " + (detail == Detail.FULL ? FULL : BRIEF) + " from tidemark.runs" + filter
+                        + " order by run_id desc limit " + limit,
                 receiver);
     }
 }

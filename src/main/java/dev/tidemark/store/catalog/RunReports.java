@@ -31,6 +31,10 @@ public final class RunReports {
 
     private RunReports() {}
 
+    public static RunReport read(Transaction transaction, Run run) {
+        return read(transaction, run, new Definitions(transaction).version(run.versionId()));
+    }
+
     public static RunReport read(Transaction transaction, Run run, PipelineVersion version) {
         return new RunReport(run, version, figures(transaction, run.id()), checks(transaction, run.id()));
     }

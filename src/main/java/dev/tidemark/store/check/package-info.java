@@ -1,4 +1,4 @@
-/** Checks, which PostgreSQL evaluates over a run's results before anyone else can see them. */
+/** The queries that measure a run for its checks. */
 @NullMarked
 package dev.tidemark.store.check;
 

@@ -2,7 +2,7 @@ package dev.tidemark.store.embedded;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.tidemark.store.Pause;
+import dev.tidemark.system.Pause;
 import java.io.File;
 import java.io.IOException;
 import java.net.InetAddress;

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.sun.security.auth.module.UnixSystem;
 import dev.tidemark.TidemarkException;
-import dev.tidemark.store.Build;
+import dev.tidemark.system.Build;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;

@@ -2,7 +2,9 @@ package dev.tidemark.store.embedded;
 
 import dev.tidemark.TidemarkException;
 import dev.tidemark.store.Database;
-import dev.tidemark.store.ShutdownTasks;
+import dev.tidemark.store.DatabaseUrl;
+import dev.tidemark.store.Failures;
+import dev.tidemark.system.ShutdownTasks;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.channels.FileLock;
@@ -10,6 +12,9 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Statement;
 import java.util.HashMap;
 import java.util.Map;
 
@@ -47,7 +52,16 @@ public final class ServerLease implements Database.Host {
     }
 
     /** Attaches to the server under a home, and starts it if it is not running. */
-    public static ServerLease take(Path home, boolean create) {
+    public static ServerLease take(Path home) {
+        return take(home, /* create= */ false);
+    }
+
+    /** As {@link #take(Path)}, but creates the server if the home has none. */
+    public static ServerLease takeOrCreate(Path home) {
+        return take(home, /* create= */ true);
+    }
+
+    private static ServerLease take(Path home, boolean create) {
         synchronized (HELD) {
             ServerLease lease = attach(home, create);
             try {
@@ -172,6 +186,18 @@ public final class ServerLease implements Database.Host {
             });
         } catch (IOException failure) {
             throw failed(failure);
+        }
+    }
+
+    /** Drops the database, and creates it anew. */
+    public void emptyDatabase() {
+        DatabaseUrl maintenance = DatabaseUrl.parse(url().replaceFirst("/tidemark$", "/postgres"), Map.of());
+        try (Connection connection = maintenance.connect();
+                Statement statement = connection.createStatement()) {
+            statement.execute("drop database if exists tidemark with (force)");
+            statement.execute("create database tidemark");
+        } catch (SQLException failure) {
+            throw Failures.of(failure);
         }
     }
 

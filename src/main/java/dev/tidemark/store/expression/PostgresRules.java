@@ -1,5 +1,7 @@
 package dev.tidemark.store.expression;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.tidemark.TidemarkException;
 import dev.tidemark.definition.Column;
 import dev.tidemark.definition.Expression;
@@ -16,6 +18,8 @@ import dev.tidemark.store.Failures;
 import dev.tidemark.store.Sql;
 import java.math.BigDecimal;
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.StringJoiner;
@@ -30,6 +34,8 @@ import java.util.stream.Stream;
 public final class PostgresRules implements RuleEvaluator {
     /** Errors of data, of a user's function, or of a limit; the rest are the database's, and fail the run. */
     private static final Pattern ROW_ERROR = Pattern.compile("(22|23|2F|38|39|54|P0).*|0A000");
+
+    private static final String JOIN_AS_WRITTEN = "set local join_collapse_limit = 1; set local enable_memoize = off";
 
     private final Database database;
     private final Rules rules;
@@ -59,13 +65,18 @@ public final class PostgresRules implements RuleEvaluator {
                     + column.type().sql() + "[]";
             values.append(", ").append(named("unnest(" + array + ")", column));
         }
-        String from = values.toString();
-        StringBuilder results = new StringBuilder("select ");
-        for (Rules.Derived derived : rules.derive()) {
-            from = "select r.*, " + named(clock.guarded(derived.expression()), derived.column()) + " from (" + from
-                    + " offset 0) as r";
-            results.append(Sql.name(derived.column().name())).append(", ");
+        StringBuilder from = new StringBuilder("select * from (" + values + " offset 0) as _input");
+        List<List<Rules.Derived>> stages = stages();
+        for (int i = 0; i < stages.size(); i++) {
+            from.append(" cross join lateral (")
+                    .append(stage(stages.get(i), clock))
+                    .append(") as _stage")
+                    .append(i);
         }
+        StringBuilder results = new StringBuilder("select ");
+        rules.derive()
+                .forEach(derived ->
+                        results.append(Sql.name(derived.column().name())).append(", "));
         Expression where = rules.where();
         results.append("case when (")
                 .append(where == null ? "true" : clock.guarded(where))
@@ -75,6 +86,34 @@ public final class PostgresRules implements RuleEvaluator {
                     " when (" + clock.guarded(rules.require().get(i).expression()) + ") is not true then " + (i + 1));
         }
         return results + " else 0 end::bigint from (" + from + " offset 0) as r order by _row";
+    }
+
+    /** Cuts the derived columns, in their order, into runs within which none reads another. */
+    private List<List<Rules.Derived>> stages() {
+        List<List<Rules.Derived>> stages = new ArrayList<>();
+        Set<String> inStage = new HashSet<>();
+        for (Rules.Derived derived : rules.derive()) {
+            if (stages.isEmpty()
+                    || !Collections.disjoint(inStage, derived.expression().columns())) {
+                stages.add(new ArrayList<>());
+                inStage.clear();
+            }
+            stages.get(stages.size() - 1).add(derived);
+            inStage.add(derived.column().name());
+        }
+        return stages;
+    }
+
+    /** Stages stand side by side. Nested in one another, a few hundred would take gigabytes for PostgreSQL to plan. */
+    private static String stage(List<Rules.Derived> stage, ClockGuard clock) {
+        String read = stage.stream()
+                .flatMap(derived -> derived.expression().columns().stream())
+                .distinct()
+                .map(Sql::name)
+                .collect(joining(", "));
+        return stage.stream()
+                .map(derived -> named(clock.guarded(derived.expression()), derived.column()))
+                .collect(joining(", ", "select ", " from (select " + read + ") as r offset 0"));
     }
 
     private static String named(String value, Column column) {
@@ -140,7 +179,8 @@ public final class PostgresRules implements RuleEvaluator {
 
     private List<byte[]> ask(List<Event> events) {
         return database.call(transaction -> {
-            transaction.execute(Environment.SETTINGS + "; set local tidemark.rows = " + events.size());
+            transaction.execute(
+                    Environment.SETTINGS + "; " + JOIN_AS_WRITTEN + "; set local tidemark.rows = " + events.size());
             for (int i = 0; i < inputs.size(); i++) {
                 transaction
                         .sql()

@@ -18,23 +18,41 @@ import java.util.regex.Pattern;
 import org.jooq.Field;
 import org.jooq.impl.DSL;
 
-/** Finds the {@link UserFunctions} of a pipeline. PostgreSQL does not track what a function's body calls, so they are found by name. */
+/**
+ * Finds the {@link UserFunctions} of a pipeline. PostgreSQL does not track what a function's body uses, so every word of
+ * a body is taken as a possible name. That may find too much, which costs a needless replay, and never a wrong result.
+ */
 public final class UserFunctionReader {
-    private static final String NAME = "(?:\"((?:[^\"]|\"\")++)\"|([\\p{L}_][\\p{L}\\d_$]*+))";
+    private static final String QUOTED = "\"((?:[^\"]|\"\")++)\"";
+    private static final String WORD = "([\\p{L}_][\\p{L}\\d_$]*+)";
+    private static final String NAME = "(?:" + QUOTED + "|" + WORD + ")";
     private static final Pattern CALL = Pattern.compile(NAME + "\\s*\\(");
     private static final Pattern CAST = Pattern.compile("(?i)(?:::|\\bas\\s)\\s*(?:[\\w\"]+\\.)?" + NAME);
+
+    /** It consumes no text after a quote, so a stray quote in a body cannot hide the names that follow it. */
+    private static final Pattern ANY_NAME = Pattern.compile("(?=" + QUOTED + ")\"|" + WORD);
+
     private static final Pattern OPERATOR = Pattern.compile("[-+*/<>=~!@#%^&|`?]+");
 
-    /** What was made after the server itself has a number from 16384 up. */
+    /** Takes names of functions and views, of types, and of operators. What users made has a number from 16384 up. */
     private static final String DEFINITIONS = """
             select oid::regprocedure::text, pg_get_functiondef(oid) from pg_proc
-            where oid >= 16384 and prokind = 'f' and not pg_is_other_temp_schema(pronamespace)
+            where oid >= 16384 and prokind in ('f', 'p') and not pg_is_other_temp_schema(pronamespace)
               and (proname = any ({0}) or oid in (
                   select oprcode::oid from pg_operator
                   where oprname = any ({2}) and not exists (select from pg_depend where objid = oid and deptype = 'e')
                   union all
                   select castfunc from pg_cast join pg_type as target on target.oid = casttarget
                   where typname = any ({1}) and not exists (select from pg_depend where objid = castfunc and deptype = 'e')))
+            union all
+            select oid::regprocedure::text,
+                   concat_ws(' ', aggtransfn, aggfinalfn, aggcombinefn, aggmtransfn, aggminvtransfn, aggmfinalfn,
+                             aggtranstype::regtype, quote_nullable(agginitval), quote_nullable(aggminitval))
+            from pg_proc join pg_aggregate on aggfnoid = oid where oid >= 16384 and proname = any ({0})
+            union all
+            select oid::regclass::text, pg_get_viewdef(oid) from pg_class
+            where relname = any ({0}) and oid >= 16384 and relkind = 'v' and relpersistence <> 't'
+              and relnamespace::regnamespace::text !~ '^(tidemark$|tidemark_|tm_)'
             union all
             select oid::regtype::text,
                    concat('::', typbasetype::regtype, ' ',
@@ -50,31 +68,49 @@ public final class UserFunctionReader {
 
     /** Reads them as they are now. Refuses rules that call a function which is no longer immutable. */
     public static UserFunctions read(Database database, Pipeline pipeline) {
+        if (pipeline.rules().all().isEmpty()) {
+            return new UserFunctions(new TreeMap<>());
+        }
+        return database.call(transaction -> {
+            refuseMutable(transaction, pipeline);
+            return find(transaction, pipeline);
+        });
+    }
+
+    /** The same, but refuses nothing. */
+    public static UserFunctions find(Transaction transaction, Pipeline pipeline) {
         SortedMap<String, String> hashes = new TreeMap<>();
-        String rules = pipeline.rules().all().stream()
-                .map(rule ->
-                        new SqlText(rule.sql()).map(piece -> piece.kind() == SqlText.Kind.STRING ? "''" : piece.text()))
-                .collect(joining("\n"));
+        String rules = code(pipeline);
         if (!rules.isEmpty()) {
-            database.run(transaction -> {
-                transaction.execute(Environment.SETTINGS);
-                refuseMutable(transaction, pipeline, rules);
-                follow(transaction, rules, hashes);
-            });
+            transaction.execute(Environment.SETTINGS);
+            String bodies = fetch(transaction, rules, CALL, CAST, hashes);
+            while (!bodies.isEmpty()) {
+                bodies = fetch(transaction, bodies, ANY_NAME, ANY_NAME, hashes);
+            }
         }
         return new UserFunctions(hashes);
     }
 
-    private static void refuseMutable(Transaction transaction, Pipeline pipeline, String rules) {
+    /** The rules as PostgreSQL printed them, without their strings. There every call has its parenthesis. */
+    private static String code(Pipeline pipeline) {
+        return pipeline.rules().all().stream()
+                .map(rule ->
+                        new SqlText(rule.sql()).map(piece -> piece.kind() == SqlText.Kind.STRING ? "''" : piece.text()))
+                .collect(joining("\n"));
+    }
+
+    private static void refuseMutable(Transaction transaction, Pipeline pipeline) {
         List<String> names =
-                transaction.sql().fetch(MUTABLE, names(CALL, rules)).getValues(0, String.class);
+                transaction.sql().fetch(MUTABLE, names(CALL, code(pipeline))).getValues(0, String.class);
         if (!names.isEmpty()) {
             throw TidemarkException.input("The pipeline " + pipeline.name() + " calls " + Words.printable(names.get(0))
                     + "(), which is no longer IMMUTABLE. Every rerun must give the same answer, so make it so again.");
         }
     }
 
-    private static void follow(Transaction transaction, String code, SortedMap<String, String> hashes) {
+    /** Hashes what some code names, and returns the definitions of those that were not known yet. */
+    private static String fetch(
+            Transaction transaction, String code, Pattern calls, Pattern types, SortedMap<String, String> hashes) {
         String[] operators = OPERATOR.matcher(code)
                 .results()
                 .map(MatchResult::group)
@@ -82,15 +118,13 @@ public final class UserFunctionReader {
                 .toArray(String[]::new);
         StringBuilder further = new StringBuilder();
         for (var found :
-                transaction.sql().fetch(DEFINITIONS, names(CALL, code), names(CAST, code), DSL.val(operators))) {
+                transaction.sql().fetch(DEFINITIONS, names(calls, code), names(types, code), DSL.val(operators))) {
             String definition = found.get(1, String.class);
             if (hashes.put(found.get(0, String.class), Sha256.hex(definition)) == null) {
                 further.append(definition).append('\n');
             }
         }
-        if (!further.isEmpty()) {
-            follow(transaction, further.toString(), hashes);
-        }
+        return further.toString();
     }
 
     private static Field<String[]> names(Pattern pattern, String code) {

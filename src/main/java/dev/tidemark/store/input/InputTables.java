@@ -10,6 +10,7 @@ import dev.tidemark.definition.Dimension;
 import dev.tidemark.definition.Input;
 import dev.tidemark.definition.Micros;
 import dev.tidemark.definition.Type;
+import dev.tidemark.plan.DefinitionChanges;
 import dev.tidemark.row.Sha256;
 import dev.tidemark.store.Sql;
 import dev.tidemark.store.Transaction;
@@ -39,7 +40,7 @@ public final class InputTables {
             sql.insertInto(INPUTS).values(input.name(), input.kind()).execute();
             create(transaction, input);
             input.columns().forEach(column -> register(sql, input, column));
-            changes.accept("added " + input.kind() + " " + input.name());
+            changes.accept(DefinitionChanges.added(input));
             return;
         }
         if (!kind.equals(input.kind())) {
@@ -58,7 +59,7 @@ public final class InputTables {
                 refusals.accept(input.name() + "." + column.name() + " " + refusal);
             } else if (was == null) {
                 add(transaction, input, column);
-                changes.accept("added column " + input.name() + "." + column.name() + ", NULL in older rows");
+                changes.accept(DefinitionChanges.added(input, column));
             }
         }
         stored.values().stream()

@@ -2,6 +2,7 @@ package dev.tidemark.store.result;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.tidemark.plan.ColumnComments;
 import dev.tidemark.plan.Pipeline;
 import dev.tidemark.plan.Plan;
 import dev.tidemark.plan.Relation;

@@ -25,6 +25,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
+import java.util.function.BiPredicate;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -37,12 +38,6 @@ public final class PipelineScheduler implements AutoCloseable {
     private static final Duration PUT_OFF = Duration.ofSeconds(10);
     private static final Duration STOP_WAIT = Duration.ofSeconds(5);
     private static final int THREADS = 2;
-
-    /** What a firing does. */
-    public interface Firing {
-        /** False if it could not be done now, and should be tried again soon. */
-        boolean fire(String pipeline, Schedule schedule);
-    }
 
     /** A row's data is plain text, never a serialized object. */
     private static final class Text implements Serializer {
@@ -59,12 +54,13 @@ public final class PipelineScheduler implements AutoCloseable {
 
     private final Database database;
     private final AppliedDefinition definition;
-    private final Firing firing;
+    private final BiPredicate<String, Schedule> firing;
     private final Scheduler scheduler;
     private final Future<?> following;
     private final ScheduledExecutorService follower = Executors.newSingleThreadScheduledExecutor();
 
-    public PipelineScheduler(Database database, AppliedDefinition definition, Firing firing) {
+    /** A firing returns false if it should be tried again soon. */
+    public PipelineScheduler(Database database, AppliedDefinition definition, BiPredicate<String, Schedule> firing) {
         this.database = database;
         this.definition = definition;
         this.firing = firing;
@@ -95,7 +91,7 @@ public final class PipelineScheduler implements AutoCloseable {
         if (schedule == null) {
             return (complete, row) -> row.remove();
         }
-        boolean done = firing.fire(due.getId(), schedule);
+        boolean done = firing.test(due.getId(), schedule);
         Thread.interrupted(); // a firing that a stop cut short must still be put back
         return (complete, row) -> {
             Instant now = Collections.max(List.of(complete.getTimeDone(), due.getExecutionTime()));

@@ -21,7 +21,7 @@ import dev.tidemark.store.Transaction;
 import dev.tidemark.store.audit.DiffFunctions;
 import dev.tidemark.store.catalog.Definitions;
 import dev.tidemark.store.catalog.ReplayKey;
-import dev.tidemark.store.check.Checks;
+import dev.tidemark.store.check.CheckQueries;
 import dev.tidemark.store.generated.tables.records.ExpressionsRecord;
 import dev.tidemark.store.generated.tables.records.PipelineVersionsRecord;
 import dev.tidemark.store.input.InputTables;
@@ -132,10 +132,21 @@ public final class Applier {
                 .pipelines()
                 .values()
                 .forEach(pipeline -> store(id, pipeline, requireNonNull(layouts.get(pipeline.name()))));
-        definition.pipelines().values().forEach(pipeline -> Checks.validate(transaction, pipeline));
+        definition.pipelines().values().forEach(pipeline -> CheckQueries.validate(transaction, pipeline));
         DiffFunctions.update(transaction);
         changes.addAll(DefinitionChanges.between(before, definition));
+        definition.pipelines().values().stream()
+                .filter(pipeline -> isOnlyReordered(before, pipeline))
+                .forEach(pipeline -> changes.add(DefinitionChanges.reordered(pipeline)));
         return changes;
+    }
+
+    private boolean isOnlyReordered(Definition before, Pipeline now) {
+        Pipeline was = before.pipelines().get(now.name());
+        return was != null
+                && before.settingsOf(was).equals(definition.settingsOf(now))
+                && !(was.plan().sharesTablesWith(now.plan())
+                        && ReplayKey.of(before, was, 0).equals(ReplayKey.of(definition, now, 0)));
     }
 
     private static List<Plan> plans(Definition of) {

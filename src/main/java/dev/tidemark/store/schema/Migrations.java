@@ -2,11 +2,11 @@ package dev.tidemark.store.schema;
 
 import dev.tidemark.TidemarkException;
 import dev.tidemark.store.BriefLocks;
-import dev.tidemark.store.Build;
 import dev.tidemark.store.Database;
 import dev.tidemark.store.DatabaseUrl;
 import dev.tidemark.store.Failures;
 import dev.tidemark.store.Transaction;
+import dev.tidemark.system.Build;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Proxy;
 import java.sql.Connection;

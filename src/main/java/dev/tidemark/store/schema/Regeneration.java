@@ -17,10 +17,10 @@ import org.jooq.JSONB;
 import org.jooq.impl.DSL;
 
 /** The last step of every upgrade: writes anew all that the program generates from the stored definitions. */
-final class Regeneration {
+public final class Regeneration {
     private Regeneration() {}
 
-    static void run(Transaction transaction) {
+    public static void run(Transaction transaction) {
         Definitions definitions = new Definitions(transaction);
         Map<String, Pipeline> newest = new LinkedHashMap<>();
         for (PipelineVersion version : definitions.allVersions()) {

@@ -44,7 +44,7 @@ class BrowserTest {
     @Test
     void theKeyboardLeadsFromThePipelinesToAWindowsStoryAndMarkupStaysText() {
         Signups.replay(bench);
-        try (Server server = Server.start(bench.database(), ServerOptions.onPort(0))) {
+        try (Server server = Server.start(bench.application(), ServerOptions.onPort(0))) {
             browser.open(server.url());
             assertThat(browser.text("footer")).contains("Made up, <i>all</i> of it.");
             browser.followByKeyboard("by_city");
@@ -110,7 +110,7 @@ class BrowserTest {
 
             browser.click(browser.find("#runs a"));
             String run = browser.url();
-            assertThat(browser.rows("windows")).hasSize(Address.PAGE_ROWS);
+            assertThat(browser.rows("windows")).hasSize(PageAddress.PAGE_ROWS);
             photograph("run");
 
             browser.click(browser.all("#arrivals .strip").get(6));

@@ -29,7 +29,7 @@ class PagesTest {
 
     @BeforeEach
     void start() {
-        server = Server.start(bench.database(), ServerOptions.onPort(0));
+        server = Server.start(bench.application(), ServerOptions.onPort(0));
     }
 
     @AfterEach
@@ -77,13 +77,15 @@ class PagesTest {
     @Test
     void theCurveIsReplayedOnlyOnRequestAndOneAtATime() {
         Signups.replay(bench);
-        Address address =
-                Address.tune("by_city").with("replay", "on").with("delay", "0s").with("allowed", "5m");
+        PageAddress address = PageAddress.tune("by_city")
+                .with("replay", "on")
+                .with("delay", "0s")
+                .with("allowed", "5m");
         Semaphore turn = new Semaphore(0);
 
-        assertThatThrownBy(() -> TunePage.read(bench.database(), "by_city", address, false, turn))
+        assertThatThrownBy(() -> TunePage.read(bench.application(), "by_city", address, false, turn))
                 .hasMessageContaining("Another curve");
-        assertThat(TunePage.read(bench.database(), "by_city", address, true, turn)
+        assertThat(TunePage.read(bench.application(), "by_city", address, true, turn)
                         .result())
                 .isNull();
         assertThat(page(200, "/pipelines/by_city/tune")).doesNotContain("Rows refused");

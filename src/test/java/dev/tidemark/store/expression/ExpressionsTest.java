@@ -25,7 +25,8 @@ class ExpressionsTest {
 
     /** A database whose own collation and zone would give other answers. */
     @RegisterExtension
-    final Workbench bench = new Workbench("template template0 encoding 'UTF8' locale_provider icu icu_locale 'en-US'");
+    final Workbench bench =
+            Workbench.untouched("template template0 encoding 'UTF8' locale_provider icu icu_locale 'en-US'");
 
     private static String derive(String... expressions) {
         return IntStream.range(0, expressions.length)

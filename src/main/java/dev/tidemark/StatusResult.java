@@ -1,0 +1,57 @@
+package dev.tidemark;
+
+import dev.tidemark.audit.PipelineStatus;
+import dev.tidemark.model.Backlog;
+import dev.tidemark.model.Run;
+import java.time.Instant;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Collectors;
+
+/** Where a pipeline stands, and what it is waiting for. */
+public final class StatusResult {
+    private final PipelineStatus status;
+
+    StatusResult(PipelineStatus status) {
+        this.status = status;
+    }
+
+    public String pipeline() {
+        return status.pipeline().name();
+    }
+
+    /** Empty before the pipeline's first run. */
+    public Optional<Integer> currentRunId() {
+        return Optional.ofNullable(status.current()).map(Run::id);
+    }
+
+    /** A run after the current one that is running, was blocked or has failed. */
+    public Optional<Integer> newerRunId() {
+        return Optional.ofNullable(status.unpromoted()).map(Run::id);
+    }
+
+    /** The watermark at the end of the current run; empty while it is unset. */
+    public Optional<Instant> watermark() {
+        return Optional.ofNullable(status.current()).map(Run::watermark);
+    }
+
+    /** The windows, outer rows or sorted rows that wait for the watermark. */
+    public long pending() {
+        return status.pending();
+    }
+
+    /** For each input, the rows that the next run will add. */
+    public Map<String, Long> rowsNotReplayed() {
+        return status.backlog().stream().collect(Collectors.toUnmodifiableMap(Backlog::input, Backlog::added));
+    }
+
+    /** For each input, the rows that the current run saw and that have been voided since. */
+    public Map<String, Long> rowsVoidedSince() {
+        return status.backlog().stream().collect(Collectors.toUnmodifiableMap(Backlog::input, Backlog::voided));
+    }
+
+    /** Whether the definition, or a function that it calls, has changed since the current run. */
+    public boolean definitionChanged() {
+        return status.definitionChanged() || !status.changedFunctions().isEmpty();
+    }
+}

@@ -1,0 +1,56 @@
+package dev.tidemark.app;
+
+import dev.tidemark.audit.Diff;
+import dev.tidemark.model.Paging;
+import dev.tidemark.model.QueryResult;
+import dev.tidemark.model.Run;
+import dev.tidemark.store.Transaction;
+import dev.tidemark.store.audit.DiffReader;
+import dev.tidemark.store.audit.RunView;
+import java.math.BigDecimal;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
+
+/** Says how two runs of a pipeline differ, and why. */
+public final class CompareRuns {
+    private final Application app;
+
+    public CompareRuns(Application app) {
+        this.app = app;
+    }
+
+    /** Where no pipeline is named, {@code current} and {@code previous} mean that of the other run. */
+    public Diff compare(RunReference before, RunReference after, Diff.Request request) {
+        return app.database.read(transaction -> Diff.of(
+                transaction, resolve(transaction, before, after), resolve(transaction, after, before), request));
+    }
+
+    /** One page of the rows that differ. */
+    public List<QueryResult.Row> page(RunReference before, RunReference after, BigDecimal tolerance, Paging paging) {
+        List<QueryResult.Row> rows = new ArrayList<>();
+        AtomicLong seen = new AtomicLong();
+        app.database.inSnapshot(transaction -> new DiffReader(
+                        transaction,
+                        RunView.kept(transaction, before.resolve(transaction)),
+                        RunView.kept(transaction, after.resolve(transaction)))
+                .differences(tolerance, 0, row -> {
+                    long position = seen.getAndIncrement();
+                    if (position >= paging.offset() && position <= paging.end()) {
+                        rows.add(row);
+                    }
+                }));
+        return rows;
+    }
+
+    private static Run resolve(Transaction transaction, RunReference run, RunReference other) {
+        if (run.pipeline() != null || !isRelative(run) || isRelative(other)) {
+            return run.resolve(transaction);
+        }
+        return new RunReference(run.name(), other.resolve(transaction).pipeline()).resolve(transaction);
+    }
+
+    private static boolean isRelative(RunReference run) {
+        return run.name().matches("current|previous");
+    }
+}

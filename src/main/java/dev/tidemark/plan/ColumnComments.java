@@ -1,0 +1,41 @@
+package dev.tidemark.plan;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.tidemark.definition.Lookup;
+import java.util.HashMap;
+import java.util.Map;
+
+/** What each column of a pipeline's views means. */
+public final class ColumnComments {
+    private final Pipeline pipeline;
+    private final Map<String, String> rowColumns = new HashMap<>();
+    private final Map<String, String> operatorColumns;
+
+    public ColumnComments(Pipeline pipeline) {
+        this.pipeline = pipeline;
+        for (Lookup lookup : pipeline.lookups()) {
+            String dimension = lookup.dimension().name();
+            rowColumns.put(lookup.version().name(), "The _seq of the row of " + dimension + " that was used");
+            lookup.select()
+                    .forEach(selected -> rowColumns.put(
+                            selected.ours().name(),
+                            "Looked up: " + dimension + "." + selected.theirs().name()));
+        }
+        pipeline.rules()
+                .derive()
+                .forEach(derived -> rowColumns.put(
+                        derived.column().name(),
+                        "Derived: " + derived.expression().sql().replace(" COLLATE \"C\"", "")));
+        operatorColumns = pipeline.operation().columnComments(pipeline);
+    }
+
+    public String of(ResultColumn column) {
+        return switch (column.role()) {
+            case INPUT, COMPUTED, LOOKUP_VERSION, GROUP, TIMELINE_KEY, TIMELINE_VALUE ->
+                rowColumns.getOrDefault(column.name(), pipeline.from().name() + "." + column.name());
+            default ->
+                column.role().isSystem() ? column.role().comment() : requireNonNull(operatorColumns.get(column.name()));
+        };
+    }
+}

@@ -1,0 +1,63 @@
+package dev.tidemark.run.check;
+
+import dev.tidemark.TidemarkException;
+import dev.tidemark.definition.Check;
+import dev.tidemark.definition.Micros;
+import dev.tidemark.definition.Words;
+import dev.tidemark.model.CheckResult;
+import dev.tidemark.model.Totals;
+import dev.tidemark.plan.Pipeline;
+import dev.tidemark.store.Failures;
+import dev.tidemark.store.Transaction;
+import dev.tidemark.store.catalog.RunReports;
+import dev.tidemark.store.check.CheckQueries;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Evaluates a pipeline's checks, inside the transaction that is about to show a run. */
+public final class Checks {
+    private Checks() {}
+
+    /**
+     * Evaluates and stores them. Each sees the run as if it were current, can change nothing, and leaves no trace. A
+     * check that cannot be evaluated has failed.
+     */
+    public static List<CheckResult> evaluate(Transaction transaction, Pipeline pipeline, int runId, Totals totals) {
+        List<CheckResult> results = new ArrayList<>();
+        for (Check check : pipeline.runPolicy().checks()) {
+            CheckQueries queries = new CheckQueries(transaction, pipeline, runId, check);
+            Finding finding = queries.asIfCurrent(() -> judge(new Judge(check, queries, totals)));
+            CheckResult result = result(check, finding);
+            RunReports.store(transaction, runId, result);
+            results.add(result);
+        }
+        return results;
+    }
+
+    private static Finding judge(Judge judge) {
+        try {
+            return judge.judge();
+        } catch (TidemarkException failure) {
+            if (!Failures.isStatementsFault(failure)) {
+                throw failure;
+            }
+            return new Finding(false, null, null, "it could not be evaluated: " + Failures.message(failure));
+        }
+    }
+
+    private static CheckResult result(Check check, Finding finding) {
+        Instant end = finding.spanEnd();
+        String where = end == null ? "" : "in the " + Micros.formatDuration(check.over()) + " up to " + end + ", ";
+        return new CheckResult(
+                check.name(),
+                Words.of(check.kind()),
+                check.blocks(),
+                finding.passed(),
+                finding.value(),
+                check.bound(),
+                end == null ? null : Micros.toInstant(Micros.of(end) - check.over()),
+                end,
+                where + finding.words());
+    }
+}
