@@ -10,7 +10,7 @@ import dev.tidemark.plan.Pipeline;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Collectors;
@@ -18,24 +18,15 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
- * The SQL that says which lookup is to blame for an event, over its two sides {@code o} and {@code n}. A lookup is
- * given as its place, from 1, among {@link DiffColumns#lookups}.
+ * Fills {@code run/blame.sql}, which says which lookup is to blame for a change in an event. Each value is an SQL
+ * expression over the event in the old run ({@code o}) and the new ({@code n}), and gives a lookup's number.
  *
- * <p>The suspect is the first lookup that found other values in the columns that decided the matter. If it was asked for
- * another key or time, its dimension need not have changed, and the blame passes to the lookup that fed it.
+ * @param lookups those of this definition that events go through
  */
-final class Blame {
-    private final Pipeline pipeline;
-    private final List<Lookup> lookups;
-    private final List<String> names;
+record Blame(Pipeline pipeline, List<Lookup> lookups, DiffColumns columns) {
+    private static final String NONE = "null::integer";
 
-    Blame(Pipeline pipeline, List<Lookup> lookups, DiffColumns columns) {
-        this.pipeline = pipeline;
-        this.lookups = lookups;
-        names = columns.lookups;
-    }
-
-    /** The fields of a side's {@code found}, in an order that no harmless edit changes. */
+    /** The columns that a lookup selects. They are sorted, so that reordering them in the definition changes nothing. */
     static List<Column> found(Lookup lookup) {
         return lookup.select().stream()
                 .map(Selected::ours)
@@ -43,40 +34,34 @@ final class Blame {
                 .toList();
     }
 
-    /** Takes the columns that make up an event's share in the result. */
-    Map<String, String> parts(List<Column> shared) {
+    /** Takes the columns that make up an event's contribution to the result. */
+    String sql(List<Column> inResult) {
         Rules rules = pipeline.rules();
-        return Map.of(
-                "suspect_of_share", firstChanged(shared.stream().map(Column::name), "null"),
-                "suspect_of_filter",
-                        firstChanged(
-                                Stream.ofNullable(rules.where()).flatMap(where -> where.columns().stream()), "null"),
-                "suspect_of_fault", firstChanged(rules.all().stream().flatMap(rule -> rule.columns().stream()), "null"),
-                "suspect_of_miss",
-                        first(
-                                lookup -> lookup.required()
-                                        ? sides(lookup, "o.version# is null or n.version# is null")
-                                        : "false",
-                                "null"),
-                "only_suspect", first(lookup -> String.valueOf(lookups.size() == 1), "null"),
-                "feeders",
-                        IntStream.range(0, names.size())
-                                .mapToObj(this::feeder)
-                                .collect(joining(", ", "array[", "]::integer[]")));
+        Stream<String> inFilter = Stream.ofNullable(rules.where()).flatMap(where -> where.columns().stream());
+        Stream<String> inAnyRule = rules.all().stream().flatMap(rule -> rule.columns().stream());
+        return SqlTemplate.of("run/blame.sql")
+                .with("changed_the_result", firstThatChanged(inResult.stream().map(Column::name), NONE))
+                .with("changed_the_filter", firstThatChanged(inFilter, NONE))
+                .with("changed_any_rule", firstThatChanged(inAnyRule, NONE))
+                .with("found_nothing", first(this::foundNothing, NONE))
+                .with("only_lookup", lookups.size() == 1 ? String.valueOf(number(lookups.get(0))) : NONE)
+                .with("upstream", columns.lookups.stream().map(this::upstream).collect(joining(",\n              ")))
+                .render();
     }
 
-    /** The lookup that gave this one another key or time; else this one itself. */
-    private String feeder(int index) {
-        Stream<Column> asked = lookups.stream()
-                .filter(lookup -> lookup.name().equals(names.get(index)))
+    /** The lookup that gave this one another key or time, or else this one itself. */
+    private String upstream(String name) {
+        Stream<Column> keyAndTime = lookups.stream()
+                .filter(lookup -> lookup.name().equals(name))
                 .flatMap(lookup -> Stream.concat(
                         lookup.match().stream(),
                         lookup.at() instanceof Lookup.At.TimeIn at ? Stream.of(at.column()) : Stream.empty()));
-        return firstChanged(asked.map(Column::name), String.valueOf(index + 1));
+        return firstThatChanged(keyAndTime.map(Column::name), String.valueOf(columns.lookupNumber(name)));
     }
 
-    private String firstChanged(Stream<String> columns, String otherwise) {
-        Set<String> read = columns.collect(Collectors.toCollection(HashSet::new));
+    /** The first lookup that changed one of these columns, or a column that one of them is derived from. */
+    private String firstThatChanged(Stream<String> names, String otherwise) {
+        Set<String> read = names.collect(Collectors.toCollection(HashSet::new));
         List<Rules.Derived> derive = pipeline.rules().derive();
         for (int i = derive.size() - 1; i >= 0; i--) {
             if (read.contains(derive.get(i).column().name())) {
@@ -86,24 +71,36 @@ final class Blame {
         return first(lookup -> changed(lookup, read), otherwise);
     }
 
-    private String changed(Lookup lookup, Set<String> read) {
+    private Optional<String> changed(Lookup lookup, Set<String> read) {
         List<Column> found = found(lookup);
-        return sides(
-                lookup,
-                IntStream.range(0, found.size())
-                        .filter(i -> read.contains(found.get(i).name()))
-                        .mapToObj(i ->
-                                " or o.found# -> 'f" + (i + 1) + "' is distinct from n.found# -> 'f" + (i + 1) + "'")
-                        .collect(joining("", "o.version# is distinct from n.version# and (false", ")")));
+        List<String> fields = IntStream.range(0, found.size())
+                .filter(i -> read.contains(found.get(i).name()))
+                .mapToObj(i -> differs("found" + number(lookup) + " -> 'f" + (i + 1) + "'"))
+                .toList();
+        return fields.isEmpty()
+                ? Optional.empty()
+                : Optional.of(differs("version" + number(lookup)) + " and (" + String.join(" or ", fields) + ")");
     }
 
-    private String first(Function<Lookup, String> condition, String otherwise) {
-        return lookups.stream()
-                .map(lookup -> " when " + condition.apply(lookup) + " then " + (names.indexOf(lookup.name()) + 1))
-                .collect(joining("", "(case when false then 0", " else " + otherwise + " end)"));
+    private Optional<String> foundNothing(Lookup lookup) {
+        String version = "version" + number(lookup);
+        return lookup.required() ? Optional.of("o." + version + " is null or n." + version + " is null") : Optional.empty();
     }
 
-    private String sides(Lookup lookup, String sql) {
-        return sql.replace("#", String.valueOf(names.indexOf(lookup.name())));
+    private static String differs(String column) {
+        return "o." + column + " is distinct from n." + column;
+    }
+
+    /** The number of the first lookup whose condition holds. A lookup without a condition is never chosen. */
+    private String first(Function<Lookup, Optional<String>> condition, String otherwise) {
+        String newLine = "\n                ";
+        String branches = lookups.stream()
+                .flatMap(lookup -> condition.apply(lookup).map(sql -> newLine + "when " + sql + " then " + number(lookup)).stream())
+                .collect(joining());
+        return branches.isEmpty() ? otherwise : "case" + branches + newLine + "else " + otherwise + " end";
+    }
+
+    private int number(Lookup lookup) {
+        return columns.lookupNumber(lookup.name());
     }
 }

@@ -13,10 +13,12 @@ import java.util.List;
  * Hashes of the parts of a definition that decide what becomes of an event that is neither late nor a duplicate. Diff
  * compares them to tell a changed definition from changed data.
  *
- * @param placement which row of the result it goes to
- * @param values what that row makes of it
+ * @param placement the settings that decide which row of the result the event goes to
+ * @param lookups the lookups, and how their dimensions are versioned
+ * @param rules {@code derive}, {@code where} and {@code require}
+ * @param aggregates the aggregates, and the names of the compared values
  */
-record DefinitionHashes(String placement, String lookups, String rules, String values) {
+record DefinitionHashes(String placement, String lookups, String rules, String aggregates) {
     private static final List<String> CLOCK = List.of("from", "time", "clock_offsets");
 
     static DefinitionHashes of(PipelineVersion version) {
@@ -36,10 +38,6 @@ record DefinitionHashes(String placement, String lookups, String rules, String v
                 Sha256.hex(clock + settings(version, pipeline.name(), List.of("lookups")) + dimensions),
                 Sha256.hex(settings(version, pipeline.name(), List.of("derive", "where", "require"))),
                 Sha256.hex(settings(version, pipeline.name(), List.of("aggregates")) + values));
-    }
-
-    String whole() {
-        return Sha256.hex(toString());
     }
 
     private static String settings(PipelineVersion version, String name, List<String> keys) {

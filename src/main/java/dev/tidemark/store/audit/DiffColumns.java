@@ -8,7 +8,13 @@ import dev.tidemark.plan.DiffIdentity;
 import dev.tidemark.plan.Pipeline;
 import dev.tidemark.plan.ResultColumn;
 import java.util.ArrayList;
+import dev.tidemark.plan.Relation;
+import dev.tidemark.plan.Role;
+import java.util.EnumMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Collectors;
@@ -27,6 +33,11 @@ final class DiffColumns {
             return type.sql() + (array ? "[]" : "");
         }
 
+        /** Puts the alias into a format string, such as {@code o.%1$s = n.%1$s}. */
+        String sql(String format) {
+            return format.formatted(alias);
+        }
+
         boolean holds(ResultColumn column) {
             return name.equals(column.name()) && sqlType().equals(column.sqlType());
         }
@@ -41,12 +52,14 @@ final class DiffColumns {
     final List<Output> ofDiff = new ArrayList<>();
     final List<Output> ofEvents = new ArrayList<>();
 
+    private final Map<Role, Slot> windowBounds = new EnumMap<>(Role.class);
+
     /** Takes the definitions oldest first. */
     DiffColumns(List<Pipeline> variants) {
         for (Pipeline pipeline : variants) {
             DiffIdentity compared = pipeline.diffIdentity();
             boolean isFirst = ofDiff.isEmpty();
-            compared.keys().forEach(this::addKey);
+            compared.keys().forEach(key -> addKey(key, compared.relation()));
             if (isFirst) {
                 ofDiff.add(new Output("_change", "text", "change"));
                 ofEvents.add(new Output("_change", "text", "change"));
@@ -72,15 +85,19 @@ final class DiffColumns {
         }
     }
 
-    private void addKey(ResultColumn column) {
+    private void addKey(ResultColumn column, Relation relation) {
         if (keys.stream().noneMatch(slot -> slot.holds(column))) {
             Slot slot = new Slot("k" + (keys.size() + 1), column.name(), column.type(), column.array());
             keys.add(slot);
             Output output = new Output(unused(column.name()), slot.sqlType(), slot.alias());
             ofDiff.add(output);
-            if (!column.name().equals("_seq")) {
+            // The key of an enriched row is its event's _seq, which diff_events has already.
+            if (relation != Relation.ENRICHED) {
                 ofEvents.add(output);
             }
+        }
+        if (column.role() == Role.WINDOW_START || column.role() == Role.WINDOW_END) {
+            windowBounds.put(column.role(), slot(keys, column));
         }
     }
 
@@ -108,21 +125,46 @@ final class DiffColumns {
         }
     }
 
-    /** A piece of SQL for each slot, with {@code #} as the slot's alias. */
-    static String each(List<Slot> slots, String piece) {
-        return slots.stream().map(slot -> piece.replace("#", slot.alias())).collect(joining());
+    boolean isWindowBound(Slot key) {
+        return windowBounds.containsValue(key);
     }
 
-    /** Every slot, each after a comma: with its value where a definition has the column, else as NULL. */
-    static String fill(List<Slot> slots, List<ResultColumn> columns, Function<ResultColumn, String> value) {
-        return slots.stream()
-                .map(slot -> ", ("
-                        + columns.stream()
-                                .filter(slot::holds)
-                                .findFirst()
-                                .map(value)
-                                .orElse("null") + ")::"
-                        + slot.sqlType() + " as " + slot.alias())
-                .collect(joining());
+    Optional<Slot> windowEnd() {
+        return Optional.ofNullable(windowBounds.get(Role.WINDOW_END));
+    }
+
+    /** Counts from 1, as SQL's arrays do. */
+    int lookupNumber(String name) {
+        return lookups.indexOf(name) + 1;
+    }
+
+    String keyAlias(ResultColumn key) {
+        return slot(keys, key).alias();
+    }
+
+    String valueAlias(ResultColumn value) {
+        return slot(values, value).alias();
+    }
+
+    private static Slot slot(List<Slot> slots, ResultColumn column) {
+        return slots.stream().filter(slot -> slot.holds(column)).findFirst().orElseThrow();
+    }
+
+    /** Every key and value, as in {@code k1, k2, v1}. */
+    String aliases() {
+        return Stream.concat(keys.stream(), values.stream()).map(Slot::alias).collect(joining(", "));
+    }
+
+    /** A select list of every key and value, in the order of {@link #aliases}. Those that a definition lacks are NULL. */
+    List<String> select(DiffIdentity compared, Function<ResultColumn, String> value) {
+        return Stream.concat(select(keys, compared.keys(), value), select(values, compared.values(), value))
+                .toList();
+    }
+
+    private static Stream<String> select(List<Slot> slots, List<ResultColumn> present, Function<ResultColumn, String> value) {
+        return slots.stream().map(slot -> {
+            String sql = present.stream().filter(slot::holds).findFirst().map(value).orElse("null");
+            return "(" + sql + ")::" + slot.sqlType() + " as " + slot.alias();
+        });
     }
 }

@@ -20,19 +20,25 @@ import tools.jackson.databind.json.JsonMapper;
  * built on one neither breaks nor stands in the way.
  */
 public final class DiffFunctions {
-    /**
-     * Inputs have no index to join by, and the planner cannot know how many events differ: every join is hashed. More
-     * memory gains little, and a parallel join must fit the 64 MB that a container shares by default.
-     */
-    private static final String FUNCTION = """
-            create or replace function %1$s(a integer, b integer, tolerance numeric default 0)
-                returns setof %1$s_row language plpgsql stable strict security definer
-                set search_path = pg_catalog, pg_temp set timezone = 'UTC' set jit = off
-                set work_mem = '12MB' set hash_mem_multiplier = 1
-                set enable_nestloop = off set enable_mergejoin = off as %2$s;
-            comment on function %1$s is %3$s;
-            comment on type %1$s_row is %3$s
-            """;
+    private static final String BODY = """
+            begin
+                return query execute tidemark_store.diff_query(
+                    of_pipeline => ${pipeline}, old_run => a, new_run => b, tolerance => tolerance,
+                    lists_events => ${lists_events}, query => ${query});
+            end""";
+
+    private enum Kind {
+        DIFF("diff", "Each window or row that differs between two runs, and why"),
+        DIFF_EVENTS("diff_events", "Each event behind a difference between two runs");
+
+        final String functionName;
+        final String comment;
+
+        Kind(String functionName, String comment) {
+            this.functionName = functionName;
+            this.comment = comment;
+        }
+    }
 
     private final Transaction transaction;
     private final String pipeline;
@@ -42,7 +48,7 @@ public final class DiffFunctions {
         this.pipeline = pipeline;
     }
 
-    /** Teaches the functions of each pipeline its newest definition, where they do not know it. */
+    /** Writes the plans and functions of each pipeline that has a definition without a plan. */
     public static void update(Transaction transaction) {
         DSLContext sql = transaction.sql();
         Definitions definitions = new Definitions(transaction);
@@ -76,21 +82,11 @@ public final class DiffFunctions {
                     .execute();
         }
         DiffQuery query = new DiffQuery(columns);
-        define(
-                "diff",
-                columns.ofDiff,
-                query.diff(),
-                false,
-                "Each window or row that differs between two runs, and why");
-        define(
-                "diff_events",
-                columns.ofEvents,
-                query.events(),
-                true,
-                "Each event behind a difference between two runs");
+        define(Kind.DIFF, columns.ofDiff, query.diff());
+        define(Kind.DIFF_EVENTS, columns.ofEvents, query.events());
     }
 
-    /** The first version of each way that a pipeline has replayed, oldest first. */
+    /** The first version with each replay key, oldest first. Versions with the same key give the same results. */
     static List<PipelineVersion> variants(Transaction transaction, Definitions definitions, String pipeline) {
         return transaction
                 .sql()
@@ -102,9 +98,8 @@ public final class DiffFunctions {
                 .fetch(row -> definitions.version(row.value1()));
     }
 
-    private void define(
-            String name, List<DiffColumns.Output> outputs, String query, boolean showsShares, String comment) {
-        String function = ResultViews.schema(pipeline) + "." + name;
+    private void define(Kind kind, List<DiffColumns.Output> outputs, String query) {
+        String function = ResultViews.schema(pipeline) + "." + kind.functionName;
         int known = transaction
                 .sql()
                 .fetchSingle(
@@ -119,10 +114,16 @@ public final class DiffFunctions {
             statements.add("alter type " + function + "_row add attribute " + Sql.name(output.name()) + " "
                     + output.sqlType());
         }
-        String body = "begin return query execute tidemark_store.diff_query($query$" + query + "$query$, "
-                + Sql.literal(pipeline) + ", a, b, " + showsShares + ") using tolerance; end";
-        transaction.execute(statements
-                .add(FUNCTION.formatted(function, Sql.literal(body), Sql.literal(comment)))
-                .toString());
+        String body = new SqlTemplate(BODY)
+                .with("pipeline", Sql.literal(pipeline))
+                .with("lists_events", String.valueOf(kind == Kind.DIFF_EVENTS))
+                .with("query", Sql.literal(query))
+                .render();
+        statements.add(SqlTemplate.of("function.sql")
+                .with("function", function)
+                .with("body", Sql.literal(body))
+                .with("comment", Sql.literal(kind.comment))
+                .render());
+        transaction.execute(statements.toString());
     }
 }

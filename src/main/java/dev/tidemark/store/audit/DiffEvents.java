@@ -1,0 +1,199 @@
+package dev.tidemark.store.audit;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.tidemark.definition.Aggregate;
+import dev.tidemark.definition.Column;
+import dev.tidemark.definition.Lookup;
+import dev.tidemark.engine.event.Outcome;
+import dev.tidemark.plan.DiffIdentity;
+import dev.tidemark.plan.Pipeline;
+import dev.tidemark.plan.Relation;
+import dev.tidemark.plan.ResultColumn;
+import dev.tidemark.plan.Role;
+import dev.tidemark.plan.Windowing;
+import dev.tidemark.store.Sql;
+import dev.tidemark.store.result.Layout;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/**
+ * Fills {@code run/digests.sql} and {@code run/events.sql}, which read a run's per-event rows. In them, {@code r} is
+ * the stored event and {@code i} its row in the input.
+ */
+record DiffEvents(Pipeline pipeline, Layout layout, DiffColumns columns) {
+    private static final String NO_TIME = "null::timestamptz";
+
+    /** Stands in for the event table of a timeline, which has none. */
+    private static final String NO_EVENTS = "(select null::tid as ctid, 0 as _segment, 0::bigint as _seq, 0 as _code,"
+            + " '' as _event_id, null::timestamptz as _event_time where false)";
+
+    String digests(String side) {
+        String digest = "r._code::bigint";
+        for (Lookup lookup : lookups()) {
+            digest = "hashint8extended(coalesce(" + value(lookup.version()) + ", 0), " + digest + ")";
+        }
+        return SqlTemplate.of("run/digests.sql")
+                .with("side", side)
+                .with("event_table", table())
+                .with("digest", digest)
+                .with("last_closed", windows().map(WindowSql::lastClosed).orElse(NO_TIME))
+                .render();
+    }
+
+    String inFull(String side) {
+        String counted = Outcome.ACCEPTED.ordinal()
+                + (pipeline.windowing().filter(Windowing::backfill).isPresent()
+                        ? ", " + Outcome.BACKFILLED.ordinal()
+                        : "");
+        List<String> selected = new ArrayList<>(lookupColumns());
+        selected.addAll(contribution());
+        return SqlTemplate.of("run/events.sql")
+                .with("side", side)
+                .with("event_table", table())
+                .with("stream", traced(Role.STREAM))
+                .with("outcome", traced(Role.OUTCOME))
+                .with("reached_operator", "r._code <= " + Outcome.BACKFILLED.ordinal())
+                .with("counted", "r._code in (" + counted + ")")
+                .with("closed_until", windows().map(WindowSql::closedUntil).orElse(NO_TIME))
+                .with("distinct_values", asJson(countedDistinct()))
+                .with("columns", SqlTemplate.selectList(selected))
+                .with("join_input", joinInput(side))
+                .render();
+    }
+
+    String table() {
+        return isTimeline() ? NO_EVENTS : layout.table(Relation.TRACE);
+    }
+
+    boolean isTimeline() {
+        return pipeline.diffIdentity().relation() == Relation.TIMELINE;
+    }
+
+    boolean hasSessions() {
+        return windows().filter(WindowSql::isSession).isPresent();
+    }
+
+    /** Whether it takes the input row to tell which row of the result an event is in, as with a group by its column. */
+    boolean isPlacedByInput() {
+        return pipeline.windowing()
+                .map(windowing -> windowing.groupBy().stream().anyMatch(this::isInput))
+                .orElse(true);
+    }
+
+    /** The lookups that events go through. */
+    List<Lookup> lookups() {
+        return isTimeline() ? List.of() : pipeline.lookups();
+    }
+
+    /** The columns through which a lookup can change what an event contributes. */
+    List<Column> inResult() {
+        return pipeline.windowing().map(DiffEvents::readBy).orElseGet(pipeline::computed);
+    }
+
+    private static List<Column> readBy(Windowing windowing) {
+        return Stream.concat(
+                        windowing.groupBy().stream(),
+                        windowing.aggregates().stream().flatMap(aggregate -> Stream.ofNullable(aggregate.column())))
+                .toList();
+    }
+
+    private Optional<WindowSql> windows() {
+        return pipeline.windowing().map(WindowSql::new);
+    }
+
+    private boolean resultsAreEvents() {
+        return pipeline.diffIdentity().relation() == Relation.ENRICHED;
+    }
+
+    private String joinInput(String side) {
+        boolean readsInput = pipeline.windowing()
+                .map(windowing -> readBy(windowing).stream().anyMatch(this::isInput))
+                .orElseGet(this::resultsAreEvents);
+        return readsInput
+                ? SqlTemplate.of("run/join_input.sql")
+                        .with("side", side)
+                        .with("input_table", Sql.table(pipeline.from()))
+                        .render()
+                : "    -- No column of the input is needed.";
+    }
+
+    /** For each lookup that the pipeline ever had: the version that it found, and the values. See run/blame.sql. */
+    private List<String> lookupColumns() {
+        List<String> selected = new ArrayList<>();
+        for (String name : columns.lookups) {
+            Optional<Lookup> lookup =
+                    lookups().stream().filter(own -> own.name().equals(name)).findFirst();
+            int number = columns.lookupNumber(name);
+            selected.add(lookup.map(own -> value(own.version())).orElse("null::bigint") + " as version" + number);
+            selected.add(asJson(lookup.map(Blame::found).orElse(List.of())) + " as found" + number);
+        }
+        return selected;
+    }
+
+    /** The keys and values that the event alone decides. Its window, or its partner in a join, is found later. */
+    private List<String> contribution() {
+        DiffIdentity compared = pipeline.diffIdentity();
+        return columns.select(compared, column -> switch (column.role()) {
+            case GROUP -> value(column.column());
+            case AGGREGATE ->
+                contribution(pipeline.windowing()
+                        .orElseThrow()
+                        .aggregates()
+                        .get(compared.values().indexOf(column)));
+            default -> resultsAreEvents() ? layout.value(Relation.ENRICHED, column) : "null";
+        });
+    }
+
+    private String contribution(Aggregate aggregate) {
+        Column column = aggregate.column();
+        if (column == null) {
+            return "1";
+        }
+        String value = value(column);
+        return switch (aggregate.kind()) {
+            case COUNT -> "(" + value + " is not null)::integer";
+            case COUNT_DISTINCT -> "null";
+            case LIST -> "case when " + value + " is not null then array[" + value + "] end";
+            case AVG_EXACT -> "trim_scale(" + value + "::numeric)";
+            case SUM, MIN, MAX, AVG, FIRST, LAST, PERCENTILE -> value;
+        };
+    }
+
+    private List<Column> countedDistinct() {
+        return pipeline.windowing().stream()
+                .flatMap(windowing -> windowing.aggregates().stream())
+                .filter(aggregate -> aggregate.kind() == Aggregate.Kind.COUNT_DISTINCT)
+                .flatMap(aggregate -> Stream.ofNullable(aggregate.column()))
+                .toList();
+    }
+
+    private String asJson(List<Column> fields) {
+        return fields.isEmpty() ? "null::jsonb" : fields.stream().map(this::value).collect(joining(", ", "to_jsonb(row(", "))"));
+    }
+
+    private String traced(Role role) {
+        return layout.plan().columns(Relation.TRACE, List.of(role)).stream()
+                .map(column -> layout.value(Relation.TRACE, column))
+                .findFirst()
+                .orElse("''::text");
+    }
+
+    private String value(Column column) {
+        return enriched(column)
+                .map(stored -> layout.value(Relation.ENRICHED, stored))
+                .orElse("i." + Sql.name(column.name()));
+    }
+
+    private boolean isInput(Column column) {
+        return enriched(column).map(ResultColumn::isInput).orElse(true);
+    }
+
+    private Optional<ResultColumn> enriched(Column column) {
+        return layout.plan().columns(Relation.ENRICHED).stream()
+                .filter(candidate -> candidate.name().equals(column.name()))
+                .findFirst();
+    }
+}

@@ -1,0 +1,53 @@
+package dev.tidemark.store.audit;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.commons.text.StringSubstitutor;
+
+/** SQL with <code>${name}</code> placeholders. A value is never searched for more of them, so a user's text stays text. */
+final class SqlTemplate {
+    private final String text;
+    private final Map<String, String> values = new HashMap<>();
+
+    SqlTemplate(String text) {
+        this.text = text;
+    }
+
+    /** Takes a file among this package's resources. */
+    static SqlTemplate of(String file) {
+        return new SqlTemplate(read(file));
+    }
+
+    static String read(String file) {
+        try (InputStream resource = requireNonNull(SqlTemplate.class.getResourceAsStream(file), file)) {
+            return new String(resource.readAllBytes(), UTF_8).stripTrailing();
+        } catch (IOException failure) {
+            throw new UncheckedIOException(failure);
+        }
+    }
+
+    /** A select list with one column on each line, indented as the templates' own are. */
+    static String selectList(List<String> columns) {
+        return String.join(",\n           ", columns);
+    }
+
+    SqlTemplate with(String name, String sql) {
+        values.put(name, sql);
+        return this;
+    }
+
+    /** Fails if a placeholder has no value. */
+    String render() {
+        return new StringSubstitutor(values)
+                .setEnableUndefinedVariableException(true)
+                .setDisableSubstitutionInValues(true)
+                .replace(text);
+    }
+}

@@ -1,0 +1,65 @@
+-- Compares two runs of a pipeline. The query is compare.sql, then causes.sql, then diff.sql or diff_events.sql.
+--
+-- An event contributes to some rows of a run's result: a sale of 4 gives 1 to its window's count, and 4 to its sum.
+-- The events behind a difference are those whose contributions differ, which is why they add up to it.
+--
+-- Throughout, o is the old run and n the new one. The result's key columns are k1, k2, ..., and its values are
+-- v1, v2, ..., so that no name of the user's can collide with ours. DiffQuery fills in the placeholders.
+with
+
+-- One row of constants about the two runs, from tidemark_store.diff_query. The planner puts each where it is used,
+-- so a CASE on them costs nothing, and only the branch that applies is planned.
+runs as not materialized (
+${runs}
+),
+
+${old_digests}
+
+${new_digests}
+
+-- The events that may have changed: those with different digests, and those that only one run has.
+candidates as materialized (
+    select _seq, o.row_id as old_row_id, n.row_id as new_row_id
+    from old_digests as o
+    full join new_digests as n using (_seq)
+    -- The cast makes the planner expect few rows, so that it lets parallel workers share the join.
+    where (o.digest is distinct from n.digest or o.last_closed is distinct from n.last_closed)::integer = 1
+),
+
+${old_rows}
+
+${new_rows}
+
+-- The rows of the result that were added, removed or changed.
+differences as materialized (
+    select row_number() over () as id,
+           ${paired_columns}
+    from runs, old_results as o
+    full join new_results as n
+        on ${same_row}
+    where o.key_names is null or n.key_names is null
+       or ${a_value_exceeds_tolerance}
+),
+
+-- The contributions that were added, removed or changed. If the definitions place or aggregate events differently,
+-- an equal contribution can still give another result (the same 4, to a sum and to a max), so all are kept.
+changed_contributions as materialized (
+    select coalesce(o._seq, n._seq) as _seq,
+           ${paired_columns}
+    from runs, old_contributions as o
+    full join new_contributions as n
+        on o._seq = n._seq
+       and ${same_row}
+    where o.key_names is null or n.key_names is null
+       or o.distinct_values is distinct from n.distinct_values
+       or ${a_value_differs}
+       or not runs.same_placement or not runs.same_aggregates
+),
+
+-- Those of them that are in a row that differs, with that difference's id.
+behind_differences as materialized (
+    select n.id, o.*
+    from changed_contributions as o
+    join differences as n
+        on ${same_row}
+),
