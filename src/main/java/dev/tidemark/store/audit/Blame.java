@@ -84,7 +84,9 @@ record Blame(Pipeline pipeline, List<Lookup> lookups, DiffColumns columns) {
 
     private Optional<String> foundNothing(Lookup lookup) {
         String version = "version" + number(lookup);
-        return lookup.required() ? Optional.of("o." + version + " is null or n." + version + " is null") : Optional.empty();
+        return lookup.required()
+                ? Optional.of("o." + version + " is null or n." + version + " is null")
+                : Optional.empty();
     }
 
     private static String differs(String column) {
@@ -95,7 +97,11 @@ record Blame(Pipeline pipeline, List<Lookup> lookups, DiffColumns columns) {
     private String first(Function<Lookup, Optional<String>> condition, String otherwise) {
         String newLine = "\n                ";
         String branches = lookups.stream()
-                .flatMap(lookup -> condition.apply(lookup).map(sql -> newLine + "when " + sql + " then " + number(lookup)).stream())
+                .flatMap(lookup ->
+                        condition
+                                .apply(lookup)
+                                .map(sql -> newLine + "when " + sql + " then " + number(lookup))
+                                .stream())
                 .collect(joining());
         return branches.isEmpty() ? otherwise : "case" + branches + newLine + "else " + otherwise + " end";
     }

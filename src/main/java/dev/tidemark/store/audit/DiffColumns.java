@@ -6,18 +6,18 @@ import dev.tidemark.definition.Lookup;
 import dev.tidemark.definition.Type;
 import dev.tidemark.plan.DiffIdentity;
 import dev.tidemark.plan.Pipeline;
-import dev.tidemark.plan.ResultColumn;
-import java.util.ArrayList;
 import dev.tidemark.plan.Relation;
+import dev.tidemark.plan.ResultColumn;
 import dev.tidemark.plan.Role;
+import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Stream;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * The columns of a pipeline's diff functions: all that any of its definitions had, in the order that they first
@@ -161,9 +161,11 @@ final class DiffColumns {
                 .toList();
     }
 
-    private static Stream<String> select(List<Slot> slots, List<ResultColumn> present, Function<ResultColumn, String> value) {
+    private static Stream<String> select(
+            List<Slot> slots, List<ResultColumn> present, Function<ResultColumn, String> value) {
         return slots.stream().map(slot -> {
-            String sql = present.stream().filter(slot::holds).findFirst().map(value).orElse("null");
+            String sql =
+                    present.stream().filter(slot::holds).findFirst().map(value).orElse("null");
             return "(" + sql + ")::" + slot.sqlType() + " as " + slot.alias();
         });
     }

@@ -171,7 +171,9 @@ record DiffEvents(Pipeline pipeline, Layout layout, DiffColumns columns) {
     }
 
     private String asJson(List<Column> fields) {
-        return fields.isEmpty() ? "null::jsonb" : fields.stream().map(this::value).collect(joining(", ", "to_jsonb(row(", "))"));
+        return fields.isEmpty()
+                ? "null::jsonb"
+                : fields.stream().map(this::value).collect(joining(", ", "to_jsonb(row(", "))"));
     }
 
     private String traced(Role role) {

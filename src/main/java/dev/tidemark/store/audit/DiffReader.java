@@ -23,6 +23,7 @@ import java.util.stream.Stream;
 
 /** Calls a pipeline's diff functions, for the columns that either of two runs has. */
 public final class DiffReader {
+    /** The loads that only one of two cuts holds. The last column says whether the other cut leaves it out as voided. */
     private static final String BATCHES = """
             select input, load_id, file, sum(row_count)::bigint, in_new, coalesce(void_cut <= other_cut, false)
             from (select e.input, e.load_id, l.file, e.row_count, v.cut_id as void_cut, held.*,
@@ -108,7 +109,7 @@ public final class DiffReader {
                 + after.run().id() + ", " + tolerance + ")";
     }
 
-    /** What only one of the cuts holds, whatever the runs' {@code until}. */
+    /** The loads that are in only one run's cut. A run's {@code until} is not taken into account. */
     public List<LoadDifference> batches() {
         String[] inputs = Stream.of(before, after)
                 .flatMap(view -> view.pipeline().inputs().stream())

@@ -98,7 +98,10 @@ record DiffResults(Pipeline pipeline, Layout layout, DiffColumns columns, DiffEv
      * one from a definition that has no city. It is never NULL, so after a full join it also shows which side is absent.
      */
     private String keyNames() {
-        return Sql.literal(compared().keys().stream().map(ResultColumn::name).sorted().collect(joining(","))) + "::text";
+        return Sql.literal(compared().keys().stream()
+                        .map(ResultColumn::name)
+                        .sorted()
+                        .collect(joining(","))) + "::text";
     }
 
     private String select(Function<ResultColumn, String> value) {
