@@ -45,7 +45,7 @@ runs as not materialized (
            '{1,2}'::integer[] as old_segments,
            '{3,4}'::integer[] as new_segments,
            '{1,2}'::integer[] as old_unshared_segments,
-           '{4,3}'::integer[] as new_unshared_segments,
+           '{3,4}'::integer[] as new_unshared_segments,
            '{}'::int8multirange as old_voided,
            '{}'::int8multirange as new_voided,
            'true'::boolean as old_keeps_stopped_lookups,
