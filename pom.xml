@@ -321,8 +321,8 @@
         <artifactId>maven-surefire-plugin</artifactId>
         <version>3.5.6</version>
         <configuration>
-          <!-- An awkward zone and locale, so that code which leans on either fails. -->
-          <argLine>-Xmx1g -Duser.timezone=Asia/Kathmandu -Duser.language=tr -Duser.country=TR</argLine>
+          <!-- An awkward zone and locale, so that code which leans on either fails. Tests are too short to repay the optimising compiler. -->
+          <argLine>-Xmx2g -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=240m -XX:+UseSerialGC -Duser.timezone=Asia/Kathmandu -Duser.language=tr -Duser.country=TR</argLine>
         </configuration>
       </plugin>
       <plugin>
@@ -383,7 +383,7 @@
                     <arg>-Xlint:all,-processing,-serial,-classfile,-path,-options,-try</arg>
                     <arg>-XDcompilePolicy=simple</arg>
                     <arg>--should-stop=ifError=FLOW</arg>
-                    <arg>-Xplugin:ErrorProne -XepExcludedPaths:.*/generated-sources/.* -Xep:NullAway:ERROR -XepOpt:NullAway:OnlyNullMarked=true -Xep:RequireExplicitNullMarking:ERROR -Xep:ArrayRecordComponent:OFF -Xep:EnumOrdinal:OFF -Xep:MissingSummary:OFF</arg>
+                    <arg>-Xplugin:ErrorProne -XepExcludedPaths:.*/generated-sources/.* -Xep:NullAway:ERROR -XepOpt:NullAway:OnlyNullMarked=true -Xep:RequireExplicitNullMarking:ERROR -Xep:BooleanParameter:ERROR -Xep:ArrayRecordComponent:OFF -Xep:EnumOrdinal:OFF -Xep:MissingSummary:OFF</arg>
                   </compilerArgs>
                   <annotationProcessorPaths>
                     <path>
@@ -633,6 +633,43 @@
                   <classpathDependencyExcludes>
                     <exclude>org.apache.logging.log4j:log4j-slf4j2-impl</exclude>
                   </classpathDependencyExcludes>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+
+    <!-- With the spark profile, straight after an ordinary "mvn verify": takes that build's classes, and compiles only src/spark. -->
+    <profile>
+      <id>prebuilt</id>
+      <properties>
+        <spotless.check.skip>true</spotless.check.skip>
+        <checkstyle.skip>true</checkstyle.skip>
+        <exec.skip>true</exec.skip>
+      </properties>
+      <build>
+        <resources>
+          <resource><directory>${project.basedir}/target/classes</directory></resource>
+        </resources>
+        <testResources>
+          <testResource><directory>${project.basedir}/target/test-classes</directory></testResource>
+        </testResources>
+        <plugins>
+          <plugin>
+            <artifactId>maven-compiler-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>default-compile</id>
+                <configuration>
+                  <compileSourceRoots combine.self="override"><root>${project.basedir}/src/spark/java</root></compileSourceRoots>
+                </configuration>
+              </execution>
+              <execution>
+                <id>default-testCompile</id>
+                <configuration>
+                  <compileSourceRoots combine.self="override"><root>${project.basedir}/src/spark/test</root></compileSourceRoots>
                 </configuration>
               </execution>
             </executions>

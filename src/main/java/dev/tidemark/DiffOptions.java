@@ -15,7 +15,7 @@ public final class DiffOptions {
 
     /** An exact comparison that keeps the first 1,000 rows, and lists no events. */
     public static DiffOptions defaults() {
-        return new DiffOptions(new Diff.Request(BigDecimal.ZERO, false, USUAL_LIMIT));
+        return new DiffOptions(new Diff.Request(BigDecimal.ZERO, /* withEvents= */ false, USUAL_LIMIT));
     }
 
     /** Takes numbers that are at most this far apart as equal. */
@@ -25,7 +25,7 @@ public final class DiffOptions {
 
     /** Also lists the events behind each difference. */
     public DiffOptions withEvents() {
-        return new DiffOptions(new Diff.Request(request.tolerance(), true, request.limit()));
+        return new DiffOptions(new Diff.Request(request.tolerance(), /* withEvents= */ true, request.limit()));
     }
 
     /** Keeps at most so many rows, and as many events. The counts still cover them all. */

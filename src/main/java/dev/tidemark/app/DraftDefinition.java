@@ -35,7 +35,7 @@ public final class DraftDefinition {
     public void addTables(Draft draft, List<String> tables, @Nullable String variable) {
         try (Application own = tables.isEmpty() || variable != null ? null : location.openOrCreate()) {
             for (String name : tables) {
-                Capture table = new Capture(name, false, variable, null, 0);
+                Capture table = new Capture(name, /* isQuery= */ false, variable, null, 0);
                 try (CaptureSource source =
                         CaptureSource.open(table, () -> requireNonNull(own).database, location.environment())) {
                     draft.addTable(table, source);

@@ -68,7 +68,7 @@ public record PipelineStatus(
                     version.pipeline(),
                     null,
                     unpromoted,
-                    false,
+                    /* definitionChanged= */ false,
                     List.of(),
                     List.of(),
                     0,

@@ -35,13 +35,17 @@ public record Verification(Run run, List<Check> checks, boolean fingerprintHolds
         Totals recorded = RunReports.totals(transaction, run.id());
         List<Check> checks = new ArrayList<>();
         for (Input input : view.pipeline().inputs()) {
-            checks.add(check("tidemark_in." + input.name(), true, recorded.of(input), total(transaction, run, input)));
+            checks.add(check(
+                    "tidemark_in." + input.name(),
+                    /* isInput= */ true,
+                    recorded.of(input),
+                    total(transaction, run, input)));
         }
         RunView.preferHashJoins(transaction);
         for (Relation relation : run.isPruned() ? Set.<Relation>of() : view.relations()) {
             checks.add(check(
                     "tm_" + run.pipeline() + "." + relation,
-                    false,
+                    /* isInput= */ false,
                     recorded.of(relation),
                     view.total(transaction, relation)));
         }

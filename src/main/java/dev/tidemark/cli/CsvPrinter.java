@@ -20,7 +20,7 @@ final class CsvPrinter implements RowReceiver {
     private List<Heading> columns = List.of();
 
     CsvPrinter(PrintWriter out) {
-        this(out, false);
+        this(out, /* guardsText= */ false);
     }
 
     private CsvPrinter(PrintWriter out, boolean guardsText) {
@@ -36,7 +36,7 @@ final class CsvPrinter implements RowReceiver {
     /** With a byte-order mark, and an apostrophe before each text that a spreadsheet would take for a formula. */
     static CsvPrinter forSpreadsheets(PrintWriter out) {
         out.print('\uFEFF');
-        return new CsvPrinter(out, true);
+        return new CsvPrinter(out, /* guardsText= */ true);
     }
 
     @Override

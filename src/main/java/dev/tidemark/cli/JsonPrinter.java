@@ -15,7 +15,7 @@ final class JsonPrinter implements RowReceiver {
     private boolean first = true;
 
     JsonPrinter(PrintWriter out) {
-        this(out, true);
+        this(out, /* inArray= */ true);
     }
 
     private JsonPrinter(PrintWriter out, boolean inArray) {
@@ -25,7 +25,7 @@ final class JsonPrinter implements RowReceiver {
 
     /** JSON Lines: the objects alone. */
     static JsonPrinter lines(PrintWriter out) {
-        return new JsonPrinter(out, false);
+        return new JsonPrinter(out, /* inArray= */ false);
     }
 
     @Override

@@ -57,7 +57,7 @@ final class SpillingOperator implements Operator {
             resident.accept(key, event);
         } else {
             event.defer();
-            spool(key, true, event::save);
+            spool(key, /* isRow= */ true, event::save);
         }
     }
 
@@ -81,7 +81,7 @@ final class SpillingOperator implements Operator {
             resident.restore(key, in);
             spillIfTooLarge(resident);
         } else {
-            spool(key, false, in::copyRest);
+            spool(key, /* isRow= */ false, in::copyRest);
         }
     }
 
@@ -89,7 +89,7 @@ final class SpillingOperator implements Operator {
         if (operator.weight() > budget) {
             Arrays.setAll(spools, part -> scratch.spool());
             restartAdvances();
-            operator.save((key, content) -> spool(key, false, content));
+            operator.save((key, content) -> spool(key, /* isRow= */ false, content));
             operator.release();
             resident = null;
         }
@@ -118,7 +118,7 @@ final class SpillingOperator implements Operator {
         }
         forEachPart(operator -> operator.save((key, content) -> {
             out.record(key, content);
-            spool(key, false, content);
+            spool(key, /* isRow= */ false, content);
         }));
         restartAdvances();
     }

@@ -56,10 +56,16 @@ public final class Appender {
                             transaction,
                             input,
                             content,
-                            new LoadOptions(settings, quarantine, true, null),
+                            new LoadOptions(settings, quarantine, /* again= */ true, null),
                             "Mend them, or store the good rows with quarantine=true.");
                     return Optional.of(new Appended(
-                            loaded.loadId(), loaded.rows(), loaded.quarantined(), 0, 0, false, loaded.warnings()));
+                            loaded.loadId(),
+                            loaded.rows(),
+                            loaded.quarantined(),
+                            0,
+                            0,
+                            /* repeated= */ false,
+                            loaded.warnings()));
                 })
                 .orElseThrow();
     }
@@ -76,7 +82,7 @@ public final class Appender {
                                         0,
                                         aside.count());
                         aside.store(transaction, id);
-                        return Optional.of(new Appended(id, 0, 0, aside.count(), 0, false, List.of()));
+                        return Optional.of(new Appended(id, 0, 0, aside.count(), 0, /* repeated= */ false, List.of()));
                     }
                 })
                 .orElseThrow();
@@ -91,7 +97,7 @@ public final class Appender {
                 return Optional.empty();
             }
             new Receipts(transaction, input).countDropped(rows.get());
-            return Optional.of(new Appended(null, 0, 0, 0, rows.get(), false, List.of()));
+            return Optional.of(new Appended(null, 0, 0, 0, rows.get(), /* repeated= */ false, List.of()));
         });
     }
 
@@ -138,7 +144,7 @@ public final class Appender {
         }
         Long loadId = receipt.loadId();
         if (loadId == null) {
-            return new Appended(null, 0, 0, 0, receipt.dropped(), true, List.of());
+            return new Appended(null, 0, 0, 0, receipt.dropped(), /* repeated= */ true, List.of());
         }
         Load load = new Loads(transaction).get(loadId);
         boolean routed = receipt.routed();
@@ -148,7 +154,7 @@ public final class Appender {
                 routed ? 0 : load.quarantined(),
                 routed ? load.quarantined() : 0,
                 0,
-                true,
+                /* repeated= */ true,
                 List.of());
     }
 }

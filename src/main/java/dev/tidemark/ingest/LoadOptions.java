@@ -16,5 +16,6 @@ public record LoadOptions(
         boolean quarantine,
         boolean again,
         @Nullable Long replace) {
-    public static final LoadOptions STANDARD = new LoadOptions(FileSettings.NONE, false, false, null);
+    public static final LoadOptions STANDARD =
+            new LoadOptions(FileSettings.NONE, /* quarantine= */ false, /* again= */ false, null);
 }

@@ -89,7 +89,7 @@ public final class Loader {
             Optional<Long> earlier =
                     options.again() ? Optional.empty() : loads.find(input, content.hash(), rows.sheet());
             if (earlier.isPresent()) {
-                return new Loaded(earlier.get(), input.name(), content.name(), 0, 0, true, List.of());
+                return new Loaded(earlier.get(), input.name(), content.name(), 0, 0, /* skipped= */ true, List.of());
             }
             RowParser parser = new RowParser(input, content.name(), settings, rows, open, List.of());
             Copier.BadRows bad = options.quarantine()
@@ -114,7 +114,7 @@ public final class Loader {
             if (input instanceof Dimension dimension) {
                 warnings.addAll(Overlaps.within(transaction, dimension, id));
             }
-            return new Loaded(id, input.name(), content.name(), count, aside.count(), false, warnings);
+            return new Loaded(id, input.name(), content.name(), count, aside.count(), /* skipped= */ false, warnings);
         }
     }
 

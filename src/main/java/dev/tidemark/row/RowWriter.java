@@ -21,12 +21,12 @@ public final class RowWriter {
 
     /** A writer that keeps values as they are. */
     public static RowWriter exact(int capacity) {
-        return new RowWriter(false, capacity);
+        return new RowWriter(/* canonical= */ false, capacity);
     }
 
     /** A writer that gives equal values equal bytes, by dropping the trailing zeros of decimals. */
     public static RowWriter canonical() {
-        return new RowWriter(true, 256);
+        return new RowWriter(/* canonical= */ true, 256);
     }
 
     /** So many NULL fields. */

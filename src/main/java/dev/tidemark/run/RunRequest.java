@@ -31,7 +31,7 @@ public record RunRequest(
 
     /** The usual nightly run: on all that is stored now, continuing earlier runs where it can. */
     public static RunRequest of(List<String> pipelines) {
-        return new RunRequest(pipelines, false, false, null);
+        return new RunRequest(pipelines, /* finish= */ false, /* fromScratch= */ false, null);
     }
 
     public RunRequest withFinish(boolean wanted) {
@@ -49,7 +49,7 @@ public record RunRequest(
     RunSpec spec(PipelineVersion version, Cut cut) {
         boolean finishes = finish || version.pipeline().finish();
         if (past == null) {
-            return new RunSpec(version, cut, finishes, fromScratch, true, true, null);
+            return new RunSpec(version, cut, finishes, fromScratch, /* promote= */ true, /* savesState= */ true, null);
         }
         Cut bounded = cut.until(past.until());
         // States are compared by cut alone, so none is known to be good for a part of one.
@@ -59,7 +59,7 @@ public record RunRequest(
                 finishes,
                 fromScratch || bounded.until() != Micros.FOREVER,
                 past.promote(),
-                false,
+                /* savesState= */ false,
                 null);
     }
 }

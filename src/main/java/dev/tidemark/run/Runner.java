@@ -152,7 +152,14 @@ public final class Runner {
         }
         PipelineVersion version =
                 database.call(transaction -> new Definitions(transaction).version(original.versionId()));
-        RunSpec spec = new RunSpec(version, original.cut(), original.finish(), true, false, false, original.id());
+        RunSpec spec = new RunSpec(
+                version,
+                original.cut(),
+                original.finish(),
+                /* fromScratch= */ true,
+                /* promote= */ false,
+                /* savesState= */ false,
+                original.id());
         return new RunCoordinator(database, spec, engine, resources, progress, environment).run();
     }
 }

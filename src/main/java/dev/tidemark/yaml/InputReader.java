@@ -93,7 +93,7 @@ final class InputReader {
                 arrival,
                 zone,
                 OriginReader.file(section),
-                OriginReader.capture(section, scope, true),
+                OriginReader.capture(section, scope, /* isStream= */ true),
                 section.optional("id", scope::find).orElse(null),
                 section.required("time", "the column that says when an event happened", scope::findTime)
                         .orElse(MISSING),
@@ -119,7 +119,7 @@ final class InputReader {
                 arrival,
                 zone,
                 OriginReader.file(section),
-                OriginReader.capture(section, scope, false),
+                OriginReader.capture(section, scope, /* isStream= */ false),
                 section.required("key", "the columns that identify a row", node -> scope.findAll(node, section))
                         .orElse(List.of()),
                 validFrom == null && section.mentions("valid_from") ? MISSING : validFrom,

@@ -60,7 +60,7 @@ final class JoinReader {
                 join.optional("type", node -> node.oneOf("join type", Join.Kind.class))
                         .orElse(Join.Kind.INNER),
                 LookupReader.select(join, theirs, ours.copy()),
-                new LateReader(pipeline, false).allowed());
+                new LateReader(pipeline, /* mayBackfill= */ false).allowed());
     }
 
     private static List<Long> between(Node node) {

@@ -46,14 +46,14 @@ final class RunPolicyReader {
                     .required(
                             "env",
                             "the environment variable that holds the URL",
-                            name -> new RunPolicy.Webhook(name.text(), true))
+                            name -> new RunPolicy.Webhook(name.text(), /* isVariable= */ true))
                     .orElseThrow(Problem::followOn);
         }
         if (!RunPolicy.Webhook.isUrl(node.text())) {
             throw node.problem(
                     "a webhook is an http or https URL without a login, or {env: NAME} to read one from the environment.");
         }
-        return new RunPolicy.Webhook(node.text(), false);
+        return new RunPolicy.Webhook(node.text(), /* isVariable= */ false);
     }
 
     private Check check(Node.Entry entry) {

@@ -51,11 +51,11 @@ final class WindowReader {
         return switch (type) {
             case "tumbling" -> {
                 window.refuse(foreign, "slide", "unit", "zone", "gap");
-                yield grid(window, false);
+                yield grid(window, /* sliding= */ false);
             }
             case "sliding" -> {
                 window.refuse(foreign, "unit", "zone", "gap");
-                yield grid(window, true);
+                yield grid(window, /* sliding= */ true);
             }
             case "calendar" -> {
                 window.refuse(foreign, "size", "slide", "offset", "gap");

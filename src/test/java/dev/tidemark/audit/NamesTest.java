@@ -101,8 +101,9 @@ class NamesTest {
     /** Every alias in the product's SQL, and names that look like its columns, parameters and keywords. */
     private static List<String> names() throws IOException {
         Set<String> names = new TreeSet<>(OTHERS);
-        try (Stream<Path> files =
-                Stream.concat(Files.walk(Path.of("src/main/java/dev/tidemark/store")), Files.walk(Path.of("db")))) {
+        try (Stream<Path> files = Stream.concat(
+                Files.walk(Path.of("src/main")).filter(file -> file.toString().contains("/store/")),
+                Files.walk(Path.of("db")))) {
             for (Path file : files.filter(Files::isRegularFile).toList()) {
                 String code = Files.readString(file).replaceAll("(?s)/\\*.*?\\*/|(//|-- )[^\\n]*", "");
                 ALIAS.matcher(code)

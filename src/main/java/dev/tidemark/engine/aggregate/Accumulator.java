@@ -38,8 +38,8 @@ interface Accumulator {
             case SUM, AVG, AVG_EXACT -> new Sum(aggregate.kind());
             case MIN -> new MinOrMax(type, Values.order(type));
             case MAX -> new MinOrMax(type, Values.order(type).reversed());
-            case FIRST -> new FirstOrLast(type, false);
-            case LAST -> new FirstOrLast(type, true);
+            case FIRST -> new FirstOrLast(type, /* last= */ false);
+            case LAST -> new FirstOrLast(type, /* last= */ true);
             case PERCENTILE -> new Percentile(type, aggregate.fraction());
             case LIST -> new ListOfValues(type);
         };

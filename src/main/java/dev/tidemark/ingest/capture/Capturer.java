@@ -98,12 +98,12 @@ public final class Capturer {
     /** Only a reading that fails shows that row security applies, so the first attempt asks for every row. */
     private Captured fetch(Input input, Capture capture, Mode mode) {
         try {
-            return fetch(input, capture, mode, false);
+            return fetch(input, capture, mode, /* isSecured= */ false);
         } catch (TidemarkException failure) {
             if (!RowSecurity.caused(failure)) {
                 throw failure;
             }
-            return fetch(input, capture, mode, true);
+            return fetch(input, capture, mode, /* isSecured= */ true);
         }
     }
 

@@ -71,7 +71,7 @@ public final class Draft {
                     .replaceAll("^[\\d_ .-]+|[\\d_ .()-]+$", "");
             Sample sample = new Sample(parts, Map.of(), settings.nulls());
             InputDraft input = new InputDraft(Quoting.name(stem, "data", taken), sample, asDimensions, null, List.of());
-            boolean hasBadRows = add(input, true);
+            boolean hasBadRows = add(input, /* tryIt= */ true);
             fetches.add("tidemark load " + input.name + " "
                     + parts.stream().map(part -> Quoting.shell(part.name())).collect(joining(" "))
                     + (hasBadRows ? " --quarantine" : ""));
@@ -97,7 +97,9 @@ public final class Draft {
     private boolean add(InputDraft input, boolean tryIt) {
         String kind = input.isStream() ? "stream" : "dimension";
         Input checked = DefinitionReader.read(
-                        "the draft", kind + "s:\n" + input.yaml(fileSettings(null, false)), NO_EXPRESSIONS)
+                        "the draft",
+                        kind + "s:\n" + input.yaml(fileSettings(null, /* isLocal= */ false)),
+                        NO_EXPRESSIONS)
                 .input(input.name);
         SampleLoad trial = tryIt ? new SampleLoad(checked, input.sample) : null;
         (input.isStream() ? streams : dimensions).append(input.yaml(fileSettings(trial, input.sample.isLocal())));

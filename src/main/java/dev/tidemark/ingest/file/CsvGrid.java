@@ -89,7 +89,7 @@ final class CsvGrid implements Grid {
             throw TidemarkException.input(
                     text.name() + " is not text. Tidemark reads CSV, TSV, JSON, JSON Lines, xlsx and Parquet.");
         }
-        try (CsvGrid grid = new CsvGrid(text, text.open(), separator, true)) {
+        try (CsvGrid grid = new CsvGrid(text, text.open(), separator, /* padded= */ true)) {
             grid.next();
         }
     }

@@ -62,8 +62,8 @@ final class ParquetValues {
         LogicalTypeAnnotation logical = type.getLogicalTypeAnnotation();
         return switch (primitive.getPrimitiveTypeName()) {
             case BOOLEAN -> TypedCell.bool(group.getBoolean(field, index));
-            case INT32 -> integer(group.getInteger(field, index), logical, true);
-            case INT64 -> integer(group.getLong(field, index), logical, false);
+            case INT32 -> integer(group.getInteger(field, index), logical, /* isNarrow= */ true);
+            case INT64 -> integer(group.getLong(field, index), logical, /* isNarrow= */ false);
             case FLOAT -> floating(NumberOutput.toString(group.getFloat(field, index), true));
             case DOUBLE -> floating(NumberOutput.toString(group.getDouble(field, index), true));
             case INT96 -> legacyTime(group.getInt96(field, index));

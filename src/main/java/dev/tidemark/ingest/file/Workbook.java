@@ -37,7 +37,7 @@ final class Workbook {
         }
         try {
             Map.Entry<Sheet, Header> found = choose(content.name(), book, sheetName, wanted);
-            Grid grid = new SheetGrid(content.name(), book, found.getKey(), true);
+            Grid grid = new SheetGrid(content.name(), book, found.getKey(), /* ownsBook= */ true);
             return new GridRows(
                     content.name(),
                     grid,
@@ -133,7 +133,7 @@ final class Workbook {
     private static List<Grid.Line> sample(String name, ReadableWorkbook book, Sheet sheet) throws IOException {
         List<Grid.Line> lines = new ArrayList<>();
         long characters = 0;
-        try (Grid grid = new SheetGrid(name, book, sheet, false)) {
+        try (Grid grid = new SheetGrid(name, book, sheet, /* ownsBook= */ false)) {
             for (Grid.Line line = grid.next(); line != null; line = grid.next()) {
                 lines.add(line);
                 characters += line.texts().stream().mapToInt(String::length).sum();

@@ -42,7 +42,8 @@ public final class Checks {
             if (!Failures.isStatementsFault(failure)) {
                 throw failure;
             }
-            return new Finding(false, null, null, "it could not be evaluated: " + Failures.message(failure));
+            return new Finding(
+                    /* passed= */ false, null, null, "it could not be evaluated: " + Failures.message(failure));
         }
     }
 

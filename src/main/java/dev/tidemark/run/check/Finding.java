@@ -17,7 +17,7 @@ record Finding(
         @Nullable BigDecimal value,
         @Nullable Instant spanEnd,
         String words) {
-    static final Finding NOTHING_TO_JUDGE = new Finding(true, null, null, "too few rows to judge");
+    static final Finding NOTHING_TO_JUDGE = new Finding(/* passed= */ true, null, null, "too few rows to judge");
 
     private static final MathContext SHOWN = new MathContext(4);
 

@@ -88,12 +88,12 @@ public final class CaptureSource implements AutoCloseable {
 
     /** Connects to the database that the environment names for a capture, or else to Tidemark's own. */
     public static CaptureSource open(Capture capture, Supplier<Database> own, Map<String, String> environment) {
-        return open(capture, own, environment, true);
+        return open(capture, own, environment, /* rowSecurity= */ true);
     }
 
     /** As {@link #open}, but any reading fails if row security applies to it, at whatever depth of views or functions. */
     public static CaptureSource openWhole(Capture capture, Supplier<Database> own, Map<String, String> environment) {
-        return open(capture, own, environment, false);
+        return open(capture, own, environment, /* rowSecurity= */ false);
     }
 
     private static CaptureSource open(

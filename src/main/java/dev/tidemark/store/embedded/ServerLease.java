@@ -83,7 +83,7 @@ public final class ServerLease implements Database.Host {
     /** Attaches to the server under a home, running or not. */
     public static ServerLease attach(Path home) {
         synchronized (HELD) {
-            return attach(home, false);
+            return attach(home, /* create= */ false);
         }
     }
 

@@ -50,7 +50,7 @@ public final class InputScan implements AutoCloseable {
             }
             close();
             if (current.waitingBytes > MOST_BYTES_WAITING) {
-                query = new Query(current.ledgerRange, current.expected, true, current.given);
+                query = new Query(current.ledgerRange, current.expected, /* sorted= */ true, current.given);
             } else if (!current.ledgerRange.clipped && current.given != current.ledgerRange.rows) {
                 throw plan.tampered(current.ledgerRange.rows, current.given);
             }
