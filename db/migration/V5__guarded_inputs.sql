@@ -115,7 +115,8 @@ begin
 end
 $$;
 revoke execute on function tidemark_store.guard_input from public;
-select tidemark_store.guard_input(name) from tidemark_store.inputs;
+select tidemark_store.guard_input(name) from tidemark_store.inputs
+where to_regclass(format('tidemark_in.%I', name)) is not null;
 
 -- Voiding statements makes a load of them, with the format 'insert'.
 create view tidemark.inserts as

@@ -1,5 +1,7 @@
 package dev.tidemark.engine;
 
+import java.util.concurrent.ConcurrentHashMap;
+
 import dev.tidemark.definition.Column;
 import dev.tidemark.definition.Dimension;
 import dev.tidemark.definition.Expression;
@@ -22,7 +24,6 @@ import dev.tidemark.row.RowWriter;
 import dev.tidemark.run.DiskScratch;
 import dev.tidemark.yaml.DefinitionReader;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
@@ -32,7 +33,7 @@ import java.util.stream.Stream;
 /** Runs the real engine on a scenario, without a database. With {@link Recorder}, the tests' only way in. */
 public final class Driver {
     /** Reading a definition costs more than replaying a few rows, so recent ones are kept. */
-    private static final Map<String, Pipeline> PIPELINES = new HashMap<>();
+    private static final Map<String, Pipeline> PIPELINES = new ConcurrentHashMap<>();
 
     /**
      * How a replay is carried out, none of which may change a result.
@@ -42,23 +43,23 @@ public final class Driver {
      *     saved too, as at a checkpoint. With 0 nothing is saved.
      * @param heapBytes how much state may stay on the heap
      */
-    public record Plan(int batchRows, int lanes, int restoreEvery, long heapBytes) {
+    public record Execution(int batchRows, int lanes, int restoreEvery, long heapBytes) {
         public static final long ROOMY = 1L << 30;
-        public static final Plan PLAIN = new Plan(1024, 1, 0, ROOMY);
+        public static final Execution PLAIN = new Execution(1024, 1, 0, ROOMY);
     }
 
     private record KeyBlock(byte[] keys, long expiry) {}
 
     private final Scenario scenario;
-    private final Plan plan;
+    private final Execution execution;
     private final Pipeline pipeline;
     private final Recorder recorder;
     private final List<KeyBlock> keyLog = new ArrayList<>();
     private long largestState;
 
-    private Driver(Scenario scenario, Plan plan) {
+    private Driver(Scenario scenario, Execution execution) {
         this.scenario = scenario;
-        this.plan = plan;
+        this.execution = execution;
         Expression.Compiler compiler = (name, text, scope) -> new Expression(text, Type.BOOLEAN, List.of("tag"));
         if (PIPELINES.size() > 4096) {
             PIPELINES.clear();
@@ -70,35 +71,35 @@ public final class Driver {
     }
 
     public static Tables replay(Scenario scenario) {
-        return replay(scenario, Plan.PLAIN);
+        return replay(scenario, Execution.PLAIN);
     }
 
-    public static Tables replay(Scenario scenario, Plan plan) {
-        return new Driver(scenario, plan).replay();
+    public static Tables replay(Scenario scenario, Execution execution) {
+        return new Driver(scenario, execution).replay();
     }
 
-    /** The most bytes that any of the plan's restores had to read: records, and keys that had not expired. */
-    public static long largestState(Scenario scenario, Plan plan) {
-        Driver driver = new Driver(scenario, plan);
+    /** The most bytes that any of the restores had to read: records, and keys that had not expired. */
+    public static long largestState(Scenario scenario, Execution execution) {
+        Driver driver = new Driver(scenario, execution);
         driver.replay();
         return driver.largestState;
     }
 
     private Tables replay() {
-        try (DiskScratch scratch = new DiskScratch(plan.heapBytes(), plan.heapBytes())) {
+        try (DiskScratch scratch = new DiskScratch(execution.heapBytes(), execution.heapBytes())) {
             if (pipeline.operation() instanceof Timeline) {
                 TimelineBuilder.lay(pipeline, this::scan, scratch, recorder);
                 return recorder.tables();
             }
             Lookups lookups = new Lookups(pipeline, this::scan, scratch);
-            int lanes = plan.lanes();
+            int lanes = execution.lanes();
             Replay replay = start(lookups, scratch, lanes);
             for (int batch = 1; replay.position().count() < scenario.events.size(); batch++) {
                 replay.accept(events((int) replay.position().count()));
-                if (plan.restoreEvery() > 0 && batch % plan.restoreEvery() == 0) {
+                if (execution.restoreEvery() > 0 && batch % execution.restoreEvery() == 0) {
                     lanes = lanes % 4 + 1;
                     replay = handOver(replay, start(lookups, scratch, lanes));
-                } else if (plan.restoreEvery() > 0) {
+                } else if (execution.restoreEvery() > 0) {
                     replay.save(record -> {});
                 }
             }
@@ -128,7 +129,7 @@ public final class Driver {
 
     private List<Event> events(int first) {
         List<Event> events = new ArrayList<>();
-        for (int i = first; i < Math.min(scenario.events.size(), first + plan.batchRows()); i++) {
+        for (int i = first; i < Math.min(scenario.events.size(), first + execution.batchRows()); i++) {
             Row row = scenario.events.get(i);
             int side = row.input().equals(Scenario.LEFT) ? 0 : 1;
             events.add(new Event(pipeline, side, encode(pipeline.clocks().get(side).stream(), row), i));

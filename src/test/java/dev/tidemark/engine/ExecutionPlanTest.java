@@ -2,7 +2,7 @@ package dev.tidemark.engine;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.tidemark.engine.Driver.Plan;
+import dev.tidemark.engine.Driver.Execution;
 import dev.tidemark.reference.Row;
 import dev.tidemark.reference.Scenario;
 import dev.tidemark.reference.Scenario.Operator;
@@ -23,7 +23,7 @@ class ExecutionPlanTest {
     @ParameterizedTest
     @EnumSource(mode = Mode.EXCLUDE, names = "TIMELINE")
     void savingAndRestoringAfterEveryRowChangesNothing(Operator operator) {
-        Trials.forAll(operator, 100, s -> check(s, new Plan(1, 1, 1, Plan.ROOMY)));
+        Trials.forAll(operator, 100, s -> check(s, new Execution(1, 1, 1, Execution.ROOMY)));
     }
 
     @ParameterizedTest
@@ -31,7 +31,7 @@ class ExecutionPlanTest {
     void noBatchSizeOrCountOfLanesChangesAnything(Operator operator) {
         Trials.forAllSeeds(operator, 100, (seed, s) -> {
             int rows = 1 + Math.floorMod(seed, 23);
-            check(s, new Plan(rows, 1 + Math.floorMod(seed, 5), Math.floorMod(seed, 3), Plan.ROOMY));
+            check(s, new Execution(rows, 1 + Math.floorMod(seed, 5), Math.floorMod(seed, 3), Execution.ROOMY));
         });
     }
 
@@ -41,7 +41,7 @@ class ExecutionPlanTest {
         Trials.forAllSeeds(operator, 30, (seed, s) -> {
             s.dedup &= operator == Operator.NONE;
             long heapBytes = List.of(0, 200, 400, 800, 2000).get(Math.floorMod(seed, 5));
-            check(s, new Plan(7, 1 + Math.floorMod(seed, 2), Math.floorMod(seed, 3), heapBytes));
+            check(s, new Execution(7, 1 + Math.floorMod(seed, 2), Math.floorMod(seed, 3), heapBytes));
         });
     }
 
@@ -65,7 +65,7 @@ class ExecutionPlanTest {
             }
         }
 
-        Tables tables = Driver.replay(s, new Plan(1000, 1, 15, heapBytes));
+        Tables tables = Driver.replay(s, new Execution(1000, 1, 15, heapBytes));
 
         assertThat(tables.trace().stream()
                         .sorted(Comparator.comparingLong(Tables.Trace::index))
@@ -73,7 +73,7 @@ class ExecutionPlanTest {
                 .isEqualTo(expected);
     }
 
-    private static void check(Scenario s, Plan plan) {
-        Trials.assertSame(Driver.replay(s, plan), Driver.replay(s), plan);
+    private static void check(Scenario s, Execution execution) {
+        Trials.assertSame(Driver.replay(s, execution), Driver.replay(s), execution);
     }
 }

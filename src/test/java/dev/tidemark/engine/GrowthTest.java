@@ -3,7 +3,7 @@ package dev.tidemark.engine;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.sun.management.ThreadMXBean;
-import dev.tidemark.engine.Driver.Plan;
+import dev.tidemark.engine.Driver.Execution;
 import dev.tidemark.reference.Row;
 import dev.tidemark.reference.Scenario;
 import dev.tidemark.reference.Scenario.Operator;
@@ -102,8 +102,8 @@ class GrowthTest {
     @ParameterizedTest
     @EnumSource(mode = EnumSource.Mode.EXCLUDE, names = "TIMELINE")
     void stateIsFreedAsTheWatermarkPasses(Operator operator) {
-        long few = Driver.largestState(passing(operator, FEW), new Plan(100, 1, FEW / 200, Plan.ROOMY));
-        long many = Driver.largestState(passing(operator, MANY), new Plan(100, 1, FEW / 200, Plan.ROOMY));
+        long few = Driver.largestState(passing(operator, FEW), new Execution(100, 1, FEW / 200, Execution.ROOMY));
+        long many = Driver.largestState(passing(operator, MANY), new Execution(100, 1, FEW / 200, Execution.ROOMY));
 
         assertThat(few).isPositive();
         assertThat(many).isLessThan(few * 3 / 2);

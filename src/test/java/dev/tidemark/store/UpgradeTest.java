@@ -87,6 +87,25 @@ class UpgradeTest {
     }
 
     @Test
+    void oldVersionsGetTheirPlansAndNoDefinitionIsAdded() {
+        String definitions = bench.value("select count(*) from tidemark_store.definitions");
+
+        bench.tidemark("runs").succeeded();
+
+        assertThat(bench.rows("select distinct plan ->> 'rules' from tidemark_store.pipeline_versions")).containsExactly("1");
+        assertThat(bench.value("select count(*) from tidemark_store.definitions")).isEqualTo(definitions);
+    }
+
+    @Test
+    void aTableOrASchemaThatWasDroppedByHandBlocksNothingElse() {
+        bench.rows("drop table tidemark_in.visits cascade; drop schema tm_sorted cascade");
+
+        bench.run("takings");
+
+        bench.tidemark("verify", "current", "--pipeline", "sorted").succeeded();
+    }
+
+    @Test
     void diffAnswersAsItDid() {
         JsonNode now =
                 bench.tidemark("diff", "opening", "current", "--json").exited(1).json();

@@ -1,5 +1,9 @@
 package dev.tidemark.store.schema;
 
+import dev.tidemark.TidemarkException;
+import dev.tidemark.store.Failures;
+import org.slf4j.LoggerFactory;
+
 import static dev.tidemark.store.generated.Tables.PIPELINE_VERSIONS;
 
 import dev.tidemark.model.PipelineVersion;
@@ -18,6 +22,8 @@ import org.jooq.impl.DSL;
 
 /** The last step of every upgrade: writes anew all that the program generates from the stored definitions. */
 public final class Regeneration {
+    private static final String UNDEFINED_TABLE = "42P01";
+
     private Regeneration() {}
 
     public static void run(Transaction transaction) {
@@ -27,13 +33,7 @@ public final class Regeneration {
             storePlanAndKey(transaction, version);
             newest.put(version.name(), version.pipeline());
         }
-        newest.forEach((name, pipeline) -> {
-            // Someone may have dropped the schema of a pipeline that is no longer used.
-            transaction.execute("create schema if not exists " + ResultViews.schema(name));
-            ResultViews views = new ResultViews(name, definitions.layouts(name));
-            views.regenerate(transaction);
-            views.comment(transaction, pipeline);
-        });
+        newest.values().forEach(pipeline -> regenerateViews(transaction, definitions, pipeline));
         DiffFunctions.renewAll(transaction);
         if (definitions.currentId().isPresent()) {
             // Where this release would plan the current definition otherwise, later runs get a new version of it.
@@ -41,6 +41,23 @@ public final class Regeneration {
                     transaction,
                     definitions.current().withPlans(pipeline -> Plan.compile(pipeline, Plan.CURRENT_RULES)));
         }
+    }
+
+    /** Someone may have dropped the schema or the inputs of a retired pipeline, which must not block the upgrade. */
+    private static void regenerateViews(Transaction transaction, Definitions definitions, Pipeline newest) {
+        ResultViews views = new ResultViews(newest.name(), definitions.layouts(newest.name()));
+        transaction.execute("create schema if not exists " + ResultViews.schema(newest.name()) + "; savepoint views");
+        try {
+            views.regenerate(transaction);
+            views.comment(transaction, newest);
+        } catch (TidemarkException failure) {
+            if (!Failures.state(failure).equals(UNDEFINED_TABLE)) {
+                throw failure;
+            }
+            transaction.execute("rollback to views");
+            LoggerFactory.getLogger(Regeneration.class).warn("The views of {} are left as they were: {}", newest.name(), Failures.message(failure));
+        }
+        transaction.execute("release views");
     }
 
     /** A plan that is stored already never changes. */
