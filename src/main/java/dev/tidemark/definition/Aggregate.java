@@ -54,7 +54,7 @@ public record Aggregate(String name, Kind kind, @Nullable Column column, BigDeci
         return kind == Kind.LIST;
     }
 
-    /** As a definition would write it. */
+    /** The aggregate as it is written in a definition, such as {@code sum(fee)}. */
     public String call() {
         String rank = kind == Kind.PERCENTILE ? ", " + fraction.toPlainString() : "";
         return Words.of(kind) + (column == null ? "" : "(" + column.name() + rank + ")");

@@ -17,7 +17,7 @@ public record Capture(
         @Nullable Column cursor,
         long overlap) {
 
-    /** What the list of loads calls the source. */
+    /** The name of the source, as shown in the list of loads. */
     public String label() {
         return (isQuery ? "query" : "table " + source) + (databaseVariable == null ? "" : " in $" + databaseVariable);
     }

@@ -28,7 +28,7 @@ public record Check(
     }
 
     /**
-     * What a kind looks at. Each part is empty for the kinds that do not take it.
+     * What a check measures. A field is empty for the kinds of check that do not use it.
      *
      * @param margin how many deviations make an outlier, or how far two expressions may differ
      */

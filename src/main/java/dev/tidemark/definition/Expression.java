@@ -13,7 +13,8 @@ public record Expression(String sql, Type type, List<String> columns) implements
     /** Turns what a user wrote into an expression. */
     public interface Compiler {
         /**
-         * Compiles a pipeline's next expression. Each pipeline's come in the order of {@code Pipeline.expressions()}.
+         * Compiles one of a pipeline's expressions. For each pipeline, the calls come in the order of
+         * {@code Pipeline.expressions()}.
          *
          * @throws TidemarkException of kind {@code INPUT} if the text is no acceptable expression
          */

@@ -3,7 +3,7 @@ package dev.tidemark.definition;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How files write a column.
+ * A column, with the name and format that it has in input files.
  *
  * @param header its name in files
  * @param format a date pattern or an {@code epoch_} unit

@@ -5,7 +5,8 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a file cannot always show of itself. A setting that is null is found from the file, or asked for.
+ * Settings for reading an input's files. A setting that is null is detected from the file, or else the user is asked to
+ * give it.
  *
  * @param nulls the words that mean NULL in every column, text included
  */
@@ -24,7 +25,7 @@ public record FileSettings(
         MDY
     }
 
-    /** These settings, with the others wherever these are silent. */
+    /** Returns these settings, with each one that is unset taken from {@code others}. */
     public FileSettings or(FileSettings others) {
         return new FileSettings(
                 encoding != null ? encoding : others.encoding,
@@ -35,7 +36,10 @@ public record FileSettings(
                 nulls.isEmpty() ? others.nulls : nulls);
     }
 
-    /** The encoding of a name. This and the next two throw {@link IllegalArgumentException} with what they expect. */
+    /**
+     * Parses an encoding's name. Like the next two parsers, it throws an {@link IllegalArgumentException} whose message
+     * says what was expected.
+     */
     public static Charset encoding(String name) {
         try {
             return Charset.forName(name);

@@ -25,7 +25,7 @@ public sealed interface Input permits EventStream, Dimension {
     @Nullable
     Capture capture();
 
-    /** The columns that play a part, each under the key that gives it that part. */
+    /** The columns that have a special role, by the YAML key that assigns it, such as {@code time} or {@code key}. */
     Map<String, List<Column>> roles();
 
     /** The columns that are never NULL. */
@@ -40,7 +40,7 @@ public sealed interface Input permits EventStream, Dimension {
         return new Column(fileColumns().size(), Column.ARRIVED_AT, Type.TIMESTAMP);
     }
 
-    /** Whether a column may hold an infinite time. */
+    /** Whether the column is a bound of a version's validity, and so may hold an infinite time. */
     default boolean isBound(Column column) {
         return false;
     }

@@ -3,10 +3,10 @@ package dev.tidemark.definition;
 import java.util.List;
 
 /**
- * An as-of read of a dimension.
+ * An as-of join to a dimension. It adds to each row the values of the version that is valid at a given time.
  *
- * @param match our column for each of the dimension's key columns
- * @param version our column for the {@code _seq} of the version that was used
+ * @param match the pipeline's column for each of the dimension's key columns
+ * @param version the added column that holds the {@code _seq} of the version that was used
  * @param asKnown whether only the dimension's rows that arrived before the event count
  * @param maxAge {@link Micros#FOREVER} if a version of any age matches
  * @param required whether a row that finds nothing is rejected
@@ -27,7 +27,7 @@ public record Lookup(
         /** The row's event time. */
         record EventTime() implements At {}
 
-        /** The end of time. */
+        /** The end of time, which selects the latest version: {@code at: latest}. */
         record Latest() implements At {}
 
         /** The time in a column. */

@@ -22,7 +22,7 @@ public final class Micros {
     public static final long DAY = 86_400 * SECOND;
     /** The lowest time that an input may hold: 0001-01-01, less a day for zones. */
     public static final long EARLIEST = -719_163 * DAY;
-    /** The highest: 9999-12-31, and a day for zones. */
+    /** The highest time that an input may hold: the end of 9999-12-31, plus a day for time zones. */
     public static final long LATEST = 2_932_898 * DAY;
 
     private static final long LONGEST_DURATION = 366_000 * DAY;

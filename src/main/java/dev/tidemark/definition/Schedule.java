@@ -15,12 +15,12 @@ import java.util.Locale;
  * When a server runs a pipeline, and what it prunes afterwards.
  *
  * @param keep how many of the newest runs keep their results
- * @param keepFor how long, in microseconds, any run keeps them
+ * @param keepFor how long, in microseconds, every run keeps its results, even if it is not among the newest
  */
 public record Schedule(Timing timing, int keep, long keepFor) {
-    /** Says when the firings are. Its text names it for people, and changes when it does. */
+    /** Computes the firing times. Its {@code toString} is shown to users, and differs whenever the timing does. */
     public sealed interface Timing {
-        /** The first firing after an instant. However many were missed before that, there is only this one. */
+        /** The first firing after an instant. Firings that were missed before that instant are not made up. */
         Instant next(Instant after);
     }
 
@@ -38,8 +38,9 @@ public record Schedule(Timing timing, int keep, long keepFor) {
     }
 
     /**
-     * Five cron fields, on a zone's clock. A time of day fires once on a day when the clocks change: if it is skipped,
-     * at the change, and if it is repeated, the first time. A schedule for every hour follows the hours as they pass.
+     * A five-field cron schedule in a time zone. When daylight saving skips a scheduled time, it fires at the moment of
+     * the change. When a time occurs twice, it fires only the first time. A schedule whose hour field is {@code *} is
+     * different: it fires in every hour that really passes, including a repeated one.
      */
     public record Cron(String fields, ZoneId zone) implements Timing {
         @Override
@@ -70,7 +71,10 @@ public record Schedule(Timing timing, int keep, long keepFor) {
             }
         }
 
-        /** The next reading of a clock that never changes, which is all that the library is asked for. */
+        /**
+         * The next local time that matches the fields. The library is called in UTC, so that it never sees a daylight
+         * saving change; the callers handle those.
+         */
         private LocalDateTime match(LocalDateTime after) {
             Instant from = after.truncatedTo(ChronoUnit.MINUTES).toInstant(ZoneOffset.UTC);
             return LocalDateTime.ofInstant(

@@ -1,4 +1,4 @@
 package dev.tidemark.definition;
 
-/** A column of ours that takes its value from a column of another input. */
+/** A pair of columns in a lookup or join: {@code ours} is the pipeline's, and {@code theirs} the other input's. */
 public record Selected(Column ours, Column theirs) {}

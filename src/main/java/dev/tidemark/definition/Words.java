@@ -24,12 +24,12 @@ public final class Words {
         return String.format(Locale.ROOT, "%,d", count);
     }
 
-    /** "1 row", "2,000 rows". */
+    /** Formats a count with its noun, such as "1 row" or "2,000 rows". */
     public static String count(long count, String noun) {
         return number(count) + " " + noun + (count == 1 ? "" : "s");
     }
 
-    /** A user's text, in quotes, cut short, on one line. */
+    /** Quotes a user's text for a message, shortening it if it is long and escaping control characters. */
     public static String quote(String text) {
         boolean cut = text.codePointCount(0, text.length()) > LONGEST_QUOTE;
         return "'" + printable(cut ? text.substring(0, text.offsetByCodePoints(0, LONGEST_QUOTE)) + "..." : text) + "'";

@@ -3,7 +3,10 @@ package dev.tidemark.engine;
 import dev.tidemark.engine.event.Results;
 import java.util.function.IntConsumer;
 
-/** The parallel parts of a replay. Slices of a batch and partitions of the keys are both dealt out by lane. */
+/**
+ * The parallel workers of a replay. A lane is like a Flink subtask: lane i handles the i-th slice of each batch in the
+ * stateless steps, and the i-th partition of the keys in the operator.
+ */
 public interface Lanes {
     int count();
 

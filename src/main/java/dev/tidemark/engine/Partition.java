@@ -13,7 +13,10 @@ import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** A replay's operator for some of its keys. It needs its own rows, and each rise of the watermark, in arrival order. */
+/**
+ * Runs the operator for one partition of the keys. It must be given the rows of those keys and every rise of the
+ * watermark, whichever row caused it, in arrival order.
+ */
 public final class Partition {
     private final Operator operator;
 
@@ -21,7 +24,7 @@ public final class Partition {
         operator = new SpillingOperator(pipeline, scratch, results, 0);
     }
 
-    /** The key that decides where a row goes; none if an earlier step has stopped it. */
+    /** The key by which a row is partitioned, or null if an earlier step has stopped the row. */
     public static @Nullable Key keyOf(Pipeline pipeline, Event event, RowWriter scratch) {
         return event.isStopped()
                 ? null
@@ -33,7 +36,10 @@ public final class Partition {
         return new Key(new RowReader(record, 0).readBytes());
     }
 
-    /** Reports a row that has been through every step that would take it. */
+    /**
+     * Reports a row's outcome after its last step. A row that was stopped before the operator is also reported as
+     * rejected, unless it was only filtered. A deferred row is traced later, when its spool is replayed.
+     */
     public static void conclude(Event event, Results results) {
         if (!event.outcome().reachedOperator() && event.outcome() != Outcome.FILTERED) {
             results.rejected(event, event.outcome(), null);
@@ -47,17 +53,20 @@ public final class Partition {
         operator.accept(key, event);
     }
 
-    /** Takes the watermark after the row at an index. One that has not risen is needed only after its own rows. */
+    /**
+     * Passes on the watermark after the row at {@code index}. Call it after each of this partition's own rows, and
+     * after any other row that raised the watermark.
+     */
     public void advance(long index, long watermark) {
         operator.advance(index, watermark);
     }
 
-    /** Reports what is still held, after so many rows in all. It is spent afterwards. */
+    /** Reports what the operator still holds, after {@code count} rows in all. This must be the last call. */
     public void end(long count, boolean finish) {
         operator.end(count, finish);
     }
 
-    /** Saves the state as records, each under its key. Results that were deferred come out now. */
+    /** Saves the state as records that each begin with their key. Rows that were spilled are processed first. */
     public void save(Consumer<byte[]> records) {
         RowWriter out = RowWriter.exact(1024);
         operator.save((key, content) -> {
@@ -67,7 +76,7 @@ public final class Partition {
         });
     }
 
-    /** Reads a record, once {@link #advance} has given the watermark that it was saved under. */
+    /** Restores a record. First call {@link #advance} with the watermark at which it was saved. */
     public void restore(byte[] record) {
         RowReader in = new RowReader(record, 0);
         operator.restore(new Key(in.readBytes()), in);

@@ -15,11 +15,24 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Takes a pipeline's rows, in arrival order and a batch at a time, through every step. Neither the size of the
- * batches nor the count of lanes changes any result, and the state can be saved between any two batches.
+ * Runs a pipeline's rows through all its steps. Rows come in arrival order, in batches, and each batch goes through
+ * these steps:
+ *
+ * <ol>
+ *   <li>Each row gets its event time and watermarks, on one thread.
+ *   <li>Duplicates are stopped. Keys are hashed in parallel, and then checked in order.
+ *   <li>Lookups and rules are applied, with one slice of the batch for each lane.
+ *   <li>The operator takes the rows, with one partition of the keys for each lane.
+ *   <li>Each row's outcome is reported.
+ * </ol>
+ *
+ * <p>Neither the batch size nor the number of lanes changes any result. The state can be saved between any two batches.
  */
 public final class Replay {
-    /** Raise it when the saved bytes, or any decision, change: states of another number are never continued. */
+    /**
+     * The version of the saved state. Increase it when the saved bytes change, or when the engine would decide anything
+     * differently. A run never continues from a checkpoint of another version.
+     */
     public static final int STATE_FORMAT = 1;
 
     private final Pipeline pipeline;
@@ -48,7 +61,7 @@ public final class Replay {
         Arrays.setAll(partitions, lane -> new Partition(pipeline, scratch, lanes.results(lane)));
     }
 
-    /** Takes the next rows, whose indexes go on from the position's count. */
+    /** Processes the next batch. The index of its first row must equal the position's count. */
     public void accept(List<Event> batch) {
         for (Event event : batch) {
             position.stamp(event);
@@ -67,7 +80,10 @@ public final class Replay {
         lanes.each(lane -> conclude(slice(batch, lane), lanes.results(lane)));
     }
 
-    /** Takes a slice as far as the operator, keys each row that gets there, and gives the lookups' horizons. */
+    /**
+     * Applies the lookups and rules to one lane's slice, and fills in {@code keys} for the rows that were not stopped.
+     * Returns the highest time that each lookup was asked about.
+     */
     private long[] enrich(List<Event> batch, int lane, @Nullable Key[] keys) {
         List<Event> slice = slice(batch, lane);
         long[] horizons = lookups.apply(slice, lanes.results(lane)::missed);
@@ -109,7 +125,7 @@ public final class Replay {
         return (int) ((long) batch.size() * lane / partitions.length);
     }
 
-    /** Reports what is still held. The replay is spent afterwards. */
+    /** Reports what the operator still holds, such as pending windows. The replay must not be used afterwards. */
     public void end(boolean finish) {
         lanes.each(lane -> partitions[lane].end(position.count(), finish));
     }
@@ -119,8 +135,8 @@ public final class Replay {
     }
 
     /**
-     * Saves the state as records: first the position, then the operator's. Results that were deferred come out now, so that
-     * all those of the rows so far precede the state.
+     * Saves the state as records: first the position, then the operator's state. Rows that were spilled to disk are
+     * processed now, so that the results of all rows so far are reported before the checkpoint.
      */
     public void save(Consumer<byte[]> records) {
         deduplicator.flush();
@@ -128,7 +144,10 @@ public final class Replay {
         Stream.of(partitions).forEach(partition -> partition.save(records));
     }
 
-    /** Reads the next of the records that {@link #save} gave, under any count of lanes. */
+    /**
+     * Restores one record that {@link #save} wrote. Records must come in the order in which they were saved, but the
+     * number of lanes may differ.
+     */
     public void restore(byte[] record) {
         if (restoring) {
             partitions[Partition.keyOf(record).partition(partitions.length)].restore(record);
@@ -139,7 +158,7 @@ public final class Replay {
         }
     }
 
-    /** Reads a block of the key log, after the records. */
+    /** Restores a block of de-duplication keys. Call it after {@link #restore}, because it needs the watermark. */
     public void restoreKeys(byte[] block) {
         deduplicator.restore(block, position.watermark(), digest -> true);
     }

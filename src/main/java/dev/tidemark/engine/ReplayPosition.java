@@ -10,13 +10,16 @@ import dev.tidemark.row.RowWriter;
 import java.util.Arrays;
 import java.util.List;
 
-/** The part of a replay's state that belongs to no key: how far it has come, and the watermark there. */
+/**
+ * How far a replay has got: the number of rows replayed, the watermark with each source's progress, and the lookups'
+ * {@link #horizons}. This is the part of a checkpoint that does not belong to any key.
+ */
 public final class ReplayPosition {
     private final WatermarkTracker tracker;
     private final long[] horizons;
     private long count;
 
-    /** Before the first row. */
+    /** Creates the position before the first row. */
     public ReplayPosition(Pipeline pipeline) {
         tracker = new WatermarkTracker(pipeline);
         horizons = new long[pipeline.lookups().size()];
@@ -33,13 +36,13 @@ public final class ReplayPosition {
         return position;
     }
 
-    /** Gives the next row, whose index is {@link #count}, its time and watermarks. */
+    /** Sets the event time and watermarks of the next row, and counts it. Its index must equal {@link #count}. */
     public void stamp(Event event) {
         tracker.stamp(event);
         count++;
     }
 
-    /** Takes the highest time that each lookup was asked about in some rows. */
+    /** Raises each lookup's horizon to the highest time that some more rows have asked it about. */
     public void raiseHorizons(long[] asked) {
         Arrays.setAll(horizons, lookup -> Math.max(horizons[lookup], asked[lookup]));
     }
@@ -49,7 +52,7 @@ public final class ReplayPosition {
         return count;
     }
 
-    /** {@link Micros#BEGINNING} while it is unset. */
+    /** The current watermark, or {@link Micros#BEGINNING} if there is none yet. */
     public long watermark() {
         return tracker.watermark();
     }
@@ -58,7 +61,10 @@ public final class ReplayPosition {
         return tracker.sources();
     }
 
-    /** For each lookup, the highest time it has asked about. A version valid only after that changed nothing so far. */
+    /**
+     * Each lookup's horizon: the highest time that any row has asked it about. A new dimension version that is valid
+     * only after the horizon cannot change the results so far, so it does not force a rewind.
+     */
     public List<Long> horizons() {
         return Arrays.stream(horizons).boxed().toList();
     }

@@ -8,7 +8,7 @@ public interface RuleEvaluator {
     /** Sets each row's derived columns, and stops the rows that are filtered or invalid. */
     void evaluate(List<Event> events);
 
-    /** Evaluates those of some rows that the rules are for: the {@code from} stream's that are still on their way. */
+    /** Evaluates the rules for the rows of the {@code from} stream that no earlier step has stopped. */
     default void apply(List<Event> events) {
         evaluate(events.stream()
                 .filter(event -> event.side() == 0 && !event.isStopped())

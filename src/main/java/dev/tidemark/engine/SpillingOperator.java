@@ -18,13 +18,20 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Lets an operator's state outgrow the heap. While the state fits, this only passes calls on. Once it does not, the
- * state and all later rows are dealt by key onto spools; when results are due, each spool is replayed by itself
- * against the watermarks that were noted meanwhile. Keys know nothing of each other, so the results are the same.
+ * Wraps an operator so that its state can outgrow the heap, in the manner of a grace hash join.
+ *
+ * <p>While the state fits its budget, calls go straight to the wrapped operator. Once it does not, the state and all
+ * later rows are split by key into 32 spools (temporary files), and each rise of the watermark is recorded in one more.
+ * At the next checkpoint, or at the end of the input, each spool is replayed alone through a new operator, with the
+ * recorded watermarks.
+ *
+ * <p>For example, if row 7 is spooled and row 9, of another key, raises the watermark, then the replay of row 7's spool
+ * sees row 7 and then the rise at index 9. Keys do not affect each other, so the results are the same as without
+ * spilling. They are only reported later.
  */
 final class SpillingOperator implements Operator {
     private static final int BITS_PER_LEVEL = 5;
-    /** A spool whose state is still too large is dealt out again, once. */
+    /** How many times the keys can be split. A spool that is still too large is split again, but only once. */
     private static final int LEVELS = 2;
 
     private final Pipeline pipeline;
@@ -35,7 +42,10 @@ final class SpillingOperator implements Operator {
     private final RowWriter record = RowWriter.exact(256);
 
     private @Nullable Operator resident;
-    /** For each part of the keys: its state as it was at {@link #spooledAt}, and then its rows since. */
+    /**
+     * One spool for each subset of the keys. It holds their state as of the watermark {@link #spooledAt}, followed by
+     * the rows that have arrived since.
+     */
     private final Scratch.Spool[] spools = new Scratch.Spool[1 << BITS_PER_LEVEL];
 
     private Scratch.@Nullable Spool advances;
@@ -132,7 +142,10 @@ final class SpillingOperator implements Operator {
         }
     }
 
-    /** Brings one part at a time up to date, and leaves its spool empty. */
+    /**
+     * Replays each non-empty spool through a new operator, and passes that operator to {@code then}. Only one is in
+     * memory at a time. Each spool is replaced by an empty one before {@code then} is called.
+     */
     private void forEachPart(Consumer<Operator> then) {
         for (int part = 0; part < spools.length; part++) {
             Scratch.Spool spool = spools[part];
@@ -178,6 +191,7 @@ final class SpillingOperator implements Operator {
         }
     }
 
+    /** Reads the recorded rises of the watermark, so that they can be interleaved with a spool's rows by index. */
     private static final class Advances {
         private final Iterator<byte[]> records;
         private byte @Nullable [] next;

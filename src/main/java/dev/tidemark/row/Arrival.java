@@ -3,7 +3,7 @@ package dev.tidemark.row;
 import dev.tidemark.definition.Micros;
 import java.io.Serializable;
 
-/** A place in arrival order. */
+/** A row's place in arrival order: by arrival time, and then by {@code _seq}. */
 public record Arrival(long arrivedAt, long seq) implements Comparable<Arrival>, Serializable {
     /** Before every row. */
     public static final Arrival START = new Arrival(Micros.BEGINNING, 0);

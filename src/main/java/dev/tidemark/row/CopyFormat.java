@@ -6,7 +6,7 @@ import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
 
-/** What reading and writing share. */
+/** Constants of PostgreSQL's binary COPY format, shared by the reader and the writer. */
 final class CopyFormat {
     static final VarHandle SHORT = MethodHandles.byteArrayViewVarHandle(short[].class, ByteOrder.BIG_ENDIAN);
     static final VarHandle INT = MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.BIG_ENDIAN);
@@ -21,7 +21,7 @@ final class CopyFormat {
 
     private CopyFormat() {}
 
-    /** The number by which an array names the type of its elements. */
+    /** The type's PostgreSQL OID, which an array's header uses to name its element type. */
     static int oid(Type type) {
         return switch (type) {
             case TEXT -> 25;

@@ -4,7 +4,11 @@ import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.math.RoundingMode;
 
-/** PostgreSQL's {@code numeric}: a count, a weight, a sign and a scale, then digits in base 10,000. */
+/**
+ * Reads and writes PostgreSQL's binary {@code numeric}. It has four 16-bit header fields (digit count, weight, sign and
+ * scale), followed by digits in base 10,000. The weight is the power of 10,000 of the first digit. For example,
+ * 12345.60 has the digits 1, 2345 and 6000, the weight 1 and the scale 2.
+ */
 final class Decimals {
     private static final int HEADER = 8;
     private static final int SCALE_AT = 6;
@@ -82,7 +86,10 @@ final class Decimals {
         return digits;
     }
 
-    /** Lowers the scale to the least that keeps the value. Nothing else tells 2.50 from 2.5. */
+    /**
+     * Lowers an encoded value's scale, in place, to the least that keeps the value. 2.50 and 2.5 differ only in the
+     * scale field, so afterwards they have the same bytes.
+     */
     static void dropTrailingZeros(byte[] bytes, int at) {
         int count = unsigned(bytes, at);
         int scale = 0;

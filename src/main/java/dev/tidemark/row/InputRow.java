@@ -1,6 +1,9 @@
 package dev.tidemark.row;
 
-/** The shape in which stored rows are read: a COPY row of the declared columns, {@code _arrived_at} and {@code _seq}. */
+/**
+ * Reads the system columns of a stored input row. Such a row is in binary COPY format, and holds the declared columns
+ * followed by {@code _arrived_at} and {@code _seq}.
+ */
 public final class InputRow {
     private static final int LONG_FIELD = Integer.BYTES + Long.BYTES;
 

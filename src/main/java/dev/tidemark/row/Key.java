@@ -5,7 +5,7 @@ import com.dynatrace.hash4j.hashing.Hashing;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
-/** The values of some columns as canonical fields: a group, a join key or a dimension's key. */
+/** A group, join or dimension key. Its values are encoded canonically, so equal values have equal bytes. */
 public final class Key {
     private static final Hasher64 HASHER = Hashing.komihash5_0();
 
@@ -33,7 +33,7 @@ public final class Key {
         return false;
     }
 
-    /** Which of so many partitions holds this key; the same in every JVM. */
+    /** The partition, from 0, that this key belongs to. Every JVM computes the same one. */
     public int partition(int partitions) {
         return (int) ((Integer.toUnsignedLong(hash) * partitions) >>> Integer.SIZE);
     }

@@ -8,7 +8,10 @@ import java.time.ZoneId;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
-/** Reads what a {@link RowWriter} or PostgreSQL wrote: fields with {@code read}, bare bytes with {@code take}. */
+/**
+ * Reads what a {@link RowWriter} or PostgreSQL wrote. The {@code read} methods read a field, which has a length prefix;
+ * the {@code take} methods read raw bytes, which have none.
+ */
 public final class RowReader {
     private final byte[] bytes;
     private int position;
@@ -23,7 +26,7 @@ public final class RowReader {
         return at(row, Short.BYTES, field);
     }
 
-    /** A reader at one of the fields that begin at an offset. */
+    /** A reader at field number {@code field}, counted from 0, of the fields that begin at offset {@code start}. */
     public static RowReader at(byte[] bytes, int start, int field) {
         int offset = start;
         for (int i = 0; i < field; i++) {

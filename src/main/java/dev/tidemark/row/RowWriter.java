@@ -29,7 +29,7 @@ public final class RowWriter {
         return new RowWriter(/* canonical= */ true, 256);
     }
 
-    /** So many NULL fields. */
+    /** Returns {@code count} encoded NULL fields. */
     public static byte[] nulls(int count) {
         byte[] fields = new byte[count * Integer.BYTES];
         Arrays.fill(fields, (byte) CopyFormat.NULL_LENGTH);
@@ -40,7 +40,7 @@ public final class RowWriter {
         return size;
     }
 
-    /** The buffer itself, good up to {@link #size} and until the next write. */
+    /** The internal buffer, not a copy. Its first {@link #size} bytes are valid until the next write. */
     public byte[] buffer() {
         return bytes;
     }

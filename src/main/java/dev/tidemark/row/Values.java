@@ -20,12 +20,12 @@ public final class Values {
         };
     }
 
-    /** A value that {@code equals} every other of the same worth. */
+    /** Normalizes a value for {@code equals} and {@code hashCode}, so that 2.50 equals 2.5. */
     public static Object canonical(Object value) {
         return value instanceof BigDecimal decimal ? decimal.stripTrailingZeros() : value;
     }
 
-    /** Text that equal values share, and that PostgreSQL reads back. Times are ISO 8601 in UTC. */
+    /** Formats a value as text that PostgreSQL can parse. Equal values give equal text. Times are ISO 8601 in UTC. */
     public static String text(Type type, Object value) {
         if (type.isTime()) {
             long time = (Long) value;
@@ -40,7 +40,7 @@ public final class Values {
                 : value.toString();
     }
 
-    /** {@link String#compareTo} would put U+1F600, two surrogates, before U+FFFD. */
+    /** Compares by code point. {@link String#compareTo} compares UTF-16 units, and would put U+1F600 before U+FFFD. */
     private static int compareCodePoints(String a, String b) {
         for (int i = 0; i < Math.min(a.length(), b.length()); i++) {
             if (a.charAt(i) != b.charAt(i)) {

@@ -1,4 +1,7 @@
-/** The one encoding of values: PostgreSQL's binary COPY format. Rows travel in it, saved state is written in it, and keys and fingerprints are taken over its canonical form, so most values are copied and never decoded. */
+/**
+ * Encodes values in PostgreSQL's binary COPY format. The same format is used for rows, for saved state and, in a
+ * canonical form, for keys and fingerprints. Most values can therefore be copied without being decoded.
+ */
 @NullMarked
 package dev.tidemark.row;
 

@@ -10,7 +10,7 @@ import java.util.Queue;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
-/** A bounded queue between threads, which measures itself. A full one holds its producer back. */
+/** A bounded blocking queue between threads, which provides backpressure and records its own metrics. */
 final class Channel<T> {
     private record Item<T>(T value, long queuedAt) {}
 
@@ -73,7 +73,7 @@ final class Channel<T> {
         notifyAll();
     }
 
-    /** Breaks the channel: from now on both of its sides throw the first such failure. */
+    /** Fails the channel. From now on, producers and consumers throw the first failure that was reported. */
     synchronized void fail(Throwable cause) {
         failure = failure == null ? cause : failure;
         queue.clear();

@@ -5,13 +5,17 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * Where states are saved and kept. Most rewinds are short, so the gap between checkpoints is about half their
- * distance from the newest row: a rewind then replays at most half as much again as it must.
+ * Decides when to save a checkpoint, and which old ones to keep. Most rewinds are short, so checkpoints are densest
+ * near the newest row: the gap before each is about half its distance from the end. Within the limits on the gap, a
+ * rewind therefore replays at most about 50% more rows than it has to.
+ *
+ * <p>For example, a run of 1,000,000 rows with a small state saves checkpoints near the rows 333,000, 556,000, 704,000
+ * and 802,000, and so on at shorter gaps, down to the minimum.
  */
 final class CheckpointSpacing {
-    /** Bounds the work that a crash can lose. */
+    /** Caps the gap on a long run, to limit the work that a crash can lose. The minimum gap takes priority over it. */
     private static final long MOST_ROWS = 2_000_000;
-    /** A state is saved only after enough rows to pay for it. */
+    /** Large states are saved less often: the gap is at least one row for every 16 bytes of the last saved state. */
     private static final long STATE_BYTES_PER_ROW = 16;
 
     private CheckpointSpacing() {}
@@ -22,7 +26,11 @@ final class CheckpointSpacing {
         return sinceLast >= Math.max(gap, least) && total - index >= least / 2;
     }
 
-    /** Of the states that lead to a run's end, the furthest first, those that are still worth their room. */
+    /**
+     * Chooses the checkpoints to keep from a run's chain, which is given newest first. The newest is always kept.
+     * Another is kept if dropping it would leave a gap of more than half the distance from the newest to the last one
+     * kept.
+     */
     static List<Checkpoint> thin(List<Checkpoint> chain) {
         List<Checkpoint> kept = new ArrayList<>();
         for (int i = 0; i < chain.size(); i++) {

@@ -23,11 +23,14 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Finds the furthest saved state that a run may go on from. A state is good if everything that differs between its
- * cut and the run's would have changed nothing before it.
+ * Chooses the checkpoint that a run continues from: the furthest one that is still valid. A checkpoint is valid if no
+ * difference between its cut and the run's cut could have changed the rows replayed before it.
+ *
+ * <p>For example, new events that arrived after the checkpoint's last row leave it valid. A voided load of earlier
+ * events does not, so the run rewinds to an earlier checkpoint, or to the first row.
  */
 public final class Continuation {
-    /** Where to begin: after a checkpoint, or without one at the first row. */
+    /** Where the run begins: after the checkpoint, or at the first row if that is null. */
     public record Choice(@Nullable Checkpoint checkpoint, Run.Start start) {}
 
     private record Difference(
@@ -50,7 +53,9 @@ public final class Continuation {
         segments = new Segments(transaction);
     }
 
-    /** A run from scratch may still go on from its own earlier attempt. */
+    /**
+     * Chooses where the run begins. Even a run from scratch may continue from a checkpoint of its own earlier attempt.
+     */
     public Choice choose(Run run) {
         if (spec.fromScratch()) {
             return new Choice(segments.checkpointsOf(run).stream().findFirst().orElse(null), new Run.Start(0, 0, null));
@@ -75,7 +80,7 @@ public final class Continuation {
         return new Choice(null, new Run.Start(0, furthest, reason));
     }
 
-    /** Why a run cannot go on from a state that was saved under the same definition. */
+    /** Explains why a run cannot use a checkpoint that {@code saver} made with the same definition. */
     private static String change(Run saver, Run run) {
         List<String> functions = saver.functionsDifferingFrom(run);
         if (!functions.isEmpty()) {
@@ -111,7 +116,12 @@ public final class Continuation {
                 .findFirst();
     }
 
-    /** A changed version cannot alter a lookup of an earlier time, nor, if its key is new, one that found something. */
+    /**
+     * Returns the reason, if there is one, why changes to a lookup's dimension make the checkpoint invalid. A change is
+     * harmless if it takes effect after every time that the lookup has asked about. A version of a new key is also
+     * harmless if the lookup has never missed. For {@code as_known}, so is any version that arrived after the
+     * checkpoint's last row.
+     */
     private Optional<String> objection(Checkpoint checkpoint, int number) {
         Lookup lookup = spec.pipeline().lookups().get(number);
         Difference difference = difference(lookup.dimension(), checkpoint);

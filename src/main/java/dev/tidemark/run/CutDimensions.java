@@ -11,7 +11,10 @@ import dev.tidemark.store.input.InputScan;
 import dev.tidemark.store.input.ReadPlan;
 import java.util.function.Consumer;
 
-/** Reads the dimensions of a cut, and hashes each of them once. */
+/**
+ * Reads a cut's dimension rows from the database. The first scan of each dimension also counts and hashes its rows for
+ * the run's totals.
+ */
 public final class CutDimensions implements DimensionRows {
     private final Database database;
     private final Cut cut;

@@ -13,14 +13,17 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 
-/** Scratch room that moves to temporary files when the heap's share is used up. The files have no names, so none is left behind. */
+/**
+ * Temporary storage that uses the heap up to a budget, and temporary files beyond it. The files are unlinked as soon as
+ * they are opened, so a crash leaves none behind.
+ */
 public final class DiskScratch implements Scratch, AutoCloseable {
     private final long laneBudget;
     private final List<DiskSortedStore> sortedStores = new CopyOnWriteArrayList<>();
     private final Set<DiskSpool> spools = ConcurrentHashMap.newKeySet();
     private long heapLeft;
 
-    /** Gives a quarter of the heap to remembered keys and dimensions, and an eighth to the lanes' budgets. */
+    /** Budgets a quarter of the heap for de-duplication keys and dimensions, and splits an eighth among the lanes. */
     public DiskScratch(int lanes) {
         this(Runtime.getRuntime().maxMemory() / 4, Runtime.getRuntime().maxMemory() / 8 / lanes);
     }

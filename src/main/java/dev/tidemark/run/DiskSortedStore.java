@@ -75,7 +75,10 @@ final class DiskSortedStore implements Scratch.SortedStore {
         }
     }
 
-    /** Reads a page at a time, because a cursor does not outlive a save that reuses its part of the file. */
+    /**
+     * Reads a page of entries at a time, each with a new cursor. A cursor cannot be kept open, because a commit may
+     * overwrite the part of the file that it reads.
+     */
     @Override
     public Iterator<Map.Entry<byte[], byte[]>> from(byte[] key) {
         return new Iterator<>() {

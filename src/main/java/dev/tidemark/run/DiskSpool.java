@@ -15,7 +15,10 @@ import java.util.NoSuchElementException;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** A spool in blocks of whole records. All but the newest lie in a file, which is made when the first is full. */
+/**
+ * A spool that buffers records in memory, and appends them to a temporary file in blocks of about 32 KB. The file is
+ * created only when the first block is full.
+ */
 final class DiskSpool implements Scratch.Spool {
     private static final int BLOCK_BYTES = 1 << 15;
 

@@ -7,19 +7,22 @@ import dev.tidemark.store.catalog.RunSpec;
 import java.util.ServiceLoader;
 import org.jspecify.annotations.Nullable;
 
-/** Where runs are replayed. Every engine gives the same results, and goes on from the states that any has saved. */
+/**
+ * Executes a run's replay, locally or on Spark. All engines give the same results, and each can continue from another's
+ * checkpoints.
+ */
 public interface Engine extends AutoCloseable {
-    /** On this process's threads. */
+    /** The engine that replays on this process's threads. */
     Engine LOCAL = (database, run, spec, resources, progress) ->
             new LocalReplay(database, run, spec, resources, progress).replay();
 
-    /** What the Spark build adds to the program. */
+    /** The service that starts the Spark engine. Only the Spark build has an implementation. */
     interface Spark {
         /**
          * Joins a cluster.
          *
-         * @param master none if {@code spark-submit} has named it
-         * @param connections the most that the executors hold at a time
+         * @param master the Spark master URL; null if {@code spark-submit} has set it
+         * @param connections the most database connections that the executors hold at a time
          */
         Engine start(@Nullable String master, int connections, boolean showsProgress);
     }
@@ -32,7 +35,10 @@ public interface Engine extends AutoCloseable {
                 .start(master, connections, showsProgress);
     }
 
-    /** Makes one attempt, from a saved state or the first row, and leaves segments that are committed but not shown. */
+    /**
+     * Makes one attempt at the replay, from a checkpoint or from the first row. The segments that it writes are
+     * committed, but stay invisible until the run completes.
+     */
     ReplayResult replay(Database database, Run run, RunSpec spec, RunResources resources, Progress progress);
 
     @Override

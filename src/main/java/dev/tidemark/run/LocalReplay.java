@@ -30,7 +30,10 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** One attempt at a run's replay: from a saved state or the first row, to segments that are committed but not shown. */
+/**
+ * One attempt at a run's replay, in this process. It starts from a checkpoint or from the first row, and writes result
+ * segments. They are committed, but stay invisible until the run completes.
+ */
 final class LocalReplay {
 
     private final Database database;
@@ -108,7 +111,10 @@ final class LocalReplay {
         parentId = from.segmentId();
     }
 
-    /** Replays every batch, sealing a segment at each checkpoint, and gives the segment that is then open. */
+    /**
+     * Replays every batch. At each checkpoint it saves the state, seals the current segment and opens the next. Returns
+     * the id of the segment that is open at the end.
+     */
     private int consume(BatchReader reader, Replay replay, SegmentWriter writer, long total) {
         int segmentId = writer.open(parentId);
         long segmentStart = replay.position().count();

@@ -2,18 +2,18 @@ package dev.tidemark.run;
 
 import dev.tidemark.model.Run;
 
-/** Hears how far a run has come. */
+/** Receives progress reports from a run. */
 public interface Progress {
     Progress SILENT = new Progress() {};
 
-    /** The run holds its pipeline, and has its id. */
+    /** Called once the run has locked its pipeline and has been recorded with an id. */
     default void listed(Run run) {}
 
-    /** A pipeline begins to replay about so many rows. */
+    /** Called when the replay starts. {@code rows} is an estimate of how many rows it will read. */
     default void begin(String pipeline, long rows) {}
 
     default void advance(long rows) {}
 
-    /** The replay has ended, well or not. */
+    /** Called when the replay ends, whether it succeeded or failed. */
     default void end() {}
 }

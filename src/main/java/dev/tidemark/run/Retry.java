@@ -9,7 +9,10 @@ import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Does work again after a fault that may pass: a lost connection, a restarted server, a lost race. */
+/**
+ * Retries work, with exponential backoff, after a transient failure such as a lost connection, a server restart or a
+ * conflict with another transaction.
+ */
 final class Retry {
     private static final Logger LOG = LoggerFactory.getLogger(Retry.class);
     private static final int ATTEMPTS = 6;
@@ -19,7 +22,8 @@ final class Retry {
     private Retry() {}
 
     /**
-     * Does some work, which must cope with an earlier attempt having got anywhere, even to its last commit.
+     * Runs the work. It must be safe to repeat: a failed attempt may have stopped at any point, even after its last
+     * commit.
      *
      * @param traceId names the work in the log
      */

@@ -34,7 +34,10 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** One run, from its listing to its promotion, through as many attempts as transient faults call for. */
+/**
+ * Carries out one run: records it, replays it, evaluates its checks and promotes it. After a transient failure, it
+ * makes another attempt at the same run.
+ */
 final class RunCoordinator {
     private static final Logger LOG = LoggerFactory.getLogger(RunCoordinator.class);
 
@@ -44,7 +47,10 @@ final class RunCoordinator {
     private final Engine engine;
     private final RunResources resources;
     private final Progress progress;
-    /** Also lets an attempt find the run that the one before it listed, when that commit's reply was lost. */
+    /**
+     * Identifies the run in logs. It also lets a retry find the run that an earlier attempt recorded, even if the reply
+     * to that commit was lost.
+     */
     private final String traceId = newTraceId();
 
     private final WebhookSender webhook;
@@ -131,7 +137,10 @@ final class RunCoordinator {
         }
     }
 
-    /** A function that was replaced during the replay has given some rows one meaning, and some another. */
+    /**
+     * Fails the run and drops its checkpoints if a user function changed during the replay. Some rows may have been
+     * evaluated with the old function, and others with the new.
+     */
     private void refuseChangedFunctions(Run run) {
         List<String> changed =
                 UserFunctionReader.read(database, spec.pipeline()).differingFrom(requireNonNull(run.functions()));
@@ -153,7 +162,10 @@ final class RunCoordinator {
         Maintenance.analyze(database, tables);
     }
 
-    /** The one transaction that makes the run visible, checks it, and makes it current. */
+    /**
+     * Makes the run's results visible and evaluates its checks, in one transaction. It also promotes the run if that
+     * was asked for, unless a check blocks it or it is stale.
+     */
     private void publish(Transaction transaction, Run run, ReplayResult replayed) {
         Runs runs = new Runs(transaction);
         String fingerprint =
@@ -172,7 +184,7 @@ final class RunCoordinator {
             runs.block(run.id());
             return;
         }
-        // Two commands may take their cuts in one order and reach this pipeline in the other.
+        // Of two concurrent commands, the one with the older cut may get here last. It must not replace the newer run.
         boolean isStale = spec.savesState()
                 && runs.current(pipeline)
                         .filter(current -> current.cut().id() > spec.cut().id())
@@ -182,7 +194,10 @@ final class RunCoordinator {
         }
     }
 
-    /** Drops what no later run will go on from. The run has succeeded already, whatever happens here. */
+    /**
+     * Drops the checkpoints and segments that are no longer needed. The run has already succeeded, so a failure to drop
+     * them is only logged.
+     */
     private void tidy(int tailId) {
         Maintenance.analyze(database, List.of("tidemark_store.run_segments"));
         try {

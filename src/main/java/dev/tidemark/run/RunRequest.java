@@ -10,9 +10,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * What to run.
  *
- * @param pipelines their names; none means all
- * @param finish whether the input is complete, whatever the pipelines say
- * @param fromScratch whether to continue no earlier run
+ * @param pipelines the names of the pipelines to run; empty means all
+ * @param finish whether to treat the input as complete, even for pipelines that do not set {@code finish}
+ * @param fromScratch whether to ignore the checkpoints of earlier runs
  * @param past the part of the input to replay, if not all that is stored now
  */
 public record RunRequest(
@@ -52,7 +52,7 @@ public record RunRequest(
             return new RunSpec(version, cut, finishes, fromScratch, /* promote= */ true, /* savesState= */ true, null);
         }
         Cut bounded = cut.until(past.until());
-        // States are compared by cut alone, so none is known to be good for a part of one.
+        // Checkpoints are validated by cut alone, ignoring 'until', so a run with that bound starts from scratch.
         return new RunSpec(
                 version,
                 bounded,

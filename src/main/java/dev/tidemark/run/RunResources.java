@@ -4,9 +4,9 @@ import dev.tidemark.TidemarkException;
 import dev.tidemark.definition.Words;
 
 /**
- * How a run spends the machine. None of it changes a result.
+ * The threads, batch size, checkpoint spacing and rate limit of a run. None of them changes a result.
  *
- * @param threads the engine's lanes; also, up to a limit, the writers
+ * @param threads the number of lanes and, up to a limit, of writer threads
  * @param checkpointRows the fewest rows between two checkpoints
  * @param rowsPerSecond the most events to read in a second; 0 for no limit
  */
@@ -14,7 +14,7 @@ public record RunResources(int threads, int batchRows, long checkpointRows, long
     private static final int MOST_THREADS = 256;
     private static final long HIGHEST_RATE = 1_000_000_000;
     private static final int MOST_WRITERS = 6;
-    /** Few enough to stay in one core's cache from a batch's first step to its last. */
+    /** Each lane's share of a batch. It is small enough to stay in one core's cache through all the steps. */
     private static final int ROWS_PER_LANE = 1024;
 
     public RunResources {

@@ -28,13 +28,13 @@ import org.slf4j.LoggerFactory;
 public final class Runner {
     private static final Logger LOG = LoggerFactory.getLogger(Runner.class);
 
-    /** Hears how each pipeline's run ended, as soon as it has. */
+    /** Is told the result of each pipeline's run as soon as that run ends. */
     public interface Listener {
         void completed(RunReport report);
 
         void failed(String pipeline, TidemarkException failure);
 
-        /** Something was odd about a capture, though not wrong. */
+        /** Reports a warning from a capture. The run goes on. */
         default void warned(String warning) {
             LOG.warn(warning);
         }
@@ -51,7 +51,7 @@ public final class Runner {
         this(database, Engine.LOCAL, resources, progress, System.getenv());
     }
 
-    /** Takes the environment in which a definition's variables are looked up. */
+    /** Creates a runner that looks up a definition's environment variables in {@code environment}. */
     public Runner(
             Database database,
             Engine engine,
@@ -70,7 +70,10 @@ public final class Runner {
         run(request, listener, spec -> true);
     }
 
-    /** Captures, and runs a pipeline unless its last run had the same rows and definition. Then the listener hears nothing. */
+    /**
+     * Captures new rows, and then runs the pipeline unless its input rows, definition and user functions are the same
+     * as in its last run. If the run is skipped, the listener gets neither a report nor a failure.
+     */
     public void runIfChanged(String pipeline, Listener listener) {
         run(RunRequest.of(List.of(pipeline)), listener, this::hasChanged);
     }

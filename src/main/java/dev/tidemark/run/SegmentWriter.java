@@ -21,8 +21,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Writes one run's segments, one after another, on threads of its own. Each chunk is a transaction: nothing shows
- * until the catalog says so, so chunks need not commit together.
+ * Writes a run's segments, one after another, on background threads. Each chunk of rows is committed in its own
+ * transaction. That is safe because readers see a segment only once the catalog lists it for a complete run.
  */
 public final class SegmentWriter implements AutoCloseable {
     private static final int CHUNKS_QUEUED = 4;
@@ -60,7 +60,7 @@ public final class SegmentWriter implements AutoCloseable {
         }
     }
 
-    /** One for each lane. */
+    /** The result encoders, one for each lane. */
     public List<ResultEncoder> encoders() {
         return encoders;
     }
@@ -80,7 +80,7 @@ public final class SegmentWriter implements AutoCloseable {
         writeBlock(StateBlocks.Kind.KEYS, block, expiry);
     }
 
-    /** Saves the records that a state gives with the segment, and gives their size in bytes. */
+    /** Stores the records that {@code state} emits as the current segment's state, and returns their size in bytes. */
     public long writeState(Consumer<Consumer<byte[]>> state) {
         RowWriter block = RowWriter.exact(1024);
         AtomicLong size = new AtomicLong();
@@ -120,7 +120,7 @@ public final class SegmentWriter implements AutoCloseable {
         return totals;
     }
 
-    /** Has the rows so far indexed while the replay goes on, so that little of that is left for the end. */
+    /** Queues the indexing of the rows written so far. It runs during the replay, so little is left for the end. */
     void summarize() {
         channel.put(() -> layout.storedTables(database).forEach(table -> Maintenance.summarize(database, table)), 0);
     }

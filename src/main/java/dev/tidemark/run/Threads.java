@@ -13,7 +13,10 @@ final class Threads {
         return thread;
     }
 
-    /** Throws, in this thread, what another one failed with. */
+    /**
+     * Prepares another thread's failure to be thrown in this one. An {@link Error} is thrown at once; anything else is
+     * returned as an unchecked exception, for the caller to throw.
+     */
     static RuntimeException rethrow(@Nullable Throwable failure) {
         if (failure instanceof Error error) {
             throw error;

@@ -22,7 +22,7 @@ final class Throttle {
                         .build();
     }
 
-    /** Waits until so many more rows may go. */
+    /** Blocks until the rate limit allows {@code rows} more rows. */
     void pass(int rows) {
         if (bucket != null) {
             sleep.accept(Duration.ofNanos(bucket.consumeIgnoringRateLimits(rows)));

@@ -28,7 +28,10 @@ import tools.jackson.databind.json.JsonMapper;
 import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** Posts a run's failure or breaches to its pipeline's webhook. A webhook that fails is logged, and changes nothing else. */
+/**
+ * Posts a run's failure, or its failed checks, to the pipeline's webhook. If the post fails, that is logged and does
+ * not affect the run.
+ */
 final class WebhookSender {
     private static final Logger LOG = LoggerFactory.getLogger(WebhookSender.class);
     private static final Duration TIMEOUT = Duration.ofSeconds(5);
@@ -130,7 +133,7 @@ final class WebhookSender {
         LOG.warn("[{}] The webhook of {} failed: {}", traceId, pipeline.name(), problem);
     }
 
-    /** The header holds a count of seconds, or a date. */
+    /** Parses a {@code Retry-After} header, which holds either a number of seconds or a date. */
     private static Duration waitOf(String retryAfter) {
         try {
             return retryAfter.matches("\\d{1,18}")

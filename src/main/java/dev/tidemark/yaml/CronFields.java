@@ -5,7 +5,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.regex.Pattern;
 
-/** Respells what crontab accepts and the scheduling library does not. */
+/** Rewrites cron expressions that crontab accepts into a form that the scheduling library accepts too. */
 final class CronFields {
     private static final Map<String, String> NICKNAMES = Map.of(
             "@yearly", "0 0 1 1 *",
@@ -22,7 +22,9 @@ final class CronFields {
 
     private CronFields() {}
 
-    /** The same five fields. What is not five fields is given back as it is. */
+    /**
+     * Returns an equivalent five-field expression. Text with another number of fields is left for the caller to refuse.
+     */
     static String plain(String written) {
         String[] fields = NICKNAMES
                 .getOrDefault(written.strip().toLowerCase(Locale.ROOT), written)
@@ -38,7 +40,9 @@ final class CronFields {
         return String.join(" ", fields);
     }
 
-    /** A step that passes the end of its field leaves only the first value. */
+    /**
+     * Replaces an item whose step is too large for its field by its first value. In minutes, {@code 5/90} becomes 5.
+     */
     private static String withoutLongSteps(String field, int place) {
         return STEPPED.matcher(field).replaceAll(item -> {
             if (Integer.parseInt(item.group(2)) <= HIGHEST[place] + (place == WEEKDAY ? 1 : 0)) {

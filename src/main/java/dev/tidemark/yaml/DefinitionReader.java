@@ -91,7 +91,10 @@ public final class DefinitionReader {
                 yaml, inputs.all(), Collections.unmodifiableMap(pipelines), Collections.unmodifiableMap(settings));
     }
 
-    /** Takes a name in the one namespace of inputs and pipelines, and keeps its settings. */
+    /**
+     * Registers the name of an input or pipeline, and records its settings by dotted path. Inputs and pipelines share
+     * one namespace, so a name that is already taken is an error.
+     */
     private static String claim(
             Node.Entry entry, int room, Map<String, SortedMap<String, String>> settings, Problems problems) {
         problems.check(() -> entry.key().newName(room));

@@ -57,7 +57,7 @@ final class InputReader {
         return reader.register(reader.dimension(), inputs);
     }
 
-    /** A source's value as the engine spells it. */
+    /** Normalizes a source's name to the text that the engine uses. For an integer column, 007 becomes 7. */
     static String sourceName(Node value, @Nullable Column source) {
         try {
             return switch (source == null ? Type.TEXT : source.type()) {

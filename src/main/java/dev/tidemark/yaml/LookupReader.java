@@ -117,7 +117,10 @@ final class LookupReader {
         };
     }
 
-    /** Key columns that {@code match} leaves out go by their own names. */
+    /**
+     * Finds the pipeline's column for each key column of the dimension. A key column that {@code match} does not
+     * mention is matched to the column of the same name.
+     */
     private List<Column> match(Section section, Node pairs, Dimension dimension) {
         Map<String, Column> stated = new HashMap<>();
         List<String> keyNames = dimension.key().stream().map(Column::name).toList();

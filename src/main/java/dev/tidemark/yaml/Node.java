@@ -151,7 +151,10 @@ final class Node {
         return choices.getEnumConstants()[words.indexOf(oneOf(what, words.toArray(String[]::new)))];
     }
 
-    /** A name that the definition gives to something, leaving room for what Tidemark puts around it. */
+    /**
+     * Reads and validates a name that the definition declares. {@code room} is how many of PostgreSQL's 63 characters
+     * to reserve for a prefix or suffix that Tidemark adds, such as {@code tm_}.
+     */
     String newName(int room) {
         String name = text();
         if (!NAME.matcher(name).matches()) {

@@ -102,7 +102,7 @@ final class OriginReader {
         };
     }
 
-    /** The message does not repeat the value, which may be a URL with its password. */
+    /** Reads an environment variable's name. The error does not quote the value, which may be a URL with a password. */
     private static String variable(Node node) {
         if (!node.text().matches("[A-Za-z_][A-Za-z0-9_]*")) {
             throw node.problem("'database_env' is the name of an environment variable that holds the URL, such as"

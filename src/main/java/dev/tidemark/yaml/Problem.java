@@ -9,7 +9,10 @@ final class Problem extends RuntimeException {
         this.line = line;
     }
 
-    /** Gives up in silence, on a setting that rests on another whose problem is already noted. */
+    /**
+     * A problem that is not reported. Throw it to skip a setting that depends on one whose error is already recorded,
+     * so that one mistake gives one message.
+     */
     static Problem followOn() {
         return new Problem(0, "");
     }

@@ -27,7 +27,7 @@ final class Problems {
         }
     }
 
-    /** The result of a step, or nothing if it has a problem. */
+    /** Runs a step and returns its result. If it throws a problem, that is recorded and the result is empty. */
     <T> Optional<T> attempt(Supplier<T> step) {
         try {
             return Optional.of(step.get());

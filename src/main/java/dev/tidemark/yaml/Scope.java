@@ -11,7 +11,10 @@ import java.util.Set;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 
-/** The columns that a setting may name. It keeps quiet about names whose own declaration has a problem. */
+/**
+ * The columns that a setting may refer to. A reference to a column whose declaration had an error is not reported as a
+ * second error.
+ */
 final class Scope {
     private final String owner;
     private final Map<String, Column> columns = new LinkedHashMap<>();
@@ -34,12 +37,12 @@ final class Scope {
         return List.copyOf(columns.values());
     }
 
-    /** Says that some columns are unknown, so that no name can be called wrong. */
+    /** Records that an earlier error left some columns unknown. Unknown names are no longer reported after this. */
     void markIncomplete() {
         incomplete = true;
     }
 
-    /** Whether a text may rest on a column that has a problem. */
+    /** Whether an expression's text might refer to a column whose declaration had an error. */
     boolean isDoubtful(String text) {
         return incomplete || broken.stream().anyMatch(text::contains);
     }
@@ -63,7 +66,7 @@ final class Scope {
         return column;
     }
 
-    /** The columns that settings and expressions may read. A lookup's version is a {@code _seq}, which none may. */
+    /** The columns that settings and expressions may read. The {@code _seq} columns that lookups add are left out. */
     List<Column> readable() {
         return columns.values().stream()
                 .filter(column ->
@@ -99,7 +102,7 @@ final class Scope {
         return find(name, Type::isTime, "a timestamp or date column");
     }
 
-    /** One or more different columns. */
+    /** Resolves a list of column names, which must not be empty or name a column twice. */
     List<Column> findAll(Node names, Section section) {
         if (names.items().isEmpty()) {
             throw names.problem("this list needs at least one column.");

@@ -8,7 +8,10 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 
-/** A YAML map with a fixed set of keys. A setting that has a problem is noted, and reads as absent. */
+/**
+ * A YAML map with a fixed set of keys. When a setting has an error, the error is recorded and the setting is treated as
+ * absent, so that one pass finds as many errors as it can.
+ */
 final class Section {
     private final Node owner;
     private final String title;
@@ -17,7 +20,7 @@ final class Section {
     private final List<String> misspelt = new ArrayList<>();
 
     /**
-     * Notes each unknown key.
+     * Reads the map, and records an error for each unknown key.
      *
      * @param owner the node at whose line a missing key is reported
      * @param title what messages call this section
@@ -47,7 +50,7 @@ final class Section {
         return problems;
     }
 
-    /** Whether the key is there, be its value right or wrong. */
+    /** Whether the key is present, even if its value is invalid. */
     boolean has(String key) {
         return entries.containsKey(key);
     }
@@ -80,7 +83,9 @@ final class Section {
         return List.copyOf(read);
     }
 
-    /** Notes each of these keys that is there: "'key' " and the reason. */
+    /**
+     * Records an error for each of these keys that is present. The message is the quoted key followed by the reason.
+     */
     void refuse(String reason, String... keys) {
         for (String key : keys) {
             Node.Entry entry = entries.get(key);

@@ -12,7 +12,7 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 
-/** Reads what a pipeline says of time and identity: {@code time}, {@code clock_offsets}, {@code watermark}, {@code dedup}. */
+/** Reads a pipeline's {@code time}, {@code clock_offsets}, {@code watermark} and {@code dedup}. */
 final class TimingReader {
     private final Section pipeline;
     private final Section watermark;
@@ -55,7 +55,7 @@ final class TimingReader {
     }
 
     private Map<String, Long> offsets(EventStream stream) {
-        // With two streams, a source's name need fit only one of their source columns.
+        // In a join, a name may belong to either stream's source column, so its type is not checked.
         Column source = streams.size() == 1 ? stream.source() : null;
         Map<String, Long> offsets = new TreeMap<>();
         pipeline.each(

@@ -105,7 +105,8 @@ final class WindowReader {
         if (node.entries().isEmpty() || node.entries().size() > MOST_AGGREGATES) {
             throw node.problem("a window has from 1 to " + MOST_AGGREGATES + " aggregates, such as {n: count}.");
         }
-        // The second half of an unquoted percentile(c, 0.9) in braces reads as a key of its own.
+        // Inside braces, YAML splits an unquoted percentile(c, 0.9) at the comma, and reads "0.9)" as a key. Skip it,
+        // so that the mistake is reported only once.
         List<Node.Entry> entries = node.entries().stream()
                 .filter(entry -> !entry.name().endsWith(")"))
                 .toList();

@@ -20,7 +20,10 @@ import org.snakeyaml.engine.v2.exceptions.Mark;
 import org.snakeyaml.engine.v2.exceptions.MarkedYamlEngineException;
 import org.snakeyaml.engine.v2.exceptions.YamlEngineException;
 
-/** Builds nodes from the parser's events, which lets it bound nesting and aliases before they cost anything. */
+/**
+ * Builds the node tree from the YAML parser's events. Working from events lets it refuse deep nesting and runaway alias
+ * expansion before they use up the stack or the heap.
+ */
 final class YamlTree {
     private static final int DEEPEST = 30;
     private static final int MOST_NODES = 500_000;

@@ -20,8 +20,9 @@ import org.apache.spark.storage.StorageLevel;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The cut's rows of some inputs. The executors read them once, side by side and in any order, and keep them on their
- * disks; the driver learns only their count, their hash and a sample of their places.
+ * The rows of some inputs in the cut, as an RDD. The executors read them once, in parallel and in any order, and
+ * persist them on disk. Unless it collects them, the driver gets only their count, size and hash, and a sample of their
+ * places in arrival order.
  */
 final class CutRows {
     private static final int BLOCK_BYTES = 1 << 20;
@@ -107,7 +108,7 @@ final class CutRows {
         return bytes;
     }
 
-    /** Each row, in a block for the range that it lies in. */
+    /** Packs the rows into shuffle blocks, by their range and by the partition that {@code dealer} chooses. */
     JavaRDD<ShuffleBlock> deal(Dealer dealer) {
         Broadcast<Ranges> shared = ranges;
         return blocks.flatMap(block -> {

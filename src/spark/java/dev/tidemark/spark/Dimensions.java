@@ -21,7 +21,7 @@ import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.broadcast.Broadcast;
 
-/** A pipeline's dimensions: the small ones copied to every executor, and the large ones ready to be dealt out by key. */
+/** A pipeline's dimensions on Spark. Small ones are broadcast to every executor; large ones are shuffled by key. */
 final class Dimensions {
     /** The small dimensions, by name. */
     record Copies(Broadcast<Map<String, List<ShuffleBlock>>> rows) implements DimensionRows, Serializable {
@@ -78,7 +78,9 @@ final class Dimensions {
         };
     }
 
-    /** One partition of {@link #byKey}, which can be scanned once. */
+    /**
+     * Presents lists of blocks, such as one partition of {@link #byKey}, as dimension rows that can be scanned once.
+     */
     static DimensionRows dealt(Iterator<List<ShuffleBlock>> ranges) {
         return (dimension, visitor) ->
                 ranges.forEachRemaining(blocks -> StoredRow.inOrder(blocks).forEach(row -> visitor.accept(row.row())));

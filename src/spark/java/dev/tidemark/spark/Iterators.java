@@ -46,7 +46,7 @@ final class Iterators {
         return until(() -> values.hasNext() ? change.apply(values.next()) : null);
     }
 
-    /** Gathers neighbours that have the same number. */
+    /** Groups consecutive values that have the same number. For example, 1, 1, 2, 1 gives [1, 1], [2], [1]. */
     static <T> Iterator<List<T>> runs(Iterator<T> values, ToIntFunction<T> number) {
         List<T> open = new ArrayList<>();
         return until(() -> {

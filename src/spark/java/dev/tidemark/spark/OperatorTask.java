@@ -19,7 +19,10 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
-/** The last step for one partition: its operator, and the writing of all that its rows have gathered. */
+/**
+ * The last stage for one partition. It runs the operator, and writes the results and the notes of earlier stages to the
+ * database.
+ */
 final class OperatorTask {
     private final ReplayJob job;
     private final SegmentWriter writer;
@@ -39,7 +42,7 @@ final class OperatorTask {
         Arrays.fill(horizons, Micros.BEGINNING);
     }
 
-    /** Replays a partition's batches, in a run of so many rows in all. */
+    /** Replays the batches of partition {@code number}. {@code count} is the number of rows in the whole run. */
     static TaskOutput run(
             ReplayJob job,
             StartingPoint start,

@@ -15,12 +15,13 @@ import org.apache.spark.api.java.JavaRDD;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One partition's events of one range, in arrival order.
+ * The events of one range of arrival order that are in one partition, sorted by arrival.
  *
- * @param notes what the steps so far have left for the last one to store, since only that one writes
+ * @param notes side data for the last step, which is the only one that writes to the database: de-duplication keys,
+ *     lookup statistics and the rises of the watermark
  */
 record RangeBatch(int range, List<Event> events, List<ShuffleBlock> notes) {
-    /** For an event that any partition may take. */
+    /** The route of an event that has no key, and so can go to any partition. */
     static final int ANYWHERE = -1;
 
     /** Says which partition each of some events goes to. */
@@ -28,7 +29,10 @@ record RangeBatch(int range, List<Event> events, List<ShuffleBlock> notes) {
         int[] of(List<Event> events);
     }
 
-    /** Shuffles events, and blocks that join them there. */
+    /**
+     * Shuffles events to the partitions that {@code route} chooses. Any blocks in {@code more} are shuffled with them,
+     * and become notes of the batches that they reach.
+     */
     static JavaRDD<RangeBatch> exchange(
             JavaRDD<RangeBatch> batches, ReplayJob job, Route route, @Nullable JavaRDD<ShuffleBlock> more) {
         JavaRDD<ShuffleBlock> blocks =

@@ -6,7 +6,10 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
 
-/** Arrival order, cut into numbered stretches of about equal size. Each bound is the first place of the next range. */
+/**
+ * Splits arrival order into numbered ranges of about equal size in bytes, using a sample of the rows. Range 0 is
+ * everything before {@code bounds[0]}, range 1 starts at {@code bounds[0]}, and so on.
+ */
 record Ranges(Arrival[] bounds) implements Serializable {
     static final int SAMPLES_PER_RANGE = 32;
 

@@ -27,7 +27,10 @@ import org.apache.spark.TaskContext;
 import org.apache.spark.util.TaskCompletionListener;
 import org.jspecify.annotations.Nullable;
 
-/** What every task of a run knows. It travels inside the tasks, so no setting or command line holds the login. */
+/**
+ * The description of a run that every task needs. It is serialized with the tasks, so the database login does not have
+ * to be put in a Spark setting or on a command line.
+ */
 final class ReplayJob implements Serializable {
     private final DatabaseUrl url;
     private final String source;
@@ -92,14 +95,17 @@ final class ReplayJob implements Serializable {
                 RunResources.withThreads(1));
     }
 
-    /** The task's one connection, which is closed when the task ends. */
+    /** Opens a database connection for the task, which is closed when the task ends. */
     Database connect() {
         Database database = Database.join(url);
         atEndOfTask(database::close);
         return database;
     }
 
-    /** Room for one step's state until the task ends. Most of the heap is Spark's, and other tasks share the rest. */
+    /**
+     * Creates temporary storage for one step, which is freed when the task ends. Its heap budget is small, because
+     * Spark uses most of the heap and concurrent tasks share the rest.
+     */
     DiskScratch scratch() {
         long share = Runtime.getRuntime().maxMemory()
                 / Math.min(partitions, Runtime.getRuntime().availableProcessors());

@@ -10,14 +10,14 @@ import org.apache.spark.api.java.JavaRDD;
 import scala.Tuple2;
 
 /**
- * What a shuffle moves: many records at once, all about one {@link Ranges range} of arrival order. A partition gets its
- * blocks range by range, and so only ever sorts the rows of one.
+ * The unit of a shuffle: many encoded records for one partition, all from one {@link Ranges range} of arrival order.
+ * Spark sorts the blocks by range, so a task has to sort the rows of only one range at a time.
  */
 record ShuffleBlock(int partition, int range, Kind kind, byte[] data) implements Serializable {
     enum Kind {
         /** {@link StoredRow}s. */
         ROWS,
-        /** The engine's position as it is before the range. */
+        /** The replay position at the start of the range. */
         POSITION,
         /** Events on their way through the steps. */
         EVENTS,
@@ -25,7 +25,7 @@ record ShuffleBlock(int partition, int range, Kind kind, byte[] data) implements
         ADVANCES,
         /** An expiry, and a block of the key log. */
         KEYS,
-        /** For each lookup, its horizon and its count of misses. */
+        /** One lookup's position in the pipeline, with its horizon and its number of misses over some rows. */
         LOOKUPS,
         /** The last row's place, and the position after it. */
         END
@@ -43,7 +43,7 @@ record ShuffleBlock(int partition, int range, Kind kind, byte[] data) implements
         return new RowReader(data, 0);
     }
 
-    /** Shuffles blocks to their partitions, and gives those of each range together, in order. */
+    /** Shuffles blocks to their partitions. Each partition gets one list of blocks per range, in range order. */
     static JavaRDD<List<ShuffleBlock>> deliver(JavaRDD<ShuffleBlock> blocks, int partitions) {
         return blocks.mapToPair(block -> new Tuple2<>((long) block.range << Integer.SIZE | block.partition, block))
                 .repartitionAndSortWithinPartitions(new ByAddress(partitions))

@@ -22,7 +22,10 @@ record SparkEngine(JavaSparkContext context, int partitions) implements Engine {
         }
     }
 
-    /** Does some work, and brings out the cause of a failure, which Spark wraps and throws without declaring it. */
+    /**
+     * Runs the work, and turns a failure into a {@link TidemarkException}, unwrapping one if Spark has wrapped it. It
+     * catches every exception, because Spark throws checked ones without declaring them.
+     */
     static <T> T explaining(Supplier<T> work) {
         try {
             return work.get();

@@ -27,7 +27,21 @@ import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.storage.StorageLevel;
 import org.jspecify.annotations.Nullable;
 
-/** The driver's part of one attempt at a run: it lays out the stages, and chains the segments that the executors wrote. */
+/**
+ * The driver's side of one attempt at a run. For a pipeline that reads a stream, it sets up these stages:
+ *
+ * <ol>
+ *   <li>The executors read the cut in parallel. Arrival order is split into ranges from a sample of the rows.
+ *   <li>One task computes the watermark over all the rows, and records the replay position at the start of each range.
+ *   <li>From those positions, the ranges get their arrival indexes and watermarks in parallel.
+ *   <li>If de-duplication is on, rows are shuffled by the digest of their key, and duplicates are stopped.
+ *   <li>Each lookup is applied, to a broadcast dimension or after a shuffle by key. Then the rules are evaluated.
+ *   <li>Rows are shuffled by the operator's key. Each partition also gets every rise of the watermark, runs the
+ *       operator, and writes its own segments.
+ * </ol>
+ *
+ * <p>The driver then links those segments into the run's chain.
+ */
 final class SparkReplay {
     private final JavaSparkContext context;
     private final Database database;
@@ -96,7 +110,10 @@ final class SparkReplay {
                 .collect();
     }
 
-    /** A key's spans may need any key of the dimensions that it looks up, so each task reads a large one whole. */
+    /**
+     * Builds a timeline, partitioned by the keys of the {@code from} dimension. A key may look up any key of another
+     * dimension, so each task needs all of it: the broadcast copy if it is small, or else its own scan of the database.
+     */
     private static List<TaskOutput> layTimeline(
             ReplayJob job, JavaRDD<List<ShuffleBlock>> from, Dimensions.Copies copies) {
         return from.mapPartitions(own -> {
@@ -120,7 +137,10 @@ final class SparkReplay {
                 .collect();
     }
 
-    /** Ends the partitions' segments with one that holds all their states, as a checkpoint of the local engine does. */
+    /**
+     * Makes a checkpoint in the same form as the local engine's. It chains the partitions' segments, appends one more,
+     * and moves all their saved state into that one. Returns the id of that last segment.
+     */
     private int seal(@Nullable Integer parentId, List<TaskOutput> written, WatermarkPass.End end) {
         ReplayPosition position = end.position();
         Totals sealed = new Totals();

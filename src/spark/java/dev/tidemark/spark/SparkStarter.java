@@ -6,7 +6,7 @@ import org.apache.spark.SparkConf;
 import org.apache.spark.api.java.JavaSparkContext;
 import org.jspecify.annotations.Nullable;
 
-/** Makes the Spark application. Settings that the user has given, as properties or to {@code spark-submit}, stand. */
+/** Starts the Spark application. Its defaults do not override the user's properties or {@code spark-submit} options. */
 public final class SparkStarter implements Engine.Spark {
     private static final String REDACTION = "spark.redaction.regex";
 

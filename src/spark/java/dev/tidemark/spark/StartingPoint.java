@@ -12,9 +12,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * Where a run begins.
  *
- * @param segmentId the segment whose saved state it goes on from; none at the first row
- * @param after the last row before it
- * @param savedHead as {@link ReplayPosition#save} gives it
+ * @param segmentId the segment whose checkpoint it continues from; null if it starts at the first row
+ * @param after the place of the last row that the checkpoint covers
+ * @param savedHead the replay position, as {@link ReplayPosition#save} wrote it
  */
 record StartingPoint(@Nullable Integer segmentId, Arrival after, byte[] savedHead) implements Serializable {
     static StartingPoint of(Database database, Pipeline pipeline, @Nullable Checkpoint from) {

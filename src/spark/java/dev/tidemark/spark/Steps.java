@@ -22,7 +22,10 @@ import java.util.stream.IntStream;
 import org.apache.spark.api.java.JavaRDD;
 import org.jspecify.annotations.Nullable;
 
-/** The steps between the watermark and the operator, each where its rows have been brought together. */
+/**
+ * The Spark stages between the watermark and the operator: de-duplication, lookups and rules. A stage that needs all
+ * the rows of a key in one partition shuffles them first.
+ */
 final class Steps {
     private static final int SLICE_ROWS = 1024;
 
@@ -79,7 +82,7 @@ final class Steps {
         return digests;
     }
 
-    /** Does one lookup: in place against a copy of its dimension, or else where the rows of each key are. */
+    /** Applies one lookup: as a broadcast join if its dimension is small, or else after shuffling both sides by key. */
     static JavaRDD<RangeBatch> lookUp(JavaRDD<RangeBatch> batches, ReplayJob job, int number, Dimensions dimensions) {
         Dimension dimension = job.pipeline().lookups().get(number).dimension();
         Dimensions.Copies copies = dimensions.copies();
@@ -120,7 +123,7 @@ final class Steps {
         });
     }
 
-    /** Without an operator, rows have no key to meet under. */
+    /** Routes rows by the operator's key. Stopped rows, and all rows if there is no operator, can go anywhere. */
     static RangeBatch.Route toOperator(ReplayJob job) {
         return byKey(
                 job,

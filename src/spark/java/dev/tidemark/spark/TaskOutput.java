@@ -5,8 +5,8 @@ import java.io.Serializable;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What one attempt at a partition has committed. Spark reports one attempt for each; the segments of any other are in no
- * chain, and are swept away.
+ * The segments that one task attempt committed. Spark returns the output of only one attempt for each partition. The
+ * segments of failed or speculative attempts are never linked into the run, and are deleted later.
  *
  * @param bodyId the segment that ends with the partition's saved state; none if it saved none
  */

@@ -13,13 +13,17 @@ import java.util.stream.IntStream;
 import org.apache.spark.api.java.JavaRDD;
 
 /**
- * The one step that must see every row in order. It sees only their times and sources, and leaves the position as it is
- * before each range, from which the ranges can be stamped side by side.
+ * Computes the watermark, which is the only step that must see every row in arrival order. It runs as a single task,
+ * and is sent only the columns that the watermark depends on. It records the replay position at the start of each
+ * range, so that the full rows can then be given their watermarks in parallel, range by range.
  */
 final class WatermarkPass {
     private WatermarkPass() {}
 
-    /** Gives each range's position, each partition's copy of the range's advances, and the end. */
+    /**
+     * Runs the pass. For each range it returns a {@code POSITION} and an {@code ADVANCES} block, and after the last
+     * range an {@code END} block.
+     */
     static JavaRDD<ShuffleBlock> over(CutRows streams, ReplayJob job, StartingPoint start) {
         JavaRDD<ShuffleBlock> narrow =
                 streams.deal((row, range, out) -> narrow(job.pipeline(), row).write(out.to(0, range)));
@@ -81,7 +85,10 @@ final class WatermarkPass {
         return event;
     }
 
-    /** The whole rows as events, each range in the partition that got its position. */
+    /**
+     * Turns the full rows into events with indexes and watermarks. Each range is sent to one partition, together with
+     * its starting position from the pass.
+     */
     static JavaRDD<RangeBatch> stamped(CutRows streams, JavaRDD<ShuffleBlock> passed, ReplayJob job) {
         JavaRDD<ShuffleBlock> rows =
                 streams.deal((row, range, out) -> row.write(out.to(range % job.partitions, range)));

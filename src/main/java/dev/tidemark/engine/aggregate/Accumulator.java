@@ -8,12 +8,26 @@ import dev.tidemark.row.RowWriter;
 import dev.tidemark.row.Values;
 import org.jspecify.annotations.Nullable;
 
-/** One aggregate's state for one window. The result does not depend on the order of adds and merges. */
+/**
+ * The running state of one aggregate, such as a sum, in one window. Every implementation obeys these laws:
+ *
+ * <ul>
+ *   <li>Order does not matter. Adding the same rows in any order gives an equal result. Aggregates that depend on
+ *       order, such as {@code first}, take it from the event's time and arrival index.
+ *   <li>Merging equals adding. After {@code a.merge(b)}, {@code a} has the result that it would have if all the rows of
+ *       {@code b} had been added to it.
+ *   <li>Reading the result does not change it, and more rows may be added afterwards.
+ *   <li>An accumulator that is saved and restored behaves like the original.
+ * </ul>
+ *
+ * <p>For example, an {@code avg} of 1 and 2 holds (count 2, total 3). Merged with one of 6, it holds (count 3, total
+ * 9), and its result is 3. Sessions merge this way when a new row bridges them.
+ */
 interface Accumulator {
-    /** Takes a value that is not NULL. */
+    /** Adds a value, which is never NULL. The event is the row that the value came from. */
     void add(Object value, Event event);
 
-    /** Takes all the values of another accumulator of the same aggregate, which is spent afterwards. */
+    /** Adds all the values of another accumulator of the same aggregate. The other must not be used afterwards. */
     void merge(Accumulator other);
 
     @Nullable
@@ -24,7 +38,7 @@ interface Accumulator {
     /** Reads what {@link #save} wrote, into an accumulator that is still empty. */
     void restore(RowReader in);
 
-    /** How many values it keeps. */
+    /** How many values it keeps in memory. This is used to estimate its size. */
     default int held() {
         return 1;
     }

@@ -11,7 +11,7 @@ import java.util.LinkedHashSet;
 import java.util.Set;
 import java.util.stream.Stream;
 
-/** {@code count_distinct}. */
+/** Computes {@code count_distinct} exactly, by keeping every distinct value. 2.5 and 2.50 count as one. */
 final class CountDistinct implements Accumulator {
     private final Type type;
     private final Set<Object> values = new LinkedHashSet<>(4);

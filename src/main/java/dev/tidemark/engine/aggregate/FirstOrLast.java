@@ -6,7 +6,7 @@ import dev.tidemark.row.RowReader;
 import dev.tidemark.row.RowWriter;
 import org.jspecify.annotations.Nullable;
 
-/** {@code first} or {@code last}: by event time, then by arrival. */
+/** Computes {@code first} or {@code last} by event time. Ties are broken by arrival order. */
 final class FirstOrLast implements Accumulator {
     private final Type type;
     private final boolean last;

@@ -7,7 +7,7 @@ import dev.tidemark.row.RowWriter;
 import java.util.Comparator;
 import org.jspecify.annotations.Nullable;
 
-/** {@code min}, and under the reversed order {@code max}. */
+/** Computes {@code min}, or {@code max} when it is given the reversed comparator. */
 final class MinOrMax implements Accumulator {
     private final Type type;
     private final Comparator<Object> order;

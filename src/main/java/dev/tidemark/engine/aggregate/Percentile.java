@@ -15,8 +15,12 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * {@code percentile}. The values lie in two heaps that meet at the wanted rank, so a window that is corrected by
- * every row does not sort for every row.
+ * Computes an exact {@code percentile} by nearest rank: of n sorted values, the one at rank ceil(fraction * n), or the
+ * first if that is 0. For example, the 0.5 percentile of 10, 20, 30 and 40 is 20.
+ *
+ * <p>The values are split between a max-heap of the lower ones and a min-heap of the upper ones. Reading the result
+ * moves values across until the wanted one is on top of the lower heap. A window that publishes a correction for every
+ * row therefore does not have to sort each time.
  */
 final class Percentile implements Accumulator {
     private final Type type;

@@ -17,7 +17,10 @@ final class Sum implements Accumulator {
 
     private final Aggregate.Kind kind;
     private long count;
-    /** Integers add up here until that would overflow. The total is this plus {@link #large}. */
+    /**
+     * Integers are summed here, for speed. Decimals, and integers that would overflow this, go to {@link #large}. The
+     * total is the sum of the two.
+     */
     private long small;
 
     private BigDecimal large = BigDecimal.ZERO;
@@ -67,7 +70,10 @@ final class Sum implements Accumulator {
         };
     }
 
-    /** The scale of a total is never negative: it starts at that of zero. */
+    /**
+     * Returns the average as a reduced fraction, such as "7/3", or as a whole number. The total's scale is never
+     * negative, because the sum starts from a zero of scale 0.
+     */
     private String fraction(BigDecimal total) {
         BigInteger denominator = BigInteger.TEN.pow(total.scale()).multiply(BigInteger.valueOf(count));
         BigInteger common = total.unscaledValue().gcd(denominator);

@@ -22,7 +22,11 @@ public final class WindowAggregates {
         }
     }
 
-    /** Reads what each aggregate takes from a row: once, however many windows the row is added to. */
+    /**
+     * Fills {@code inputs} with each aggregate's input value from a row. It is separate from {@link #add} so that a row
+     * is decoded only once, however many windows it belongs to. A plain count gets the event itself, which is never
+     * null.
+     */
     public static void readInputs(List<Aggregate> aggregates, Event event, @Nullable Object[] inputs) {
         for (int i = 0; i < inputs.length; i++) {
             Column column = aggregates.get(i).column();
@@ -39,7 +43,10 @@ public final class WindowAggregates {
         }
     }
 
-    /** Takes another's values. Each smaller state goes into the larger, so a growing session is not copied anew. */
+    /**
+     * Merges in another window's aggregates, which must not be used afterwards. The smaller accumulator of each pair is
+     * merged into the larger, so a large session is not copied each time it absorbs a small one.
+     */
     public void merge(WindowAggregates other) {
         for (int i = 0; i < accumulators.length; i++) {
             Accumulator ours = accumulators[i];

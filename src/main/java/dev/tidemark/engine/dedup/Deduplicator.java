@@ -13,7 +13,11 @@ import java.security.MessageDigest;
 import java.util.List;
 import java.util.function.LongPredicate;
 
-/** Stops each row whose key is remembered. */
+/**
+ * Marks a row as a duplicate if an earlier row had the same key. With {@code within}, a key expires when the watermark
+ * reaches the first row's event time (or the watermark before that row, if later) plus that duration. Duplicates do not
+ * extend it.
+ */
 public final class Deduplicator {
     private static final int BLOCK_BYTES = 1 << 20;
 
@@ -32,8 +36,9 @@ public final class Deduplicator {
     }
 
     /**
-     * Puts the digests of some of a batch's keys in pairs at twice their rows' positions, and leaves zeros for rows
-     * that have no key. It touches no state, so slices of a batch may be digested at the same time.
+     * Hashes the keys of the rows from {@code from} up to, but not including, {@code to}. Row i's digest goes into
+     * {@code digests[2 * i]} and {@code digests[2 * i + 1]}. The second half is never 0, so zeros mean that the row has
+     * no key or was already stopped. No state is used, so slices of a batch can be hashed in parallel.
      */
     public static void digest(Pipeline.Dedup settings, List<Event> batch, int from, int to, long[] digests) {
         MessageDigest sha256 = Sha256.create();
@@ -61,7 +66,7 @@ public final class Deduplicator {
         return !columns.isEmpty();
     }
 
-    /** Judges a whole batch, in order. */
+    /** Stops the duplicates in a batch, in arrival order, using the hashes that {@link #digest} computed. */
     public void judge(List<Event> batch, long[] digests) {
         for (int i = 0; i < batch.size(); i++) {
             long high = digests[2 * i];
@@ -100,7 +105,10 @@ public final class Deduplicator {
         }
     }
 
-    /** Remembers a logged block's keys, as far as the watermark has not passed them. The test takes a digest's first half. */
+    /**
+     * Restores the keys of a logged block. Those that have expired at {@code watermark} do not count as seen.
+     * {@code isOwn} is given the first half of each digest, and selects the keys that belong to this partition.
+     */
     public void restore(byte[] logged, long watermark, LongPredicate isOwn) {
         for (RowReader in = new RowReader(logged, 0); in.hasMore(); ) {
             long high = in.takeLong();

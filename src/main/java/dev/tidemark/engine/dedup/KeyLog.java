@@ -1,14 +1,15 @@
 package dev.tidemark.engine.dedup;
 
 /**
- * Takes newly remembered keys in blocks. Keys are too many to copy into each saved state, so a state is restored
- * together with all the blocks that came before it.
+ * An append-only log of de-duplication keys, which works like an incremental checkpoint. There are too many keys to
+ * copy into every checkpoint, so each is logged when it is first remembered. Restoring a checkpoint also reads the
+ * blocks that were logged before it.
  */
 public interface KeyLog {
     /**
      * Takes a block.
      *
-     * @param expiry the watermark from which all its keys are forgotten
+     * @param expiry the watermark at which all the block's keys have expired
      */
     void append(byte[] block, long expiry);
 }

@@ -6,7 +6,10 @@ import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.stream.IntStream;
 
-/** A hash set of key digests, in shards that grow one at a time and may lie off the heap. */
+/**
+ * A hash set of key digests, which may be stored off the heap. It is split into shards that are resized one at a time,
+ * so growing never needs a second copy of the whole set. Expired keys are dropped when a shard is resized.
+ */
 final class SeenKeys {
     private static final int SHARD_BITS = 6;
     private static final int SMALLEST_SHARD = 64;
@@ -14,12 +17,12 @@ final class SeenKeys {
     private static final int EXPIRY = 2 * Long.BYTES;
 
     private final Scratch scratch;
-    /** Bytes to a slot: the two halves of the digest, and an expiry if keys expire. */
+    /** The size of a slot in bytes: the two halves of the digest, and an expiry if keys expire. */
     private final int stride;
 
     private final Shard[] shards = new Shard[1 << SHARD_BITS];
 
-    /** Makes room at once for the keys expected, if none will be forgotten. */
+    /** If keys never expire, the set is sized for {@code expected} keys from the start. Otherwise it starts small. */
     SeenKeys(Scratch scratch, boolean expiring, long expected) {
         this.scratch = scratch;
         this.stride = (expiring ? 3 : 2) * Long.BYTES;
@@ -27,7 +30,10 @@ final class SeenKeys {
         Arrays.setAll(shards, i -> new Shard(slots));
     }
 
-    /** Remembers a digest, whose low half is not 0, until a watermark. False if it is still remembered now. */
+    /**
+     * Adds a digest, to be remembered until the watermark reaches {@code expiry}. Returns false, and keeps the old
+     * expiry, if it is already there and has not expired. {@code low} must not be 0, which marks an empty slot.
+     */
     boolean add(long high, long low, long expiry, long watermark) {
         int number = (int) (high >>> (Long.SIZE - SHARD_BITS));
         if (shards[number].isFull()) {
@@ -71,7 +77,7 @@ final class SeenKeys {
             return true;
         }
 
-        /** A half-empty shard of the keys that are still remembered. */
+        /** Copies the unexpired keys into a new shard that is at most half full, and frees this one. */
         Shard rebuilt(long watermark) {
             Shard next = new Shard(SMALLEST_SHARD + 2 * (int) live(watermark).count());
             live(watermark)

@@ -6,7 +6,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * What made a window publish.
  *
- * @param watermark {@link Micros#BEGINNING} where none applies
+ * @param watermark the watermark at that moment; {@link Micros#BEGINNING} for a backfill or the end of input
  */
 public record Cause(
         Trigger trigger,

@@ -22,7 +22,7 @@ public final class Event {
     private final byte[] row;
     private final long index;
     private final int firstAdded;
-    /** The fields of the looked-up and derived columns, as far as the row has got. */
+    /** The encoded values of the looked-up and derived columns that have been added so far. */
     private byte[] added = NOTHING;
 
     private long time = Micros.BEGINNING;
@@ -107,7 +107,7 @@ public final class Event {
         detail = why;
     }
 
-    /** Says that a copy of the row will be judged, and traced, later. */
+    /** Marks the row as spilled to disk. Its outcome is decided and traced later, when the copy is replayed. */
     public void defer() {
         deferred = true;
     }
@@ -126,7 +126,7 @@ public final class Event {
         return RowReader.at(own ? row : added, own ? Short.BYTES : 0, column.position() - (own ? 0 : firstAdded));
     }
 
-    /** How many of the looked-up and derived columns the row got before it was stopped, or reached the operator. */
+    /** How many looked-up and derived columns the row has. A row that was stopped early may lack some. */
     public int addedColumns() {
         int count = 0;
         for (RowReader fields = new RowReader(added, 0); fields.hasMore(); fields.skip()) {
@@ -139,7 +139,7 @@ public final class Event {
         return field(column).read(column.type());
     }
 
-    /** Takes the fields of the next looked-up or derived columns, in position order. */
+    /** Appends the encoded values of the next looked-up or derived columns, in column order. */
     public void append(byte[] fields) {
         int length = added.length;
         added = length == 0 ? fields : Arrays.copyOf(added, length + fields.length);
@@ -178,7 +178,7 @@ public final class Event {
         }
     }
 
-    /** The key that these columns make, built in a canonical writer. */
+    /** Builds a key from these columns. {@code scratch} must be a canonical writer, and is overwritten. */
     public Key key(List<Column> columns, RowWriter scratch) {
         scratch.clear();
         for (int i = 0; i < columns.size(); i++) {
@@ -187,7 +187,7 @@ public final class Event {
         return new Key(scratch.toBytes());
     }
 
-    /** Saves a row that no step has stopped. */
+    /** Writes the row with its times and added columns. Its outcome is not saved: it is restored as accepted. */
     public void save(RowWriter out) {
         out.putInt(side);
         out.writeBytes(row);

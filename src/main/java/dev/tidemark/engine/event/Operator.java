@@ -6,18 +6,21 @@ import dev.tidemark.row.RowWriter;
 import java.util.function.Consumer;
 
 /**
- * A replay's last step, for one partition of its keys. It takes its own rows and every watermark as separate
- * inputs, so partitions know nothing of each other.
+ * A pipeline's last step (a window, a join or a sort) for one partition of the keys. It gets only the rows of its own
+ * keys, but every watermark, so partitions never have to communicate.
  */
 public interface Operator {
     /** Takes a row that passed every earlier step, and stops it if it is too late. */
     void accept(Key key, Event event);
 
-    /** Publishes, and forgets, what the watermark after the row at this index allows. */
+    /**
+     * Moves the watermark to its value after the row at {@code index}. The operator reports the results that are now
+     * due, and drops the state that it no longer needs.
+     */
     void advance(long index, long watermark);
 
     /**
-     * Reports all that is still held. The operator is spent afterwards.
+     * Reports everything that is still held. The operator takes no more rows afterwards.
      *
      * @param index the count of rows
      * @param finish whether the input is complete, so that nothing stays pending
@@ -27,15 +30,15 @@ public interface Operator {
     /** Writes the state as records, each of which belongs to one key. */
     void save(StateWriter out);
 
-    /** Reads one record, after {@link #advance} has set the watermark that it was saved under. */
+    /** Restores one saved record. First call {@link #advance} with the watermark at which it was saved. */
     void restore(Key key, RowReader in);
 
-    /** About how many bytes of heap it would free by holding fewer keys. */
+    /** The estimated heap bytes of the state that spilling by key would free. Zero means that it never spills. */
     default long weight() {
         return 0;
     }
 
-    /** Gives back its scratch room. It is spent afterwards. */
+    /** Frees its temporary storage. The operator must not be used afterwards. */
     default void release() {}
 
     /** Takes the records of an operator's state. */

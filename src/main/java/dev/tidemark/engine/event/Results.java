@@ -3,7 +3,7 @@ package dev.tidemark.engine.event;
 import dev.tidemark.row.Key;
 import org.jspecify.annotations.Nullable;
 
-/** Where one lane of a replay puts what it decides. */
+/** Receives the output of one lane of a replay: row outcomes, window publications, join matches and so on. */
 public interface Results {
     /** A revision, position or index that does not exist yet. */
     int NONE = -1;
@@ -20,20 +20,20 @@ public interface Results {
         PENDING
     }
 
-    /** Each row, once, with its final outcome. */
+    /** Reports a row's final outcome. It is called once for each row. */
     void traced(Event event);
 
-    /** A refusal: of the whole row, or by one closed window. */
+    /** Reports that a row was refused: by one window, or altogether if {@code window} is null. */
     void rejected(Event event, Outcome reason, @Nullable Span window);
 
-    /** A lookup, by its position in the pipeline, found nothing. */
+    /** Reports that a lookup found nothing. The argument is the lookup's position in the pipeline. */
     void missed(int lookup);
 
     /**
-     * A revision of a window.
+     * Reports a publication of a window: its first value, a correction or a retraction.
      *
-     * @param values the aggregates; none in a retraction
-     * @param previous those of the revision before; none in the first
+     * @param values the aggregates' values; null in a retraction
+     * @param previous the values of the previous revision; null in the first
      */
     void published(
             Span window,
@@ -43,13 +43,13 @@ public interface Results {
             @Nullable Object @Nullable [] previous,
             Cause cause);
 
-    /** Each window, once: when it can change no more, or at the end. */
+    /** Reports a window's last state. It is called once for each window: when it closes, or when the run ends. */
     void window(Span window, Key group, int revision, @Nullable Object[] values, WindowStatus status);
 
-    /** A pair, or an outer row alone. */
+    /** Reports a joined pair, or a row of an outer join that has no partner, in which case the other is null. */
     void matched(@Nullable Event left, @Nullable Event right, MatchStatus status, long decidedIndex);
 
-    /** A row that a sort has released, or still holds at the end. */
+    /** Reports a row that a sort has released. A row still held at the end has {@link #NONE} for both numbers. */
     void ordered(Event event, long position, long releasedIndex);
 
     /** A span of a timeline, with its values by column position. */

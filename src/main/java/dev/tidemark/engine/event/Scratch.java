@@ -6,9 +6,9 @@ import java.util.Iterator;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Room for state that may outgrow the heap. Nothing in it outlives the replay. */
+/** Temporary storage for state that may outgrow the heap. Nothing in it outlives the replay. */
 public interface Scratch {
-    /** Zeroed bytes: on the heap while there is room, elsewhere after that. */
+    /** Allocates a zeroed buffer: on the heap while the budget lasts, and off the heap after that. */
     ByteBuffer allocate(int bytes);
 
     void release(ByteBuffer buffer);
@@ -19,7 +19,10 @@ public interface Scratch {
     /** A new, empty spool. */
     Spool spool();
 
-    /** About how many bytes one lane may keep on the heap for each kind of state that can move off it. */
+    /**
+     * The approximate heap budget of one lane, in bytes. Each kind of state that can spill has its own limit based on
+     * it.
+     */
     long laneBudget();
 
     /** A map off the heap, in the unsigned order of its keys' bytes. */
@@ -30,7 +33,7 @@ public interface Scratch {
 
         void remove(byte[] key);
 
-        /** The entries from a key onwards, as they are now. */
+        /** Iterates in key order from {@code key}, inclusive. An entry may be removed once it has been returned. */
         Iterator<Map.Entry<byte[], byte[]>> from(byte[] key);
 
         void close();

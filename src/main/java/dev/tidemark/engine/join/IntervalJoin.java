@@ -12,7 +12,14 @@ import dev.tidemark.row.Key;
 import dev.tidemark.row.RowReader;
 import org.jspecify.annotations.Nullable;
 
-/** Pairs rows of two streams by key and nearness in time. A row is held for as long as a partner could still come. */
+/**
+ * An interval join, as in Flink. Two rows match if their keys are equal and the right row's time minus the left row's
+ * is from {@code low} to {@code high}, inclusive. A key that contains NULL matches nothing.
+ *
+ * <p>A row is held until any partner would be refused as late. For example, with {@code between: [0s, 10m]} and 1
+ * minute of allowed lateness, a left row at 10:00 is held until the watermark passes 10:11. An outer join then reports
+ * it as unmatched if it has found no partner.
+ */
 public final class IntervalJoin implements Operator {
     private final Pipeline pipeline;
     private final long allowed;

@@ -10,7 +10,7 @@ import java.util.PriorityQueue;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 
-/** One stream's held rows, by key and by time. */
+/** The rows that a join holds for one of its two streams, indexed by key and by time. */
 final class Side {
     private static final int BYTES_PER_ROW = 150;
     private static final int BYTES_PER_KEY = 300;
@@ -28,14 +28,17 @@ final class Side {
         }
     }
 
-    /** Says that a key's earliest row had this time. It is out of date if an earlier row has come and gone since. */
+    /**
+     * An entry in the expiry queue: a key, and the time of its earliest row when it was queued. It is ignored if that
+     * is no longer the time of the key's earliest row.
+     */
     private record Due(long time, Key key) {}
 
     private final Map<Key, TimeOrdered<Held>> byKey = new LinkedHashMap<>();
     private final PriorityQueue<Due> earliest = new PriorityQueue<>(Comparator.comparingLong(Due::time));
     private long weight;
 
-    /** A partner's time lies from {@code low} to {@code high} after a row's. */
+    /** A partner's time minus this side's row's time must be from {@code low} to {@code high}, inclusive. */
     final long low;
 
     final long high;
@@ -64,7 +67,7 @@ final class Side {
         }
     }
 
-    /** No row is earlier than this; {@link Micros#FOREVER} if there is none. */
+    /** A lower bound on the times of the held rows; {@link Micros#FOREVER} if the expiry queue is empty. */
     long earliestTime() {
         return earliest.isEmpty() ? Micros.FOREVER : earliest.element().time();
     }

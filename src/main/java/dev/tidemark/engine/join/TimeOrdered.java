@@ -7,8 +7,8 @@ import java.util.function.Consumer;
 import java.util.function.IntToLongFunction;
 
 /**
- * Values in the order of their times. They lie in short sorted blocks, so a search touches few lines of the processor's
- * cache, and a value that is added out of order moves few others.
+ * A list of values sorted by time. It is stored as short sorted blocks, so that a search touches few cache lines, and
+ * an out-of-order insert shifts only the values of one block.
  */
 final class TimeOrdered<T> {
     private static final int LARGEST_BLOCK = 256;
@@ -51,7 +51,7 @@ final class TimeOrdered<T> {
         }
     }
 
-    /** None is empty. */
+    /** The blocks in time order. A block is removed when it becomes empty. */
     private final List<Block<T>> blocks = new ArrayList<>(1);
 
     private static int firstAtLeast(long time, int size, IntToLongFunction timeAt) {
@@ -67,7 +67,7 @@ final class TimeOrdered<T> {
         return low;
     }
 
-    /** The first block that reaches a time, or else the last. */
+    /** The index of the first block whose last time is at least {@code time}, or else of the last block. */
     private int blockOf(long time) {
         return firstAtLeast(time, blocks.size() - 1, at -> blocks.get(at).lastTime());
     }

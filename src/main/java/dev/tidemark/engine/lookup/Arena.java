@@ -6,7 +6,10 @@ import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 
-/** Records of bytes in scratch pages, which need not fit in the heap. An address is a page and an offset in it. */
+/**
+ * Append-only storage for byte records, in pages that may be off the heap. An address has the page number, from 1, in
+ * its high 32 bits, and the offset in that page in its low 32 bits.
+ */
 final class Arena {
     /** The address of no record. */
     static final long NOWHERE = 0;
@@ -56,8 +59,8 @@ final class Arena {
     }
 
     /**
-     * Pulls the first bytes of some records into the processor's cache. A lookup is mostly waiting for memory, and a
-     * loop that does nothing else lets those waits overlap.
+     * Prefetches the first bytes of some records into the CPU cache. A lookup spends most of its time waiting for
+     * memory. In a loop that only reads, the CPU can wait for several cache misses at once.
      */
     void warm(long[] addresses, int bytes) {
         int sum = 0;

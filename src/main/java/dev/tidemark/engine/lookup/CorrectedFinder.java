@@ -8,11 +8,19 @@ import dev.tidemark.row.RowWriter;
 import java.util.List;
 
 /**
- * {@code history: corrected}. Each key's spans are packed into one record: their count, their starts, where each
- * one's version lies (0 for none), and then those versions, as {@code valid_from} and fields.
+ * Answers a lookup with {@code history: corrected}, which uses all the versions in the cut, whenever they arrived.
+ *
+ * <p>Each key's history is computed in advance, and packed into one record for binary search. The record holds:
+ *
+ * <ol>
+ *   <li>the number of spans;
+ *   <li>each span's start time;
+ *   <li>the offset of each span's version in the record, or 0 if it has none;
+ *   <li>those versions, each as its {@code valid_from} and its fields.
+ * </ol>
  */
 final class CorrectedFinder implements Finder {
-    /** Room for a key and the starts of a dozen spans. */
+    /** How much of a record to prefetch: enough for a key and the start times of a dozen spans. */
     private static final int USUAL_INDEX_BYTES = 192;
 
     private final Lookup lookup;

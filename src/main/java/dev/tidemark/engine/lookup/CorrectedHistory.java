@@ -11,7 +11,13 @@ import java.util.TreeMap;
 import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
-/** A key's history with all its rows known, laid out as spans that follow one another. */
+/**
+ * One key's history with every version applied, whenever it arrived. All of time is split into consecutive spans, each
+ * with the version that wins there, or null. A version replaces an earlier arrival with the same {@code valid_from}.
+ *
+ * <p>For example, if A is valid from January to December and a later arrival B from March to April, the spans are:
+ * nothing until January, A until March, B until April, A until December, and then nothing.
+ */
 final class CorrectedHistory {
     /** Where each span starts. The first starts at the beginning of time. */
     final long[] starts;
@@ -44,7 +50,7 @@ final class CorrectedHistory {
         winners = Arrays.copyOf(found, spans);
     }
 
-    /** Visits each part of a span over which one version, or none, holds. */
+    /** Splits a span where the history's spans begin, and visits each part with its version, or null. */
     void split(Span span, BiConsumer<Span, @Nullable Version> visitor) {
         for (int i = spanAt(span.start()); i < starts.length && starts[i] < span.end(); i++) {
             long end = i + 1 < starts.length ? starts[i + 1] : Micros.FOREVER;

@@ -6,12 +6,12 @@ import dev.tidemark.engine.event.Event;
 import dev.tidemark.row.Key;
 import java.util.List;
 
-/** Answers one lookup. It does not change once built, so lanes may share it. */
+/** Finds the dimension versions for one lookup. It is safe for several lanes to use at once. */
 interface Finder {
     /**
-     * Finds the version that holds for each of some rows.
+     * Finds, for each event i, the version of {@code keys[i]} that is valid at {@code times[i]}.
      *
-     * @return for each row, the version's {@link Version#fields}; none if nothing holds, or if that is too old
+     * @return each version's {@link Version#fields}; null where there is none, or it is older than {@code max_age}
      */
     byte[][] find(List<Event> events, Key[] keys, long[] times);
 

@@ -8,7 +8,7 @@ import java.util.Map;
 import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 
-/** Builds keys' histories on the heap as they are asked for, and forgets them all when they outgrow a budget. */
+/** A cache of each key's history, built on first use. When it outgrows its heap budget, it is emptied. */
 final class HistoryCache<H> {
     private static final int BYTES_PER_VERSION = 200;
 
@@ -24,7 +24,7 @@ final class HistoryCache<H> {
         this.budget = budget;
     }
 
-    /** None if the key is unknown. */
+    /** Returns the key's history, or null if the dimension has no such key. */
     synchronized @Nullable H of(Key key) {
         H history = built.get(key);
         if (history != null) {
@@ -38,7 +38,8 @@ final class HistoryCache<H> {
                 .mapToLong(version -> BYTES_PER_VERSION + version.fields().length)
                 .sum();
         history = build.apply(found, versions.precedence());
-        // A history that is over the budget by itself is not counted, or each other key would have it built anew.
+        // A history that alone exceeds the budget is not counted. Otherwise the next new key would evict it, and it
+        // would be rebuilt again and again.
         if (more <= budget) {
             weight += more;
         }

@@ -9,7 +9,10 @@ import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 
-/** A hash table in scratch room. Each record begins with its key, so one cache miss both checks it and finds the value. */
+/**
+ * A hash table from keys to bytes, in temporary storage. Each value is stored right after its key, so comparing the key
+ * usually brings the value into the CPU cache too.
+ */
 final class KeyedRecords {
     private static final int SLOT = Long.BYTES;
 
@@ -31,7 +34,7 @@ final class KeyedRecords {
         return address == Arena.NOWHERE ? address : address + Integer.BYTES + key.fields().length;
     }
 
-    /** The address of each key's value, with about so many bytes of each already in the processor's cache. */
+    /** Does {@link #find} for many keys, after prefetching about the first {@code bytes} bytes of each record. */
     long[] findAll(Key[] keys, int bytes) {
         long[] addresses = new long[keys.length];
         for (int i = 0; i < keys.length; i++) {

@@ -6,7 +6,7 @@ import dev.tidemark.engine.event.Scratch;
 import dev.tidemark.row.Key;
 import java.util.List;
 
-/** {@code history: as_known}. */
+/** Answers a lookup with {@code history: as_known}: an event sees only the versions that arrived before it. */
 final class KnownFinder implements Finder {
     private final Lookup lookup;
     private final HistoryCache<KnownHistory> histories;

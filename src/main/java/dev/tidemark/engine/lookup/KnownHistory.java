@@ -10,15 +10,22 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A key's history as each event could have known it: from the rows that arrived before the event. The versions are
- * the leaves of a tree, in order of precedence, and the answer is the last leaf that is known, not yet replaced,
- * and covers the time. Each node bounds its leaves, so that a search skips most of them.
+ * One key's history for {@code history: as_known}, where an event sees only the versions that arrived before it.
+ *
+ * <p>For example, a price of 10 is valid from Monday, and on Wednesday a restatement arrives that makes it 12 from
+ * Monday. An event of Tuesday gets 10 if it arrived before the restatement, and 12 if it arrived after.
+ *
+ * <p>The versions are the leaves of a binary tree, in order of precedence. The answer is the last leaf that is valid at
+ * the time, has arrived, and has not yet been replaced by a version with the same {@code valid_from}. Each node stores
+ * bounds on its leaves, so a search can skip whole subtrees.
  */
 final class KnownHistory {
     /**
-     * Bounds on a node's versions, which are numbered in arrival order.
+     * A subtree, with bounds on its versions: the earliest {@code validFrom}, the latest {@code validTo} and the lowest
+     * {@code number}. Versions are numbered from 0 in arrival order.
      *
-     * @param replacedBy the highest number of a version that replaces one of these
+     * @param replacedBy the highest number of a version that replaces one of these; the count of versions if one of
+     *     them is never replaced
      */
     private record Node(
             long validFrom,
@@ -73,7 +80,10 @@ final class KnownHistory {
                 higher);
     }
 
-    /** The version that holds at a time, as an event could know it; none if nothing does, or a deletion. */
+    /**
+     * The version that is valid at {@code time}, among those that arrived before the event. Returns null if there is
+     * none, or if it is a deletion.
+     */
     @Nullable
     Version at(long time, Event event) {
         Node leaf = root.find(time, countBefore(event));

@@ -21,7 +21,7 @@ import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Gives rows the values that a pipeline's lookups find. It does not change once built, so lanes may share it. */
+/** Applies a pipeline's lookups, adding the selected dimension columns to each row. Lanes may share it. */
 public final class Lookups {
     private static final long END_OF_TIME = Micros.FOREVER - 1;
 
@@ -32,7 +32,10 @@ public final class Lookups {
         this(pipeline, rows, scratch, number -> true);
     }
 
-    /** Does only some lookups, by their positions. The rows must have been through those before them. */
+    /**
+     * Applies only the lookups whose positions {@code wanted} accepts. Rows must already have been through the earlier
+     * lookups.
+     */
     public Lookups(Pipeline pipeline, DimensionRows rows, Scratch scratch, IntPredicate wanted) {
         lookups = pipeline.lookups();
         IntStream.range(0, lookups.size()).filter(wanted).forEach(number -> {
@@ -45,7 +48,7 @@ public final class Lookups {
         });
     }
 
-    /** The key that a row asks a lookup for; none if it asks nothing. */
+    /** The key that a row looks up, or null if the row is stopped or is from a join's second stream. */
     public static @Nullable Key keyOf(Lookup lookup, Event event, RowWriter scratch) {
         return asks(event) ? event.key(lookup.match(), scratch) : null;
     }
@@ -60,9 +63,9 @@ public final class Lookups {
     }
 
     /**
-     * Looks up for each row that is still on its way.
+     * Applies the lookups to each row of the {@code from} stream that has not been stopped.
      *
-     * @param missed told a lookup's position each time that it finds nothing
+     * @param missed called with a lookup's position each time that it finds nothing
      * @return the highest time that each lookup was asked about
      */
     public long[] apply(List<Event> events, IntConsumer missed) {
@@ -86,7 +89,7 @@ public final class Lookups {
         return horizons;
     }
 
-    /** Gives the highest time that was asked about. */
+    /** Applies one lookup to the rows, and returns the highest time that they asked about. */
     private long ask(int number, List<Event> events, IntConsumer missed) {
         Lookup lookup = lookups.get(number);
         RowWriter scratch = RowWriter.canonical();

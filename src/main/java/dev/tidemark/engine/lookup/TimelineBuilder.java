@@ -17,7 +17,13 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Joins a dimension to others over time: one span wherever no side changes. It holds one open span at a time. */
+/**
+ * Builds a timeline: joins each key's history in one dimension to the histories of the dimensions that it looks up. A
+ * new span starts wherever a value changes, and adjacent spans with equal values are merged.
+ *
+ * <p>For example, if a shop is in region A from January to June, and A's manager changes in March, the shop gets two
+ * spans: January to March, and March to June.
+ */
 public final class TimelineBuilder {
     private static final Span ALL_TIME = new Span(Micros.BEGINNING, Micros.FOREVER);
 
@@ -54,7 +60,10 @@ public final class TimelineBuilder {
         lay(pipeline, rows, rows, room, results);
     }
 
-    /** Reports the spans of some keys, whose rows of the {@code from} dimension are given apart. */
+    /**
+     * Reports the spans of only the keys in {@code own}, which supplies the rows of the {@code from} dimension. The
+     * dimensions that are looked up are read from {@code rows}.
+     */
     public static void lay(Pipeline pipeline, DimensionRows own, DimensionRows rows, Scratch room, Results results) {
         Dimension from = (Dimension) pipeline.from();
         TimelineBuilder timeline = new TimelineBuilder(pipeline, from, rows, room, results);

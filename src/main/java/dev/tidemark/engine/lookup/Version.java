@@ -6,14 +6,18 @@ import java.util.Comparator;
 /**
  * One row of a dimension.
  *
- * @param fields those of the columns that the reader asked for, and then its {@code _seq}
+ * @param fields the encoded values of the requested columns, followed by the row's {@code _seq}
  */
 record Version(long seq, long arrivedAt, long validFrom, long validTo, boolean deleted, byte[] fields) {
     boolean arrivedBefore(long otherArrivedAt, long otherSeq) {
         return arrivedAt == otherArrivedAt ? seq < otherSeq : arrivedAt < otherArrivedAt;
     }
 
-    /** Of the versions that cover a time, the last in this order wins. */
+    /**
+     * Orders the versions that are valid at the same time; the greatest wins. Without a {@code valid_to} column, that
+     * is the one with the latest {@code valid_from}. With one, it is the latest to arrive, and {@code valid_from}
+     * breaks ties.
+     */
     static Comparator<Version> precedence(Dimension dimension) {
         Comparator<Version> byStart = Comparator.comparingLong(Version::validFrom);
         return dimension.validTo() == null

@@ -18,7 +18,10 @@ import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** A dimension's rows by key, in scratch room. Each row points to the one before it with the same key. */
+/**
+ * An index of a dimension's versions by key, in temporary storage. The versions of a key form a linked list, from the
+ * last to arrive back to the first.
+ */
 final class VersionIndex {
     private static final int SEQ = Long.BYTES;
     private static final int ARRIVED_AT = SEQ + Long.BYTES;

@@ -10,7 +10,10 @@ import dev.tidemark.row.RowReader;
 import java.util.Comparator;
 import java.util.PriorityQueue;
 
-/** Holds rows back until the watermark reaches them. Positions are global, so all rows share one key. */
+/**
+ * Sorts rows by event time, by holding each one until the watermark reaches it. Output positions are numbered across
+ * the whole stream, so all rows have the same key and go to one partition.
+ */
 public final class EventTimeSort implements Operator {
     private final Pipeline pipeline;
     private final Results results;

@@ -6,12 +6,12 @@ import dev.tidemark.row.RowReader;
 import dev.tidemark.row.RowWriter;
 import org.jspecify.annotations.Nullable;
 
-/** One source's progress. */
+/** One source's mark, last arrival time and lag statistics. */
 final class SourceProgress {
     final int side;
     final @Nullable String name;
     long mark = Micros.BEGINNING;
-    /** The mark under which it waits in the tracker's queue. */
+    /** Its mark when it was last put in the tracker's queue. The queue is ordered by this, not by the live mark. */
     long queuedMark;
 
     boolean queued;
@@ -34,7 +34,11 @@ final class SourceProgress {
         lagSquares += deviation * ((double) (arrivedAt - time) - meanLag);
     }
 
-    /** Follows the time of the row just counted. Each complete batch offers its lowest. */
+    /**
+     * Updates the mark for the row just counted. After every {@code batch} rows, the mark rises to the lowest event
+     * time among them, minus the delay. For example, with a batch of 3 and no delay, the times 5, 9 and 7 give the mark
+     * 5.
+     */
     void follow(long time, Pipeline.Watermark settings) {
         batchLowest = Math.min(batchLowest, time);
         if (settings.batch() == 1 || rows % settings.batch() == 0) {

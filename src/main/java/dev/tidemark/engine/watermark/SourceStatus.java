@@ -9,8 +9,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param name its value in the stream's source column; none for NULL, or for a stream without one
  * @param mark {@link Micros#BEGINNING} while it has none
- * @param lag the mean of arrival less event time
- * @param jitter the standard deviation of the same
+ * @param lag the mean of arrival time minus event time
+ * @param jitter the standard deviation of that difference
  */
 public record SourceStatus(
         String stream, @Nullable String name, long mark, boolean idle, long rows, long lag, long jitter) {

@@ -18,22 +18,38 @@ import java.util.PriorityQueue;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Gives each row its event time and watermarks, and stops the rows whose time cannot be trusted. */
+/**
+ * Computes the watermark, and gives each row its event time and the watermark before and after it. A row whose time is
+ * NULL, or more than {@code max_ahead} after its arrival, is stopped and does not move the watermark.
+ *
+ * <p>Each source has a mark, typically its latest event time minus the delay. The watermark is the lowest mark among
+ * the sources that are not idle, except that it never goes back. Idleness is measured by the rows' arrival times, not
+ * by the wall clock, so every replay computes the same watermarks.
+ *
+ * <p>For example, with a delay of 5 minutes, if the declared sources A and B have reached 10:20 and 10:10, the
+ * watermark is 10:05. If B then goes idle, A's next row moves it to at least 10:15.
+ */
 public final class WatermarkTracker {
     private final Pipeline pipeline;
     private final Pipeline.Watermark settings;
     private final List<Map<@Nullable String, SourceProgress>> sources = new ArrayList<>();
 
-    /** For each stream that declares no sources, one that holds the watermark until the stream's first row. */
+    /**
+     * A placeholder source for each stream that declares none. It holds the watermark back until the stream's first row
+     * arrives, or until it goes idle.
+     */
     private final @Nullable SourceProgress[] standIns;
 
-    /** Marks only rise, so the lowest is found by mending the head of the queue; the rest may be out of date. */
+    /**
+     * The active sources, ordered by the mark that each had when it was queued. Marks only rise, so it is enough to
+     * requeue the head until its entry is up to date: it then has the lowest mark.
+     */
     private final PriorityQueue<SourceProgress> queue =
             new PriorityQueue<>(Comparator.comparingLong(source -> source.queuedMark));
 
     private long watermark = Micros.BEGINNING;
     private long firstArrival;
-    /** The arrival of the last row that counted for its source. */
+    /** The clock for idleness: the arrival time of the last row that had a usable event time. */
     private long now;
 
     public WatermarkTracker(Pipeline pipeline) {
@@ -54,7 +70,7 @@ public final class WatermarkTracker {
         }
     }
 
-    /** {@link Micros#BEGINNING} while it is unset. */
+    /** The current watermark, or {@link Micros#BEGINNING} if there is none yet. */
     public long watermark() {
         return watermark;
     }
@@ -103,7 +119,10 @@ public final class WatermarkTracker {
         return time > Micros.plus(arrivedAt, settings.maxAhead());
     }
 
-    /** The queue cannot run empty: the current row's source is in it, and is not idle. */
+    /**
+     * Returns the lowest mark among the sources that are not idle, and drops idle ones from the head of the queue. The
+     * queue cannot become empty, because the current row's source is in it and is not idle.
+     */
     private long lowestMark() {
         while (true) {
             SourceProgress lowest = queue.element();
@@ -140,7 +159,7 @@ public final class WatermarkTracker {
         queue.add(source);
     }
 
-    /** Every source: first those that count, from the one that holds the watermark back, then the idle ones. */
+    /** The status of every source: the active ones first, lowest mark first, and then the idle ones. */
     public List<SourceStatus> sources() {
         return Stream.concat(Stream.of(standIns).filter(Objects::nonNull), known())
                 .map(source -> source.status(pipeline.streams().get(source.side).name(), isIdle(source)))

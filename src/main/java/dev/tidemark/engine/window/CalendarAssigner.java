@@ -8,7 +8,7 @@ import java.time.LocalDate;
 import java.time.temporal.IsoFields;
 import java.util.List;
 
-/** Days, weeks, months, quarters and years, each from its first local instant. */
+/** Assigns a time to its calendar day, week, month, quarter or year in a time zone. Weeks start on Monday. */
 final class CalendarAssigner implements Assigner {
     private final WindowShape.Calendar shape;
     private List<Span> recent = List.of(new Span(0, 0));
@@ -21,7 +21,7 @@ final class CalendarAssigner implements Assigner {
     public List<Span> windowsOf(long time) {
         if (!recent.get(0).contains(time)) {
             LocalDate first = firstDay(LocalDate.ofInstant(Micros.toInstant(time), shape.zone()));
-            // A clock set back across midnight shows yesterday again, when today has already begun.
+            // If clocks go back across midnight, the local date is yesterday's although today's window has begun.
             while (start(next(first)) <= time) {
                 first = next(first);
             }

@@ -23,7 +23,7 @@ public final class FixedWindows implements Operator {
     private final Lateness lateness;
     private final Results results;
     private final @Nullable Object[] inputs;
-    /** Whether a window grows with its rows. */
+    /** Whether some aggregate keeps its input values, so that a window takes more memory with each row. */
     private final boolean growing;
 
     private final HeapWindows pending = new HeapWindows();
@@ -83,7 +83,7 @@ public final class FixedWindows implements Operator {
                 past.add(window);
             }
         }
-        // A backfill may yet publish any closed window again, from all its rows.
+        // With backfill, closed windows are kept: a late row may still be added to any of them.
         while (!settings.backfill()
                 && past.firstEnd() != Micros.FOREVER
                 && lateness.isClosed(past.firstEnd(), watermark)) {

@@ -17,8 +17,9 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The windows whose end the watermark has passed, but which a late row may still change. Under a long allowance or
- * a backfill they grow with the input, so beyond a budget the oldest move to a sorted store.
+ * The windows whose end the watermark has reached, but which a late row may still change. With a long allowed lateness
+ * or with backfill, their number grows with the input. When they exceed the heap budget, those that end first move to a
+ * sorted store on disk.
  */
 final class PastWindows {
     private final List<Aggregate> aggregates;
@@ -50,7 +51,7 @@ final class PastWindows {
         }
     }
 
-    /** Changes a window, which is made if it is not there. */
+    /** Applies a change to a window, creating the window first if it does not exist. */
     void update(Span span, Key group, Consumer<Window> change) {
         if (span.end() <= shelvedThrough) {
             byte[] key = storeKey(span.end(), group);
@@ -127,7 +128,7 @@ final class PastWindows {
         return Window.restore(group, aggregates, new RowReader(saved, 0));
     }
 
-    /** With its sign bit flipped, an end sorts as unsigned bytes do. */
+    /** Builds a key that sorts by window end. Flipping the sign bit makes signed times sort as unsigned bytes. */
     private static byte[] storeKey(long end, Key group) {
         return ByteBuffer.allocate(Long.BYTES + group.fields().length)
                 .putLong(end ^ Long.MIN_VALUE)

@@ -24,13 +24,23 @@ import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Windows that grow and merge with their rows. */
+/**
+ * Session windows. A row at time t covers [t, t + gap), and the spans of one group that overlap merge into a session.
+ *
+ * <p>For example, with a gap of 10 minutes, rows at 10:00 and 10:15 make the sessions [10:00, 10:10) and [10:15,
+ * 10:25). A row at 10:08 overlaps both, and merges them into [10:00, 10:25). If either had been published, it is
+ * retracted, and the merged session starts again at revision 0.
+ *
+ * <p>A session is published when the watermark reaches its end, and closed when the allowed lateness has passed too. It
+ * is remembered for one more gap after that, so that a row that overlaps it is refused as late and does not start a
+ * second, overlapping session.
+ */
 public final class SessionWindows implements Operator {
     private static final class Session {
         final Window window;
-        /** A closed session stays for its bounds alone, while a row that overlaps it could pass for timely. */
+        /** Whether it is closed. It is then kept only so that rows that overlap it can be refused. */
         boolean closed;
-        /** When its live timer is due. Timers with any other time are stale, and do nothing. */
+        /** The watermark at which its current timer fires. Its timers with any other time are stale and ignored. */
         long due = Micros.FOREVER;
 
         Session(Window window) {
@@ -38,7 +48,7 @@ public final class SessionWindows implements Operator {
         }
     }
 
-    /** What its timer and its place in a group add to a window. */
+    /** The estimated heap bytes of a session's timer and map entry, on top of its window. */
     private static final int BYTES_PER_SESSION = 150;
 
     private record Timer(long due, Session session) {}
@@ -84,7 +94,7 @@ public final class SessionWindows implements Operator {
         schedule(session);
     }
 
-    /** The sessions that share an instant with a span, the latest first. Touching is not overlapping. */
+    /** The group's sessions that overlap a span, latest first. One that ends where the span starts does not. */
     private List<Session> overlapping(Key group, Span span) {
         NavigableMap<Long, Session> sessions = groups.get(group);
         List<Session> found = new ArrayList<>(2);
@@ -98,7 +108,11 @@ public final class SessionWindows implements Operator {
         return found;
     }
 
-    /** Sessions close in order, so if any of those overlapped is closed, the earliest is. */
+    /**
+     * A row is late if it overlaps a closed session. Otherwise it is accepted if its time is inside an open session, or
+     * if a session of this row alone would not be closed yet. Sessions close in time order, so only the earliest
+     * overlapped one needs checking.
+     */
     private boolean isLate(Span own, List<Session> overlapped) {
         Session earliest = overlapped.isEmpty() ? null : overlapped.get(overlapped.size() - 1);
         if (earliest != null && (earliest.closed || earliest.window.span.contains(own.start()))) {
@@ -148,7 +162,10 @@ public final class SessionWindows implements Operator {
         }
     }
 
-    /** A timer that is now too early is left to fire, so a session that keeps growing does not churn the queue. */
+    /**
+     * Updates the session's weight, and sets a timer unless it has one that fires no later. When a session grows, its
+     * old timer fires early and sets the next one. That is cheaper than replacing the timer for every row.
+     */
     private void schedule(Session session) {
         weight += session.window.reweigh();
         long due = nextChange(session);

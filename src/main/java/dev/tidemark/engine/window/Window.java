@@ -20,7 +20,10 @@ final class Window {
     private int revision = Results.NONE;
     private long weight;
 
-    /** Whether rows wait in it for a backfill, and if it was published before them, with what values. */
+    /**
+     * Whether rows were added after it closed. If so, and it had been published, {@code beforeBackfill} holds the last
+     * published values.
+     */
     private boolean holdsBackfill;
 
     private @Nullable Object @Nullable [] beforeBackfill;
@@ -31,7 +34,7 @@ final class Window {
         this.summary = summary;
     }
 
-    /** Weighs it anew, and gives the change in {@link #weight}. */
+    /** Estimates its size again, and returns the change in {@link #weight}. */
     long reweigh() {
         long before = weight;
         weight = summary.weight() + group.fields().length;
@@ -59,7 +62,7 @@ final class Window {
         results.published(span, group, ++revision, summary.values(), previous, Cause.lateEvent(event));
     }
 
-    /** Withdraws what was published, if anything was. It counts as a new window afterwards. */
+    /** Publishes a retraction if the window has been published. Its revisions then start again from 0. */
     void retract(Event event, Results results) {
         if (wasPublished()) {
             results.published(span, group, revision + 1, null, summary.values(), Cause.lateEvent(event));
@@ -76,7 +79,10 @@ final class Window {
         summary.add(inputs, event);
     }
 
-    /** Publishes what the end of the input makes due, and reports how the window stands. */
+    /**
+     * Ends the run for this window. It publishes any backfill, or the first revision if the input is finished and there
+     * has been none. Then it reports the window's status.
+     */
     void end(long index, boolean finish, Results.WindowStatus status, Results results) {
         if (holdsBackfill) {
             backfill(index, results);

@@ -20,8 +20,8 @@ public final class Checks {
     private Checks() {}
 
     /**
-     * Evaluates and stores them. Each sees the run as if it were current, can change nothing, and leaves no trace. A
-     * check that cannot be evaluated has failed.
+     * Evaluates the checks and stores their results. Each check sees the run as if it were current, and its queries
+     * have no lasting effect. A check that cannot be evaluated counts as failed.
      */
     public static List<CheckResult> evaluate(Transaction transaction, Pipeline pipeline, int runId, Totals totals) {
         List<CheckResult> results = new ArrayList<>();

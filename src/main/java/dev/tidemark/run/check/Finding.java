@@ -8,9 +8,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * What a check measured.
  *
- * @param value none if it is beyond any number
- * @param spanEnd the last arrival of the worst span; none for the whole run
- * @param words the value for a person
+ * @param value the measurement; null if there is none, or it is not a finite number
+ * @param spanEnd the end, in arrival time, of the worst span; null if the whole run was judged
+ * @param words a description of the measurement, for people to read
  */
 record Finding(
         boolean passed,

@@ -19,7 +19,7 @@ import java.util.Comparator;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** Holds what was measured for one check against the check's bound, and says so in words. */
+/** Evaluates one check: takes its measurement, compares that with the check's bound, and describes the result. */
 record Judge(Check check, CheckQueries queries, Totals totals) {
     Finding judge() {
         return switch (check.kind()) {
@@ -40,7 +40,10 @@ record Judge(Check check, CheckQueries queries, Totals totals) {
         };
     }
 
-    /** The whole run's counts are known already, so only spans cost a query. */
+    /**
+     * Counts the rows that have these outcomes. The totals already have the counts for the whole run, so only a check
+     * with {@code over} needs a query.
+     */
     private Optional<Tally> outcomes(Outcome... bad) {
         if (check.slides()) {
             return queries.outcomes(bad);
@@ -95,7 +98,7 @@ record Judge(Check check, CheckQueries queries, Totals totals) {
                 .orElse(Finding.NOTHING_TO_JUDGE);
     }
 
-    /** Compares some rows with the share that the bound allows, exactly. */
+    /** Compares the share {@code part / of.rows()} with the bound. It multiplies instead, to avoid rounding. */
     private int compareWithBound(long part, Tally of) {
         return BigDecimal.valueOf(part).compareTo(check.bound().multiply(BigDecimal.valueOf(of.rows())));
     }

@@ -1,4 +1,4 @@
-/** Judges a run's checks, and words their findings. */
+/** Evaluates a run's data-quality checks, and describes their results. */
 @NullMarked
 package dev.tidemark.run.check;
 
