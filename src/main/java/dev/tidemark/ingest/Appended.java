@@ -4,12 +4,12 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What became of a batch of rows that was sent to a server.
+ * The outcome of one batch of rows that was sent to the server.
  *
- * @param loadId none if the rows were dropped
- * @param quarantined the bad rows that were set aside, at the sender's wish
- * @param routed the rows that were set aside under overload
- * @param repeated whether this is the answer to an earlier batch with the same key
+ * @param loadId null if the rows were dropped
+ * @param quarantined the bad rows that went to the quarantine, because the sender asked for that
+ * @param routed the rows that went to the quarantine because the server was overloaded
+ * @param repeated whether the idempotency key was used before, so that this repeats the earlier outcome
  */
 public record Appended(
         @Nullable Long loadId,

@@ -24,7 +24,7 @@ import java.util.function.LongPredicate;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** Takes one batch of rows that was sent to a server. Each method returns only after its commit. */
+/** Stores, quarantines or drops one batch of rows that was sent over HTTP. Each method commits before it returns. */
 public final class Appender {
     private static final Pattern PACKED = Pattern.compile("1f8b.*|504b0304|50415231");
     private static final List<String> ROUTED = List.of("the server was overloaded");
@@ -38,8 +38,8 @@ public final class Appender {
     /**
      * Prepares for a batch.
      *
-     * @param name what the list of loads and messages call it
-     * @param key with one, a batch that is sent again gets the first answer and stores nothing
+     * @param name the batch's name in messages and in the list of loads
+     * @param key the idempotency key, if any: a batch that is sent again gets the first outcome, and stores nothing
      */
     public Appender(Database database, Input input, String name, Charset encoding, @Nullable String key) {
         settings = new FileSettings(encoding, null, null, null, null, List.of()).or(input.file());
@@ -49,7 +49,7 @@ public final class Appender {
         this.key = key;
     }
 
-    /** Stores it as a load. */
+    /** Stores the batch as a load. A bad row fails the whole batch, unless {@code quarantine} is set. */
     public Appended store(byte[] body, boolean quarantine) {
         return once(body, (transaction, content) -> {
                     Loaded loaded = Loader.append(
@@ -70,7 +70,7 @@ public final class Appender {
                 .orElseThrow();
     }
 
-    /** Puts all its rows in the quarantine, unread. */
+    /** Puts all the batch's rows in the quarantine without parsing their values. This is used under overload. */
     public Appended route(byte[] body) {
         return once(body, (transaction, content) -> {
                     try (QuarantineBuffer aside = new QuarantineBuffer(transaction)) {
@@ -88,7 +88,7 @@ public final class Appender {
                 .orElseThrow();
     }
 
-    /** Counts its rows as dropped, if so many may be. */
+    /** Discards the batch and records its row count. Returns empty instead if {@code allowed} rejects that count. */
     public Optional<Appended> drop(byte[] body, LongPredicate allowed) {
         return once(body, (transaction, content) -> {
             AtomicLong rows = new AtomicLong();
@@ -112,7 +112,7 @@ public final class Appender {
     }
 
     private Optional<Appended> once(byte[] body, BiFunction<Transaction, FileContent, Optional<Appended>> work) {
-        // A packed body would get round the limit on its size.
+        // Refuse gzip, xlsx and Parquet, whose compression would get round the limit on a body's size.
         if (PACKED.matcher(HexFormat.of().formatHex(body, 0, Math.min(body.length, 4)))
                 .matches()) {
             throw TidemarkException.input("The body is not plain text. Send JSON, JSON Lines or CSV, uncompressed.");

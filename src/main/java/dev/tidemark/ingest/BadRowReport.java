@@ -18,7 +18,12 @@ public final class BadRowReport implements Copier.BadRows {
     private final List<String> lines = new ArrayList<>();
     private int rows;
 
-    /** The place says how the user can find a row. */
+    /**
+     * Starts an empty report.
+     *
+     * @param place describes where the user can find a row, such as {@code orders.csv:17}
+     * @param remedy the advice that ends the message
+     */
     public BadRowReport(String source, Function<Row, String> place, String remedy) {
         this.place = place;
         this.source = source;

@@ -13,7 +13,7 @@ import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Which of a source's cells belongs to each of an input's columns. */
+/** Maps each of an input's columns to the position of its cell in a source's rows, by header name. */
 final class Binding {
     private static final int MOST_NAMED = 12;
 
@@ -44,12 +44,12 @@ final class Binding {
         return input.fileColumns().stream().map(FileColumn::header).toList();
     }
 
-    /** -1 if the source has no such cell. */
+    /** The position of a column's cell, or -1 if the source lacks that column. */
     int place(int column) {
         return places[column];
     }
 
-    /** Why a column's cell cannot be told from another, if so. */
+    /** An error message if several of the source's names match one column; otherwise null. */
     @Nullable
     String clash() {
         return clash;

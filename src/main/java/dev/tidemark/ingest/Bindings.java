@@ -6,7 +6,7 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Remembers the bindings of the sets of names that a source has shown, as each JSON object may have its own. */
+/** Caches a {@link Binding} for each list of names in a source. In JSON, every object may have different keys. */
 final class Bindings {
     private static final int MOST_NAMES_KEPT = 100_000;
 

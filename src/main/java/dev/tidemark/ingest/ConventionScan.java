@@ -15,7 +15,11 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
 
-/** Reads a file once more, as far as it must, for a value that shows how a column's doubtful ones are meant. */
+/**
+ * Reads a file a second time to settle an {@link Ambiguity}. For example, if row 1 has the date {@code 03/04/2026}, the
+ * scan reads on until that column has a value such as {@code 25/04/2026}, which shows that the day comes first. It
+ * remembers the evidence that it finds for other columns on the way.
+ */
 final class ConventionScan {
     private final Input input;
     private final Supplier<Rows> reopen;
@@ -31,7 +35,10 @@ final class ConventionScan {
         return column.type().isTime() ? Ambiguity.DATE_ORDER : Ambiguity.DECIMAL_MARK;
     }
 
-    /** The column's own answer, else the one on which the file's other such columns agree. */
+    /**
+     * Returns the side that the column's own values show. If they show none, returns the side on which the file's other
+     * columns with the same ambiguity agree, if they do.
+     */
     Optional<Ambiguity.Side> answer(Column column) {
         if (!complete && !evidence.containsKey(column)) {
             search(column);

@@ -17,7 +17,7 @@ public final class Copier {
     public interface BadRows {
         void add(Row row, List<String> faults);
 
-        /** The source has ended, and COPY has not. */
+        /** Called after the last row but before the COPY is completed, so that throwing here aborts it. */
         default void end() {}
     }
 

@@ -4,11 +4,11 @@ import dev.tidemark.definition.FileSettings;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How to load.
+ * The options of a load.
  *
- * @param settings outrank those of the definition
- * @param quarantine whether to set bad rows aside, and not refuse the load
- * @param again whether to load content that the input has already
+ * @param settings file settings that override those of the definition
+ * @param quarantine whether to put bad rows in the quarantine instead of refusing the load
+ * @param again whether to load a file even if the same content was loaded before
  * @param replace a load to void in the same transaction
  */
 public record LoadOptions(

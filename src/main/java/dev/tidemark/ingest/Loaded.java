@@ -3,9 +3,9 @@ package dev.tidemark.ingest;
 import java.util.List;
 
 /**
- * What became of one file.
+ * The outcome of loading one file.
  *
- * @param skipped whether the input had this content already, in the load that {@code loadId} then names
+ * @param skipped whether the same content was loaded before; if so, {@code loadId} is that earlier load
  */
 public record Loaded(
         long loadId, String input, String file, long rows, long quarantined, boolean skipped, List<String> warnings) {}

@@ -74,7 +74,9 @@ public final class Loader {
         }
     }
 
-    /** Stores one file as a load, in the caller's transaction. The remedy ends a list of bad rows. */
+    /**
+     * Stores one file as a load, in the caller's transaction. {@code remedy} is the advice after a list of bad rows.
+     */
     static Loaded append(
             Transaction transaction, Input input, FileContent content, LoadOptions options, String remedy) {
         FileSettings settings = options.settings().or(input.file());
@@ -118,7 +120,10 @@ public final class Loader {
         }
     }
 
-    /** A legacy encoding reads nearly any bytes, so it would garble a UTF-8 file without a sign. */
+    /**
+     * Refuses a file that looks like UTF-8 when the definition declares a legacy encoding. Such an encoding accepts
+     * nearly any bytes, so the text would be garbled without an error.
+     */
     private static void checkEncoding(FileContent content, @Nullable Charset declared) {
         if (declared != null && TextFile.looksLikeUtf8(content, declared)) {
             throw TidemarkException.input(content.name() + " looks like UTF-8, but the definition says " + declared

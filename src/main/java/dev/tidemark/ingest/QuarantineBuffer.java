@@ -13,7 +13,10 @@ import java.nio.channels.FileChannel;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Holds bad rows on disk while the connection is busy with the good ones, and then stores them in the quarantine. */
+/**
+ * Buffers bad rows, spilling to a temporary file, and stores them in the quarantine afterwards. They cannot be stored
+ * at once, because the connection is busy with the COPY of the good rows.
+ */
 final class QuarantineBuffer implements Copier.BadRows, AutoCloseable {
     private final Encoding encoding;
     private final RowWriter encoded = RowWriter.exact(1 << 16);

@@ -19,7 +19,7 @@ import java.util.stream.Stream;
 import tools.jackson.core.JsonParser;
 import tools.jackson.core.JsonToken;
 
-/** Writes a load's quarantined rows as a file that loads once they are mended. The reasons are an extra column. */
+/** Writes a load's quarantined rows as a file that the user can correct and load. An extra column gives the reasons. */
 public final class QuarantineExport {
     private static final String REASONS = "_quarantine_reasons";
     private static final QuoteStrategy KEEP_SPACES = new QuoteStrategy() {
@@ -41,7 +41,8 @@ public final class QuarantineExport {
         Set<String> names = new LinkedHashSet<>();
         quarantine.forEach(load.id(), entry -> names.addAll(cells(entry).keySet()));
         names.remove(REASONS);
-        // Between commas, the 1.234 of a file with decimal commas would be read as a fraction.
+        // Keep a file with decimal commas semicolon-separated. In comma-separated text, its 1.234 (meaning 1234) would
+        // be read as a fraction.
         boolean hasDecimalCommas = load.origin().readWith().contains(Ambiguity.DECIMAL_MARK.flag() + " comma");
         CsvWriter csv = CsvWriter.builder()
                 .fieldSeparator(hasDecimalCommas ? ';' : ',')
@@ -62,7 +63,7 @@ public final class QuarantineExport {
         return "line " + entry.line() + ": " + String.join("; ", entry.reasons());
     }
 
-    /** A line that was no object comes back as it was. */
+    /** Adds the reasons to a row's JSON object. A line that was not an object is returned as it was. */
     private static String jsonLine(Quarantine.Entry entry) {
         if (entry.content().startsWith("{")) {
             String rest = entry.content().substring(1);

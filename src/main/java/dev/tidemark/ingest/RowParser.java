@@ -32,7 +32,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads one source's rows as values of an input's columns. */
 public final class RowParser {
-    /** A count in this range is a recent time in a unit a thousand times coarser, and a day of January 1970 in its own. */
+    /**
+     * Times in this range, 12 January to 4 February 1970, suggest that a column's epoch unit is wrong. For example,
+     * 1700000000 is in 2023 as seconds, but on 20 January 1970 as milliseconds.
+     */
     private static final long SUSPECT_FROM = 1_000_000 * Micros.SECOND;
 
     private static final long SUSPECT_TO = 3_000_000 * Micros.SECOND;
@@ -53,9 +56,9 @@ public final class RowParser {
     private boolean anyRow;
 
     /**
-     * Refuses a source that lacks a column.
+     * Prepares to parse a source, and refuses one whose header lacks a column.
      *
-     * @param reopen reads the source again, should a value need the rest of it to be understood
+     * @param reopen opens the source again, to scan it for evidence when a date or a number is ambiguous
      * @param optional the columns that the caller will fill, where the source lacks them or has NULL
      */
     public RowParser(
@@ -92,12 +95,14 @@ public final class RowParser {
         }
     }
 
-    /** The names by which a source's header is known. */
+    /** The header names under which the input's columns are expected in a source. */
     public static List<String> headers(Input input) {
         return Binding.headers(input);
     }
 
-    /** Reads a row, and says whether it is good. Its {@link #values} or {@link #faults} hold until the next. */
+    /**
+     * Parses a row, and returns whether it is good. {@link #values} and {@link #faults} are valid until the next call.
+     */
     public boolean parse(Row row) {
         faults.clear();
         Binding binding = bindings.of(row.names());
@@ -171,7 +176,7 @@ public final class RowParser {
         }
     }
 
-    /** The answers on which the columns have agreed so far, as settings spell them. */
+    /** For each ambiguity on which the columns agree so far, the matching setting, such as {@code dmy}. */
     public Map<Ambiguity, String> answers() {
         Map<Ambiguity, String> answers = new EnumMap<>(Ambiguity.class);
         for (Ambiguity question : Ambiguity.values()) {

@@ -16,14 +16,17 @@ import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JsonParser;
 
-/** Finds the rows that are good in themselves, and that this database would still refuse. */
+/**
+ * Finds rows that parse correctly but that this database would refuse: those with a character that its encoding lacks,
+ * and those too large for a page. Either would otherwise fail the whole COPY.
+ */
 final class StorageCheck {
-    /** What a page has room for in one row. */
+    /** The largest row, in bytes, that fits on a PostgreSQL page. */
     private static final int LARGEST_ROW = 8160;
 
     private static final int ROW_HEADER = 23;
 
-    /** A value that takes more than this is moved out of a row that is too large, and leaves a pointer behind. */
+    /** TOAST can move a value larger than this out of an oversized row, leaving a pointer in its place. */
     private static final int LARGEST_INLINE = 24;
 
     private static final int POINTER = 18;
@@ -38,7 +41,10 @@ final class StorageCheck {
         mayOverflow = (columns.size() + 2) * (LARGEST_INLINE + Long.BYTES) > LARGEST_ROW;
     }
 
-    /** Says what is wrong with a row's values. It respells JSON whose escapes the database could not read. */
+    /**
+     * Returns the reasons why a row cannot be stored, if any. If the database is not in UTF-8, this also rewrites JSON
+     * values in the array without their Unicode escapes, which the database could not read.
+     */
     List<String> faults(@Nullable Object[] values) {
         if (encoding.isUnicode() && !mayOverflow) {
             return List.of();
@@ -92,7 +98,10 @@ final class StorageCheck {
         return aligned(size, Long.BYTES) + 2 * Long.BYTES; // _seq and _arrived_at
     }
 
-    /** PostgreSQL keeps a number's digits in fours, counted from its point, without the zeros at either end. */
+    /**
+     * The number of four-digit groups in which PostgreSQL stores a numeric. Groups are aligned at the decimal point,
+     * and all-zero groups at either end are left out. For example, 12345.6 takes three: 1, 2345 and 6000.
+     */
     private static int digitGroups(BigDecimal number) {
         BigDecimal bare = number.stripTrailingZeros();
         return number.signum() == 0

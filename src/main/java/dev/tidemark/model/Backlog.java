@@ -1,9 +1,9 @@
 package dev.tidemark.model;
 
 /**
- * What the next run will see of an input that a run did not.
+ * How an input has changed since a run, and so what the next run will see differently.
  *
- * @param added the rows that it has not replayed
- * @param voided the rows of its cut that have been voided since
+ * @param added the number of rows that the run has not replayed
+ * @param voided the number of rows in the run's cut that have been voided since
  */
 public record Backlog(String input, long added, long voided) {}

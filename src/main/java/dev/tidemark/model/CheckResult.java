@@ -5,10 +5,10 @@ import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How one check went.
+ * The result of one check on one run.
  *
- * @param value none where there was nothing to judge, or the check itself failed
- * @param spanStart the worst span is the arrivals after this, up to and including {@code spanEnd}
+ * @param value the measured value; null if there was nothing to measure, or the check could not be evaluated
+ * @param spanStart the exclusive start of the worst span of arrival time, whose inclusive end is {@code spanEnd}
  * @param detail the finding, in words
  */
 public record CheckResult(

@@ -1,4 +1,4 @@
 package dev.tidemark.model;
 
-/** An aggregate or a column, and the names of its two sides in a diff. */
+/** A value that a diff compares, with the names of the diff's columns for its old and its new value. */
 public record DiffValue(String name, String oldColumn, String newColumn) {}

@@ -7,7 +7,8 @@ public record Load(long id, String input, Origin origin, long rows, long quarant
     /**
      * Where a load's rows came from.
      *
-     * @param readWith the flags that would read a part of the file as the whole was read
+     * @param readWith the flags for the decimal mark and date order that the load used, such as
+     *     {@code --date-order dmy}; with them, an excerpt of the file is parsed as the whole file was
      */
     public record Origin(
             String file,

@@ -3,9 +3,9 @@ package dev.tidemark.model;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Rows of an input that only one of two cuts holds.
+ * Rows of an input that are in only one of two cuts.
  *
- * @param loadId none for rows that statements stored
+ * @param loadId null for rows that a producer stored directly, by INSERT or COPY
  * @param inNew whether it is the second cut that holds them
  * @param voided whether the other cut leaves them out as voided
  */

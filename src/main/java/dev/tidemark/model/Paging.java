@@ -1,6 +1,6 @@
 package dev.tidemark.model;
 
-/** One page of a long table. Queries give one row more than {@code size}, if there is one, to show that it goes on. */
+/** One page of a long table. Queries fetch one row more than {@code size}, to find out whether another page follows. */
 public record Paging(long offset, int size) {
     public long end() {
         return offset + size;

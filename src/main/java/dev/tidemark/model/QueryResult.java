@@ -6,9 +6,9 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The first rows of a query, as text.
+ * The first rows of a query's result, as text.
  *
- * @param count how many there are in all
+ * @param count the number of rows that the query returned, which may be more than {@code rows} holds
  */
 public record QueryResult(List<Heading> headings, List<List<@Nullable String>> rows, long count) {
     /** The limit that keeps every row. */

@@ -11,6 +11,6 @@ public interface RowReceiver {
 
     void end();
 
-    /** A statement that gives no rows ended. */
+    /** Called for a statement that returns no rows, such as an UPDATE, with the number of rows that it changed. */
     default void changed(long rows) {}
 }

@@ -7,10 +7,11 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A run as the catalog lists it.
+ * A run as the catalog records it.
  *
- * @param functions those that its rules called; none for a run from before they were recorded
- * @param keepsStoppedLookups whether it stored what its lookups found for the rows that it then stopped
+ * @param functions the user functions that its rules called; null for a run from before they were recorded
+ * @param keepsStoppedLookups whether it also stored lookup results for rows that were then left out as missing,
+ *     filtered or invalid
  */
 public record Run(
         int id,
@@ -55,14 +56,14 @@ public record Run(
      * Where a run began to replay.
      *
      * @param index the first arrival index that it replayed
-     * @param rewound how many rows that lies before the newest saved state
-     * @param reason why it could not go on from that state
+     * @param rewound how many rows before the newest checkpoint it began
+     * @param reason why it could not continue from that checkpoint
      */
     public record Start(long index, long rewound, @Nullable String reason) {}
 
     public record Software(String tidemark, String postgres, String tzdata) {}
 
-    /** The functions that were not the same for another run, as far as both recorded them. */
+    /** The user functions that differ between two runs. Empty if either run did not record its functions. */
     public List<String> functionsDifferingFrom(Run other) {
         return functions == null || other.functions == null ? List.of() : functions.differingFrom(other.functions);
     }
@@ -75,7 +76,7 @@ public record Run(
         }
     }
 
-    /** Refuses also a run whose results are gone. */
+    /** Fails unless the run is complete and its results have not been pruned. */
     public void requireResults() {
         requireComplete();
         if (isPruned) {

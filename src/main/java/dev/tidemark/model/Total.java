@@ -6,7 +6,10 @@ import com.dynatrace.hash4j.hashing.Hashing;
 import java.io.Serializable;
 import java.util.HexFormat;
 
-/** A count of rows and the sum of their hashes, modulo 2^128. Sums do not depend on order, and add up over parts. */
+/**
+ * A count of rows and the sum of their hashes, modulo 2^128. The sum does not depend on the rows' order, so the totals
+ * of segments can be added up to give the total of a run.
+ */
 public final class Total implements Serializable {
     private static final Hasher128 HASHER = Hashing.xxh3_128();
 

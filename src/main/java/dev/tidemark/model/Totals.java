@@ -15,7 +15,10 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.BiConsumer;
 
-/** Everything that a segment or a run counts, by subject. The subjects' names are stored. */
+/**
+ * The counts and hashes of a segment or a run, by subject, such as "relation windows" or "outcome late". The subjects'
+ * names are stored in the database, so they must not change.
+ */
 public final class Totals implements Serializable {
     private static final String SCHEME = "1";
     private static final int FINGERPRINT_DIGITS = 32;
@@ -73,7 +76,10 @@ public final class Totals implements Serializable {
         return SCHEME + "-" + Sha256.hex(lines.toString()).substring(0, FINGERPRINT_DIGITS);
     }
 
-    /** Scheme 1 also names, without hashing its values, the version column of a lookup called {@code previous_...}. */
+    /**
+     * Whether a column's name is part of the fingerprint. Besides the hashed columns, scheme 1 includes the version
+     * column of a lookup called {@code previous_...}, although that column's values are not hashed.
+     */
     private static boolean isNamedInFingerprint(ResultColumn column) {
         return column.counted() || column.name().startsWith("_previous_");
     }

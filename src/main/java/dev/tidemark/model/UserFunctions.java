@@ -9,10 +9,10 @@ import java.util.stream.Stream;
 import tools.jackson.databind.json.JsonMapper;
 
 /**
- * The user's own functions, aggregates, views, domains and enums that a pipeline's rules rest on, directly or through one another. Their
- * owner can replace them at any time.
+ * The user-defined functions, aggregates, views, domains and enums that a pipeline's rules depend on, directly or
+ * indirectly. Their owner can replace them at any time, so each run records their hashes.
  *
- * @param hashes of each one's definition, by its signature
+ * @param hashes the hash of each object's definition, by its signature
  */
 public record UserFunctions(SortedMap<String, String> hashes) {
     /** The signatures of those that are not the same in both. */
@@ -24,7 +24,7 @@ public record UserFunctions(SortedMap<String, String> hashes) {
                 .toList();
     }
 
-    /** Says that some have changed. */
+    /** A phrase for messages, saying that the functions with these signatures have changed. */
     public static String describe(List<String> signatures) {
         String names = Words.printable(String.join(", ", signatures));
         return signatures.size() == 1

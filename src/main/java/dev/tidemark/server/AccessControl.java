@@ -16,7 +16,7 @@ import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** Decides who may ask what, before any route sees a request. */
+/** Checks each request's token and origin before any route sees it. */
 final class AccessControl {
     private static final String TOKEN = "TIDEMARK_TOKEN";
     private static final String READ_TOKEN = "TIDEMARK_READ_TOKEN";
@@ -95,7 +95,10 @@ final class AccessControl {
         }
     }
 
-    /** Another site may link to a page, and no more. Without a token, a name that it points at loopback is refused too. */
+    /**
+     * Refuses requests from another site's pages, except for following a link. A server without a token also refuses
+     * any Host but localhost or a loopback address, which prevents DNS rebinding.
+     */
     private void refuseOtherSites(Context request, boolean reads) {
         String host = header(request, "Host");
         if (isOpen() && !LOCAL_HOST.matcher(host).matches()) {

@@ -11,7 +11,10 @@ import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Supplier;
 
-/** Lets appends in no faster than their input's token bucket fills, and no more at once than the queue holds. */
+/**
+ * Admission control for HTTP appends. Each input has a token bucket that limits its rows per second. Across all inputs,
+ * {@link #WRITERS} appends run at once, and a bounded number wait in a queue.
+ */
 final class AppendLimiter {
     static final int WRITERS = 4;
 
@@ -27,7 +30,10 @@ final class AppendLimiter {
         places = new Semaphore(WRITERS + options.queue());
     }
 
-    /** Does an append in its turn, or gives nothing if the server is overloaded. */
+    /**
+     * Runs an append when a writer is free. Returns empty, without running it, if the queue is full or the input's
+     * bucket is empty.
+     */
     Optional<Appended> pass(Input input, Supplier<Appended> append) {
         if (!hasTokens(input) || !places.tryAcquire()) {
             return Optional.empty();
@@ -47,7 +53,8 @@ final class AppendLimiter {
                 return Optional.empty();
             }
             Appended appended = append.get();
-            // Rows are counted only as they are stored, so a batch may overdraw the bucket; later ones wait that out.
+            // A batch's size is known only once it is stored, so it may overdraw the bucket. Later batches are then
+            // refused until the bucket has refilled.
             long rows = appended.rows() + appended.quarantined();
             if (rows > 0 && !appended.repeated()) {
                 bucket(input).ifPresent(bucket -> bucket.consumeIgnoringRateLimits(rows));
@@ -63,7 +70,7 @@ final class AppendLimiter {
         return bucket(input).map(bucket -> bucket.getAvailableTokens() > 0).orElse(true);
     }
 
-    /** Whole seconds, and at least one. */
+    /** The value for Retry-After: the whole seconds until the input's bucket has a token again, and at least 1. */
     long secondsUntilOpen(Input input) {
         long nanos = bucket(input)
                 .map(bucket -> bucket.estimateAbilityToConsume(1).getNanosToWaitForRefill())

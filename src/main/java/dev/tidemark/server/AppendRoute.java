@@ -33,7 +33,10 @@ final class AppendRoute {
             "text/csv", "body.csv");
     private static final Pattern CHARSET = Pattern.compile("(?i);\\s*charset=\"?([^\";\\s]+)");
 
-    /** Routing and dropping cost less than storing, but not nothing, so they are bounded too. */
+    /**
+     * How many batches may be routed to the quarantine or dropped at once. That is cheaper than storing them, but still
+     * takes memory and a connection.
+     */
     private static final int SHEDDERS = 2;
 
     private final Application app;
@@ -62,7 +65,7 @@ final class AppendRoute {
         boolean quarantine = exchange.flag("quarantine");
 
         Optional<Appended> outcome;
-        // It is received before it takes a place or a writer, which a slow sender would keep from the others.
+        // Receive the whole body first, so that a slow sender does not hold a place in the queue or a writer.
         try (Body body = Body.receive(context)) {
             outcome = HttpError.as(
                     HttpError.UNPROCESSABLE,

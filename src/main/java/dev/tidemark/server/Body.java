@@ -8,7 +8,9 @@ import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
 import org.jspecify.annotations.Nullable;
 
-/** A request's body, received whole. A large one waits on disk, so that slow senders hold no memory that others need. */
+/**
+ * A request's body, received in full. A large one is kept in a temporary file, so that slow senders use little memory.
+ */
 final class Body implements AutoCloseable {
     static final int LARGEST = 8 << 20;
     private static final int LARGEST_IN_MEMORY = 64 << 10;

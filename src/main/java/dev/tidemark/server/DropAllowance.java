@@ -3,8 +3,12 @@ package dev.tidemark.server;
 import dev.tidemark.definition.LoadShedding;
 
 /**
- * Keeps the dropped rows of one stream within a share of those offered. Each stored row earns its part of a drop, and
- * little can be saved up, so that a long quiet time does not pay for a long outage.
+ * Limits how many of a stream's rows may be dropped under overload, so that they stay within {@code max_share} of all
+ * the rows stored or dropped.
+ *
+ * <p>Each stored row adds {@code share / (1 - share)} to the allowance. With {@code max_share: 1%}, storing 990 rows
+ * allows about 10 to be dropped. A batch is dropped only if the allowance covers all of it. Unused allowance is capped
+ * at 100,000 rows, so that a long healthy period cannot justify a long outage. A share of 100% has no limit.
  */
 final class DropAllowance {
     private static final double MOST_SAVED = 100_000;

@@ -23,7 +23,7 @@ final class Exchange {
 
     private final Context context;
 
-    /** Refuses any query parameter but these, so that a misspelt one is not passed over. */
+    /** Refuses any query parameter that is not listed, so that a misspelt one is not silently ignored. */
     Exchange(Context context, String... parameters) {
         this.context = context;
         for (String name : context.queryParamMap().keySet()) {
@@ -94,7 +94,9 @@ final class Exchange {
         }
     }
 
-    /** A path with this request's parameters, and one of them set. */
+    /**
+     * Builds a link to {@code path} with this request's query parameters, and with {@code name} set to {@code value}.
+     */
     String with(String path, String name, long value) {
         Map<String, String> parameters = new TreeMap<>();
         context.queryParamMap().forEach((key, values) -> parameters.put(key, values.isEmpty() ? "" : values.get(0)));

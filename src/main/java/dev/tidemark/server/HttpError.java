@@ -3,7 +3,7 @@ package dev.tidemark.server;
 import dev.tidemark.TidemarkException;
 import java.util.function.Supplier;
 
-/** A request that gets an error of a particular status. */
+/** An exception that is answered with a particular HTTP status. */
 final class HttpError extends RuntimeException {
     static final int BAD_REQUEST = 400;
     static final int UNAUTHORIZED = 401;
@@ -23,7 +23,7 @@ final class HttpError extends RuntimeException {
         this.status = status;
     }
 
-    /** Does something, and gives this status to a failure that is the caller's fault. */
+    /** Runs {@code work}, and turns a failure of the kind INPUT into an error with this status. */
     static <T> T as(int status, Supplier<T> work) {
         try {
             return work.get();

@@ -33,7 +33,10 @@ final class Jobs implements FireSchedules.Firing, AutoCloseable {
     private static final int MOST_REQUESTED = 2;
     private static final Duration STOP_WAIT = Duration.ofSeconds(5);
 
-    /** A requested run: once it is listed, and once it has ended. Either fails with a {@link TidemarkException}. */
+    /**
+     * The progress of a run. {@code listed} completes when the run is recorded in the catalog, and {@code ended} when
+     * it has ended. Either may fail with a {@link TidemarkException}.
+     */
     record Job(CompletableFuture<Run> listed, CompletableFuture<RunReport> ended) implements Progress, Runner.Listener {
         Job() {
             this(new CompletableFuture<>(), new CompletableFuture<>());
@@ -116,7 +119,9 @@ final class Jobs implements FireSchedules.Firing, AutoCloseable {
         return true;
     }
 
-    /** Lets the requested runs end, for a few seconds, and then interrupts them. The next run resumes from their checkpoints. */
+    /**
+     * Gives requested runs a few seconds to end, and then interrupts them. The next run resumes from their checkpoints.
+     */
     @Override
     public void close() {
         requested.shutdown();

@@ -30,7 +30,10 @@ import java.util.List;
 import java.util.Map;
 import org.slf4j.LoggerFactory;
 
-/** What Prometheus reads. Appends are counted in this process; pipelines are read from the database, whoever ran them. */
+/**
+ * The Prometheus metrics. Append metrics cover only this process. Pipeline metrics are read from the database, so they
+ * include runs made by other processes.
+ */
 final class Metrics {
     private enum Figure {
         RUN_ID("The id of the current run"),

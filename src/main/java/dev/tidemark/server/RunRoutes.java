@@ -39,7 +39,7 @@ final class RunRoutes {
         this.jobs = jobs;
     }
 
-    /** Results never change, so an offset always means the same row. */
+    /** Reads the page's offset and limit. Paging by offset is safe here, because a run's results never change. */
     private static Paging pagingOf(Exchange exchange) {
         return new Paging(
                 exchange.matching("offset", "\\d{1,15}", "a whole number")
@@ -80,7 +80,7 @@ final class RunRoutes {
         }
     }
 
-    /** New runs come in at the top, so pages go by id. */
+    /** Lists runs, newest first. Pages are keyed by run id, because new runs would shift any offset. */
     void list(Context context) {
         Exchange exchange = new Exchange(context, "pipeline", "limit", "before");
         int limit = limitOf(exchange);
@@ -156,7 +156,10 @@ final class RunRoutes {
         answer(exchange, "/v1/runs/" + before.id() + "/diff/" + after.id(), paging, rows);
     }
 
-    /** Takes one row more than the page, if there is one. The path names runs by id, since {@code current} may move between pages. */
+    /**
+     * Answers with one page of rows. If {@code rows} has more than fit the page, the answer links to the next page.
+     * {@code path} must name runs by id, because {@code current} may change between requests.
+     */
     private static void answer(Exchange exchange, String path, Paging paging, List<QueryResult.Row> rows) {
         exchange.answer(
                 200,

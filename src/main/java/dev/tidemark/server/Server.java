@@ -68,7 +68,7 @@ public final class Server implements AutoCloseable {
 
     private void route(RoutesConfig routes) {
         RunRoutes runs = new RunRoutes(app, jobs);
-        // Left to itself, the library answers any HEAD with 200.
+        // Register HEAD explicitly, because by default Javalin answers it with 200 without running the handler.
         BiConsumer<String, Handler> get =
                 (path, handler) -> routes.get(path, handler).head(path, handler);
         routes.before(guard::check);

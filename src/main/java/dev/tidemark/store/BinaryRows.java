@@ -6,7 +6,7 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.copy.CopyOut;
 
-/** The rows of a binary COPY, which the server sends one to a message. */
+/** Reads the rows of a binary COPY. The server sends each row as one protocol message. */
 public final class BinaryRows {
     static final int HEADER_LENGTH = 19;
 

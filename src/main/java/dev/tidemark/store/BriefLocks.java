@@ -6,9 +6,12 @@ import java.time.Duration;
 import java.util.List;
 import java.util.function.Function;
 
-/** DDL that waits behind a reader stalls every later reader, so it waits briefly, and often. */
+/**
+ * Runs DDL with a short lock timeout, and retries it. DDL that waits for a lock behind a long query blocks every later
+ * reader of the table, so many short waits do less harm than one long one.
+ */
 public final class BriefLocks {
-    /** For the work to send once it holds any lock that it may wait long for. */
+    /** Sets the short timeout. The work must execute this itself, after taking any lock that is worth a long wait. */
     public static final String SETTING = "set local lock_timeout = '200ms'";
 
     private static final int ATTEMPTS = 40;
@@ -16,7 +19,10 @@ public final class BriefLocks {
 
     private BriefLocks() {}
 
-    /** Does some work in a transaction, again and again for about half a minute, and then fails with a message. */
+    /**
+     * Runs work in a transaction, and retries after a lock timeout or a deadlock. After about half a minute, it fails
+     * with the message {@code whenBlocked}.
+     */
     public static <T> T call(Database database, String whenBlocked, Function<Transaction, T> work) {
         for (int attempt = 1; ; attempt++) {
             try {

@@ -13,8 +13,8 @@ import java.util.StringJoiner;
 import org.postgresql.PGProperty;
 
 /**
- * Gives the options of a URL and the {@code PG*} variables the meaning that they have to libpq, in the driver's terms.
- * The driver passes over what it does not know, so an option that it cannot honour is refused here.
+ * Translates libpq's URL options and {@code PG*} variables into properties of the JDBC driver. The driver silently
+ * ignores what it does not know, so an option that it cannot honour is refused here.
  */
 final class ConnectionOptions {
     private static final String ANY = "(?s).*";
@@ -24,8 +24,8 @@ final class ConnectionOptions {
     /**
      * One of libpq's options.
      *
-     * @param property the driver's name for it; none if it needs no more than checking, or is read by name below
-     * @param honoured a pattern for the values that can be given their meaning
+     * @param property the driver's name for it; empty if the option is only validated, or is handled separately below
+     * @param honoured a regular expression for the values that Tidemark supports
      */
     private record Option(String name, String variable, String property, String honoured) {}
 
@@ -63,11 +63,11 @@ final class ConnectionOptions {
             new Option("gssencmode", "PGGSSENCMODE", "gssEncMode", "disable|prefer|require"),
             new Option("krbsrvname", "PGKRBSRVNAME", "kerberosServerName", ANY),
             new Option("gsslib", "PGGSSLIB", "gsslib", "auto|gssapi|sspi"),
-            // These have no bearing on a connection over TCP whose text no program but the driver sees.
+            // Accepted and ignored: the connection is always TCP, and the driver chooses its own encoding.
             new Option("client_encoding", "PGCLIENTENCODING", NONE, ANY),
             new Option("requirepeer", "PGREQUIREPEER", NONE, ANY),
             new Option("sslcompression", "PGSSLCOMPRESSION", NONE, ANY),
-            // The driver always behaves as these values say.
+            // Only the values that match the driver's fixed behaviour are accepted.
             new Option("sslsni", "PGSSLSNI", NONE, "1"),
             new Option("sslcertmode", "PGSSLCERTMODE", NONE, "allow"),
             new Option("ssl_min_protocol_version", "PGSSLMINPROTOCOLVERSION", NONE, "TLSv1(\\.[12])?"),
@@ -75,14 +75,14 @@ final class ConnectionOptions {
             new Option("min_protocol_version", "PGMINPROTOCOLVERSION", NONE, "3\\.0"),
             new Option("max_protocol_version", "PGMAXPROTOCOLVERSION", NONE, "3\\.[02]|latest"),
             new Option("gssdelegation", "PGGSSDELEGATION", NONE, "0"),
-            // The driver reads PGPASSFILE itself, and has nothing for the others.
+            // These are refused, because the driver has no equivalent. It does read PGPASSFILE itself.
             new Option("passfile", NONE, NONE, NONE),
             new Option("service", "PGSERVICE", NONE, NONE),
             new Option("sslcrl", "PGSSLCRL", NONE, NONE),
             new Option("sslcrldir", "PGSSLCRLDIR", NONE, NONE),
             new Option("replication", NONE, NONE, NONE));
 
-    /** A JDBC URL has its own defaults for these. */
+    /** The options that locate the database. For a JDBC URL, these are not taken from the environment. */
     private static final Set<String> PLACE = Set.of("host", "hostaddr", "port", "dbname", "service");
 
     private final Map<String, String> values = new HashMap<>();
@@ -153,7 +153,7 @@ final class ConnectionOptions {
         driver.setProperty("tcpKeepAlive", String.valueOf(!"0".equals(values.get("keepalives"))));
         String timeout = values.get("connect_timeout");
         if (timeout != null) {
-            // The driver's first limit is for one host's socket, and its second for the whole search.
+            // connectTimeout applies to each host's socket, and loginTimeout to the attempts on all hosts together.
             long seconds = Math.max(0, Long.parseLong(timeout));
             driver.setProperty("connectTimeout", Long.toString(seconds));
             driver.setProperty("loginTimeout", Long.toString(seconds * (2L * hosts().split(",", -1).length - 1)));
@@ -181,7 +181,7 @@ final class ConnectionOptions {
         }
     }
 
-    /** As a JDBC URL lists them. One port serves every host. */
+    /** The hosts and ports, as a JDBC URL lists them. If only one port is given, it applies to every host. */
     String hosts() {
         String address = values.get("hostaddr");
         if (address != null && !address.equals(values.getOrDefault("host", address))) {

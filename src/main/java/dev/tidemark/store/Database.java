@@ -24,7 +24,7 @@ public final class Database implements AutoCloseable {
         System.getProperties().putIfAbsent("org.jooq.no-tips", "true");
     }
 
-    /** What keeps the server running, where that is Tidemark's job. */
+    /** Keeps the server running, if it is the embedded one. */
     public interface Host extends AutoCloseable {
         /** A server that someone else looks after. */
         Host EXTERNAL = new Host() {};
@@ -95,7 +95,10 @@ public final class Database implements AutoCloseable {
         return session.isPooled();
     }
 
-    /** Whether one more transaction can begin in time. One that cannot stays queued, and ends as soon as it begins. */
+    /**
+     * Whether a new transaction can begin within the given time. If not, the probe stays queued in the background, and
+     * ends as soon as it gets a connection.
+     */
     public boolean answersWithin(Duration patience) {
         return CompletableFuture.supplyAsync(() -> call(transaction -> true), work -> {
                     Thread probe = new Thread(work, "tidemark-probe");
@@ -107,7 +110,7 @@ public final class Database implements AutoCloseable {
                 .join();
     }
 
-    /** Says what a database that is not in UTF-8 does otherwise. */
+    /** A warning about what works differently, if the database's encoding is not UTF-8. */
     public Optional<String> encodingWarning() {
         return Encoding.warning(session.encoding());
     }
@@ -138,7 +141,10 @@ public final class Database implements AutoCloseable {
         return complete(begin(), work);
     }
 
-    /** Reads in one snapshot, so that a run which is found to have results still has them, whatever is pruned. */
+    /**
+     * Runs work at REPEATABLE READ. A run that it finds to have results then keeps them, even if it is pruned
+     * meanwhile.
+     */
     public <T> T read(Function<Transaction, T> work) {
         return complete(begin("repeatable read", session.forOwnWork()), work);
     }
@@ -174,7 +180,10 @@ public final class Database implements AutoCloseable {
         };
     }
 
-    /** After a lost connection: forgets the others, which are probably lost too, and revives an embedded server. */
+    /**
+     * Recovers from a lost connection: evicts the pool's other connections, which are probably lost too, and restarts
+     * the embedded server if it has died.
+     */
     public void recover() {
         pool.getHikariPoolMXBean().softEvictConnections();
         host.revive();

@@ -34,7 +34,7 @@ public final class DatabaseUrl implements Serializable {
         properties = options.forDriver();
     }
 
-    /** Reads either form of URL. The {@code PG*} variables fill what it leaves out. */
+    /** Parses a libpq or JDBC URL. The {@code PG*} variables fill in what it leaves out. */
     public static DatabaseUrl parse(String url, Map<String, String> environment) {
         Matcher form = FORM.matcher(url.strip());
         if (!form.matches()) {
@@ -73,7 +73,10 @@ public final class DatabaseUrl implements Serializable {
         into.put("port", ports.toString());
     }
 
-    /** The last of two that have one name counts. To libpq, {@code ssl=true} is another name for a mode. */
+    /**
+     * Parses the query string. If an option is repeated, the last value wins. In a libpq URL, {@code ssl=true} means
+     * {@code sslmode=require}.
+     */
     private static void readOptions(String query, boolean isJdbc, Map<String, String> into) {
         for (String option : query.split("&", -1)) {
             String[] pair = (isJdbc ? option.replace('+', ' ') : option).split("=", 2);

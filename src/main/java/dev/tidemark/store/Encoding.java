@@ -66,7 +66,7 @@ public final class Encoding {
                 : text.codePoints().filter(character -> !held.get(character)).findFirst();
     }
 
-    /** The text, with what it cannot hold spelled as JSON would. */
+    /** Replaces each character that the database cannot store with its JSON Unicode escape. */
     public String escape(String text) {
         BitSet held = characters;
         return held == null

@@ -9,9 +9,11 @@ import org.postgresql.util.ServerErrorMessage;
 
 /** Sorts the database's errors into Tidemark's kinds, and puts them in plain words. */
 public final class Failures {
-    /** Lost connections, a server that restarts, lost races, too many connections. */
+    /**
+     * The SQLSTATEs worth retrying: lost connections, restarts, serialization failures, deadlocks, too many clients.
+     */
     private static final Pattern TRANSIENT = Pattern.compile("08.*|57P0[123]|40001|40P01|53300");
-    /** What no statement is to blame for. */
+    /** The SQLSTATEs of failures that are not the statement's fault. A failure without a SQLSTATE matches too. */
     private static final Pattern SYSTEM = Pattern.compile("(08|28|3D|40|53|57|58|XX).*|");
 
     private Failures() {}

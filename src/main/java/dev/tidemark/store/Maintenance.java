@@ -4,7 +4,9 @@ import dev.tidemark.TidemarkException;
 import java.util.List;
 import org.slf4j.LoggerFactory;
 
-/** Keeps queries on a table quick after many rows were added. It is never worth a wait, or a failure. */
+/**
+ * Table upkeep after many rows have changed. It is best effort: a step that is blocked or fails is left to autovacuum.
+ */
 public final class Maintenance {
     private Maintenance() {}
 
@@ -16,14 +18,14 @@ public final class Maintenance {
                         + Sql.literal(table) + "::regclass and pg_get_indexdef(indexrelid) like '%USING brin%'");
     }
 
-    /** Samples a table for the planner, which without that may join two large ones row by row. */
+    /** Runs ANALYZE. Without statistics, the planner may join two large tables with a nested loop. */
     public static void analyze(Database database, List<String> tables) {
         attempt(
                 database,
                 "set local default_statistics_target = 20; analyze (skip_locked) " + String.join(", ", tables));
     }
 
-    /** Makes the room of deleted rows free for new ones. An embedded server is seldom up for long enough to do so itself. */
+    /** Runs VACUUM. An embedded server is seldom up for long enough for autovacuum to do it. */
     public static void vacuum(Database database, String table) {
         try (Transaction transaction = database.begin()) {
             transaction.executeAlone("vacuum (skip_locked, truncate false) " + table);

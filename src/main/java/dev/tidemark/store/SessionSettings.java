@@ -23,7 +23,10 @@ public record SessionSettings(int version, boolean watchesClients, boolean isPoo
             set local transform_null_equals = off; set local quote_all_identifiers = off;
             """;
 
-    /** Asks the server. A pooler makes up the process number that it gives at login. */
+    /**
+     * Queries the server. A pooler is detected by the process id that it reports at login, which is made up and so
+     * differs from {@code pg_backend_pid()}.
+     */
     public static SessionSettings of(Connection connection) throws SQLException {
         int version = connection.getMetaData().getDatabaseMajorVersion();
         try (Statement statement = connection.createStatement();
@@ -38,7 +41,7 @@ public record SessionSettings(int version, boolean watchesClients, boolean isPoo
         }
     }
 
-    /** For Tidemark's own work, which takes as long as the data need, and means the same on every server. */
+    /** The settings for Tidemark's own statements: no timeouts, and the same parsing and output on every server. */
     public String forOwnWork() {
         return withoutTimeouts() + MEANING + forUsersSql();
     }
@@ -50,7 +53,10 @@ public record SessionSettings(int version, boolean watchesClients, boolean isPoo
                 + (version >= 17 ? " set local transaction_timeout = 0;" : "");
     }
 
-    /** For any transaction: it is in UTC, and ends soon after its client is killed or its client's machine vanishes. */
+    /**
+     * The settings for every transaction, including a user's own SQL. They select UTC, and make the server end the
+     * transaction soon after its client is killed or becomes unreachable.
+     */
     String forUsersSql() {
         return "set local timezone = 'UTC'; set local tcp_keepalives_idle = 15; set local tcp_keepalives_interval = 5;"
                 + " set local tcp_keepalives_count = 3;"

@@ -15,7 +15,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Quoting, for the statements that jOOQ's DSL cannot build: DDL, COPY and views. */
 public final class Sql {
-    /** PostgreSQL takes these zones' names for abbreviations, which have no summer time. Each is a link to its city. */
+    /**
+     * PostgreSQL reads these zone names as fixed-offset abbreviations, without summer time. Each is therefore replaced
+     * by the city that it is an alias of in the time zone database.
+     */
     private static final Map<String, String> CITIES =
             Map.of("CET", "Europe/Brussels", "MET", "Europe/Brussels", "EET", "Europe/Athens", "WET", "Europe/Lisbon");
 
@@ -65,7 +68,7 @@ public final class Sql {
                 : literal(CITIES.getOrDefault(zone.getId(), zone.getId()));
     }
 
-    /** What follows an expression to test it for a value, given as text, or for NULL. */
+    /** The SQL to append to an expression to compare it with a value: {@code = '...'::type}, or {@code is null}. */
     public static String is(Type type, @Nullable String value) {
         return value == null ? " is null" : " = " + literal(value) + "::" + type.sql();
     }

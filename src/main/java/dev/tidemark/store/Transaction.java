@@ -46,9 +46,10 @@ public final class Transaction implements AutoCloseable {
         return connection;
     }
 
-    /** Sends statements exactly as they are written: neither {@code ?} nor braces mean anything on the way.
+    /**
+     * Executes SQL exactly as written, with no JDBC or jOOQ processing of {@code ?} or braces.
      *
-     * @return whether the first gave a row
+     * @return whether the first statement returned a row
      */
     public boolean execute(String statements) {
         try (Statement statement = connection.createStatement()) {
@@ -85,10 +86,10 @@ public final class Transaction implements AutoCloseable {
     }
 
     /**
-     * Writes rows in binary.
+     * Runs a binary COPY into a table, and returns the number of rows stored.
      *
      * @param target a table, and perhaps its columns in parentheses
-     * @param rows gives whole rows, as often as it likes, to the consumer that it is called with
+     * @param rows is called once with a sink, to which it passes any number of chunks of whole rows
      */
     public long copyIn(String target, Consumer<Consumer<RowWriter>> rows) {
         try {
@@ -127,7 +128,10 @@ public final class Transaction implements AutoCloseable {
         }
     }
 
-    /** A connection in mid-COPY answers nothing else, so it is dropped, which the server takes as a rollback. */
+    /**
+     * Rolls back anything uncommitted, and releases the connection. A connection in the middle of a COPY accepts no
+     * other command, so it is discarded instead, which also makes the server roll back.
+     */
     @Override
     public void close() {
         try {

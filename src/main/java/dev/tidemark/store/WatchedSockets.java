@@ -23,8 +23,9 @@ import jdk.net.ExtendedSocketOptions;
 import org.slf4j.LoggerFactory;
 
 /**
- * Makes the driver's sockets, which fail when their server has vanished. A statement may rightly take hours, so no
- * timeout can tell. Instead, a socket that has waited for a while asks on a second one whether the server still answers.
+ * A socket factory for the JDBC driver, whose sockets fail when their server has vanished. A read timeout cannot detect
+ * that, because a statement may legitimately take hours. Instead, when a socket has waited for a while, a watchdog
+ * opens a second connection to see whether the server still answers.
  */
 public final class WatchedSockets extends SocketFactory {
     /** A request for GSS encryption, which a server or a pooler answers with one byte before any login. */
@@ -59,7 +60,10 @@ public final class WatchedSockets extends SocketFactory {
         return value > 0 ? value : usual;
     }
 
-    /** TCP's own probes notice a connection that is lost while its server is not, as after a failover. */
+    /**
+     * Creates a socket with TCP keepalives, which detect a lost connection even if the server's address still answers,
+     * as after a failover.
+     */
     @Override
     public Socket createSocket() throws IOException {
         Socket socket = new Watched(option("tcp_user_timeout", 30_000));
@@ -71,7 +75,10 @@ public final class WatchedSockets extends SocketFactory {
         return socket;
     }
 
-    /** When a server has gone, its idle connections are given up too, so that none has to find that out for itself. */
+    /**
+     * Probes each server for which a socket has waited too long. If it does not answer, all its sockets are closed,
+     * even idle ones, so that they do not each have to time out.
+     */
     private static void watch() {
         OPEN.stream()
                 .collect(Collectors.groupingBy(Socket::getRemoteSocketAddress))
@@ -86,7 +93,10 @@ public final class WatchedSockets extends SocketFactory {
                 });
     }
 
-    /** A refusal is an answer: the machine is there, and would have reset a connection that it had lost. */
+    /**
+     * Whether the server's machine responds. A refused connection counts as a response: the machine is up, and would
+     * have reset any connection that it had lost.
+     */
     private static boolean answers(SocketAddress server, int millis) {
         try (Socket probe = new Socket()) {
             probe.connect(server, millis);

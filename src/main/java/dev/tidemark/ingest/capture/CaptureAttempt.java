@@ -26,7 +26,9 @@ import java.util.Objects;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** One capture: reads the source into the staging table, by the rules of a load, and stores what is new. */
+/**
+ * One capture: copies the source's rows to the staging table, parsing them as a load would, and stores the new ones.
+ */
 final class CaptureAttempt {
 
     private final Transaction transaction;
@@ -73,7 +75,10 @@ final class CaptureAttempt {
                 .toList();
     }
 
-    /** The source must order the cursor as Tidemark does, or rows would be passed over. */
+    /**
+     * Builds the SQL condition that selects the source's rows from a cursor value on. The cursor must be a number or a
+     * time in the source too: as text, "10" sorts before "9", and rows would be skipped.
+     */
     private String condition(Column cursor, @Nullable Long from) {
         if (fieldsOf(cursor).size() != 1) {
             return "true"; // refused when the rows are read, together with any other column that is missing

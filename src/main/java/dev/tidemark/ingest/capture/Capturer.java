@@ -26,11 +26,11 @@ public final class Capturer {
 
     /** How much of the source is read. */
     public enum Mode {
-        /** What the cursor has not passed. */
+        /** Only the rows from the cursor's last mark, minus the overlap. A source without a cursor is read whole. */
         NEW,
-        /** All of it. */
+        /** The whole source. */
         FULL,
-        /** All of it, also if row security has come or gone. */
+        /** The whole source, and the user confirms that row security has started or stopped applying to it. */
         CONFIRMED
     }
 
@@ -42,9 +42,11 @@ public final class Capturer {
         this.environment = environment;
     }
 
-    /** Captures what the named pipelines, or all, read. Gives the failure for each pipeline that lacks an input.
+    /**
+     * Captures the inputs of the named pipelines, or of all pipelines if none is named. Returns, by pipeline name, the
+     * failure for each pipeline with an input that could not be captured.
      *
-     * @param attempts does a capture, as often as it sees fit
+     * @param attempts runs the capture that it is given, and may retry it
      */
     public Map<String, TidemarkException> beforeRun(List<String> names, Consumer<Supplier<Captured>> attempts) {
         Definition definition = database.call(transaction -> new Definitions(transaction).current());
@@ -75,7 +77,7 @@ public final class Capturer {
                 .toList();
     }
 
-    /** Brings in what the input lacks. */
+    /** Copies the source's new rows into the input. */
     public Captured capture(Input input, Mode mode) {
         Capture capture = input.capture();
         if (capture == null) {
@@ -95,7 +97,10 @@ public final class Capturer {
         }
     }
 
-    /** Only a reading that fails shows that row security applies, so the first attempt asks for every row. */
+    /**
+     * Tries first with {@code row_security} off, which fails if a policy applies, and then tries again with it on. That
+     * failure is how a capture learns that it sees only some of the rows.
+     */
     private Captured fetch(Input input, Capture capture, Mode mode) {
         try {
             return fetch(input, capture, mode, /* isSecured= */ false);

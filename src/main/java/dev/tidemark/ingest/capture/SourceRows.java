@@ -9,7 +9,7 @@ import dev.tidemark.store.capture.CaptureSource;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** The rows that a table or query has been asked for. Closing them leaves the source open. */
+/** Presents the result of a capture source's query as {@link Rows}. Closing it leaves the source open. */
 public final class SourceRows implements Rows {
     private final CaptureSource source;
     private final List<String> names;

@@ -1,4 +1,4 @@
-/** Brings in what is new in the tables and queries that inputs name. */
+/** Captures: copies new rows from an existing PostgreSQL table or query into an input. */
 @NullMarked
 package dev.tidemark.ingest.capture;
 

@@ -28,7 +28,7 @@ import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** A definition in the making, and the commands that lead from it to a first result. */
+/** Drafts a definition from the user's files and tables for {@code tidemark init}, with the commands to run next. */
 public final class Draft {
     private static final Expression.Compiler NO_EXPRESSIONS = (pipeline, text, scope) -> {
         throw new IllegalStateException("a draft has no expressions");
@@ -93,7 +93,7 @@ public final class Draft {
         fetches.add("tidemark capture");
     }
 
-    /** Says whether a trial of the input found bad rows. */
+    /** Adds an input, and a first pipeline if it is a stream. Returns whether a trial load found bad rows. */
     private boolean add(InputDraft input, boolean tryIt) {
         String kind = input.isStream() ? "stream" : "dimension";
         Input checked = DefinitionReader.read(
@@ -122,7 +122,10 @@ public final class Draft {
         return true;
     }
 
-    /** The settings that were given, and the conventions that these files showed, which a smaller one may not. */
+    /**
+     * The YAML lines under {@code file}: the user's settings, plus the decimal mark and date order that the sample
+     * showed. Those are written down because a later, smaller file may have no value that settles them.
+     */
     private List<String> fileSettings(@Nullable SampleLoad trial, boolean isLocal) {
         List<String> lines = new ArrayList<>();
         if (settings.encoding() != null) {
@@ -148,7 +151,7 @@ public final class Draft {
         return lines;
     }
 
-    /** The definition, checked as {@code apply} checks it. Ask once. */
+    /** The definition's text, checked as {@code apply} checks it. Call it only once. */
     public String yaml() {
         String yaml =
                 "# Drafted by 'tidemark init'. Check the types and roles first: once applied, they cannot change.\n"

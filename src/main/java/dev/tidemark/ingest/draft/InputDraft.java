@@ -55,7 +55,10 @@ final class InputDraft {
         return times().filter(column -> column.name.matches(pattern)).findFirst();
     }
 
-    /** Of the times that most rows have, the first that best looks like when something happened. */
+    /**
+     * Guesses the event time among the time columns that at least half the rows fill. It prefers, in this order, a name
+     * unlike {@code updated_at} or {@code received_at}, a column that is 95% filled, and a timestamp over a date.
+     */
     private Optional<Profile> eventTime() {
         return times().filter(column -> 2 * column.values() >= sample.rows())
                 .min(Comparator.comparing((Profile column) -> column.name.matches(NOT_THE_EVENT))
@@ -94,7 +97,7 @@ final class InputDraft {
         }
     }
 
-    /** An id of the row itself, not of a customer that it refers to. */
+    /** Whether a column seems to identify the row itself: in orders, {@code order_id} but not {@code customer_id}. */
     private boolean isOwnId(Profile column) {
         String stem = column.name.replaceFirst("_?(id|uuid|guid|no|number)$", "");
         boolean isFirst = column.equals(sample.columns().get(0));

@@ -8,7 +8,7 @@ import java.util.Comparator;
 import java.util.Optional;
 import java.util.Set;
 
-/** A first pipeline for a stream: counts by window, which leaves out no row for being late. */
+/** Drafts a first pipeline for a stream. It counts events by window, and never refuses a row as late. */
 final class PipelineDraft {
     private static final long HOUR = 3600 * Micros.SECOND;
     private static final double ON_TIME = 0.99;

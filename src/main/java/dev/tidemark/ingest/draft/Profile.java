@@ -21,11 +21,14 @@ import java.util.Set;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** What one column's cells have in common. A type is chosen only if it loses nothing: 007 and +47123 stay text. */
+/**
+ * Statistics on one column's cells, from which its type is inferred. A type is chosen only if it loses nothing, so 007
+ * and +47123 stay text.
+ */
 final class Profile {
     static final int FEW_VALUES = 20;
     private static final int MOST_DISTINCT = 100_000;
-    /** A column of times may have one cell in this many that is none, since a stream cannot do without its time. */
+    /** A column still counts as a time if one cell in this many is not one, because a stream needs a time column. */
     private static final int TIME_TOLERANCE = 20;
 
     private static final Pattern TIME_NAME = Pattern.compile(
@@ -53,7 +56,12 @@ final class Profile {
     private long greatest = Long.MIN_VALUE;
     private @Nullable String firstNotANumber;
 
-    /** The type is declared where the source has one. Only a column that may be a key has all its values counted. */
+    /**
+     * Starts an empty profile.
+     *
+     * @param declared the type that the source declares, or null
+     * @param mayBeKey whether to track enough distinct values to judge if the column is unique
+     */
     Profile(String header, String name, @Nullable Type declared, boolean mayBeKey) {
         this.header = header;
         this.name = name;
@@ -144,7 +152,10 @@ final class Profile {
         return booleans == values && (hasWordForTruth || truths.size() == 2) ? Type.BOOLEAN : Type.TEXT;
     }
 
-    /** The unit in which a column that is named as a time counts from 1970 to the years 2001 to 2096, if any. */
+    /**
+     * The epoch format, such as {@code epoch_ms}, under which all the column's numbers fall in the years 2001 to 2096.
+     * Null if there is none, or if the column's name does not suggest a time.
+     */
     @Nullable
     String format() {
         long unit = 1;

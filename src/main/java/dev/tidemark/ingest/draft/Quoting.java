@@ -8,7 +8,7 @@ import java.util.Locale;
 import java.util.Set;
 import java.util.regex.Pattern;
 
-/** Puts a user's text where it must stay text: in a name, in YAML, in a shell command. */
+/** Makes a user's text safe to use as a name, in YAML, or in a shell command. */
 final class Quoting {
     private static final int LONGEST_NAME = 40;
     private static final Pattern RESERVED =
@@ -18,7 +18,10 @@ final class Quoting {
 
     private Quoting() {}
 
-    /** A name for a definition that is not yet taken, and takes it. */
+    /**
+     * Turns a text into a valid name that is not in {@code taken}, and adds it there. For example, "Order ID" becomes
+     * {@code order_id}, or {@code order_id_2} if that is taken.
+     */
     static String name(String text, String otherwise, Set<String> taken) {
         String name = Normalizer.normalize(text, Normalizer.Form.NFKD)
                 .replaceAll("\\p{M}", "")

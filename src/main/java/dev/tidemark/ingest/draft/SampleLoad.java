@@ -16,7 +16,10 @@ import java.util.Set;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
-/** A load of a sample that stores nothing. It finds the bad rows, the files' conventions, and the events' disorder. */
+/**
+ * A trial load of a sample, which stores nothing. It finds the bad rows, the files' decimal mark and date order, and
+ * how far the events are out of time order.
+ */
 final class SampleLoad {
     private static final List<Long> ROUND_SECONDS =
             List.of(0L, 1L, 2L, 5L, 10L, 30L, 60L, 120L, 300L, 600L, 1800L, 3600L, 7200L, 21_600L, 43_200L, 86_400L);
@@ -58,7 +61,7 @@ final class SampleLoad {
         lags.add(latest - time);
     }
 
-    /** The answer on which all the files agree. */
+    /** The setting that resolves an ambiguity, such as {@code dmy}, if all the files that show one agree. */
     Optional<String> answer(Ambiguity question) {
         Set<String> given = answers.getOrDefault(question, Set.of());
         return given.size() == 1 ? given.stream().findFirst() : Optional.empty();
@@ -77,7 +80,10 @@ final class SampleLoad {
         return sortedLags.length == 0 ? 0 : latest - earliest;
     }
 
-    /** How far this share of the rows lie, at most, behind the latest time before them, rounded up. */
+    /**
+     * A percentile of the rows' lag, rounded up to a round duration, in microseconds. A row's lag is how far its event
+     * time is behind the latest one before it. For example, 99% of the rows lag by at most {@code lag(0.99)}.
+     */
     long lag(double share) {
         long lag = sortedLags.length == 0 ? 0 : sortedLags[(int) Math.ceil(share * sortedLags.length) - 1];
         return ROUND_SECONDS.stream()

@@ -23,7 +23,10 @@ public final class ColumnNames {
         }
     }
 
-    /** What names that differ only in form share. Persian is typed with the Arabic yeh and kaf as well as its own. */
+    /**
+     * Normalizes a name, so that "Order ID" and "order_id" get the same key. The Arabic letters yeh and kaf are mapped
+     * to the Persian ones, because Persian is typed with either.
+     */
     private static String key(String name) {
         return DECORATION
                 .matcher(Normalizer.normalize(name, Normalizer.Form.NFKC))
@@ -34,9 +37,9 @@ public final class ColumnNames {
     }
 
     /**
-     * The places of a name: those that spell it exactly, else those that differ only in form.
+     * Returns the positions that match a name exactly or, if there are none, those that match once normalized.
      *
-     * @param taken the names that other columns have, and that therefore are not this one's
+     * @param taken the headers of the input's columns; a position that has exactly one of those is never a loose match
      */
     public List<Integer> find(String name, Collection<String> taken) {
         List<Integer> alike = byKey.getOrDefault(key(name), List.of());

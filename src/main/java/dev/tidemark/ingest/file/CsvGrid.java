@@ -48,7 +48,7 @@ final class CsvGrid implements Grid {
         lines = reader.iterator();
     }
 
-    /** The table in a text, under the separator that gives it the best header. */
+    /** Opens delimited text. Unless a separator is declared, it tries each and picks the one with the best header. */
     static Rows table(TextFile text, @Nullable Character declared, List<String> wanted) throws IOException {
         String sample = text.sample(SAMPLE_BYTES);
         Matcher hint = HINT.matcher(sample);
@@ -83,7 +83,10 @@ final class CsvGrid implements Grid {
         return new GridRows(text.name(), grid, best, separator == ',' ? Dialect.COMMAS : Dialect.LOCAL, null);
     }
 
-    /** Where no header fits, a broken first line says more than the names that are missing. */
+    /**
+     * Fails if the file is binary or its first line is malformed. When no header fits, that is a more useful error than
+     * a list of missing columns.
+     */
     private static void requireText(TextFile text, String sample, char separator) throws IOException {
         if (sample.chars().limit(1024).filter(c -> c < '\t').count() > 8) {
             throw TidemarkException.input(
@@ -94,7 +97,10 @@ final class CsvGrid implements Grid {
         }
     }
 
-    /** The parser that takes spaces around quotes is the slower one. */
+    /**
+     * Whether the sample seems to have spaces around its quotes or header names. The parser that allows spaces around
+     * quotes is slower, so it is used only then.
+     */
     private static boolean isPadded(String sample, char separator) {
         return separator != ' '
                 && Stream.of(separator + " ", " " + separator, "\n \"", "\" \r", "\" \n")

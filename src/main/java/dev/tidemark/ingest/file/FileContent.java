@@ -25,11 +25,14 @@ import java.util.concurrent.ConcurrentHashMap;
 import org.apache.commons.compress.compressors.gzip.GzipCompressorInputStream;
 import org.jspecify.annotations.Nullable;
 
-/** The bytes of a file, unpacked if they are gzip, which can be read more than once. A stream is kept on disk for that. */
+/**
+ * A file's bytes, decompressed if they are gzip, which can be read more than once. To allow that, a stream such as
+ * standard input is first copied to a temporary file.
+ */
 public final class FileContent implements AutoCloseable {
     private static final int BUFFER = 1 << 16;
 
-    /** The copies that are in use, which a process that is interrupted deletes as it ends. */
+    /** The temporary copies in use. A shutdown task deletes them if the process is interrupted. */
     private static final Set<Path> COPIES = ConcurrentHashMap.newKeySet();
 
     static {
@@ -48,7 +51,7 @@ public final class FileContent implements AutoCloseable {
         this.path = path;
     }
 
-    /** A file, or a pipe that has a name. */
+    /** Opens a regular file or a named pipe. */
     public static FileContent of(String file) {
         try {
             Path path = Path.of(file);
@@ -134,7 +137,7 @@ public final class FileContent implements AutoCloseable {
         }
     }
 
-    /** The unpacked bytes as a file, for the formats that are read from the end. */
+    /** The decompressed bytes as a file, for xlsx and Parquet, which need random access. */
     Path file() throws IOException {
         try (InputStream bytes = open()) {
             if (held != null || bytes instanceof GzipCompressorInputStream) {

@@ -51,7 +51,8 @@ public enum Format {
     /**
      * Starts to read a file.
      *
-     * @param wanted the names by which to know the header, the separator and the sheet; none to go by their shapes
+     * @param wanted the expected column names, which identify the header, the separator and the sheet; if it is empty,
+     *     these are guessed from the shape of the data
      */
     public Rows open(FileContent content, FileSettings settings, List<String> wanted) {
         try {

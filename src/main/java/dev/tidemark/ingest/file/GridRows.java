@@ -55,7 +55,10 @@ final class GridRows implements Rows {
         return null;
     }
 
-    /** A title is passed over, but not the rows that sorting a file has put above its header. */
+    /**
+     * Whether a line above the header looks like data, as happens when a file is sorted with its header. Such a line is
+     * reported as a bad row, whereas a title is skipped.
+     */
     private boolean looksLikeARow(Grid.Line line) {
         return line.filled() > 2 && line.extent() == names.size() && Header.countData(line) > 0;
     }

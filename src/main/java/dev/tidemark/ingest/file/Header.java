@@ -13,8 +13,9 @@ import java.util.stream.IntStream;
 /**
  * The line that names a table's columns.
  *
- * @param score how well it fits: the wanted names that it has, or else the cells of the table that it heads
- * @param width the count of cells in a row, which a separator at the end of each line may raise above the names'
+ * @param score how well it fits: the number of wanted names that it has or, if none are wanted, roughly the number of
+ *     cells in the table that it heads
+ * @param width the number of cells in a row, which exceeds the number of names if lines end with a separator
  * @param above the lines before it that are not empty
  */
 record Header(Grid.Line line, int score, int width, List<Grid.Line> above) {
@@ -43,7 +44,11 @@ record Header(Grid.Line line, int score, int width, List<Grid.Line> above) {
                 : Optional.of(new Header(sample.get(best), bestScore, width(sample, best), sample.subList(0, best)));
     }
 
-    /** A header names the columns that most rows fill, but perhaps for an index, and holds no date, and no number but years. */
+    /**
+     * Scores how much a line looks like a header, or returns 0 if it cannot be one. A header has a name above every
+     * filled cell of at least half the rows, except in the first column, which may be an unnamed index. It holds no
+     * dates, and no numbers other than years.
+     */
     private static int shapeScore(List<Grid.Line> sample, int index) {
         Grid.Line line = sample.get(index);
         List<Grid.Line> below = sample.subList(index + 1, sample.size());
@@ -76,8 +81,9 @@ record Header(Grid.Line line, int score, int width, List<Grid.Line> above) {
     }
 
     /**
-     * The header's own width, unless most rows agree on another that differs only in empty cells. One row's extra empty
-     * cell is not forgiven: a stray separator in its text would look just the same.
+     * The number of cells that each row must have. It is the header's, unless 90% of the rows agree on a count that
+     * differs only by empty cells at the end. A single row with an extra empty cell is still a bad row, because an
+     * unquoted separator in one of its values would look the same.
      */
     private static int width(List<Grid.Line> sample, int index) {
         Grid.Line header = sample.get(index);

@@ -17,7 +17,10 @@ import tools.jackson.core.JacksonException;
 import tools.jackson.core.JsonParser;
 import tools.jackson.core.JsonToken;
 
-/** The objects of JSON Lines, where a broken line is one bad row, or of JSON that is laid out in any other way. */
+/**
+ * Reads rows from JSON Lines, from a JSON array, or from a sequence of objects. In JSON Lines a malformed line is one
+ * bad row; in the other layouts it fails the whole file.
+ */
 final class JsonRows implements Rows {
     private static final int SAMPLE_BYTES = 1 << 20;
 
@@ -39,7 +42,10 @@ final class JsonRows implements Rows {
         document = byLine ? null : JsonText.parser(reader);
     }
 
-    /** Refuses a file that is one object around its rows, as an API's reply often is, unless it is itself a row. */
+    /**
+     * Opens a JSON file. Refuses a single object that wraps an array of rows, as API responses often do, unless that
+     * object has one of the wanted keys and so is a row itself.
+     */
     static Rows table(TextFile text, List<String> wanted) throws IOException {
         try (JsonRows rows = new JsonRows(text)) {
             Row first = rows.next();
@@ -56,7 +62,7 @@ final class JsonRows implements Rows {
         return new JsonRows(text);
     }
 
-    /** Each of the first lines opens an object at its very start, and no line holds two. */
+    /** Whether the sample looks like JSON Lines, judging by its first two lines that are not blank. */
     private static boolean isByLine(String sample) {
         List<String> lines =
                 sample.lines().filter(line -> !line.isBlank()).limit(2).toList();

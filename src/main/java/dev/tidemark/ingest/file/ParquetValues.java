@@ -124,7 +124,7 @@ final class ParquetValues {
         };
     }
 
-    /** Takes the shortest digits that give the same binary number. NaN is how data frames write NULL. */
+    /** Converts the shortest decimal form of a float or double to a cell. NaN becomes NULL, as data frames intend. */
     private static @Nullable TypedCell floating(String digits) {
         if (digits.equals("NaN")) {
             return null;

@@ -8,12 +8,12 @@ import java.util.StringJoiner;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A row as its source has it.
+ * A row as it was read from its source, before its values are parsed.
  *
  * @param line where it starts, from 1
- * @param names of its cells; rows with the same names share one list
+ * @param names the names of its cells; rows with the same names share one list
  * @param cells each a {@link String}, a {@link dev.tidemark.ingest.value.TypedCell} or null
- * @param fault why the cells cannot be trusted to belong to the names, if so
+ * @param fault why the row is malformed, such as having too many cells; null if it is not
  */
 public record Row(
         long line,
@@ -25,7 +25,10 @@ public record Row(
         return index >= 0 && index < cells.length ? cells[index] : null;
     }
 
-    /** The whole row as a JSON object, under names that are all different; one that has no names, as its text. */
+    /**
+     * The row as a JSON object, with blank or repeated names made unique. A malformed JSON line has no names, and
+     * becomes a JSON string.
+     */
     public String toJson() {
         if (names.isEmpty() && cells.length == 1) {
             return JsonText.of(cells[0]);

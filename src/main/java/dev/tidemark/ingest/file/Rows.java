@@ -10,7 +10,7 @@ public interface Rows extends AutoCloseable {
     @Nullable
     Row next();
 
-    /** The names that all rows have; none where each row has its own. */
+    /** The column names that all rows share. Empty for JSON, where each row has its own. */
     List<String> names();
 
     Dialect dialect();
@@ -20,7 +20,7 @@ public interface Rows extends AutoCloseable {
         return null;
     }
 
-    /** What was passed over so far, and the user should know of. */
+    /** Warnings about what was read so far, such as title lines that were skipped. */
     default List<String> warnings() {
         return List.of();
     }

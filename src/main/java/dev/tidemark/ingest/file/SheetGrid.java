@@ -36,7 +36,7 @@ final class SheetGrid implements Grid {
 
     private static final long DAY_MILLIS = 86_400_000;
 
-    /** What a number's format makes of it. */
+    /** How a cell's format displays its number. */
     private enum Shown {
         NUMBER,
         DATE,

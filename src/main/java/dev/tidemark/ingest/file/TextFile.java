@@ -50,7 +50,10 @@ public final class TextFile {
         };
     }
 
-    /** In UTF-16, each separator, digit and line end has a zero byte, always on the same side. */
+    /**
+     * Guesses the encoding of a file without a byte-order mark. In UTF-16, each ASCII character has a zero byte, always
+     * at an even offset or always at an odd one. Anything else is taken as UTF-8.
+     */
     private static Charset unmarked(byte[] head) {
         int[] zeros = new int[2];
         for (int i = 0; i < head.length; i++) {
@@ -121,7 +124,10 @@ public final class TextFile {
         return null;
     }
 
-    /** Reads again, to find the line, since a reader decodes far ahead of the row that it is asked for. */
+    /**
+     * Builds the error for bytes that are invalid in the encoding. It reads the file again to find their line, because
+     * a reader decodes far ahead of the row being parsed.
+     */
     TidemarkException wrongEncoding() {
         CharsetDecoder decoder = encoding.newDecoder();
         ByteBuffer in = ByteBuffer.allocate(BUFFER);

@@ -21,7 +21,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Finds the table in an xlsx workbook. */
 final class Workbook {
-    /** All but the sheets is held in memory: above all the shared text, which takes about its own size again. */
+    /**
+     * The size limit for parts that are held in memory, which is all but the sheets. The largest is usually the shared
+     * strings table, which needs about twice its size.
+     */
     private static final long HELD_BYTES = Runtime.getRuntime().maxMemory() / 3;
 
     private Workbook() {}
@@ -50,7 +53,10 @@ final class Workbook {
         }
     }
 
-    /** Checks the sizes that the archive states, and then that they are true, before any part is parsed. */
+    /**
+     * Guards against zip bombs before anything is parsed: checks the sizes that the archive declares against the
+     * limits, and then that no part is larger than declared.
+     */
     private static void measure(String name, File file) throws IOException {
         try (ZipFile zip = new ZipFile(file)) {
             List<? extends ZipEntry> parts = zip.stream()
@@ -77,7 +83,10 @@ final class Workbook {
         }
     }
 
-    /** The XML parser would hold a text of any length, so the distance between tags is bounded here. */
+    /**
+     * Checks a part's real size, and limits the distance between its tags, because the XML parser would load a text of
+     * any length into memory.
+     */
     private static void scan(String name, InputStream bytes, long statedSize) throws IOException {
         byte[] buffer = new byte[1 << 16];
         long size = 0;

@@ -4,12 +4,15 @@ import dev.tidemark.definition.FileSettings;
 import dev.tidemark.definition.Words;
 import org.jspecify.annotations.Nullable;
 
-/** The two things that one value cannot always tell about itself. */
+/**
+ * The two ways in which a value's text can be ambiguous. {@code 1,234} is 1234 with a decimal point, but a little over
+ * 1 with a decimal comma. {@code 03/04/2026} is 3 April with the day first, but 4 March with the month first.
+ */
 public enum Ambiguity {
     DECIMAL_MARK("point", "comma", "a decimal point", "a decimal comma"),
     DATE_ORDER("dmy", "mdy", "the day first", "the month first");
 
-    /** An answer. */
+    /** One of the two interpretations. {@code FIRST} is the decimal point, or the day first. */
     public enum Side {
         FIRST,
         SECOND
@@ -27,7 +30,7 @@ public enum Ambiguity {
         this.secondMeaning = secondMeaning;
     }
 
-    /** The answer that the settings give, if any. */
+    /** The side that the file settings choose, or null if they do not say. */
     public @Nullable Side settledBy(FileSettings settings) {
         Object setting = this == DECIMAL_MARK ? settings.decimalMark() : settings.dateOrder();
         if (setting == null) {
@@ -36,7 +39,7 @@ public enum Ambiguity {
         return setting.equals('.') || setting == FileSettings.DateOrder.DMY ? Side.FIRST : Side.SECOND;
     }
 
-    /** An answer as the setting spells it. */
+    /** The setting's value for a side, such as {@code comma} or {@code dmy}. */
     public String value(Side side) {
         return side == Side.FIRST ? firstValue : secondValue;
     }

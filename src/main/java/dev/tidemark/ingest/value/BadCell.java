@@ -1,6 +1,9 @@
 package dev.tidemark.ingest.value;
 
-/** A value that its column cannot take. The message says what is wrong with it, and follows the value in a sentence. */
+/**
+ * Thrown for a value that its column cannot take. The message is written to follow the quoted value in a sentence, as
+ * in "is not an integer".
+ */
 public final class BadCell extends RuntimeException {
     public BadCell(String message) {
         super(message, null, false, false);

@@ -10,7 +10,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads one column's cells. */
 public final class CellParser {
-    /** From here on a spreadsheet shows a whole number rounded, as 1.23457E+11, and saves it so. */
+    /**
+     * A spreadsheet shows an integer with this many digits or more in rounded form, as 1.23457E+11, and exports it that
+     * way.
+     */
     private static final int ROUNDED_DIGITS = 12;
 
     private final Type type;
@@ -28,7 +31,7 @@ public final class CellParser {
     }
 
     /**
-     * The value in the class that {@link Type} names, or null.
+     * Parses a cell into the Java class that its {@link Type} uses. Returns null for NULL.
      *
      * @throws BadCell if this cell is wrong
      * @throws Convention.Unsettled if the file as a whole cannot be read without a setting

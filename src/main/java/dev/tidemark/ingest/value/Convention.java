@@ -9,9 +9,18 @@ import java.util.Optional;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** One column's answer to a {@link Ambiguity}: from a setting, else from the values that can be read only one way. */
+/**
+ * Decides how one column resolves an {@link Ambiguity}. A setting wins. Without one, the column follows the values that
+ * can be read in only one way.
+ *
+ * <p>For example, {@code 03/04/2026} is read as 3 April if the column also has {@code 25/04/2026}, even further down
+ * the file. If the column has {@code 04/25/2026} as well, the values conflict and the whole file is refused.
+ */
 public final class Convention {
-    /** The file does not settle the question, so none of it can be trusted. The message follows a value. */
+    /**
+     * Thrown when a file gives no evidence for either side, or conflicting evidence. It fails the whole file, not just
+     * one row. The message is written to follow the quoted value in a sentence.
+     */
     public static final class Unsettled extends RuntimeException {
         Unsettled(String message) {
             super(message, null, false, false);
@@ -24,7 +33,11 @@ public final class Convention {
     private Ambiguity.@Nullable Side side;
     private boolean surveyed;
 
-    /** The survey looks through the whole file for an answer. It is made once, and only if a value needs it. */
+    /**
+     * Starts with the side that the settings choose, if any.
+     *
+     * @param survey scans the file for a value that settles the ambiguity; called at most once, and only if needed
+     */
     public Convention(Ambiguity question, FileSettings settings, Supplier<Optional<Ambiguity.Side>> survey) {
         this.question = question;
         this.survey = survey;
@@ -36,15 +49,15 @@ public final class Convention {
         return question;
     }
 
-    /** The answer so far. */
+    /** The side chosen so far, or null if nothing has settled it yet. */
     public Ambiguity.@Nullable Side side() {
         return side;
     }
 
     /**
-     * Picks one of the readings, of which there is at least one.
+     * Picks the reading that fits this column. At least one of the two must be non-null.
      *
-     * @param firstIsStandard whether the first holds for this value unless the file shows otherwise
+     * @param firstIsStandard whether to use the first reading, instead of failing, if the file gives no evidence
      */
     Object choose(Readings readings, boolean firstIsStandard) {
         if (Objects.equals(readings.first(), readings.second())) {

@@ -39,7 +39,10 @@ public final class Dates {
         return Pattern.compile(date + "(?<rest>(?!\\d).*)", Pattern.CASE_INSENSITIVE);
     }
 
-    /** The time that a {@link Spelling#plain} text means with the day first, and with the month first. */
+    /**
+     * Parses a {@link Spelling#plain} text both with the day first and with the month first. The two readings are equal
+     * for an unambiguous form such as {@code 2026-04-03} or {@code 3 Apr 2026}.
+     */
     public static Readings read(String plain) {
         ParsedTime iso = ParsedTime.iso(plain);
         if (iso != null) {
@@ -61,7 +64,7 @@ public final class Dates {
         return Readings.NONE;
     }
 
-    /** Whether a date is written with dots, as in 03.04.2026, which puts the day first wherever it is the custom. */
+    /** Whether a date is written with dots, as in 03.04.2026. By custom, such dates put the day first. */
     static boolean isDotted(String plain) {
         return plain.startsWith(".", Numbers.digitsEnd(plain, 0));
     }
@@ -98,7 +101,7 @@ public final class Dates {
         return whole < 0 ? -1 : whole + ParsedTime.fraction(fraction, 0, fraction.length());
     }
 
-    /** An abbreviation such as CST or IST names several zones, and so is none. */
+    /** Parses an offset or a region, or returns null. Abbreviations such as CST are ambiguous, and so are refused. */
     private static @Nullable ZoneId zone(String text) {
         if (text.equalsIgnoreCase("z") || text.equalsIgnoreCase("utc") || text.equalsIgnoreCase("gmt")) {
             return ZoneOffset.UTC;

@@ -2,12 +2,15 @@ package dev.tidemark.ingest.value;
 
 /** What a source's format says about the text in its cells. */
 public enum Dialect {
-    /** Comma-separated, which programs that write a decimal comma avoid: 1.234 has a decimal point. */
+    /**
+     * Comma-separated text. Programs that write a decimal comma use another separator, so 1.234 is a fraction unless
+     * the file shows otherwise.
+     */
     COMMAS,
-    /** Typed by people, or exported for them, in any country: 1.234 may be over a thousand. */
+    /** A spreadsheet, or text with another separator. It may follow any locale, so 1.234 could also mean 1234. */
     LOCAL,
-    /** Written by programs, and a string in a json column is a JSON string. */
+    /** JSON. A string in a json column is stored as a JSON string, and is not parsed further. */
     JSON,
-    /** Written by programs, and a string in a json column is JSON text. */
+    /** Parquet or a captured table. A string in a json column is parsed as JSON text. */
     TYPED
 }

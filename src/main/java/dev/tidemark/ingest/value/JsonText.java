@@ -61,7 +61,7 @@ public final class JsonText {
         return isBare ? cell.toString() : quote(cell.toString());
     }
 
-    /** The object or array that a parser is at the start of. */
+    /** Consumes the value at the parser's current token, with all that is nested in it, and returns it as JSON text. */
     public static String copy(JsonParser parser) {
         StringWriter text = new StringWriter();
         try (JsonGenerator out = STRICT.createGenerator(ObjectWriteContext.empty(), text)) {
@@ -107,7 +107,7 @@ public final class JsonText {
         }
     }
 
-    /** The text, if it is one JSON value that PostgreSQL can store. */
+    /** Returns the text unchanged, or throws {@link BadCell} unless it is one JSON value that PostgreSQL can store. */
     static String checked(String text) {
         try (JsonParser parser = STRICT.createParser(ObjectReadContext.empty(), text)) {
             int values = 0;

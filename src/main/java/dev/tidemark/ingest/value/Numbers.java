@@ -3,7 +3,10 @@ package dev.tidemark.ingest.value;
 import java.math.BigDecimal;
 import org.jspecify.annotations.Nullable;
 
-/** Reads numbers as people write them: with either decimal mark, thousands marks, and accountants' signs. */
+/**
+ * Parses numbers as people write them: with a decimal point or comma, with thousands separators, and with accounting
+ * signs such as {@code (12)} or {@code 12-}.
+ */
 public final class Numbers {
     private static final char ARABIC_DECIMAL_MARK = '\u066B';
     private static final String OTHER_THOUSANDS_MARKS = " '’\u066C";
@@ -17,7 +20,11 @@ public final class Numbers {
         return text.length() > from && text.length() - from <= DIGITS_IN_LONG && digitsEnd(text, from) == text.length();
     }
 
-    /** The {@link BigDecimal} that a {@link Spelling#plain} text means with a decimal point, and with a comma. */
+    /**
+     * Parses a {@link Spelling#plain} text as a {@link BigDecimal}, both with a decimal point and with a decimal comma.
+     * For example, {@code 1.234} gives 1.234 and 1234. {@code 1.5} has only the first reading, because a thousands
+     * separator needs three digits after it.
+     */
     public static Readings read(String plain) {
         if (plain.isEmpty() || plain.length() > 3 * Limits.DIGITS) {
             return Readings.NONE;
@@ -80,7 +87,7 @@ public final class Numbers {
         return group == 3 ? at : -1;
     }
 
-    /** A number as programs write it; null if it is none, or has too many digits. */
+    /** Parses a number in Java's plain or scientific notation. Returns null if it is invalid or has too many digits. */
     static @Nullable BigDecimal exact(String text) {
         if (text.length() > 3 * Limits.DIGITS) {
             return null;

@@ -108,7 +108,11 @@ record ParsedTime(long local, @Nullable ZoneId zone) {
         return value;
     }
 
-    /** A local time that occurs twice is the earlier one, and one that is skipped moves forward by the gap. */
+    /**
+     * Converts to microseconds since the epoch, in the zone {@code otherwise} if the text had none. When the clocks
+     * change, a local time that occurs twice is taken as the earlier one, and one that is skipped moves forward by the
+     * length of the gap.
+     */
     long instant(ZoneId otherwise) {
         ZoneId where = zone == null ? otherwise : zone;
         if (where instanceof ZoneOffset offset) {

@@ -3,7 +3,8 @@ package dev.tidemark.ingest.value;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a text means under each side of a {@link Ambiguity}; null where it means nothing.
+ * What a text means under each side of an {@link Ambiguity}. A reading is null if the text is invalid that way. For
+ * example, {@code 03/04/2026} has two readings, while {@code 25/04/2026} has only the first.
  *
  * @param first with a decimal point, or with the day first
  * @param second with a decimal comma, or with the month first
@@ -19,7 +20,7 @@ public record Readings(@Nullable Object first, @Nullable Object second) {
         return first == null && second == null;
     }
 
-    /** The only side under which the text means anything, or null. */
+    /** The side that this text is evidence for: the only one under which it is valid. Null if it is both or neither. */
     public Ambiguity.@Nullable Side evidence() {
         if ((first == null) == (second == null)) {
             return null;

@@ -14,7 +14,10 @@ public final class Spelling {
 
     private Spelling() {}
 
-    /** The text with ASCII digits, signs and spaces, without direction marks, and stripped. */
+    /**
+     * Normalizes a text for parsing: converts digits, signs and spaces to ASCII, removes invisible characters such as
+     * direction marks, and strips the ends.
+     */
     public static String plain(String text) {
         for (int i = 0; i < text.length(); i++) {
             if (text.charAt(i) > '~') {
@@ -60,7 +63,7 @@ public final class Spelling {
         return c >= '0' && c <= '9';
     }
 
-    /** The text, if PostgreSQL can store it as it is. */
+    /** Returns the text unchanged, or throws {@link BadCell} if PostgreSQL cannot store it. */
     static String storable(String text) {
         for (int i = 0; i < text.length(); i++) {
             char c = text.charAt(i);

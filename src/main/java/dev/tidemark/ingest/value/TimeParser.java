@@ -39,7 +39,12 @@ final class TimeParser {
         pattern = format == null || format.startsWith("epoch_") ? null : DatePattern.compile(format);
     }
 
-    /** Reads a {@link Spelling#plain} text; {@code known} if its source says that it is a time, in ISO 8601. */
+    /**
+     * Parses a {@link Spelling#plain} text.
+     *
+     * @param known whether the source has typed the cell as a time, so that it is in ISO 8601 and the column's format
+     *     does not apply
+     */
     long parse(String text, boolean known) {
         if (text.equalsIgnoreCase("infinity") || text.equalsIgnoreCase("-infinity")) {
             if (!mayBeInfinite) {
@@ -66,7 +71,10 @@ final class TimeParser {
         return value(written);
     }
 
-    /** ISO 8601 is read beside any format that cannot be mistaken for it. */
+    /**
+     * Parses a text in the column's declared format. ISO 8601 is accepted as a fallback, unless the format starts like
+     * {@code yyyy-dd}, where the fallback would swap the day and the month.
+     */
     private long formatted(String text, String name) {
         ParsedTime written = null;
         if (pattern == null) {

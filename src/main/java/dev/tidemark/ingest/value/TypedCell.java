@@ -1,7 +1,8 @@
 package dev.tidemark.ingest.value;
 
 /**
- * A cell whose source says what it is. Any other cell is a {@link String}, whose spelling must be worked out, or null.
+ * A cell whose type is given by its source, such as a JSON number or a Parquet timestamp. Other cells are null, or a
+ * {@link String} whose format the parser has to work out.
  *
  * @param text a number with a point and no grouping, true or false, a time in ISO 8601, or JSON
  * @param fault why no column can take an {@link Kind#UNREADABLE} cell

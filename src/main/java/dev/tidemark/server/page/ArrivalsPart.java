@@ -12,16 +12,19 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A run's events in the order of their arrival, from one index to another.
+ * The part of a run's page that charts its events in arrival order, from one arrival index to another.
  *
- * @param charts none if no row of the stretch has an event time
- * @param whole a link to all rows, where these are not all
+ * @param charts empty if no row in the range has an event time
+ * @param whole a link to all rows; null if all are shown already
  */
 public record ArrivalsPart(
         long first, long last, @Nullable String whole, String summary, List<Chart> charts, TextTable rejects) {
     private static final int STRIPS = 10;
 
-    /** Refused events may stretch an axis by so many times the span of the others. One from 1970 would flatten all. */
+    /**
+     * Refused events may extend the vertical axis by at most this many times the span of the other events. Without a
+     * limit, a single event dated 1970 would flatten the chart.
+     */
     private static final int MOST_STRETCH = 5;
 
     /** What a chart's vertical axis measures. */

@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * A piece of text on a page. The templates escape it.
  *
- * @param style a class of the style result
+ * @param style its CSS classes
  * @param whole the text in full, where it was cut short
  */
 public record Cell(

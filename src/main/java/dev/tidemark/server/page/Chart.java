@@ -5,7 +5,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 
-/** A chart for a template to write as SVG: axes, a path for each kind of mark, and strips that lead somewhere. */
+/** A chart that a template renders as SVG: axes, a path for each kind of mark, and clickable vertical strips. */
 public final class Chart {
     public static final int WIDTH = 1100;
     public static final int LEFT = 92;
@@ -27,7 +27,7 @@ public final class Chart {
     private final List<Layer> layers = new ArrayList<>();
     private final List<Strip> strips = new ArrayList<>();
 
-    /** Takes what it shows, and what runs from left to right. */
+    /** Creates an empty chart. {@code across} is the label of the horizontal axis. */
     Chart(String title, String across, Scale xs, Scale ys) {
         this.title = title;
         this.across = across;
@@ -96,7 +96,7 @@ public final class Chart {
         }
     }
 
-    /** Takes a class of the style result, and the words for the legend, if any. */
+    /** Adds a layer with these CSS classes and this label for the legend, which may be empty. */
     Layer layer(String style, String label) {
         Layer layer = new Layer(style, label);
         layers.add(layer);

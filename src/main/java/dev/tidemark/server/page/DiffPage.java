@@ -13,11 +13,11 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How two runs differ, and why.
+ * The page that shows how two runs differ, and why.
  *
  * @param given what differs in the runs' definitions and cuts
- * @param events none unless they were asked for, with the link {@code withEvents}
- * @param cutShort the command that lists all, where the tables do not
+ * @param events the events that caused the differences; null until the user follows the link {@code withEvents}
+ * @param cutShort the command that lists everything, if the tables are truncated; otherwise null
  */
 public record DiffPage(
         Frame frame,
@@ -96,7 +96,10 @@ public record DiffPage(
         return facts;
     }
 
-    /** Each row's keys, its change, and then some cells. Only a table of differences has the values. */
+    /**
+     * Builds a table whose columns are the keys, the kind of change, and then those named in {@code last}. The table of
+     * differences also shows the compared values.
+     */
     private static TextTable table(
             String id, Diff diff, QueryResult result, List<String> last, Function<QueryResult.Row, List<Cell>> cells) {
         List<DiffValue> values = id.equals("differences") ? diff.values() : List.of();

@@ -55,7 +55,7 @@ record PageAddress(String path, Map<String, String> parameters) {
         return new PageAddress("/diff", Map.of()).with("old", before).with("new", after);
     }
 
-    /** The story of a row's window. A group that is NULL is left out, which keeps it apart from empty text. */
+    /** The address of the page for a row's window. A NULL group is omitted, to distinguish it from empty text. */
     static PageAddress window(int run, Windowing windowing, QueryResult.Row row) {
         PageAddress address = new PageAddress("/runs/" + run + "/window", Map.of())
                 .with("start", row.get("window_start"))
@@ -122,7 +122,7 @@ record PageAddress(String path, Map<String, String> parameters) {
         }
     }
 
-    /** The page of a table whose number, from 1, a parameter gives. */
+    /** Reads a page number, counted from 1, from the named parameter. */
     Paging paging(String name) {
         return new Paging((Math.max(1, number(name, 1)) - 1) * PAGE_ROWS, PAGE_ROWS);
     }

@@ -12,7 +12,7 @@ final class PageFailure extends RuntimeException {
         this.status = status;
     }
 
-    /** Finds what an address names. */
+    /** Runs a search, and turns a failure of the kind INPUT, such as an unknown name, into a 404. */
     static <T> T orNotFound(Supplier<T> search) {
         try {
             return search.get();

@@ -37,7 +37,7 @@ public final class Pages {
         this.app = app;
     }
 
-    /** Gives each page to what adds a route for reading. */
+    /** Registers each page and asset by passing its path and handler to {@code get}. */
     public void register(BiConsumer<String, Handler> get) {
         get.accept("/", context -> answer(context, "pipelines.jte", address -> PipelinesPage.read(app)));
         get.accept(

@@ -20,11 +20,11 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A run.
+ * The page of one run.
  *
  * @param figures its counts
- * @param windows none without windows, or without results
- * @param arrivals none without rows, or without results
+ * @param windows null if the pipeline has no windows, or the run has no results
+ * @param arrivals null if the run has no rows, or no results
  */
 public record RunPage(
         Frame frame,

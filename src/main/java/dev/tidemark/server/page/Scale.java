@@ -43,7 +43,7 @@ record Scale(double low, double high, SortedMap<Double, String> labels) {
         return stepping(low, high, timeStep(high - low), value -> Micros.formatDuration((long) value));
     }
 
-    /** Names at 0, 1, 2 and so on. */
+    /** An axis of categories, with the names placed at 0, 1, 2 and so on. */
     static Scale names(List<String> names) {
         SortedMap<Double, String> labels = new TreeMap<>();
         names.forEach(name -> labels.put((double) labels.size(), name));
@@ -78,7 +78,7 @@ record Scale(double low, double high, SortedMap<Double, String> labels) {
                 .orElse(Math.max(1, round(least / Micros.DAY)) * Micros.DAY);
     }
 
-    /** The least of 1, 2 and 5 times a power of ten that is no less. */
+    /** Rounds up to 1, 2 or 5 times a power of ten. For example, 30 becomes 50. */
     private static double round(double least) {
         double power = Math.pow(10, Math.floor(Math.log10(least)));
         return power * (least <= power ? 1 : least <= 2 * power ? 2 : least <= 5 * power ? 5 : 10);

@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * A table, or one page of it.
  *
- * @param id its place in the page, and the parameter that numbers its pages
+ * @param id its HTML anchor, which is also the name of the query parameter for its page number
  * @param position which rows these are; empty if they are all
  */
 public record TextTable(
@@ -28,7 +28,7 @@ public record TextTable(
         return new TextTable(id, headings, rows, "", null, null);
     }
 
-    /** Shows a query's columns as they are, but for some. */
+    /** Builds a table from a query's result, leaving out the columns in {@code without}. */
     static TextTable of(String id, QueryResult result, Collection<String> without) {
         List<String> names = result.headings().stream()
                 .map(Heading::name)
@@ -49,7 +49,7 @@ public record TextTable(
                 : column;
     }
 
-    /** In Tidemark's own columns, NULL only means that they do not apply. */
+    /** Formats one cell. A NULL in one of Tidemark's own columns means "does not apply", and is shown as a blank. */
     static Cell cell(QueryResult.Row row, String column) {
         if (row.get(column) == null && !heading(column).equals(column)) {
             return Cell.BLANK;
@@ -57,7 +57,7 @@ public record TextTable(
         return STATES.contains(column) ? Cell.state(row.text(column)) : Cell.value(row, column);
     }
 
-    /** As the page that an address asks for, where the rows begin with that page's first. */
+    /** Adds the paging links, for a table whose rows were fetched from the requested page's offset on. */
     TextTable page(PageAddress address) {
         Paging paging = address.paging(id);
         long number = paging.offset() / paging.size() + 1;
@@ -80,7 +80,7 @@ public record TextTable(
                 more ? address.with(id, number + 1).at(id) : null);
     }
 
-    /** The page that an address asks for, where the rows begin with the table's first. */
+    /** Cuts out the requested page, for a table that holds its rows from the very first. */
     TextTable cutToPage(PageAddress address) {
         return of(id, headings, rows.stream().skip(address.paging(id).offset()).toList())
                 .page(address);

@@ -21,10 +21,10 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A pipeline's stored arrivals under other delays and allowances.
+ * The page that replays a pipeline's stored events with other watermark delays and allowed lateness.
  *
- * @param delays as typed
- * @param result none until it is asked for
+ * @param delays the delays as the user typed them
+ * @param result null until the user asks for a replay
  */
 public record TunePage(
         Frame frame,
@@ -41,9 +41,10 @@ public record TunePage(
     }
 
     /**
-     * Replays only if the address says so, and no other site sent the browser here.
+     * Builds the page. A replay is expensive, so it runs only if the address asks for one and the request did not come
+     * from another site.
      *
-     * @param turn held while it replays
+     * @param turn the semaphore that allows one replay at a time
      */
     static TunePage read(Application app, String name, PageAddress address, boolean fromElsewhere, Semaphore turn) {
         Definition definition = PageFailure.orNotFound(app::definition);

@@ -17,10 +17,10 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What happened to one window.
+ * The page that shows what happened to one window.
  *
  * @param window its bounds and groups
- * @param standing its values now; none if it refused all its events
+ * @param standing its current values; empty if it refused all its events
  * @param stopped the events of its time that were refused before they had a group
  */
 public record WindowPage(

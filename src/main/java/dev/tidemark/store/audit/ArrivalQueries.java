@@ -26,7 +26,7 @@ public final class ArrivalQueries {
         transaction.execute("set local enable_seqscan = off");
     }
 
-    /** Cuts the range into parts of one length, and reads the first {@code most} events of each. */
+    /** Samples the events: splits the range into parts of equal length, and reads the first {@code most} of each. */
     public QueryResult events(long partLength, int most) {
         return sample(
                 Relation.TRACE,
@@ -37,7 +37,7 @@ public final class ArrivalQueries {
                 most);
     }
 
-    /** The same for refusals, which may lie anywhere in their part. */
+    /** Samples refusals as {@link #events} samples events, but searches each part to its end. */
     public QueryResult refusals(long partLength, int most) {
         return sample(Relation.REJECTS, "r._watermark", "r._reason", partLength, partLength, most);
     }
@@ -56,7 +56,10 @@ public final class ArrivalQueries {
                         + ") and r._event_time is not null limit " + most + ") as point order by index");
     }
 
-    /** A page of {@code rejects}. It searches ever further until the page is full, so that it sorts few rows. */
+    /**
+     * Reads a page of {@code rejects}. To avoid sorting them all, it starts with a short range of arrival indexes and
+     * widens it until the page is full.
+     */
     public QueryResult rejects(Paging paging) {
         String select =
                 "select r._arrival_index, r._event_id, r._event_time, r._reason, r._watermark, r.window_start, r._detail"

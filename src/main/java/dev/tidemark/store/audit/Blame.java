@@ -26,7 +26,7 @@ import java.util.stream.Stream;
 record Blame(Pipeline pipeline, List<Lookup> lookups, DiffColumns columns) {
     private static final String NONE = "null::integer";
 
-    /** The columns that a lookup selects. They are sorted, so that reordering them in the definition changes nothing. */
+    /** The columns that a lookup selects, sorted so that reordering them in the definition changes nothing. */
     static List<Column> found(Lookup lookup) {
         return lookup.select().stream()
                 .map(Selected::ours)
@@ -34,7 +34,7 @@ record Blame(Pipeline pipeline, List<Lookup> lookups, DiffColumns columns) {
                 .toList();
     }
 
-    /** Takes the columns that make up an event's contribution to the result. */
+    /** Renders the SQL. {@code inResult} lists the columns that make up an event's contribution to the result. */
     String sql(List<Column> inResult) {
         Rules rules = pipeline.rules();
         Stream<String> inFilter = Stream.ofNullable(rules.where()).flatMap(where -> where.columns().stream());
@@ -49,7 +49,9 @@ record Blame(Pipeline pipeline, List<Lookup> lookups, DiffColumns columns) {
                 .render();
     }
 
-    /** The lookup that gave this one another key or time, or else this one itself. */
+    /**
+     * SQL for the lookup that changed the key or time used by the named lookup, or else for the named lookup itself.
+     */
     private String upstream(String name) {
         Stream<Column> keyAndTime = lookups.stream()
                 .filter(lookup -> lookup.name().equals(name))

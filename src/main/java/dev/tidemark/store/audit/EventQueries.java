@@ -62,7 +62,10 @@ public final class EventQueries {
                         + sameIndex(traced) + " order by window_start");
     }
 
-    /** By lookup, the version that it used, or no row if it found none. A lookup that the event did not reach is left out. */
+    /**
+     * The dimension version that each lookup used for an event, by lookup name. A result has no row if the lookup
+     * missed. Lookups that the event did not reach are left out.
+     */
     public Map<String, QueryResult> versions(QueryResult.Row traced) {
         Map<String, QueryResult> versions = new LinkedHashMap<>();
         if (view.pipeline().lookups().isEmpty() || !reachedLookups(traced)) {
@@ -91,7 +94,10 @@ public final class EventQueries {
         return versions;
     }
 
-    /** Whether the event was looked up, in a run that kept what was found. A row with no time is invalid before that. */
+    /**
+     * Whether the event reached the lookups, and the run stored what they found. A row without an event time is found
+     * invalid before any lookup.
+     */
     private boolean reachedLookups(QueryResult.Row traced) {
         return traced.text("_stream").equals(view.pipeline().from().name())
                 && switch (Outcome.valueOf(traced.text("_outcome").toUpperCase(Locale.ROOT))) {
@@ -102,7 +108,10 @@ public final class EventQueries {
                 };
     }
 
-    /** What became of an accepted event: the windows that count it, or the operator's verdict in each row that holds it. */
+    /**
+     * What became of an accepted event: the windows that count it or, for a join or a sort, the operator's verdict in
+     * each result row that holds it.
+     */
     public QueryResult resultsIn(Relation relation, QueryResult.Row traced) {
         Optional<Windowing> windowing = view.pipeline().windowing();
         if (windowing.isPresent()) {
@@ -116,7 +125,7 @@ public final class EventQueries {
                 .filter(column ->
                         column.role().isSystem() && column.role() != Role.ARRIVAL_INDEX && column.role() != Role.SEQ)
                 .toList();
-        // Where the row is the event itself, its _seq spares the view a scan of the input.
+        // If the result row is the event itself, filtering by _seq keeps the view from scanning the whole input.
         String sameSeq = indexes.size() == 1 ? " and _seq = " + traced.text("_seq") : "";
         return TextQuery.fetch(
                 transaction,

@@ -36,7 +36,7 @@ public record RunView(Run run, PipelineVersion version) {
         return new RunView(run, new Definitions(transaction).version(run.versionId()));
     }
 
-    /** Refuses also a run whose results are gone. */
+    /** Like {@link #of}, but also refuses a run whose results were pruned. */
     public static RunView kept(Transaction transaction, Run run) {
         run.requireResults();
         return of(transaction, run);
@@ -47,7 +47,7 @@ public record RunView(Run run, PipelineVersion version) {
         transaction.execute("set local enable_nestloop = off; set local jit = off");
     }
 
-    /** The opposite, for queries that read a few blocks of a table at a time. */
+    /** Allows nested loops again, for queries that read only a few blocks of a table at a time. */
     static void preferNestedLoops(Transaction transaction) {
         transaction.execute("set local enable_nestloop = on; set local jit = off");
     }
@@ -81,7 +81,10 @@ public record RunView(Run run, PipelineVersion version) {
                 + segments + ")) is true";
     }
 
-    /** A column's value, over {@link #fromTable} and, for a column of the input, over that input's table as {@code i}. */
+    /**
+     * The SQL expression for a column. It refers to the result table as {@code r}, as {@link #fromTable} names it, and
+     * to the input's table as {@code i}.
+     */
     String value(Relation relation, String name) {
         return columns(relation).stream()
                 .filter(column -> column.name().equals(name))
@@ -97,7 +100,7 @@ public record RunView(Run run, PipelineVersion version) {
                 .collect(joining(", "));
     }
 
-    /** The columns of {@code enriched} that some of the pipeline's columns are; {@code _arrived_at} is not among them. */
+    /** Finds the columns of {@code enriched} for some of the pipeline's columns. {@code _arrived_at} has none. */
     List<ResultColumn> enriched(Stream<Column> wanted) {
         List<ResultColumn> all = columns(Relation.ENRICHED);
         return wanted.distinct()

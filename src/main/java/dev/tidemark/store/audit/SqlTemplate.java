@@ -11,7 +11,10 @@ import java.util.List;
 import java.util.Map;
 import org.apache.commons.text.StringSubstitutor;
 
-/** SQL with <code>${name}</code> placeholders. A value is never searched for more of them, so a user's text stays text. */
+/**
+ * SQL with <code>${name}</code> placeholders. Substituted values are not expanded again, so a user's text that looks
+ * like a placeholder stays as it is.
+ */
 final class SqlTemplate {
     private final String text;
     private final Map<String, String> values = new HashMap<>();

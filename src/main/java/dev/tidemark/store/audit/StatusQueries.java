@@ -14,11 +14,13 @@ import dev.tidemark.store.catalog.Runs;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** What {@code status} asks that no run has recorded. */
+/** The queries for the parts of {@code status} that are not stored with a run. */
 public final class StatusQueries {
     private StatusQueries() {}
 
-    /** A pipeline's newest run, if it came after the current one and is running, blocked or failed. Reruns apart. */
+    /**
+     * A pipeline's newest run, ignoring reruns, if it is newer than the current run and is running, blocked or failed.
+     */
     public static Optional<Run> unpromoted(Transaction transaction, String pipeline, int currentId) {
         return transaction
                 .sql()
@@ -42,7 +44,7 @@ public final class StatusQueries {
                 .get("first");
     }
 
-    /** Takes no run for a pipeline that has none. */
+    /** Counts an input's rows that were added or voided since a run. {@code run} is null if the pipeline has none. */
     public static Backlog backlog(Transaction transaction, Input input, @Nullable Run run) {
         QueryResult.Row row = TextQuery.fetch(
                         transaction,

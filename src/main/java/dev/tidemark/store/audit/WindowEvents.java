@@ -15,7 +15,7 @@ import java.util.stream.Stream;
 
 /** A page of one window's events. Of the input it reads only the blocks that hold events of the window's time. */
 public final class WindowEvents {
-    /** About the input rows of one block range. */
+    /** Roughly the number of input rows in one BRIN block range. Rows this close together are fetched in one scan. */
     private static final int NEIGHBOURS = 4096;
 
     private WindowEvents() {}

@@ -59,7 +59,10 @@ public final class WindowQueries {
                         + bounds(window) + group(window));
     }
 
-    /** The events of its time and group, in arrival order, each with what this window did with it as {@code _effect}. */
+    /**
+     * The events in a window's time span and group, in arrival order. The column {@code _effect} says what the window
+     * did with each.
+     */
     public QueryResult events(QueryResult.Row window, long limit) {
         String read = aggregated(view, windowing).stream()
                 .map(column -> ", " + Sql.name(column.name()))

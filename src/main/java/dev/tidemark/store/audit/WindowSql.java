@@ -9,7 +9,10 @@ import java.math.BigDecimal;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** Says in SQL which windows took an event. A run stores no such list: it follows from the event's time and watermark. */
+/**
+ * Builds the SQL that works out which windows counted an event. A run does not store this, because it follows from the
+ * event's time and the watermark at its arrival.
+ */
 record WindowSql(Windowing windowing) {
     /**
      * The template that assigns events to windows of this shape. It still needs its side and its result table.
@@ -18,7 +21,8 @@ record WindowSql(Windowing windowing) {
      */
     SqlTemplate assignment(List<String> groups) {
         if (windowing.shape() instanceof WindowShape.Session session) {
-            // Every row is counted, so that column splits nothing. It keeps the list from being empty.
+            // "counted" is the same for every row, so grouping by it changes nothing. It keeps the list from being
+            // empty.
             String group = Stream.concat(groups.stream(), Stream.of("counted")).collect(joining(", "));
             return SqlTemplate.of("run/assign_session.sql").with("group", group).with("gap", interval(session.gap()));
         }
@@ -37,14 +41,16 @@ record WindowSql(Windowing windowing) {
         return windowing.shape() instanceof WindowShape.Session;
     }
 
-    /** Over a stored event {@code r}: the windows that end by this time had closed when it arrived. NULL unless an
-     * accepted event can miss some of its windows, which takes sliding windows that refuse late events. */
+    /**
+     * SQL for the time up to which windows had closed when the stored event {@code r} arrived. It is NULL except for
+     * sliding windows that refuse late events, because only there can an accepted event miss some of its windows.
+     */
     String closedUntil() {
         boolean refusesSome = isSliding() && !windowing.backfill() && windowing.allowed() != Micros.FOREVER;
         return refusesSome ? "r._watermark_before - " + interval(windowing.allowed()) : "null::timestamptz";
     }
 
-    /** Over a stored event {@code r}: the start of the sliding window just before the first one that took it. */
+    /** SQL for the start of the sliding window just before the first one that counted the stored event {@code r}. */
     String lastClosed() {
         if (windowing.shape() instanceof WindowShape.Grid grid && isSliding()) {
             return onGrid(grid, "greatest(" + closedUntil() + ", r._event_time) - " + interval(grid.size()));

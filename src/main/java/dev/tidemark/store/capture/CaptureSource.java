@@ -29,7 +29,7 @@ import org.slf4j.LoggerFactory;
 /** A user's table or query, read as text on a connection of its own, in a transaction that cannot write. */
 public final class CaptureSource implements AutoCloseable {
     private static final int FETCH_ROWS = 500;
-    /** More than any change of clocks moves a local time. */
+    /** A safety margin for local times: more than any UTC offset or change of clocks can shift one. */
     private static final long CLOCK_CHANGE = Micros.DAY;
 
     /** A column, with PostgreSQL's name for its type. */
@@ -56,7 +56,10 @@ public final class CaptureSource implements AutoCloseable {
                     + "::text";
         }
 
-        /** A condition that holds for every row whose value is at least this, and perhaps for a few more. */
+        /**
+         * An SQL condition for the rows whose cursor is at least {@code value}. Where time zones make the comparison
+         * inexact, it selects up to a day more.
+         */
         public String atLeast(Type cursor, long value, ZoneId zone) {
             if (cursor == Type.INTEGER) {
                 return column() + " >= " + value;
@@ -91,7 +94,10 @@ public final class CaptureSource implements AutoCloseable {
         return open(capture, own, environment, /* rowSecurity= */ true);
     }
 
-    /** As {@link #open}, but any reading fails if row security applies to it, at whatever depth of views or functions. */
+    /**
+     * Like {@link #open}, but with {@code row_security} off: a read fails if a policy would filter it, even one inside
+     * a view or a function.
+     */
     public static CaptureSource openWhole(Capture capture, Supplier<Database> own, Map<String, String> environment) {
         return open(capture, own, environment, /* rowSecurity= */ false);
     }
@@ -153,7 +159,7 @@ public final class CaptureSource implements AutoCloseable {
         }
     }
 
-    /** Closed with the connection. */
+    /** Creates a statement that the caller need not close, because it is closed with the connection. */
     private Statement statement() throws SQLException {
         Statement statement = connection.createStatement();
         statement.setEscapeProcessing(false);
@@ -185,7 +191,7 @@ public final class CaptureSource implements AutoCloseable {
         }
     }
 
-    /** Starts to read the rows that meet a condition of {@link Field}'s, or "true". */
+    /** Starts to read the rows that meet an SQL condition, which is one built by {@link Field}, or "true". */
     public void select(List<Field> wanted, String condition) {
         start(wanted, " where " + condition);
     }

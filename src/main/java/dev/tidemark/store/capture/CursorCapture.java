@@ -22,7 +22,14 @@ import org.jooq.Condition;
 import org.jooq.impl.DSL;
 import org.jspecify.annotations.Nullable;
 
-/** Captures a source that only grows, by a cursor. Values of the cursor are microseconds, days or the integer itself. */
+/**
+ * Captures an append-only source by a cursor: a column whose value rises as rows are added. Cursor values are held as
+ * microseconds for a timestamp, as days for a date, and unchanged for an integer.
+ *
+ * <p>Each capture that stores rows records a mark, the highest cursor value that it read. The next reads from that mark
+ * minus the overlap, to catch rows that committed late. For example, with a mark of 5000 and an overlap of 1000, it
+ * stages the rows from 4000 up, and stores those that the input does not have yet.
+ */
 public final class CursorCapture {
     private final Transaction transaction;
     private final Input input;
@@ -30,7 +37,7 @@ public final class CursorCapture {
     private final String origin;
     private final @Nullable Long from;
 
-    /** Finds where to read from, after {@link Staging#begin}. */
+    /** Works out where to start reading. Call it after {@link Staging#begin}, which keeps other captures out. */
     public CursorCapture(Transaction transaction, Input input, Capture capture, boolean full) {
         this.transaction = transaction;
         this.input = input;
@@ -61,9 +68,12 @@ public final class CursorCapture {
     }
 
     /**
-     * Stores the staged rows that the input lacks, and counts them. Rows are counted by cursor and id, so that one which
-     * was edited in the source is not stored again, while one that the source holds twice is stored twice. Where
-     * several share a cursor and id, those that are missing are told by their content.
+     * Stores the staged rows that the input lacks, and returns their number.
+     *
+     * <p>Rows are matched by cursor and id (for a dimension, cursor and key), and compared by count. A row that was
+     * edited in the source is therefore not stored again, while a row that the source holds twice is stored twice. If
+     * the source has three rows with one cursor and id and the input has two, one is stored, and the rows' content
+     * decides which.
      */
     public long store() {
         String name = Sql.name(cursor.name());
@@ -103,7 +113,10 @@ public final class CursorCapture {
         return Stream.concat(Stream.of(cursor), own).distinct().toList();
     }
 
-    /** Whatever was stored by the time of a capture that saw nothing in this range need not be compared. */
+    /**
+     * The {@code _seq} up to which stored rows need not be compared with staged ones. It is the last {@code _seq} of
+     * the newest capture whose cursor values were all below the range that is read now, or 0 if there is none.
+     */
     private long lastSeqBelowRange() {
         return from == null
                 ? 0
@@ -116,7 +129,10 @@ public final class CursorCapture {
                         .value1();
     }
 
-    /** Notes how far a load read. A time in the future is no mark, or one mistyped year would hide all later rows. */
+    /**
+     * Records the highest cursor value that a load read. For a time cursor the mark is capped at the present, because
+     * otherwise one row with a mistyped year would make later captures skip all new rows.
+     */
     public void mark(long loadId) {
         String name = Sql.name(cursor.name());
         String present = cursor.type().isTime()

@@ -10,13 +10,17 @@ import org.jooq.DSLContext;
 import org.postgresql.util.PSQLException;
 
 /**
- * Remembers whether row security applied to an input's source. When it comes, rows vanish that nobody deleted; when it
- * goes, rows appear that a cursor has passed. Neither can be told from a real change, so a person must confirm it.
+ * Remembers whether row-level security applied to an input's source. When a policy starts to apply, rows vanish that
+ * nobody deleted. When it stops, rows appear that the cursor has already passed. A capture cannot tell either from a
+ * real change in the data, so the user must confirm it.
  */
 public final class RowSecurity {
     private RowSecurity() {}
 
-    /** Whether a failure is that of {@link CaptureSource#openWhole} meeting a policy. The routine's name is in no language. */
+    /**
+     * Whether {@link CaptureSource#openWhole} failed because a row security policy applies. This tests the name of the
+     * server routine that raised the error, which unlike the message is never translated.
+     */
     public static boolean caused(Throwable failure) {
         for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
             if (cause instanceof PSQLException refusal && refusal.getServerErrorMessage() != null) {
@@ -26,7 +30,7 @@ public final class RowSecurity {
         return false;
     }
 
-    /** Notes how a capture found the source, and refuses a change that is not confirmed. */
+    /** Records whether row security applied to this capture. Fails if that has changed without confirmation. */
     public static void record(Transaction transaction, Input input, String source, boolean applies, boolean confirmed) {
         DSLContext sql = transaction.sql();
         Boolean applied = sql.fetchValue(CAPTURE_SOURCES.ROW_SECURITY, CAPTURE_SOURCES.INPUT.eq(input.name()));

@@ -12,11 +12,19 @@ import dev.tidemark.store.Transaction;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** Captures a dimension by comparing its whole source with the versions that are stored. */
+/**
+ * Captures a dimension by comparing its whole source with the stored versions, like a dbt snapshot.
+ *
+ * <p>For example, the input has shops 1 and 2, and the source now has shop 1 with a new name, and shop 3. The capture
+ * stores three versions: shop 1 with its new name, shop 2 marked as deleted, and shop 3.
+ */
 public final class SnapshotCapture {
     private final Transaction transaction;
     private final Dimension dimension;
-    /** A source with both bounds keeps its own history: each of its rows is a version, and none deletes another. */
+    /**
+     * Whether the source has both {@code valid_from} and {@code valid_to}, and so keeps its own history. Each of its
+     * rows is then a version, matched by key and {@code valid_from}, and a row that disappears is not a deletion.
+     */
     private final boolean isHistory;
 
     private final List<Column> identity;
@@ -97,7 +105,8 @@ public final class SnapshotCapture {
             return "_new._there is null or " + isDeleted("_new");
         }
         if (column.equals(dimension.validFrom())) {
-            // A change whose own time has not moved on would otherwise rewrite the past.
+            // Use the source's valid_from only if the key is new or the time has advanced. Otherwise the change would
+            // rewrite the past, so it is dated now. On the first capture, a missing time can become -infinity instead.
             return String.format(
                     "case when _new.%1$s > _old.%1$s or (_old._there is null and _new.%1$s is not null) then _new.%1$s"
                             + " else %2$s end",

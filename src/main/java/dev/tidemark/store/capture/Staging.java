@@ -9,7 +9,7 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import org.jspecify.annotations.Nullable;
 
-/** A temporary table for the rows that a capture reads, beside the rows that the input has already. */
+/** The temporary table that holds the rows read by a capture, so that SQL can compare them with the input's. */
 public final class Staging {
     public static final String TABLE = "pg_temp._captured";
 
@@ -23,7 +23,7 @@ public final class Staging {
                 + " from " + Sql.table(input) + " with no data");
     }
 
-    /** The input's rows that are not voided, as a relation. */
+    /** A subquery for the input's rows that are not voided. */
     static String kept(Input input) {
         return String.format("""
                 (select * from %s where not _seq <@ (

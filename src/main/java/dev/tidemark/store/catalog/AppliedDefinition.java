@@ -6,7 +6,7 @@ import dev.tidemark.store.Database;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** The applied definition, for a process that lives long: it is read again only when a new one has been applied. */
+/** Caches the current definition for a long-lived process. It is parsed again only after a new one is applied. */
 public final class AppliedDefinition {
     private record Known(String hash, Definition definition) {}
 

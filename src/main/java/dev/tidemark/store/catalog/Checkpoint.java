@@ -9,12 +9,12 @@ import java.util.List;
 /**
  * The end of a segment, where the engine's state was saved.
  *
- * @param index the count of rows up to here
- * @param last the last of those rows
- * @param lookupHorizons for each lookup, the highest time that it had asked about
+ * @param index the number of rows replayed up to here
+ * @param last the position of the last of those rows in arrival order
+ * @param lookupHorizons for each lookup, the latest time for which it had looked up a version
  */
 public record Checkpoint(int segmentId, long index, Arrival last, List<Long> lookupHorizons, Cut cut) {
-    /** Refuses a state that is not the one saved here. */
+    /** Fails if a restored state has replayed a different number of rows than this checkpoint records. */
     public void confirm(ReplayPosition restored) {
         if (restored.count() != index) {
             throw TidemarkException.system(

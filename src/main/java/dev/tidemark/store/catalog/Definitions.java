@@ -27,7 +27,10 @@ import org.jooq.JSONB;
 import org.jooq.impl.DSL;
 import org.jspecify.annotations.Nullable;
 
-/** Reads stored definitions, each pipeline with its stored plan. Their expressions were checked when they were applied, and are not checked again. */
+/**
+ * Reads stored definitions, and gives each pipeline its stored plan. Expressions were checked by {@code apply}, and are
+ * not checked again.
+ */
 public final class Definitions {
     private final DSLContext sql;
     private final Map<Integer, Definition> read = new HashMap<>();
@@ -124,7 +127,10 @@ public final class Definitions {
         });
     }
 
-    /** A version lacks its plan only in the upgrade that is about to store this one for it. */
+    /**
+     * Reads a stored plan. A version has none only during the upgrade that adds plans; the plan is then compiled here,
+     * for that upgrade to store.
+     */
     private static Plan plan(Pipeline pipeline, @Nullable JSONB stored) {
         return stored == null ? Plan.compile(pipeline, Plan.FIRST_RULES) : PlanJson.read(stored.data());
     }

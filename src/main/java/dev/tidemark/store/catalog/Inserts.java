@@ -17,15 +17,15 @@ public final class Inserts {
     private Inserts() {}
 
     /**
-     * Makes one load of the statements in a range of numbers, so that they can be voided.
+     * Groups the statements numbered {@code first} to {@code last} into a load, because only a load can be voided.
      *
-     * @param input whose statements are meant; it may be left out where the range holds only one input's
+     * @param input the input whose statements are meant; may be null if the range has statements of only one
      * @return that load; if they are all voided already, the load of the first
      */
     public static Load asLoad(Transaction transaction, long first, long last, @Nullable String input) {
         DSLContext sql = transaction.sql();
         String name = name(first, last);
-        // Cuts also update entries, and in another order.
+        // Take the lock that cuts take. A cut updates the same ledger entries in another order, which could deadlock.
         transaction.execute("select pg_advisory_xact_lock(hashtextextended('tidemark cut', 0))");
         var entries = sql.select(LEDGER.ENTRY_ID, LEDGER.INPUT, LEDGER.ROW_COUNT, LEDGER.LOAD_ID)
                 .from(LEDGER.leftJoin(LOADS).on(LOADS.LOAD_ID.eq(LEDGER.LOAD_ID)))

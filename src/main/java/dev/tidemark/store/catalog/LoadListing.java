@@ -35,7 +35,7 @@ public final class LoadListing {
                 receiver);
     }
 
-    /** The same for the statements of producers. */
+    /** Lists the newest INSERT and COPY statements of producers, as {@link #list} does for loads. */
     public static void listInserts(
             Transaction transaction, List<String> inputs, int limit, Detail detail, RowReceiver receiver) {
         TextQuery.run(

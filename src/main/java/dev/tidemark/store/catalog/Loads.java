@@ -31,8 +31,9 @@ public final class Loads {
     }
 
     /**
-     * Waits for any other load of these contents to end. All take their locks in one order, so none deadlock. The server
-     * has room for few locks, so a load of many files takes one for the whole input instead.
+     * Takes a lock for each content hash, so that two concurrent loads of the same file cannot both store it. The locks
+     * are taken in sorted order to avoid deadlocks. PostgreSQL's lock table is small, so a load of many files locks the
+     * whole input instead.
      */
     public void lockContents(Input input, List<String> hashes) {
         String whole = "tidemark load " + input.name();
@@ -49,7 +50,10 @@ public final class Loads {
         return "select pg_advisory_xact_lock" + mode + "(hashtextextended(" + Sql.literal(name) + ", 0));";
     }
 
-    /** The first load of this content that is not voided. One that put every row in the quarantine has not stored it. */
+    /**
+     * Finds the first load of the same content that is not voided. A load whose rows all went to the quarantine does
+     * not count, so that its file can be loaded again.
+     */
     public Optional<Long> find(Input input, String contentHash, @Nullable String sheet) {
         return sql.select(LOADS.LOAD_ID)
                 .from(LOADS)
@@ -62,7 +66,10 @@ public final class Loads {
                 .fetchOptional(LOADS.LOAD_ID);
     }
 
-    /** Records the rows that this transaction's last statement on an input stored as one load, and gives its id. */
+    /**
+     * Records a load and returns its id. The rows must have been stored by this transaction's latest statement on an
+     * input, because that statement's ledger entry is the one that is linked to the load.
+     */
     public long record(Input input, Load.Origin origin, long rows, long quarantined) {
         long id = list(input.name(), origin, rows, quarantined);
         if (rows > 0) {
@@ -117,7 +124,7 @@ public final class Loads {
                 == 1;
     }
 
-    /** Voids the load that a new one takes the place of. Of two that race for that place, one is refused. */
+    /** Voids the load that a new one replaces. If two commands replace the same load at once, one of them fails. */
     public void replace(Input input, long id) {
         Load load = get(id);
         if (!load.input().equals(input.name())) {

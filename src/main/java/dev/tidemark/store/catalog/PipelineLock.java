@@ -12,17 +12,19 @@ import java.time.temporal.ChronoUnit;
 import java.util.concurrent.ThreadLocalRandom;
 
 /**
- * The right to run a pipeline. It is an advisory lock held by an open transaction, which works behind a transaction
- * pooler and ends the moment its process does. A holder that loses it unawares is stopped by the fences in
- * {@link Runs} and {@link Segments}.
+ * The exclusive right to run a pipeline. It is an advisory lock held by an open transaction, so it works behind a
+ * transaction pooler and is released when its process dies.
+ *
+ * <p>A holder can lose the lock without noticing, for example when that one connection drops. Its later writes are then
+ * stopped by the {@code fence} methods of {@link Runs} and {@link Segments}.
  */
 public final class PipelineLock implements AutoCloseable {
-    /** Long enough for the server to notice that the last holder was killed. */
+    /** How long to wait for the lock: enough for the server to notice that its last holder was killed. */
     private static final String WAIT = "2s";
 
     private static final String LOCK_NOT_AVAILABLE = "55P03";
 
-    /** About five minutes in all. */
+    /** With the growing pauses between them, these attempts take about five minutes. */
     private static final int MOST_ATTEMPTS = 16;
 
     private final Transaction transaction;
@@ -32,13 +34,16 @@ public final class PipelineLock implements AutoCloseable {
     }
 
     /**
-     * A holder needs a second connection for its work. Behind a small pool, several holders could take all the connections
-     * and wait for each other, so one that finds none left gives the lock back and tries again later.
+     * Takes the lock, or fails if the pipeline is busy.
+     *
+     * <p>The lock occupies one connection, and its holder needs a second to work with. Behind a small pooler, the
+     * holders of several pipelines could occupy all the connections and deadlock. A holder that cannot get a second
+     * connection therefore releases the lock, and tries again later.
      */
     public static PipelineLock take(Database database, String pipeline) {
         for (int attempt = 1; attempt <= MOST_ATTEMPTS; attempt++) {
             PipelineLock lock = takeOnce(database, pipeline);
-            // The waits differ by chance, so that of two holders only one gives way.
+            // The timeout is random, so that two deadlocked holders do not both give up at once.
             if (!database.isPooled()
                     || database.answersWithin(
                             Duration.ofMillis(ThreadLocalRandom.current().nextLong(1000, 3000)))) {
@@ -59,7 +64,7 @@ public final class PipelineLock implements AutoCloseable {
             transaction.execute("set local lock_timeout = '" + WAIT + "';"
                     + " select pg_advisory_xact_lock(hashtextextended(" + Sql.literal("tidemark run " + pipeline)
                     + ", 0));"
-                    // A later statement closes that one's portal, whose snapshot would hold back vacuum.
+                    // This extra statement closes the portal of the SELECT, whose snapshot would hold back vacuum.
                     + " set local lock_timeout = 0");
             return new PipelineLock(transaction);
         } catch (TidemarkException failure) {
@@ -68,7 +73,7 @@ public final class PipelineLock implements AutoCloseable {
         }
     }
 
-    /** Whether a failure is that of finding the pipeline held. */
+    /** Whether a failure is a lock timeout, which is how a busy pipeline is reported. */
     public static boolean isBusy(Throwable failure) {
         return Failures.state(failure).equals(LOCK_NOT_AVAILABLE);
     }

@@ -20,7 +20,7 @@ public final class Quarantine {
         this.transaction = transaction;
     }
 
-    /** Writes a row as {@link #store} takes it. */
+    /** Encodes one row in the binary COPY format that {@link #store} expects. */
     public static void encode(RowWriter out, long position, long line, List<String> reasons, String content) {
         out.putShort(4);
         out.writeLong(position);
@@ -29,7 +29,10 @@ public final class Quarantine {
         out.writeText(content);
     }
 
-    /** Stores encoded rows under a load. They are written before it has a number, which a default then supplies. */
+    /**
+     * Stores encoded rows under a load. They were encoded before the load had an id, so the column's default reads the
+     * id from a transaction-local setting.
+     */
     public void store(long loadId, Consumer<Consumer<RowWriter>> rows) {
         transaction.execute("set local tidemark.load_id = " + loadId);
         transaction.copyIn("tidemark_store.quarantine (position, line, reasons, content)", rows);

@@ -10,7 +10,7 @@ import dev.tidemark.store.generated.tables.records.IdempotencyKeysRecord;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** What a server remembers of appends besides their loads: idempotency keys, and rows that it dropped. */
+/** Stores the idempotency keys of HTTP appends, and the counts of rows that were dropped under overload. */
 public final class Receipts {
     /**
      * What became of the batch that a key was first used for.
@@ -28,7 +28,10 @@ public final class Receipts {
         this.input = input;
     }
 
-    /** Waits for any other append with this key to end, and keeps later ones waiting until the transaction has. */
+    /**
+     * Locks an idempotency key until the transaction ends, and returns its receipt if it was used before. Concurrent
+     * requests with the same key therefore run one after the other.
+     */
     public Optional<Receipt> claim(String key) {
         transaction.execute("select pg_advisory_xact_lock(hashtextextended("
                 + Sql.literal("tidemark key " + input.name() + " " + key) + ", 0))");

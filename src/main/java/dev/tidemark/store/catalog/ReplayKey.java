@@ -10,7 +10,11 @@ import java.util.TreeMap;
 import java.util.regex.Pattern;
 import tools.jackson.databind.json.JsonMapper;
 
-/** The hash that is equal for pipeline versions which decide every row alike, and whose saved states fit each other. */
+/**
+ * Computes a pipeline version's replay key: a hash of everything in the definition that affects a replay. Versions with
+ * equal keys treat every row alike, so one can continue from the other's checkpoints. For example, changing a schedule
+ * or a check keeps the key, while changing a window's size does not.
+ */
 public final class ReplayKey {
     private static final Pattern NO_EFFECT_ON_REPLAY = Pattern.compile(
             "\\w+\\.(finish|webhook(\\.env)?|(checks|schedule|capture|file|shed)(\\..*)?|columns\\.\\w+\\.(format|header))");
@@ -18,8 +22,8 @@ public final class ReplayKey {
     private ReplayKey() {}
 
     /**
-     * Flattened settings lose the order of a map's keys, and where one item of a list ends. Both shape a saved state, so
-     * the parts of the pipeline are added as they were resolved.
+     * Hashes the settings together with the parsed parts of the pipeline. The flattened settings alone lose the order
+     * of a map's keys and the boundaries between list items, and both affect the format of a saved state.
      */
     public static String of(Definition definition, Pipeline pipeline, int layoutId) {
         SortedMap<String, String> settings = definition.settingsOf(pipeline);

@@ -67,7 +67,8 @@ public final class Retention {
     }
 
     /**
-     * A pipeline's runs whose results may go, oldest first. None can be promoted or labelled until the transaction ends.
+     * The ids of a pipeline's runs that may be pruned, oldest first. The current run and labelled runs never may. No
+     * run of the pipeline can be promoted or labelled until the transaction ends.
      *
      * @param keep how many of the newest runs with results stay, whatever their age
      * @param olderThan how long ago, in microseconds, a run must have ended
@@ -92,7 +93,10 @@ public final class Retention {
                 .fetch(RUNS.RUN_ID);
     }
 
-    /** Frees runs' results, as far as no other run shares them, and says how many rows went. The caller holds the pipeline's lock. */
+    /**
+     * Marks runs as pruned, deletes the segments that no other run shares, and returns the number of result rows
+     * deleted. The caller must hold the pipeline's lock.
+     */
     public long prune(String pipeline, List<Integer> runIds) {
         sql.update(RUNS)
                 .set(RUNS.PRUNED_AT, Runs.now())

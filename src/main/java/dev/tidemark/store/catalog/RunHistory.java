@@ -25,7 +25,7 @@ public final class RunHistory {
                 order by run_id desc""".formatted(Sql.literal(pipeline), Sql.limit(paging)));
     }
 
-    /** The newest earlier run that still has its results, reruns apart. */
+    /** The id of the newest earlier run that still has its results, ignoring reruns. */
     public static Optional<Integer> before(Transaction transaction, Run run) {
         return Optional.ofNullable(transaction
                 .sql()

@@ -29,7 +29,7 @@ import org.jooq.impl.DSL;
 import org.jooq.impl.SQLDataType;
 import org.jspecify.annotations.Nullable;
 
-/** The list of runs, and the steps of a run's life. */
+/** Finds runs in the catalog, and records each step of a run: its start, its end and its promotion. */
 public final class Runs {
     private static final String RUNNING = Run.Status.RUNNING.toString();
 
@@ -57,10 +57,10 @@ public final class Runs {
     }
 
     /**
-     * The run that a user means.
+     * Finds the run that a user's reference names.
      *
      * @param reference an id, a label, {@code current} or {@code previous}
-     * @param pipeline the pipeline of the last two; it may be left out where there is only one
+     * @param pipeline the pipeline for {@code current} and {@code previous}; may be null if there is only one
      */
     public Run resolve(String reference, @Nullable String pipeline) {
         if (reference.matches("\\d{1,9}")) {
@@ -91,12 +91,16 @@ public final class Runs {
                         .limit(1))));
     }
 
-    /** The runs with ids below one, of some pipelines or of all, newest first. */
+    /** The runs whose ids are below {@code id}, newest first. An empty list of names means all pipelines. */
     public List<Run> before(List<String> names, int id, int limit) {
         return list(RUNS.PIPELINE.in(pipelines(names)).and(RUNS.RUN_ID.lt(id)), limit);
     }
 
-    /** The newest run that this program promoted or blocked, as it would an order now, but perhaps on another cut. */
+    /**
+     * Finds the run to compare with when deciding whether anything has changed: the newest promoted or blocked run of
+     * the same pipeline version, ignoring reruns and runs with an {@code until}. The result is empty if another version
+     * of Tidemark made that run.
+     */
     public Optional<Run> lastLike(RunSpec spec) {
         return first(RUNS.VERSION_ID
                         .eq(spec.version().id())
@@ -108,7 +112,10 @@ public final class Runs {
                 .filter(run -> run.versions().tidemark().equals(Build.version()));
     }
 
-    /** The named pipelines, or all that there are or ever were. A name that none has is refused. */
+    /**
+     * Checks that the named pipelines are known, and returns them. An empty list gives every pipeline that was ever
+     * applied.
+     */
     public List<String> pipelines(List<String> names) {
         List<String> known = sql.select(PIPELINES.NAME)
                 .from(PIPELINES)
@@ -163,7 +170,10 @@ public final class Runs {
                 row.getKeepsStoppedLookups());
     }
 
-    /** Lists a new run. The caller holds the pipeline's lock, so any other that is listed as running has died. */
+    /**
+     * Records a new run as running. The caller holds the pipeline's lock, so any other run of the pipeline that is
+     * still recorded as running has died or lost the lock, and is marked as failed.
+     */
     public Run start(RunSpec spec, UserFunctions functions, String traceId, String startedBy) {
         fail(
                 RUNS.PIPELINE.eq(spec.pipeline().name()),
@@ -200,7 +210,10 @@ public final class Runs {
                 .execute();
     }
 
-    /** Makes sure, until the transaction ends, that no later run has taken this one for dead. */
+    /**
+     * Fails unless the run is still recorded as running, and locks its row so that this holds until the transaction
+     * ends. This stops a run that lost its pipeline lock from writing after a later run has marked it as failed.
+     */
     public void fence(int id) {
         if (sql.selectOne()
                 .from(RUNS)
@@ -241,7 +254,10 @@ public final class Runs {
                 .execute();
     }
 
-    /** Keeps promotions, labels and pruning of one pipeline apart until the transaction ends, and gives its current run. */
+    /**
+     * Locks the pipeline's catalog row until the transaction ends, which serializes promoting, labelling and pruning.
+     * Returns the id of the current run, or null.
+     */
     @Nullable
     Integer lockPipeline(String pipeline) {
         return sql.select(PIPELINES.CURRENT_RUN_ID)
@@ -252,7 +268,7 @@ public final class Runs {
                 .value1();
     }
 
-    /** Makes sure that a run has results, and keeps them until the transaction ends. */
+    /** Fails if a run has no results. Otherwise keeps them from being pruned until the transaction ends. */
     void holdResults(Run run) {
         lockPipeline(run.pipeline());
         get(run.id()).requireResults();

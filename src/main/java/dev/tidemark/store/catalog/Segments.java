@@ -28,7 +28,17 @@ import org.jooq.JSONB;
 import org.jooq.impl.DSL;
 import org.jspecify.annotations.Nullable;
 
-/** The list of segments: how they follow one another, what they add up to, and which runs show them. */
+/**
+ * The catalog of segments. A segment is the stored results between two checkpoints. Each points to its parent, and a
+ * run's results are a chain of them. The last, called the tail, has no checkpoint at its end.
+ *
+ * <p>For example, run 1 writes segments A and B and the tail T1. Run 2 continues from the checkpoint at the end of B,
+ * and writes C and T2. Its results are A, B, C and T2, so A and B are shared and not written again.
+ *
+ * <p>A run can lose its pipeline lock without noticing, and another process may then delete its segments. Writes
+ * therefore begin with a fence: a check that the run or segment is still live, with a row lock that keeps it so until
+ * the transaction ends.
+ */
 public final class Segments {
     private final Transaction transaction;
     private final DSLContext sql;
@@ -38,7 +48,10 @@ public final class Segments {
         sql = transaction.sql();
     }
 
-    /** Lists a segment before any of its rows is written, so that they can be found again if the run dies. */
+    /**
+     * Registers a new segment and returns its id. This comes before any of its rows are written, so that they can be
+     * found and deleted if the run dies.
+     */
     public int open(int runId, @Nullable Integer parentId) {
         new Runs(transaction).fence(runId);
         return sql.insertInto(SEGMENTS, SEGMENTS.RUN_ID, SEGMENTS.PARENT_ID)
@@ -48,16 +61,20 @@ public final class Segments {
                 .value1();
     }
 
-    /** Makes sure, until the transaction ends, that the segment has not been swept away. */
+    /** Fails if the segment has been deleted. Otherwise locks it against deletion until the transaction ends. */
     public void fence(int runId, int segmentId) {
-        // Every chunk asks this, and building it with jOOQ each time would keep the compiler from the engine's code.
+        // Plain SQL, because this runs for every chunk. Building it with jOOQ each time would keep the JIT compiler
+        // busy when the engine's code needs it.
         String query = "select from tidemark_store.segments where segment_id = " + segmentId + " for key share";
         if (!transaction.execute(query)) {
             throw Runs.overtaken(runId);
         }
     }
 
-    /** Declares that all of a segment's rows, and the state after them, are committed. */
+    /**
+     * Marks a segment as complete, so that a later run can continue from its checkpoint. All its rows, and the state at
+     * its end, must have been stored.
+     */
     public void seal(int runId, Checkpoint end, Totals totals) {
         new Runs(transaction).fence(runId);
         sql.update(SEGMENTS)
@@ -75,9 +92,10 @@ public final class Segments {
     }
 
     /**
-     * Makes a chain of segments that were written side by side, and gives its last.
+     * Links segments that were written in parallel into one chain after {@code parentId}, and returns the last id.
      *
-     * @param endIndex the checkpoint that they all end at, with which they are kept; none for tails
+     * @param endIndex the index of the checkpoint at which they all end, which keeps them from being swept as unsealed;
+     *     null if they are tails
      */
     public int chain(int runId, @Nullable Integer parentId, List<Integer> segmentIds, @Nullable Long endIndex) {
         new Runs(transaction).fence(runId);
@@ -95,8 +113,9 @@ public final class Segments {
     }
 
     /**
-     * Gives a run its results: a tail and all the segments before it. A sweep may have taken them while the run had lost
-     * its lock. If the tail is there, foreign keys see to it that the whole chain is, and stays.
+     * Records that a run's results consist of a tail segment and all its ancestors. Fails if the tail is gone, which
+     * happens if the run lost its lock and a sweep deleted it. Checking the tail is enough: foreign keys guarantee that
+     * its ancestors exist too, and that they stay.
      */
     public void show(int runId, int tailId) {
         sql.insertInto(RUN_SEGMENTS)
@@ -119,7 +138,7 @@ public final class Segments {
         return totals;
     }
 
-    /** Whether a segment is the given one, or comes before it. */
+    /** The condition that {@code segment} is the segment {@code lastId} or one of its ancestors. */
     static Condition isInChain(Field<Integer> segment, int lastId) {
         return DSL.condition("""
                 {0} in (with recursive chain (id) as (
@@ -129,7 +148,11 @@ public final class Segments {
                         select id from chain)""", segment, DSL.inline(lastId));
     }
 
-    /** The saved states that a run of this program could go on from, the furthest first. */
+    /**
+     * The checkpoints that a run could continue from, the furthest into the input first. They must have been saved with
+     * the same replay key, user functions, state format, Tidemark version and time zone data. If the pipeline has SQL
+     * rules, the PostgreSQL version must match too.
+     */
     public List<Checkpoint> checkpoints(PipelineVersion version, Run run) {
         boolean serverDecides = !version.pipeline().rules().all().isEmpty();
         return checkpoints(
@@ -154,7 +177,10 @@ public final class Segments {
         return checkpoints(pipeline, DSL.noCondition());
     }
 
-    /** The run that wrote the furthest saved state under this version, be it of use to this program or not. */
+    /**
+     * The run that saved the furthest checkpoint with this version's replay key, even if that checkpoint is unusable
+     * now, for example after an upgrade.
+     */
     public Optional<Run> lastSaverOf(PipelineVersion version) {
         return checkpoints(version.name(), PIPELINE_VERSIONS.REPLAY_KEY.eq(version.replayKey())).stream()
                 .findFirst()
@@ -162,7 +188,7 @@ public final class Segments {
                         .get(sql.fetchValue(SEGMENTS.RUN_ID, SEGMENTS.SEGMENT_ID.eq(saved.segmentId()))));
     }
 
-    /** The saved states that lead up to a segment, the furthest first. */
+    /** The checkpoints of a segment and its ancestors, the furthest first. */
     public List<Checkpoint> checkpointsThrough(String pipeline, int segmentId) {
         return checkpoints(pipeline, isInChain(SEGMENTS.SEGMENT_ID, segmentId));
     }

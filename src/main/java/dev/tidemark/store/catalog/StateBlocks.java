@@ -13,7 +13,10 @@ import org.jooq.Condition;
 import org.jooq.DSLContext;
 import org.jooq.impl.DSL;
 
-/** Saved state, in blocks: a snapshot at the end of a segment, and the keys that each segment added. */
+/**
+ * Stores the engine's saved state as binary blocks. {@code STATE} blocks hold a full snapshot at the end of a segment.
+ * {@code KEYS} blocks are incremental: they hold only the keys that their segment added.
+ */
 public final class StateBlocks {
     public enum Kind {
         STATE,
@@ -29,7 +32,7 @@ public final class StateBlocks {
     /**
      * Stores a block.
      *
-     * @param expiry the watermark from which it is of no use
+     * @param expiry the block is no longer needed once the watermark has reached this time
      */
     public void write(int segmentId, Kind kind, int position, long expiry, byte[] data) {
         RowWriter row = RowWriter.exact(data.length + 64);
@@ -42,7 +45,7 @@ public final class StateBlocks {
         transaction.copyIn("tidemark_store.state_blocks", rows -> rows.accept(row));
     }
 
-    /** Reads the records of a snapshot: first the position, then the operator's. */
+    /** Reads the records of a snapshot. The first is the replay position, and the others are the operator's state. */
     public void readState(int segmentId, Consumer<byte[]> records) {
         read(Kind.STATE, STATE_BLOCKS.SEGMENT_ID.eq(segmentId), block -> {
             for (RowReader in = new RowReader(block, 0); in.hasMore(); ) {
@@ -51,7 +54,7 @@ public final class StateBlocks {
         });
     }
 
-    /** The first record of a snapshot alone. */
+    /** Reads only the first record of a snapshot, which is the replay position. */
     public byte[] readHead(int segmentId) {
         byte[] block = transaction
                 .sql()
@@ -78,7 +81,7 @@ public final class StateBlocks {
                 .execute();
     }
 
-    /** Reads the keys of a segment and of all before it, but for blocks that the watermark has passed. */
+    /** Reads the key blocks of a segment and its ancestors, skipping those that have expired at this watermark. */
     public void readKeys(int segmentId, long watermark, Consumer<byte[]> blocks) {
         read(
                 Kind.KEYS,

@@ -12,7 +12,7 @@ import org.jooq.Condition;
 import org.jooq.DSLContext;
 import org.jooq.impl.DSL;
 
-/** Deletes the segments that no run shows. The caller holds the pipeline's lock. */
+/** Deletes segments that are not part of any run's results. The caller must hold the pipeline's lock. */
 public final class Sweeper {
     private Sweeper() {}
 
@@ -21,12 +21,15 @@ public final class Sweeper {
         sweep(transaction, pipeline, SEGMENTS.END_INDEX.isNull());
     }
 
-    /** Deletes every segment that no run shows, and says how many result rows went. */
+    /** Deletes every segment that no run uses, sealed or not, and returns the number of result rows deleted. */
     public static long sweepUnused(Transaction transaction, String pipeline) {
         return sweep(transaction, pipeline, DSL.noCondition());
     }
 
-    /** The catalog's row goes first: that waits for any writer that is still at the segment, and stops the next. */
+    /**
+     * Deletes the catalog rows first, and then the result rows. Writers lock a segment's catalog row, so the first step
+     * waits for a write in progress and makes any later write fail. No orphaned rows can be left behind.
+     */
     private static long sweep(Transaction transaction, String pipeline, Condition which) {
         DSLContext sql = transaction.sql();
         List<Integer> gone = sql.deleteFrom(SEGMENTS)

@@ -34,7 +34,10 @@ import org.jspecify.annotations.Nullable;
  * share is highest. A span ends at each instant at which a row arrived, and reaches back by the check's {@code over}.
  */
 public final class CheckQueries {
-    /** Scale the median and the mean of absolute deviations to a normal distribution's standard deviation. */
+    /**
+     * Estimates a standard deviation from the median absolute deviation or, if that is 0, from the mean absolute
+     * deviation. The factors are those for a normal distribution.
+     */
     private static final String DEVIATION = "case when _mad > 0 then 1.4826 * _mad else 1.2533 * _mean_deviation end";
 
     /**
@@ -91,7 +94,10 @@ public final class CheckQueries {
         }
     }
 
-    /** Does some work that sees the run as if it were current. The work can change nothing, and may fail without harm. */
+    /**
+     * Runs read-only work with this run temporarily made current, so that a check's SQL sees it in the ordinary views.
+     * The change is made inside a savepoint, which is rolled back afterwards.
+     */
     public <T> T asIfCurrent(Supplier<T> work) {
         transaction.execute("savepoint before_check");
         transaction
@@ -121,7 +127,10 @@ public final class CheckQueries {
         return worst(rows, "_outcome = 'missing' or _missed");
     }
 
-    /** The 99th percentile is over the bound just when more than a hundredth of the rows, rounded down, are. */
+    /**
+     * Finds the 99th percentile of arrival lag in the worst span. The percentile exceeds the bound exactly when more
+     * than 1% of the rows (rounded down) do, so the span is chosen by its share of such rows.
+     */
     public Optional<Lag> lag() {
         String rows =
                 "select _arrived_at, extract(epoch from _arrived_at) - extract(epoch from _event_time) as _lag from ("
@@ -143,7 +152,7 @@ public final class CheckQueries {
         return worst(rows(Relation.ENRICHED), Sql.name(column.name()) + " is null");
     }
 
-    /** The median and the deviations are those of the whole run. */
+    /** Counts the values that are far from the median. The median and the deviation are taken over the whole run. */
     public Optional<Tally> outliers() {
         String rows = String.format("""
                 with numbers as (%s),
@@ -205,7 +214,9 @@ public final class CheckQueries {
                         row.readLong(), row.readLong(), row.isNull() ? null : Micros.toInstant(row.readTime())));
     }
 
-    /** The arrivals less than {@code from}, and at least {@code to}, before the current one. */
+    /**
+     * A window frame of the rows that arrived at least {@code to}, and less than {@code from}, microseconds earlier.
+     */
     private static String frame(long from, long to) {
         return "order by _arrived_at range between interval '" + (from - 1) + " us' preceding and interval '" + to
                 + " us' preceding";

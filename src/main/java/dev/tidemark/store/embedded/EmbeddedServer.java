@@ -19,7 +19,7 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.Optional;
 
-/** One embedded server's files and process. Its {@link ServerLease} sees to it that one caller at a time is in here. */
+/** The files and process of one embedded server. Its {@link ServerLease} lets in only one caller at a time. */
 final class EmbeddedServer {
     private static final Duration POLL = Duration.ofMillis(100);
     private static final int POLLS_WHILE_RECOVERING = 6000;
@@ -105,7 +105,10 @@ final class EmbeddedServer {
         throw new IOException("it has been starting or stopping for ten minutes");
     }
 
-    /** The number in the file may be a zombie's, or reused since, or that of the server this folder was copied from. */
+    /**
+     * Whether the process id in {@code postmaster.pid} belongs to this server. It could be a zombie, an id that has
+     * been reused, or the server of a folder that this one was copied from.
+     */
     private boolean isOurs(String processId) throws IOException {
         Optional<ProcessHandle> process =
                 processId.matches("\\d{1,9}") ? ProcessHandle.of(Long.parseLong(processId)) : Optional.empty();
@@ -119,7 +122,7 @@ final class EmbeddedServer {
         return process.get().info().command().orElse("").endsWith("postgres");
     }
 
-    /** A command that was killed may have left a program at work, making the data folder or starting the server. */
+    /** Waits for any program that a killed command left running, such as {@code initdb} or {@code pg_ctl}. */
     private void awaitOrphans() throws IOException {
         for (int poll = 0; poll < POLLS_FOR_ORPHANS && !isRunning() && Programs.areAtWork(folder); poll++) {
             Pause.of(POLL);

@@ -45,7 +45,11 @@ final class Programs {
                         || (line.contains(programs) && WRAPPER.matcher(line).lookingAt()));
     }
 
-    /** A user namespace changes no file. Where that is forbidden, as in many containers, the folder goes to nobody. */
+    /**
+     * Returns the command prefix with which root runs a program as another user. A user namespace is preferred, because
+     * no file has to change owner. Where that is forbidden, as in many containers, a folder of root's is given to the
+     * user {@code nobody}. A folder that another user owns is run as that user.
+     */
     private List<String> disguise() throws IOException {
         int owner = (Integer) Files.getAttribute(folder, "unix:uid");
         List<String> namespace = List.of("unshare", "--user");

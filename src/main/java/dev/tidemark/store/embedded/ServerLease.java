@@ -19,16 +19,20 @@ import java.util.HashMap;
 import java.util.Map;
 
 /**
- * A claim on the embedded server, which runs while anyone holds one. Holders share a file lock, which the system
- * frees if they are killed; whoever finds no other holder on leaving stops the server, unless it is to be kept up.
+ * A claim on the embedded server, which keeps running while any process holds one. Holders share a file lock, which the
+ * operating system releases if they are killed. The last holder to leave stops the server, unless it has been marked to
+ * stay up.
  */
 public final class ServerLease implements Database.Host {
-    /** Bytes of the lock file: one to start or stop the server, and one that its users share. */
+    /** Offsets in the lock file. CONTROL is locked exclusively to start or stop the server; all its users share USE. */
     private static final long CONTROL = 0;
 
     private static final long USE = 1;
 
-    /** File locks belong to the process, and closing any channel frees them all, so one lease serves the JVM. */
+    /**
+     * One shared lease for each folder. File locks belong to the whole process, and closing any channel to the file
+     * would release them all.
+     */
     private static final Map<Path, ServerLease> HELD = new HashMap<>();
 
     private interface Step<T> {

@@ -5,8 +5,9 @@ import dev.tidemark.store.Transaction;
 import java.util.Set;
 
 /**
- * PostgreSQL reads a text such as "now" as the time of day. This makes an expression fail on such a row instead, by
- * putting a test before each place where a value becomes a time.
+ * Keeps expressions from reading the clock through their data. PostgreSQL casts a text such as "now" to the current
+ * time, so {@code note::timestamptz} could give another result in a rerun. This adds a test before each conversion to a
+ * time, which makes the expression fail for such a row.
  */
 public final class ClockGuard {
     /** The times, and every domain, array, range and row type that holds one. */

@@ -1,6 +1,6 @@
 package dev.tidemark.store.expression;
 
-/** What an expression may lean on, beyond what every transaction fixes, so that it gives the same answer on any server. */
+/** The settings under which expressions are compiled and evaluated, so that they give the same result on any server. */
 public final class Environment {
     public static final String SETTINGS = """
             set local lc_time = 'C'; set local lc_numeric = 'C'; set local lc_monetary = 'C';

@@ -18,8 +18,8 @@ import java.util.regex.Pattern;
 import org.jooq.exception.DataAccessException;
 
 /**
- * Has PostgreSQL parse an expression, as a temporary view that is rolled back. What is kept is PostgreSQL's own
- * spelling of it, with every text constant in collation C.
+ * Compiles an expression by having PostgreSQL parse it in a temporary view, which is then rolled back. The result is
+ * PostgreSQL's own rendering of the expression, with every text constant in collation C.
  */
 public final class ExpressionCompiler implements Expression.Compiler {
     private static final Pattern VIEW = Pattern.compile("\\s*SELECT\\s(.*) AS _value\\s+FROM r;", Pattern.DOTALL);
@@ -75,7 +75,10 @@ public final class ExpressionCompiler implements Expression.Compiler {
         return new Expression(sql, type, List.of(view.get(3, String[].class)));
     }
 
-    /** A text that comes from no column, such as a constant or a part of some JSON, would have the database's collation. */
+    /**
+     * Adds {@code COLLATE "C"} to text that comes from no column, such as a constant or a value extracted from JSON. It
+     * would otherwise use the database's collation.
+     */
     private static String inCollationC(SqlText spelled) {
         String collated =
                 spelled.map(piece -> piece.text().matches("::text(\\[])?") ? piece.text() + COLLATE_C : piece.text());
@@ -84,8 +87,9 @@ public final class ExpressionCompiler implements Expression.Compiler {
     }
 
     /**
-     * The parser turns {@code 'now'::timestamptz} into a constant, so the tree does not show it. A text that fails to be
-     * a time once such words are spoiled was being read as one.
+     * Refuses constants such as {@code 'now'::timestamptz}. The parser folds them to a fixed time, so the parse tree
+     * does not reveal them. Instead, the expression is run with such words corrupted, as in {@code 'xxnow'}. If that
+     * fails as an invalid time, the word was being read as one.
      */
     private static void checkConstants(Transaction transaction, SqlText written) {
         String spoiled = written.map(piece -> piece.kind() == SqlText.Kind.STRING

@@ -28,11 +28,12 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * Evaluates a pipeline's rules for many rows in one query. A query that fails is halved until the rows that fail
- * stand alone. Values travel as settings of the transaction, because COPY takes no parameters.
+ * Evaluates a pipeline's rules for a batch of rows in one query. If a row makes the query fail, the batch is halved
+ * repeatedly until that row is isolated and can be marked invalid. The rows' values are passed as transaction-local
+ * settings, because COPY takes no parameters.
  */
 public final class PostgresRules implements RuleEvaluator {
-    /** Errors of data, of a user's function, or of a limit; the rest are the database's, and fail the run. */
+    /** The SQLSTATEs that a row can cause: bad data, an error in a user's function, or a limit. Others fail the run. */
     private static final Pattern ROW_ERROR = Pattern.compile("(22|23|2F|38|39|54|P0).*|0A000");
 
     private static final String JOIN_AS_WRITTEN = "set local join_collapse_limit = 1; set local enable_memoize = off";
@@ -55,7 +56,10 @@ public final class PostgresRules implements RuleEvaluator {
         query = rules.all().isEmpty() ? "" : query(database.call(ClockGuard::new));
     }
 
-    /** Gives each row's derived values, then 0 if it passes, -1 if it is filtered, or which requirement it fails. */
+    /**
+     * Builds the query. For each row it returns the derived values and then a verdict: 0 if the row passes, -1 if it is
+     * filtered out, or the number, from 1, of the first requirement that it fails.
+     */
     private String query(ClockGuard clock) {
         StringBuilder values =
                 new StringBuilder("select generate_series(1, current_setting('tidemark.rows')::int) as _row");
@@ -88,7 +92,10 @@ public final class PostgresRules implements RuleEvaluator {
         return results + " else 0 end::bigint from (" + from + " offset 0) as r order by _row";
     }
 
-    /** Cuts the derived columns, in their order, into runs within which none reads another. */
+    /**
+     * Splits the derived columns, in order, into stages within which no column reads another. For example,
+     * {@code a = x + 1, b = x * 2, c = a + b} gives the stages [a, b] and [c].
+     */
     private List<List<Rules.Derived>> stages() {
         List<List<Rules.Derived>> stages = new ArrayList<>();
         Set<String> inStage = new HashSet<>();
@@ -104,7 +111,10 @@ public final class PostgresRules implements RuleEvaluator {
         return stages;
     }
 
-    /** Stages stand side by side. Nested in one another, a few hundred would take gigabytes for PostgreSQL to plan. */
+    /**
+     * The subquery for one stage. Stages are joined laterally rather than nested, because PostgreSQL would need
+     * gigabytes to plan a few hundred nested subqueries.
+     */
     private static String stage(List<Rules.Derived> stage, ClockGuard clock) {
         String read = stage.stream()
                 .flatMap(derived -> derived.expression().columns().stream())

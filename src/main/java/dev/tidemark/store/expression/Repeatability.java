@@ -4,7 +4,7 @@ import dev.tidemark.TidemarkException;
 import java.util.regex.Pattern;
 import org.jooq.DSLContext;
 
-/** Reads an expression's parse tree, as {@code pg_rewrite} holds it, for anything that may answer otherwise tomorrow. */
+/** Refuses an expression that could give another result in a rerun, by inspecting its {@code pg_rewrite} parse tree. */
 final class Repeatability {
     private static final Pattern FUNCTION = Pattern.compile(":(?:op)?funcid (\\d+)");
 

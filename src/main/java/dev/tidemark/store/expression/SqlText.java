@@ -56,11 +56,12 @@ public final class SqlText {
     }
 
     /**
-     * What stands in a pair of parentheses, in PostgreSQL's own spelling of an expression.
+     * A parenthesized group in an expression, as PostgreSQL prints it. For example, in {@code lower(a)::date} the call
+     * is {@code lower}, the written text is {@code a}, and the cast is to {@code date}.
      *
-     * @param call the word before them, if they are a call's
-     * @param written what they hold
-     * @param changed the same, with the groups inside it changed
+     * @param call the function name before the parentheses, or empty
+     * @param written the original text between the parentheses
+     * @param changed that text after its nested groups have been replaced
      * @param castTo the bare name of the type that follows them after {@code ::}, if any
      * @param arguments what precedes a RETURNING clause, as written
      * @param returned the bare name of that clause's type, if there is one
@@ -100,7 +101,9 @@ public final class SqlText {
         return text.toString();
     }
 
-    /** The next such piece at this depth; failing that, the parenthesis that ends the depth. */
+    /**
+     * The index of the next piece equal to {@code wanted} at this nesting depth, or else of the closing parenthesis.
+     */
     private int find(String wanted, int from) {
         int at = from;
         for (int depth = 0; depth > 0 || !(text(at).equals(wanted) || text(at).equals(")")); at++) {

@@ -19,8 +19,8 @@ import org.jooq.Field;
 import org.jooq.impl.DSL;
 
 /**
- * Finds the {@link UserFunctions} of a pipeline. PostgreSQL does not track what a function's body uses, so every word of
- * a body is taken as a possible name. That may find too much, which costs a needless replay, and never a wrong result.
+ * Finds the {@link UserFunctions} of a pipeline. PostgreSQL does not track what a function's body uses, so every word
+ * of a body is taken as a possible name. Finding too much can cost a needless replay, but never gives a wrong result.
  */
 public final class UserFunctionReader {
     private static final String QUOTED = "\"((?:[^\"]|\"\")++)\"";
@@ -29,12 +29,15 @@ public final class UserFunctionReader {
     private static final Pattern CALL = Pattern.compile(NAME + "\\s*\\(");
     private static final Pattern CAST = Pattern.compile("(?i)(?:::|\\bas\\s)\\s*(?:[\\w\"]+\\.)?" + NAME);
 
-    /** It consumes no text after a quote, so a stray quote in a body cannot hide the names that follow it. */
+    /** Matches quoted names by lookahead, so that a stray quote in a body cannot hide the names that follow it. */
     private static final Pattern ANY_NAME = Pattern.compile("(?=" + QUOTED + ")\"|" + WORD);
 
     private static final Pattern OPERATOR = Pattern.compile("[-+*/<>=~!@#%^&|`?]+");
 
-    /** Takes names of functions and views, of types, and of operators. What users made has a number from 16384 up. */
+    /**
+     * Fetches the definitions of user objects, whose OIDs start at 16384. The parameters are the names of functions and
+     * views, the names of types, and the operators.
+     */
     private static final String DEFINITIONS = """
             select oid::regprocedure::text, pg_get_functiondef(oid) from pg_proc
             where oid >= 16384 and prokind in ('f', 'p') and not pg_is_other_temp_schema(pronamespace)
@@ -77,7 +80,7 @@ public final class UserFunctionReader {
         });
     }
 
-    /** The same, but refuses nothing. */
+    /** Like {@link #read}, but without checking that the functions are immutable. */
     public static UserFunctions find(Transaction transaction, Pipeline pipeline) {
         SortedMap<String, String> hashes = new TreeMap<>();
         String rules = code(pipeline);
@@ -91,7 +94,10 @@ public final class UserFunctionReader {
         return new UserFunctions(hashes);
     }
 
-    /** The rules as PostgreSQL printed them, without their strings. There every call has its parenthesis. */
+    /**
+     * The rules as PostgreSQL printed them, with string constants emptied. In that form, every function name is
+     * followed by a parenthesis.
+     */
     private static String code(Pipeline pipeline) {
         return pipeline.rules().all().stream()
                 .map(rule ->

@@ -21,9 +21,12 @@ import org.jooq.Field;
 import org.jooq.impl.DSL;
 import org.jspecify.annotations.Nullable;
 
-/** What one input has in one of two cuts and not in the other. */
+/** Compares two cuts of one input, to find the earliest rows that were added or removed between them. */
 public final class CutChanges {
-    /** Held within the times that can be replayed; {@link ReadPlan} refuses the others. */
+    /**
+     * An entry's first arrival time, clamped to just outside the years 1 to 9999 so that it is always finite.
+     * {@link ReadPlan} refuses entries outside those years.
+     */
     private static final Field<Instant> FIRST_ARRIVAL = DSL.field(
             "greatest(least(first_arrival, timestamptz '10000-01-02 00:00Z'), timestamptz '0001-12-31 00:00Z BC')",
             LEDGER.FIRST_ARRIVAL.getDataType());
@@ -41,10 +44,10 @@ public final class CutChanges {
     }
 
     /**
-     * The first of some changed rows.
+     * Where the added or removed rows begin in arrival order.
      *
-     * @param arrival no such row comes before this
-     * @param loadId the load that holds it, if a load does
+     * @param arrival a lower bound: none of those rows comes before it
+     * @param loadId the load of the earliest ledger entry, or null if that entry is not part of a load
      */
     public record First(Arrival arrival, @Nullable Long loadId) {}
 
@@ -68,10 +71,12 @@ public final class CutChanges {
     }
 
     /**
-     * The earliest times from which a dimension's changed rows are valid; {@link Micros#FOREVER} where there are none.
+     * The earliest {@code valid_from} among a dimension's added and removed versions. A time is {@link Micros#FOREVER}
+     * if there is no such version.
      *
-     * @param known of the rows that may change a value that a lookup found
-     * @param any of all the rows, including those of keys that are new
+     * @param known the earliest among versions that could change a value that a lookup found: those removed, and those
+     *     added for a key that existed already
+     * @param any the earliest among all changed versions, including those of new keys
      */
     public record Validity(long known, long any) {}
 

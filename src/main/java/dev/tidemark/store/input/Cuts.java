@@ -11,13 +11,23 @@ import org.jooq.Condition;
 import org.jooq.DSLContext;
 import org.jooq.impl.DSL;
 
-/** Takes cuts, and says in SQL what one holds. */
+/**
+ * Takes cuts, and gives the SQL condition for the ledger entries that a cut includes.
+ *
+ * <p>Taking a cut stamps its id on every committed ledger entry and void that has none yet. Cut N includes the entries
+ * stamped N or lower, except those whose load has a void stamped N or lower.
+ *
+ * <p>For example, producer A inserts {@code _seq} 1 to 10 and has not committed, while B inserts 11 to 20 and commits.
+ * Cut 7 stamps only B's entry. A then commits, and cut 8 stamps its entry. Cut 7 still means rows 11 to 20, which a
+ * rule such as "all rows up to 20" could not guarantee.
+ */
 public final class Cuts {
     private Cuts() {}
 
     /**
-     * Takes a new cut. One statement, and so one snapshot, stamps all that is committed: a transaction's rows and
-     * voids fall in one cut together. It waits for other cuts, and never for a writer.
+     * Takes a new cut. Entries and voids are stamped by a single statement, and so in a single snapshot: the rows and
+     * voids of one transaction always fall in the same cut. This waits for any other cut that is being taken, but never
+     * for a producer.
      */
     public static Cut take(Transaction transaction) {
         transaction.execute("select pg_advisory_xact_lock(hashtextextended('tidemark cut', 0))");
@@ -39,7 +49,7 @@ public final class Cuts {
         return new Cut(id, Micros.FOREVER);
     }
 
-    /** Whether a ledger entry is in a cut, whatever its {@code until}. Never NULL. */
+    /** The condition that a ledger entry belongs to the cut. It ignores {@code until}, and is never NULL. */
     static Condition holdsEntry(Cut cut) {
         return LEDGER.CUT_ID
                 .isNotNull()

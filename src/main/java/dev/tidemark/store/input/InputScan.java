@@ -10,11 +10,12 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Streams the rows of a {@link ReadPlan}, in the shape of {@link InputRow}.
+ * Streams the rows of a {@link ReadPlan} in arrival order, in the format of {@link InputRow}.
  *
- * <p>A table returns its rows nearly, but not quite, as they were stored: a short row may fill a gap on an earlier
- * page. The ledger says which {@code _seq} is next, so such rows wait here for their turn. If too many do, PostgreSQL
- * sorts the rest.
+ * <p>A range that was stored in arrival order is read without ORDER BY. PostgreSQL returns such rows nearly, but not
+ * quite, in {@code _seq} order, because a short row may have filled a gap on an earlier page. The ledger says which
+ * {@code _seq} is next, so a row that comes early is buffered: given 1, 4, 2, 3, the scan holds 4 until it has returned
+ * 3. If the buffer outgrows 16 MB, the rest of the range is read again with ORDER BY.
  */
 public final class InputScan implements AutoCloseable {
     private static final long MOST_BYTES_WAITING = 16 << 20;
@@ -108,7 +109,9 @@ public final class InputScan implements AutoCloseable {
             return row;
         }
 
-        /** Null at the end, and also when too many rows wait. */
+        /**
+         * Returns the row with the next {@code _seq}. Returns null at the end, or when the buffer is over its limit.
+         */
         byte @Nullable [] nextInTurn() {
             byte[] row = waiting.isEmpty() ? null : waiting.remove(expected);
             waitingBytes -= row == null ? 0 : row.length + BYTES_PER_WAITING_ROW;

@@ -27,10 +27,10 @@ public final class InputTables {
     private InputTables() {}
 
     /**
-     * Brings an input's table up to its definition.
+     * Creates an input's table, or adds the columns that its definition has gained.
      *
-     * @param changes told of each change
-     * @param refusals told of each change that stored rows forbid
+     * @param changes receives a description of each change that is made
+     * @param refusals receives a message for each change that is incompatible with the stored rows
      */
     public static void apply(
             Transaction transaction, Input input, Consumer<String> changes, Consumer<String> refusals) {
@@ -86,7 +86,10 @@ public final class InputTables {
         return null;
     }
 
-    /** What a date means depends on the zone, so that is part of its role. */
+    /**
+     * Describes a column's roles as they are stored. For a date that is an arrival or a validity bound, this includes
+     * the time zone, because changing the zone would change the instants that stored rows stand for.
+     */
     private static String role(Input input, Column column) {
         List<String> roles = input.roles().entrySet().stream()
                 .filter(role -> role.getValue().contains(column))
@@ -131,8 +134,9 @@ public final class InputTables {
     }
 
     /**
-     * A trigger that was disabled has lost its mode, even if it was enabled again since. That shows where rows may have
-     * been stored that the ledger lacks.
+     * Guards again each input whose ledger trigger is no longer in ENABLE ALWAYS mode. Disabling a trigger loses that
+     * mode, and a plain ENABLE does not bring it back. The mode therefore reveals the tables in which rows may have
+     * been stored without a ledger entry.
      */
     public static void restoreGuards(Transaction transaction) {
         transaction.execute("""
@@ -145,7 +149,7 @@ public final class InputTables {
         register(transaction.sql(), input, column);
     }
 
-    /** Plain INSERT and COPY meet the same rules as a load. */
+    /** A column's DDL, with constraints that hold a producer's INSERT or COPY to the same rules as a load. */
     private static String declaration(Input input, Column column) {
         String name = Sql.name(column.name());
         List<String> checks = new ArrayList<>();

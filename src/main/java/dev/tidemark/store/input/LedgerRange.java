@@ -2,9 +2,12 @@ package dev.tidemark.store.input;
 
 import dev.tidemark.row.Arrival;
 
-/** Ledger entries that one query reads. Their rows all come after those of the range before. */
+/**
+ * A group of ledger entries whose rows are read by one query. The ranges of a plan do not overlap in arrival order, so
+ * reading them one after another gives all the rows in that order.
+ */
 final class LedgerRange {
-    /** So many rows are sorted about as fast as they are read. */
+    /** Up to this many rows, sorting adds little to the time that reading takes. */
     private static final long CHEAP_TO_SORT = 250_000;
 
     final SeqRanges seqs = new SeqRanges();
@@ -12,11 +15,11 @@ final class LedgerRange {
     long firstSeq;
     long lastSeq;
     long firstArrival;
-    /** No row of it comes later than this. */
+    /** An upper bound, in arrival order, for the rows of this range. */
     Arrival last;
-    /** Whether {@code _seq} order is arrival order. */
+    /** Whether {@code _seq} order is also arrival order, so that the rows need no sorting. */
     boolean inOrder;
-    /** Whether some of its rows are not wanted, so that {@link #rows} is only a bound. */
+    /** Whether some rows lie before the plan's start or after its end. If so, {@link #rows} is an upper bound. */
     boolean clipped;
 
     LedgerRange(long rows, long firstSeq, long lastSeq, long firstArrival, long lastArrival, boolean inOrder) {
@@ -32,7 +35,7 @@ final class LedgerRange {
         return !new Arrival(next.firstArrival, next.firstSeq).isAfter(last);
     }
 
-    /** Whether one query for both is better than two. */
+    /** Whether to merge with the next range: true if the result needs no sorting, or is small enough to sort. */
     boolean goesWellWith(LedgerRange next) {
         return staysInOrderWith(next) || rows + next.rows <= CHEAP_TO_SORT;
     }

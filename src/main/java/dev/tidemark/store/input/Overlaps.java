@@ -19,14 +19,15 @@ public final class Overlaps {
 
     private Overlaps() {}
 
-    /** Warnings that name the first few. */
+    /** Returns a warning for each of the first few overlaps in a load, and one that counts the rest. */
     public static List<String> within(Transaction transaction, Dimension dimension, long loadId) {
         Column from = dimension.validFrom();
         Column to = dimension.validTo();
         if (from == null || to == null) {
             return List.of();
         }
-        // If any two of a key's ranges overlap, then two that are neighbours by start do.
+        // It is enough to compare neighbours: if any two ranges of a key overlap, so do two that are adjacent when
+        // sorted by start.
         String query = String.format(
                 """
                 select concat(key, ': [', previous_start, ', ', previous_stop, ') overlaps [', start, ', ', stop, ')'),

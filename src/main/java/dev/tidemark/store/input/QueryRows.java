@@ -15,10 +15,10 @@ import java.nio.channels.FileChannel;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The rows of one query of an input, on a connection of their own.
+ * The rows of one query on an input, read on a connection of their own.
  *
- * <p>A pooler may have so few connections that the run could not write while its reading held one. So behind a pooler
- * the rows are first copied to an unnamed file, and the connection is given back.
+ * <p>A connection pooler may have so few connections that a long read would leave the run none to write with. Behind a
+ * pooler, the rows are therefore copied to a temporary file first, and the connection is released.
  */
 interface QueryRows extends AutoCloseable {
     /** The next row; null after the last. */

@@ -20,7 +20,14 @@ import org.jooq.Field;
 import org.jooq.impl.DSL;
 import org.jspecify.annotations.Nullable;
 
-/** How to read a cut's rows of one input in arrival order, sorting only where the ledger shows disorder. */
+/**
+ * Plans the queries that read one input's rows of a cut in arrival order. Sorting a whole table is expensive, so the
+ * plan uses the ledger to find the parts that are already stored in that order, and sorts only the others.
+ *
+ * <p>For example, three large loads have arrival times 09:00-10:00, 10:05-11:00 and 10:30-12:00, and each is in order
+ * in itself. The first becomes a {@link LedgerRange} that is read without ORDER BY. The other two overlap, so they are
+ * merged into a second range, which PostgreSQL sorts.
+ */
 public final class ReadPlan {
     private static final Field<Long[]> SEQ_BOUNDS = DSL.field(
             "case when row_count <= last_seq - first_seq then"
@@ -32,7 +39,7 @@ public final class ReadPlan {
     final Arrival after;
     final List<LedgerRange> ledgerRanges = new ArrayList<>();
 
-    /** Plans for the rows that come after a place in arrival order. */
+    /** Plans to read the rows that come after the position {@code after} in arrival order. */
     public ReadPlan(Transaction transaction, Input input, Cut cut, Arrival after) {
         this.input = input;
         this.cut = cut;
@@ -74,7 +81,10 @@ public final class ReadPlan {
         append(overlapping);
     }
 
-    /** A store from before such rows were refused may hold one, and a subscription may bring one. */
+    /**
+     * Refuses a cut that has an arrival time outside the years 1 to 9999. Such a row cannot be inserted now, but an
+     * older version may have stored one, or a logical replication subscription may deliver one.
+     */
     private void refuseUnreplayable(Transaction transaction) {
         transaction
                 .sql()
@@ -102,7 +112,13 @@ public final class ReadPlan {
                         .gt(Micros.toInstant(after.arrivedAt()), after.seq()));
     }
 
-    /** Gives an entry its ranges, less what is known to be unwanted. The query leaves out the rest. */
+    /**
+     * Fills in an entry's {@code _seq} ranges and row count, trimmed to the rows that the plan wants. An in-order entry
+     * that contains the row {@code after} is trimmed exactly. Any other entry that straddles the plan's start or end is
+     * marked as clipped, and its unwanted rows are filtered out when it is read.
+     *
+     * @param bounds the first and last {@code _seq} of each of the entry's ranges, in pairs
+     */
     private void clip(LedgerRange entry, Long[] bounds) {
         boolean straddlesStart = !new Arrival(entry.firstArrival, entry.firstSeq).isAfter(after);
         if (straddlesStart && entry.inOrder && holds(bounds, after.seq())) {
@@ -138,7 +154,11 @@ public final class ReadPlan {
         }
     }
 
-    /** Visits what the table now holds of a plan that starts at the first row, in any order, however it was edited. */
+    /**
+     * Visits the cut's rows as the table holds them now, in any order. Unlike a normal scan, it does not rely on the
+     * ledger's counts or arrival times, so it also works on a table that was edited. The plan must start at the first
+     * row.
+     */
     public void forEachStored(Transaction transaction, Consumer<byte[]> visitor) {
         SeqRanges wanted = new SeqRanges();
         ledgerRanges.forEach(ledgerRange -> wanted.addAll(ledgerRange.seqs));
@@ -153,7 +173,7 @@ public final class ReadPlan {
         return "select " + Sql.names(input.columns()) + ", _arrived_at, _seq from " + Sql.table(input);
     }
 
-    /** Refuses a count of rows read that the ledger shows to be wrong. */
+    /** Fails if the number of rows read differs from the ledger's. A plan with a clipped range cannot be checked. */
     public void confirm(long found) {
         if (found != rows() && ledgerRanges.stream().noneMatch(ledgerRange -> ledgerRange.clipped)) {
             throw tampered(rows(), found);
@@ -167,7 +187,7 @@ public final class ReadPlan {
                         + ". It was changed with its triggers off; restore it from a backup.");
     }
 
-    /** The count of rows; more than that if the plan starts or ends inside a statement's. */
+    /** The number of rows to read. It is only an upper bound if the plan starts or ends inside a ledger entry. */
     public long rows() {
         return ledgerRanges.stream().mapToLong(ledgerRange -> ledgerRange.rows).sum();
     }

@@ -33,10 +33,10 @@ final class SeqRanges {
         return ceiling(seq) == seq;
     }
 
-    /** The lowest member that is not below a number, or {@link Long#MAX_VALUE}. */
+    /** Returns the lowest member that is at least {@code seq}, or {@link Long#MAX_VALUE} if there is none. */
     long ceiling(long seq) {
         if (!sorted) {
-            // The ranges are disjoint, so their ends sort as their starts do.
+            // The ranges are disjoint, so sorting starts and ends separately keeps each pair together.
             Arrays.sort(firsts, 0, size);
             Arrays.sort(lasts, 0, size);
             sorted = true;

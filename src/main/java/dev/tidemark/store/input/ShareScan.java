@@ -7,7 +7,11 @@ import dev.tidemark.store.Transaction;
 import java.util.Iterator;
 import org.jspecify.annotations.Nullable;
 
-/** Streams one of several shares of a {@link ReadPlan}'s rows, in any order, so that they can be read side by side. */
+/**
+ * Streams one slice of a {@link ReadPlan}'s rows, in no particular order, so that several readers can work in parallel.
+ * The {@code _seq} span of each ledger range is split into {@code shares} equal parts, of which this scan reads part
+ * number {@code share}, counted from 0.
+ */
 public final class ShareScan {
     private final Transaction transaction;
     private final ReadPlan plan;

@@ -10,7 +10,7 @@ public final class Chunks {
     /** What all lanes together may hold for one table. */
     private static final int BYTES_HELD = 8 << 20;
 
-    /** Takes a chunk for good. */
+    /** Receives a chunk and takes ownership of its buffer, which is not reused. */
     public interface Sink {
         void accept(Relation table, RowWriter rows);
     }

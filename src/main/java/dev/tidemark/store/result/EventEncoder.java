@@ -13,7 +13,10 @@ import dev.tidemark.row.RowReader;
 import dev.tidemark.row.RowWriter;
 import java.util.stream.Stream;
 
-/** Writes the one row that every event gets, and hashes it as its input, {@code trace} and {@code enriched} show it. */
+/**
+ * Writes the one result row that every event gets, and adds the event to the hashes of its input, of {@code trace} and,
+ * where it appears there, of {@code enriched}.
+ */
 final class EventEncoder {
     private final ResultRow row;
     private final ResultColumn[] wide;

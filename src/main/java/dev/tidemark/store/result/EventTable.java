@@ -8,8 +8,9 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /**
- * The columns of the table that has one row for each event, and that lies behind both {@code trace} and {@code enriched}.
- * They are ordered by width, so that PostgreSQL pads none. The segment and the outcome's code stand between the two lists.
+ * The columns of the events table, which has one row for each event and backs both {@code trace} and {@code enriched}.
+ * They are ordered by width, to avoid alignment padding. {@code _segment} and {@code _code} are stored between the two
+ * lists.
  *
  * @param wide the columns of eight bytes
  * @param varying the others

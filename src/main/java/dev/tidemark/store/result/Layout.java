@@ -17,7 +17,10 @@ import java.util.StringJoiner;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
-/** The tables that hold the results of the pipeline versions whose plans have the same columns, and how views read them. */
+/**
+ * A set of result tables, and the SQL with which views read them. Versions of a pipeline share a layout if their plans
+ * have the same columns.
+ */
 public record Layout(String pipeline, int id, Plan plan) {
     private static final int ROOM_FOR_PIPELINE = 30;
 
@@ -87,7 +90,8 @@ public record Layout(String pipeline, int id, Plan plan) {
             } else {
                 statements.add("create table " + base + " (" + StoredColumn.declare(columns(table)) + ")");
             }
-            // It has no key, and without this a publication of all tables would forbid deleting from it.
+            // The table has no primary key. Without a replica identity, a publication FOR ALL TABLES would make deletes
+            // from it fail.
             statements.add("alter table " + base + " replica identity full");
             statements.add("create index on " + base + " using brin (" + String.join(", ", indexed(table))
                     + ") with (pages_per_range = 32, autosummarize = on)");
@@ -116,7 +120,10 @@ public record Layout(String pipeline, int id, Plan plan) {
                 .toList();
     }
 
-    /** What any table but the events' holds after its segment: the columns of all its relations, less the input's. */
+    /**
+     * The columns that follow {@code _segment} in any table except the events table: those of all the relations stored
+     * in it, without the input's own columns, which views read from the input.
+     */
     static List<ResultColumn> storedColumns(Plan plan, Relation table) {
         return plan.relations().keySet().stream()
                 .filter(relation -> relation.storedWith() == table)

@@ -12,9 +12,10 @@ import java.util.Set;
 import java.util.StringJoiner;
 
 /**
- * A result table whose rows might not fit a page. PostgreSQL moves long values out of a row, but never short ones, so
- * here the columns are packed into a few long values. A view under the table's own name takes them apart, and a trigger
- * on that view packs what is copied into it, so that nothing else need know.
+ * A result table with so many columns that a row might not fit on a page. TOAST moves long values out of a row, but
+ * never short ones, so the columns are packed into composite values of 32 each. A view with the table's usual name
+ * unpacks them, and a trigger on that view packs the rows copied into it. Other code can therefore treat it as an
+ * ordinary table.
  */
 final class PackedTable {
     /** A page's room for one row, less its header. */
@@ -30,7 +31,9 @@ final class PackedTable {
     private final List<StoredColumn> plain;
     private final List<List<StoredColumn>> packs = new ArrayList<>();
 
-    /** Takes the bare name, and the columns that indexes and filters read, which stay as they are. */
+    /**
+     * Takes the table's unqualified name. The {@code filtered} columns stay unpacked, for indexes and filters to use.
+     */
     PackedTable(String name, List<StoredColumn> columns, Set<String> filtered) {
         this.name = name;
         this.columns = columns;

@@ -142,7 +142,7 @@ public final class ResultEncoder implements Results {
         row.values = values;
     }
 
-    /** Writes the row, and adds it to the hash of its relation. A correction is a publication too, and counts in both. */
+    /** Writes the row, and adds it to its relation's hash. A correction is also a publication, and counts in both. */
     private void write(Relation relation) {
         ResultColumn[] columns = requireNonNull(storedColumns.get(relation));
         RowWriter out = chunks.next(relation.storedWith());

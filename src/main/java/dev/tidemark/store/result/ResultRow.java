@@ -42,7 +42,10 @@ final class ResultRow {
 
     @Nullable
     Event partner;
-    /** At the next field of the input's row, or of the window's group. Columns of those roles are read in order. */
+    /**
+     * A reader positioned at the next field of the input's row, or of the window's group. Columns with those roles must
+     * be written in order.
+     */
     @Nullable
     RowReader fields;
 

@@ -119,7 +119,8 @@ public final class ResultViews {
         }
         String current =
                 "(select current_run_id from tidemark_store.pipelines where name = " + Sql.literal(pipeline) + ")";
-        // The last condition names no row, so PostgreSQL tests it once and skips the other layouts' tables.
+        // The last condition does not depend on the row, so PostgreSQL tests it once and skips the tables of other
+        // layouts.
         return select + layout.source(relation) + " and s.run_id = " + current
                 + " and exists (select from tidemark_store.runs join tidemark_store.pipeline_versions using (version_id)"
                 + " where run_id = " + current + " and layout_id = " + layout.id() + ")";

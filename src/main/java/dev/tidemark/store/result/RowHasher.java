@@ -24,10 +24,10 @@ public final class RowHasher {
     }
 
     /**
-     * Adds a row.
+     * Adds a row to the total.
      *
-     * @param input at the fields of the input's own columns; none if they are all NULL
-     * @param stored at the other fields; it may be the same reader
+     * @param input a reader positioned at the input's own columns; null if they are all NULL
+     * @param stored a reader positioned at the other columns; it may be the same reader
      */
     public void add(@Nullable RowReader input, RowReader stored) {
         fields.clear();

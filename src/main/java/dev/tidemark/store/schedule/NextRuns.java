@@ -16,12 +16,14 @@ public final class NextRuns {
 
     private NextRuns() {}
 
-    /** By pipeline. A time in the past is a firing that is under way, or that waits for a server. */
+    /**
+     * The next firing of each pipeline. A time in the past means that it is under way, or that no server has taken it.
+     */
     public static Map<String, Instant> next(Transaction transaction) {
         return transaction.sql().selectFrom(FIRINGS).fetchMap(FIRINGS.TASK_INSTANCE, FIRINGS.EXECUTION_TIME);
     }
 
-    /** Makes the rows agree with the schedules. A row that is being fired is left for the next time. */
+    /** Updates the scheduler's table to match the schedules. A row that is being fired is left for the next call. */
     static void follow(Transaction transaction, Map<String, Schedule> schedules, Instant now) {
         DSLContext sql = transaction.sql();
         Map<String, byte[]> stored = sql.selectFrom(FIRINGS).fetchMap(FIRINGS.TASK_INSTANCE, FIRINGS.TASK_DATA);

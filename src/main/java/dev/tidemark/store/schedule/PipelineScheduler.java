@@ -29,7 +29,10 @@ import java.util.function.BiPredicate;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Fires the schedules of the applied definition, and follows each new one. Any number may share a database. */
+/**
+ * Fires the schedules of the current definition, and picks up newly applied definitions. Several schedulers may share a
+ * database; each firing is taken by one of them.
+ */
 public final class PipelineScheduler implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(PipelineScheduler.class);
     private static final Duration POLL = Duration.ofMillis(500);
@@ -59,7 +62,7 @@ public final class PipelineScheduler implements AutoCloseable {
     private final Future<?> following;
     private final ScheduledExecutorService follower = Executors.newSingleThreadScheduledExecutor();
 
-    /** A firing returns false if it should be tried again soon. */
+    /** Starts the scheduler. {@code firing} runs a pipeline, and returns false if it should be retried soon. */
     public PipelineScheduler(Database database, AppliedDefinition definition, BiPredicate<String, Schedule> firing) {
         this.database = database;
         this.definition = definition;
