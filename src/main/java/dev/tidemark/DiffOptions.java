@@ -5,7 +5,7 @@ import java.math.BigDecimal;
 
 /** How to compare two runs. An instance never changes: each method returns a copy with one more option. */
 public final class DiffOptions {
-    private static final int USUAL_LIMIT = 1000;
+    private static final int DEFAULT_LIMIT = 1000;
 
     private final Diff.Request request;
 
@@ -15,7 +15,7 @@ public final class DiffOptions {
 
     /** An exact comparison that keeps the first 1,000 rows, and lists no events. */
     public static DiffOptions defaults() {
-        return new DiffOptions(new Diff.Request(BigDecimal.ZERO, /* withEvents= */ false, USUAL_LIMIT));
+        return new DiffOptions(new Diff.Request(BigDecimal.ZERO, /* withEvents= */ false, DEFAULT_LIMIT));
     }
 
     /** Takes numbers that are at most this far apart as equal. */

@@ -72,26 +72,29 @@ public final class Benchmark implements AutoCloseable {
             case "dedup" -> print(Workloads.dedup(usual(), settings));
             case "operators" -> print(Workloads.operators(usual(), settings));
             case "analysts" ->
-                measureApart(settings.rows(), 1, Dataset.USUAL_KEYS, data -> Workloads.analysts(data, settings));
+                measureApart(settings.rows(), 1, Dataset.DEFAULT_KEYS, data -> Workloads.analysts(data, settings));
             case "spark" -> print(Workloads.spark(usual(), settings));
             case "short" -> print(Workloads.shortCommand(usual(), settings));
             case "scale" ->
                 measureApart(
-                        10 * settings.rows(), 10, Dataset.USUAL_KEYS, data -> Workloads.scale(usual(), data, settings));
+                        10 * settings.rows(),
+                        10,
+                        Dataset.DEFAULT_KEYS,
+                        data -> Workloads.scale(usual(), data, settings));
             case "heap" -> measureApart(4 * settings.rows(), 4, 4 * settings.rows() / 10, Workloads::beyondTheHeap);
             case "nightly" -> {
                 for (String pipeline : Workloads.WITH_AND_WITHOUT_DEDUP) {
                     measureApart(
                             settings.rows(),
                             1,
-                            Dataset.USUAL_KEYS,
+                            Dataset.DEFAULT_KEYS,
                             data -> new Nightly(data, settings, pipeline).measure());
                 }
             }
             case "intake" ->
-                measureApart(settings.rows(), 1, Dataset.USUAL_KEYS, data -> new Intake(data, settings).measure());
+                measureApart(settings.rows(), 1, Dataset.DEFAULT_KEYS, data -> new Intake(data, settings).measure());
             case "audit" ->
-                measureApart(settings.rows(), 1, Dataset.USUAL_KEYS, data -> Audits.measure(data, settings));
+                measureApart(settings.rows(), 1, Dataset.DEFAULT_KEYS, data -> Audits.measure(data, settings));
             default -> throw new IllegalArgumentException(section);
         }
     }
@@ -106,7 +109,7 @@ public final class Benchmark implements AutoCloseable {
 
     private Dataset usual() {
         if (usual == null) {
-            usual = new Dataset(server, settings, new Dataset.Shape(settings.rows(), 1, Dataset.USUAL_KEYS));
+            usual = new Dataset(server, settings, new Dataset.Shape(settings.rows(), 1, Dataset.DEFAULT_KEYS));
             usual.generate();
         }
         return usual;

@@ -13,7 +13,7 @@ import java.util.stream.Stream;
 
 /** A database that holds the generated rows twice: in plain tables for the peers, and as Tidemark's inputs. */
 final class Dataset implements AutoCloseable {
-    static final long USUAL_KEYS = 10_000;
+    static final long DEFAULT_KEYS = 10_000;
 
     private static final String EVENT_COLUMNS = "event_id, event_time, activity_id, amount";
     private static final String VERSION_COLUMNS = "activity_id, valid_from, valid_to, city";

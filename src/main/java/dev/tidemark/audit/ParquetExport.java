@@ -32,7 +32,7 @@ import org.jspecify.annotations.Nullable;
 /** Writes a relation of a run as a Parquet file, with each column under its own type and decimals exact. */
 public final class ParquetExport {
     /** The widest decimal that most readers take as one. A column that needs more digits gets them. */
-    private static final int USUAL_PRECISION = 38;
+    private static final int DEFAULT_PRECISION = 38;
 
     private static final long ROW_GROUP_BYTES = 32 << 20;
 
@@ -87,7 +87,7 @@ public final class ParquetExport {
             case DECIMAL ->
                 Types.optional(PrimitiveTypeName.BINARY)
                         .as(LogicalTypeAnnotation.decimalType(
-                                digits.scale(), Math.max(USUAL_PRECISION, digits.whole() + digits.scale())));
+                                digits.scale(), Math.max(DEFAULT_PRECISION, digits.whole() + digits.scale())));
         };
     }
 

@@ -19,7 +19,7 @@ import java.util.Optional;
  * @param windows one page of the windows themselves, in order
  */
 public record WindowSeries(String measure, List<Bar> bars, QueryResult windows) {
-    private static final int MOST_BARS = 180;
+    private static final int MAX_BARS = 180;
 
     /** Takes the earliest and the latest start, which may be infinite. */
     public record Request(long from, long to, boolean onlyCorrected, Paging paging) {}
@@ -52,7 +52,7 @@ public record WindowSeries(String measure, List<Bar> bars, QueryResult windows) 
             Optional<String> measure) {
         // On a grid every bar takes the same number of starts, or the bars would show a pattern that the data lack.
         long step = shape instanceof WindowShape.Grid grid ? grid.slide() : Micros.SECOND;
-        long width = ((starts.last() - starts.first()) / step / MOST_BARS + 1) * step;
+        long width = ((starts.last() - starts.first()) / step / MAX_BARS + 1) * step;
         return queries.bins(starts, width, measure).named().stream()
                 .map(bin -> new Bar(
                         bin.number("first"),

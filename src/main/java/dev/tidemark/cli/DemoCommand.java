@@ -28,7 +28,7 @@ final class DemoCommand extends BaseCommand {
         if (port != null && !serve) {
             throw TidemarkException.input("--port is for --serve. Add that, or leave --port out.");
         }
-        ServerOptions options = ServerOptions.onPort(port == null ? ServerOptions.USUAL_PORT : port);
+        ServerOptions options = ServerOptions.onPort(port == null ? ServerOptions.DEFAULT_PORT : port);
         Path home = main().location().home().resolve(serve ? "demo-flights" : "demo");
         try (Application app = new EmbeddedDatabase(home).openEmptied()) {
             if (serve) {

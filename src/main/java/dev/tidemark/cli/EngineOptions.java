@@ -9,8 +9,8 @@ import picocli.CommandLine.Option;
 
 /** The options that say where a replay runs. */
 final class EngineOptions {
-    private static final int USUAL_CONNECTIONS = 8;
-    private static final int MOST_CONNECTIONS = 1000;
+    private static final int DEFAULT_CONNECTIONS = 8;
+    private static final int MAX_CONNECTIONS = 1000;
 
     private enum Kind {
         LOCAL,
@@ -44,9 +44,9 @@ final class EngineOptions {
             throw TidemarkException.input(
                     "--max-rows-per-second is for the local engine. On Spark, lower --connections.");
         }
-        if (connections != null && (connections < 1 || connections > MOST_CONNECTIONS)) {
-            throw TidemarkException.input("--connections must be from 1 to " + Words.number(MOST_CONNECTIONS) + ".");
+        if (connections != null && (connections < 1 || connections > MAX_CONNECTIONS)) {
+            throw TidemarkException.input("--connections must be from 1 to " + Words.number(MAX_CONNECTIONS) + ".");
         }
-        return Engine.onSpark(master, connections == null ? USUAL_CONNECTIONS : connections, terminal.interactive());
+        return Engine.onSpark(master, connections == null ? DEFAULT_CONNECTIONS : connections, terminal.interactive());
     }
 }

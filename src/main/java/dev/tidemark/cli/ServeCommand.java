@@ -19,7 +19,7 @@ import picocli.CommandLine.Option;
         })
 final class ServeCommand extends BaseCommand {
     @Option(names = "--port", paramLabel = "N", description = "The port (default: 8080; 0 is any free one).")
-    private int port = ServerOptions.USUAL_PORT;
+    private int port = ServerOptions.DEFAULT_PORT;
 
     @Option(names = "--host", paramLabel = "ADDRESS", description = "The address to listen on (default: 127.0.0.1).")
     private String host = ServerOptions.LOOPBACK;
@@ -37,7 +37,7 @@ final class ServeCommand extends BaseCommand {
     private @Nullable Long burst;
 
     @Option(names = "--queue", paramLabel = "N", description = "How many appends may wait for a writer (default: 32).")
-    private int queue = ServerOptions.USUAL_QUEUE;
+    private int queue = ServerOptions.DEFAULT_QUEUE;
 
     @Override
     public Integer call() {

@@ -43,13 +43,13 @@ final class TuneCommand extends BaseCommand {
             names = "--max-refused",
             paramLabel = "PERCENT",
             description = "The target: the most rows refused (default: 0.1%%).")
-    private String mostRefused = TuneText.USUAL_MOST_REFUSED;
+    private String mostRefused = TuneText.DEFAULT_MAX_REFUSED;
 
     @Option(
             names = "--max-corrected",
             paramLabel = "PERCENT",
             description = "The target: the most windows corrected (default: 5%%).")
-    private String mostCorrected = TuneText.USUAL_MOST_CORRECTED;
+    private String mostCorrected = TuneText.DEFAULT_MAX_CORRECTED;
 
     @Mixin
     private ThreadsOption threads = new ThreadsOption();

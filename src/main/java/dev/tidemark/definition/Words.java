@@ -11,7 +11,7 @@ import org.apache.commons.text.similarity.LevenshteinDistance;
 /** Names and numbers as messages spell them. */
 public final class Words {
     private static final int LONGEST_QUOTE = 60;
-    private static final int MOST_CHOICES = 24;
+    private static final int MAX_CHOICES = 24;
 
     private Words() {}
 
@@ -61,7 +61,7 @@ public final class Words {
         ToLongFunction<String> distance =
                 name -> LevenshteinDistance.getDefaultInstance().apply(lower, name.toLowerCase(Locale.ROOT));
         String nearest = Collections.min(known, Comparator.comparingLong(distance));
-        if (distance.applyAsLong(nearest) <= Math.max(2, wrong.length() / 3) || known.size() > MOST_CHOICES) {
+        if (distance.applyAsLong(nearest) <= Math.max(2, wrong.length() / 3) || known.size() > MAX_CHOICES) {
             return "Did you mean '" + nearest + "'?";
         }
         return "Use one of: " + String.join(", ", known) + ".";

@@ -73,16 +73,17 @@ public final class Appender {
     /** Puts all the batch's rows in the quarantine without parsing their values. This is used under overload. */
     public Appended route(byte[] body) {
         return once(body, (transaction, content) -> {
-                    try (QuarantineBuffer aside = new QuarantineBuffer(transaction)) {
-                        Format format = forEachRow(content, row -> aside.add(row, ROUTED));
+                    try (QuarantineBuffer badRows = new QuarantineBuffer(transaction)) {
+                        Format format = forEachRow(content, row -> badRows.add(row, ROUTED));
                         long id = new Loads(transaction)
                                 .record(
                                         input,
                                         new Load.Origin(name, null, Words.of(format), "", content.hash()),
                                         0,
-                                        aside.count());
-                        aside.store(transaction, id);
-                        return Optional.of(new Appended(id, 0, 0, aside.count(), 0, /* repeated= */ false, List.of()));
+                                        badRows.count());
+                        badRows.store(transaction, id);
+                        return Optional.of(
+                                new Appended(id, 0, 0, badRows.count(), 0, /* repeated= */ false, List.of()));
                     }
                 })
                 .orElseThrow();

@@ -9,8 +9,8 @@ import java.util.function.Function;
 
 /** Refuses a source that has any bad row, and lists the first few. */
 public final class BadRowReport implements Copier.BadRows {
-    private static final int MOST_ROWS = 10;
-    private static final int MOST_FAULTS_OF_A_ROW = 5;
+    private static final int MAX_ROWS = 10;
+    private static final int MAX_FAULTS_OF_A_ROW = 5;
 
     private final String source;
     private final Function<Row, String> place;
@@ -32,17 +32,17 @@ public final class BadRowReport implements Copier.BadRows {
 
     @Override
     public void add(Row row, List<String> faults) {
-        if (++rows > MOST_ROWS) {
+        if (++rows > MAX_ROWS) {
             end();
         }
-        faults.stream().limit(MOST_FAULTS_OF_A_ROW).forEach(fault -> lines.add("  " + place.apply(row) + ": " + fault));
+        faults.stream().limit(MAX_FAULTS_OF_A_ROW).forEach(fault -> lines.add("  " + place.apply(row) + ": " + fault));
     }
 
     @Override
     public void end() {
         if (rows > 0) {
             throw TidemarkException.input(source + " has "
-                    + (rows > MOST_ROWS ? "bad rows. The first " + MOST_ROWS + " are" : Words.count(rows, "bad row"))
+                    + (rows > MAX_ROWS ? "bad rows. The first " + MAX_ROWS + " are" : Words.count(rows, "bad row"))
                     + ":\n" + String.join("\n", lines) + "\n" + remedy);
         }
     }

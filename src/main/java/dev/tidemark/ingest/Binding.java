@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Maps each of an input's columns to the position of its cell in a source's rows, by header name. */
 final class Binding {
-    private static final int MOST_NAMED = 12;
+    private static final int MAX_NAMED = 12;
 
     private final Input input;
     private final List<String> names;
@@ -74,7 +74,7 @@ final class Binding {
     }
 
     private static String brief(List<String> items) {
-        return String.join(", ", items.subList(0, Math.min(items.size(), MOST_NAMED)))
-                + (items.size() > MOST_NAMED ? " and " + (items.size() - MOST_NAMED) + " more" : "");
+        return String.join(", ", items.subList(0, Math.min(items.size(), MAX_NAMED)))
+                + (items.size() > MAX_NAMED ? " and " + (items.size() - MAX_NAMED) + " more" : "");
     }
 }

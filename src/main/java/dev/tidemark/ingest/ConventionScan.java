@@ -31,7 +31,7 @@ final class ConventionScan {
         this.reopen = reopen;
     }
 
-    static Ambiguity question(Column column) {
+    static Ambiguity ambiguity(Column column) {
         return column.type().isTime() ? Ambiguity.DATE_ORDER : Ambiguity.DECIMAL_MARK;
     }
 
@@ -47,7 +47,7 @@ final class ConventionScan {
             return Optional.of(evidence.get(column));
         }
         List<Ambiguity.Side> others = evidence.entrySet().stream()
-                .filter(other -> question(other.getKey()) == question(column))
+                .filter(other -> ambiguity(other.getKey()) == ambiguity(column))
                 .map(Map.Entry::getValue)
                 .distinct()
                 .toList();
@@ -60,7 +60,7 @@ final class ConventionScan {
                 .map(FileColumn::column)
                 .filter(column -> column.type().isTime() || column.type().isNumber())
                 .toList();
-        Bindings bindings = new Bindings(input);
+        BindingCache bindings = new BindingCache(input);
         try (Rows rows = reopen.get()) {
             while (!evidence.containsKey(wanted)) {
                 Row row = rows.next();

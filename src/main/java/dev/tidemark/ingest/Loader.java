@@ -87,7 +87,7 @@ public final class Loader {
         Supplier<Rows> open = () -> format.open(content, settings, RowParser.headers(input));
         Loads loads = new Loads(transaction);
         try (Rows rows = open.get();
-                QuarantineBuffer aside = new QuarantineBuffer(transaction)) {
+                QuarantineBuffer badRows = new QuarantineBuffer(transaction)) {
             Optional<Long> earlier =
                     options.again() ? Optional.empty() : loads.find(input, content.hash(), rows.sheet());
             if (earlier.isPresent()) {
@@ -95,7 +95,7 @@ public final class Loader {
             }
             RowParser parser = new RowParser(input, content.name(), settings, rows, open, List.of());
             Copier.BadRows bad = options.quarantine()
-                    ? aside
+                    ? badRows
                     : new BadRowReport(content.name(), row -> content.name() + ":" + row.line(), remedy);
             long count = Copier.copy(transaction, Sql.table(input), input, rows, parser, bad);
             content.requireUnchanged();
@@ -106,17 +106,17 @@ public final class Loader {
                     input,
                     new Load.Origin(content.name(), rows.sheet(), Words.of(format), flags, content.hash()),
                     count,
-                    aside.count());
-            aside.store(transaction, id);
+                    badRows.count());
+            badRows.store(transaction, id);
             List<String> warnings = new ArrayList<>(rows.warnings());
             warnings.addAll(parser.warnings());
-            if (count + aside.count() == 0) {
+            if (count + badRows.count() == 0) {
                 warnings.add(content.name() + " has no rows");
             }
             if (input instanceof Dimension dimension) {
                 warnings.addAll(Overlaps.within(transaction, dimension, id));
             }
-            return new Loaded(id, input.name(), content.name(), count, aside.count(), /* skipped= */ false, warnings);
+            return new Loaded(id, input.name(), content.name(), count, badRows.count(), /* skipped= */ false, warnings);
         }
     }
 

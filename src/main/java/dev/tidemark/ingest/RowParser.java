@@ -48,7 +48,7 @@ public final class RowParser {
     private final boolean[] counted;
     private final CellParser[] parsers;
     private final List<Convention> conventions = new ArrayList<>();
-    private final Bindings bindings;
+    private final BindingCache bindings;
     private final @Nullable Object[] values;
     private final List<String> faults = new ArrayList<>();
     private final Set<String> warnings = new LinkedHashSet<>();
@@ -76,17 +76,17 @@ public final class RowParser {
         counted = new boolean[columns.length];
         parsers = new CellParser[columns.length];
         values = new Object[columns.length];
-        bindings = new Bindings(input);
+        bindings = new BindingCache(input);
         namedByRow = rows.dialect() == Dialect.JSON;
         if (!namedByRow) {
             bindings.of(rows.names()).require(source, optional);
         }
-        ConventionScan survey = new ConventionScan(input, reopen);
+        ConventionScan scan = new ConventionScan(input, reopen);
         List<Column> neverNull = input.required();
         for (FileColumn declared : input.fileColumns()) {
             Column column = declared.column();
             Convention convention =
-                    new Convention(ConventionScan.question(column), settings, () -> survey.answer(column));
+                    new Convention(ConventionScan.ambiguity(column), settings, () -> scan.answer(column));
             conventions.add(convention);
             required[column.position()] = neverNull.contains(column) && !optional.contains(column);
             counted[column.position()] = column.type() == Type.TIMESTAMP
@@ -179,14 +179,14 @@ public final class RowParser {
     /** For each ambiguity on which the columns agree so far, the matching setting, such as {@code dmy}. */
     public Map<Ambiguity, String> answers() {
         Map<Ambiguity, String> answers = new EnumMap<>(Ambiguity.class);
-        for (Ambiguity question : Ambiguity.values()) {
+        for (Ambiguity ambiguity : Ambiguity.values()) {
             List<Ambiguity.Side> sides = conventions.stream()
-                    .filter(convention -> convention.question() == question)
+                    .filter(convention -> convention.ambiguity() == ambiguity)
                     .flatMap(convention -> Stream.ofNullable(convention.side()))
                     .distinct()
                     .toList();
             if (sides.size() == 1) {
-                answers.put(question, question.value(sides.get(0)));
+                answers.put(ambiguity, ambiguity.value(sides.get(0)));
             }
         }
         return answers;

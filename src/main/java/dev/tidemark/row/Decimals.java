@@ -15,7 +15,7 @@ final class Decimals {
     private static final int BASE = 10_000;
     private static final int NEGATIVE = 0x4000;
     private static final int DIGITS_IN_LONG = 4;
-    private static final int MOST_DECIMALS_IN_LONG = 18;
+    private static final int MAX_DECIMALS_IN_LONG = 18;
 
     private Decimals() {}
 
@@ -47,7 +47,7 @@ final class Decimals {
 
     static void write(BigDecimal value, RowWriter out) {
         int padding = Math.floorMod(-value.scale(), 4);
-        int[] digits = value.precision() + padding <= MOST_DECIMALS_IN_LONG
+        int[] digits = value.precision() + padding <= MAX_DECIMALS_IN_LONG
                 ? digits(Math.abs(
                         value.scaleByPowerOfTen(value.scale() + padding).longValue()))
                 : digits(value.unscaledValue().abs() + "0".repeat(padding));

@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 /** Reads a pipeline's streams on a thread of its own, merged in arrival order, and hands them over in batches. */
 public final class BatchReader implements AutoCloseable {
     private static final int BATCHES_AHEAD = 4;
-    private static final int MOST_BYTES = 4 << 20;
+    private static final int MAX_BYTES = 4 << 20;
 
     private final Channel<List<Event>> channel = new Channel<>("read", BATCHES_AHEAD, 1);
     private final Pipeline pipeline;
@@ -50,7 +50,7 @@ public final class BatchReader implements AutoCloseable {
         while (nextLeft != null || nextRight != null) {
             List<Event> batch = new ArrayList<>(batchRows);
             long bytes = 0;
-            while ((nextLeft != null || nextRight != null) && batch.size() < batchRows && bytes < MOST_BYTES) {
+            while ((nextLeft != null || nextRight != null) && batch.size() < batchRows && bytes < MAX_BYTES) {
                 boolean leftFirst = nextRight == null || (nextLeft != null && InputRow.precedes(nextLeft, nextRight));
                 byte[] row = requireNonNull(leftFirst ? nextLeft : nextRight);
                 batch.add(new Event(pipeline, leftFirst ? 0 : 1, row, index++));

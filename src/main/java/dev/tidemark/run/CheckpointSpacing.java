@@ -14,14 +14,14 @@ import java.util.List;
  */
 final class CheckpointSpacing {
     /** Caps the gap on a long run, to limit the work that a crash can lose. The minimum gap takes priority over it. */
-    private static final long MOST_ROWS = 2_000_000;
+    private static final long MAX_ROWS = 2_000_000;
     /** Large states are saved less often: the gap is at least one row for every 16 bytes of the last saved state. */
     private static final long STATE_BYTES_PER_ROW = 16;
 
     private CheckpointSpacing() {}
 
     static boolean isDue(long sinceLast, long index, long total, long lastStateBytes, RunResources resources) {
-        long gap = Math.min((total - index) / 2, MOST_ROWS);
+        long gap = Math.min((total - index) / 2, MAX_ROWS);
         long least = Math.max(resources.checkpointRows(), Math.max(total / 100, lastStateBytes / STATE_BYTES_PER_ROW));
         return sinceLast >= Math.max(gap, least) && total - index >= least / 2;
     }

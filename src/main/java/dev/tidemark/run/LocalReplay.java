@@ -61,7 +61,7 @@ final class LocalReplay {
                 DiskScratch scratch = new DiskScratch(resources.threads())) {
             if (pipeline.streams().isEmpty()) {
                 int tailId = writer.open(null);
-                TimelineBuilder.lay(
+                TimelineBuilder.build(
                         pipeline, dimensions, scratch, writer.encoders().get(0));
                 return new ReplayResult(
                         tailId, new Run.Start(0, 0, null), Micros.BEGINNING, figures(writer, List.of(), List.of()));

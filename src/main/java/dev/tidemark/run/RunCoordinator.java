@@ -128,7 +128,7 @@ final class RunCoordinator {
                 ReplayResult replayed = engine.replay(database, run, spec, resources, progress);
                 refuseChangedFunctions(run);
                 prepareForQueries();
-                database.run(transaction -> publish(transaction, run, replayed));
+                database.run(transaction -> complete(transaction, run, replayed));
                 LOG.info("[{}] Run {} is complete", traceId, run.id());
                 tidy(replayed.tailId());
             }
@@ -166,12 +166,12 @@ final class RunCoordinator {
      * Makes the run's results visible and evaluates its checks, in one transaction. It also promotes the run if that
      * was asked for, unless a check blocks it or it is stale.
      */
-    private void publish(Transaction transaction, Run run, ReplayResult replayed) {
+    private void complete(Transaction transaction, Run run, ReplayResult replayed) {
         Runs runs = new Runs(transaction);
         String fingerprint =
                 replayed.figures().totals().fingerprint(spec.pipeline().plan());
         runs.complete(run.id(), replayed.start(), fingerprint, replayed.watermark());
-        new Segments(transaction).show(run.id(), replayed.tailId());
+        new Segments(transaction).attachToRun(run.id(), replayed.tailId());
         RunReports.store(transaction, run.id(), replayed.figures());
         if (spec.rerunOf() == null
                 && Checks.evaluate(

@@ -11,15 +11,15 @@ import dev.tidemark.definition.Words;
  * @param rowsPerSecond the most events to read in a second; 0 for no limit
  */
 public record RunResources(int threads, int batchRows, long checkpointRows, long rowsPerSecond) {
-    private static final int MOST_THREADS = 256;
+    private static final int MAX_THREADS = 256;
     private static final long HIGHEST_RATE = 1_000_000_000;
-    private static final int MOST_WRITERS = 6;
+    private static final int MAX_WRITERS = 6;
     /** Each lane's share of a batch. It is small enough to stay in one core's cache through all the steps. */
     private static final int ROWS_PER_LANE = 1024;
 
     public RunResources {
-        if (threads < 1 || threads > MOST_THREADS) {
-            throw TidemarkException.input("The number of threads must be from 1 to " + MOST_THREADS + ".");
+        if (threads < 1 || threads > MAX_THREADS) {
+            throw TidemarkException.input("The number of threads must be from 1 to " + MAX_THREADS + ".");
         }
     }
 
@@ -35,7 +35,7 @@ public record RunResources(int threads, int batchRows, long checkpointRows, long
     }
 
     public static RunResources standard() {
-        return withThreads(Math.min(Runtime.getRuntime().availableProcessors(), MOST_THREADS));
+        return withThreads(Math.min(Runtime.getRuntime().availableProcessors(), MAX_THREADS));
     }
 
     public static RunResources withThreads(int threads) {
@@ -43,6 +43,6 @@ public record RunResources(int threads, int batchRows, long checkpointRows, long
     }
 
     int writers() {
-        return Math.min(threads, MOST_WRITERS);
+        return Math.min(threads, MAX_WRITERS);
     }
 }

@@ -11,13 +11,13 @@ import dev.tidemark.definition.LoadShedding;
  * at 100,000 rows, so that a long healthy period cannot justify a long outage. A share of 100% has no limit.
  */
 final class DropAllowance {
-    private static final double MOST_SAVED = 100_000;
+    private static final double MAX_SAVED = 100_000;
 
     private double rows;
 
     synchronized void earn(LoadShedding shed, long stored) {
         double share = shed.maxShare().doubleValue();
-        rows = share == 1 ? 0 : Math.min(MOST_SAVED, rows + (double) stored * share / (1 - share));
+        rows = share == 1 ? 0 : Math.min(MAX_SAVED, rows + (double) stored * share / (1 - share));
     }
 
     synchronized boolean spend(LoadShedding shed, long dropped) {

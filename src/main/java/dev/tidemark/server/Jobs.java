@@ -30,7 +30,7 @@ import org.slf4j.LoggerFactory;
 /** The runs that a server does: those that a schedule fires, and those that a request starts. */
 final class Jobs implements FireSchedules.Firing, AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Jobs.class);
-    private static final int MOST_REQUESTED = 2;
+    private static final int MAX_REQUESTED = 2;
     private static final Duration STOP_WAIT = Duration.ofSeconds(5);
 
     /**
@@ -69,7 +69,7 @@ final class Jobs implements FireSchedules.Firing, AutoCloseable {
     private final Application app;
     private final Metrics metrics;
     private final ExecutorService requested =
-            new ThreadPoolExecutor(0, MOST_REQUESTED, 1, TimeUnit.MINUTES, new SynchronousQueue<>());
+            new ThreadPoolExecutor(0, MAX_REQUESTED, 1, TimeUnit.MINUTES, new SynchronousQueue<>());
 
     Jobs(Application app, Metrics metrics) {
         this.app = app;

@@ -27,12 +27,12 @@ import tools.jackson.databind.util.RawValue;
 
 /** The routes that start runs and read them. */
 final class RunRoutes {
-    private static final int USUAL_LIMIT = 100;
-    private static final int MOST_DIFFS = 2;
+    private static final int DEFAULT_LIMIT = 100;
+    private static final int MAX_DIFFS = 2;
 
     private final Application app;
     private final Jobs jobs;
-    private final Semaphore comparisons = new Semaphore(MOST_DIFFS);
+    private final Semaphore comparisons = new Semaphore(MAX_DIFFS);
 
     RunRoutes(Application app, Jobs jobs) {
         this.app = app;
@@ -51,7 +51,7 @@ final class RunRoutes {
     private static int limitOf(Exchange exchange) {
         return exchange.matching("limit", "[1-9]\\d{0,3}|10000", "from 1 to 10000")
                 .map(Integer::valueOf)
-                .orElse(USUAL_LIMIT);
+                .orElse(DEFAULT_LIMIT);
     }
 
     void start(Context context) {

@@ -29,7 +29,7 @@ public final class Server implements AutoCloseable {
 
     private final Application app;
     private final ServerOptions options;
-    private final AccessControl guard;
+    private final AccessControl access;
     private final AppendLimiter limiter;
     private final Metrics metrics;
     private final Jobs jobs;
@@ -40,7 +40,7 @@ public final class Server implements AutoCloseable {
     private Server(Application app, ServerOptions options) {
         this.app = app;
         this.options = options;
-        guard = new AccessControl(options);
+        access = new AccessControl(options);
         limiter = new AppendLimiter(options);
         metrics = new Metrics(app, limiter);
         jobs = new Jobs(app, metrics);
@@ -71,7 +71,7 @@ public final class Server implements AutoCloseable {
         // Register HEAD explicitly, because by default Javalin answers it with 200 without running the handler.
         BiConsumer<String, Handler> get =
                 (path, handler) -> routes.get(path, handler).head(path, handler);
-        routes.before(guard::check);
+        routes.before(access::check);
         get.accept("/healthz", this::health);
         get.accept(
                 "/metrics",

@@ -14,8 +14,8 @@ import java.util.Map;
  */
 public record ServerOptions(String host, int port, long rate, long burst, int queue, Map<String, String> environment) {
     public static final String LOOPBACK = "127.0.0.1";
-    public static final int USUAL_PORT = 8080;
-    public static final int USUAL_QUEUE = 32;
+    public static final int DEFAULT_PORT = 8080;
+    public static final int DEFAULT_QUEUE = 32;
 
     private static final int HIGHEST_PORT = 65_535;
     private static final int LONGEST_QUEUE = 150;
@@ -36,7 +36,7 @@ public record ServerOptions(String host, int port, long rate, long burst, int qu
 
     /** On loopback, with no token and no limit on the rate. Port 0 is any free one. */
     public static ServerOptions onPort(int port) {
-        return new ServerOptions(LOOPBACK, port, 0, 0, USUAL_QUEUE, Map.of());
+        return new ServerOptions(LOOPBACK, port, 0, 0, DEFAULT_QUEUE, Map.of());
     }
 
     @Override

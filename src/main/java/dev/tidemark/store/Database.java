@@ -16,7 +16,7 @@ import org.jooq.exception.DataAccessException;
 
 /** A pool of connections to one database. */
 public final class Database implements AutoCloseable {
-    private static final int MOST_CONNECTIONS = 48;
+    private static final int MAX_CONNECTIONS = 48;
     private static final long CONNECTION_WAIT_MILLIS = 10_000;
 
     static {
@@ -69,7 +69,7 @@ public final class Database implements AutoCloseable {
     /** Connects. The host is closed with the database, or on failure. */
     public static Database open(DatabaseUrl url, Host host) {
         try {
-            return new Database(url, host, MOST_CONNECTIONS);
+            return new Database(url, host, MAX_CONNECTIONS);
         } catch (RuntimeException failure) {
             host.close();
             throw failure;

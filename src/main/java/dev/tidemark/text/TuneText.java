@@ -19,8 +19,8 @@ import org.jspecify.annotations.Nullable;
  * @param mostCorrected the highest share of windows that may be corrected
  */
 public record TuneText(TuneCurve curve, double mostRefused, double mostCorrected) {
-    public static final String USUAL_MOST_REFUSED = "0.1%";
-    public static final String USUAL_MOST_CORRECTED = "5%";
+    public static final String DEFAULT_MAX_REFUSED = "0.1%";
+    public static final String DEFAULT_MAX_CORRECTED = "5%";
 
     /** Reads a target as the user wrote it. */
     public static double share(String percent) {

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads one stream or dimension. */
 final class InputReader {
-    private static final int MOST_COLUMNS = 1000;
+    private static final int MAX_COLUMNS = 1000;
     private static final List<String> SYSTEM_COLUMNS = List.of("xmin", "xmax", "cmin", "cmax", "ctid", "tableoid");
 
     /** Stands in for a column that is missing, in a definition that will be refused. */
@@ -129,8 +129,8 @@ final class InputReader {
     }
 
     private List<FileColumn> columns(Node node) {
-        if (node.entries().isEmpty() || node.entries().size() > MOST_COLUMNS) {
-            throw node.problem("an input has from 1 to " + Words.count(MOST_COLUMNS, "column") + ".");
+        if (node.entries().isEmpty() || node.entries().size() > MAX_COLUMNS) {
+            throw node.problem("an input has from 1 to " + Words.count(MAX_COLUMNS, "column") + ".");
         }
         return section.each(node.entries(), this::column);
     }

@@ -12,7 +12,7 @@ import java.util.function.Supplier;
 
 /** Collects what is wrong with one file. */
 final class Problems {
-    private static final int MOST_SHOWN = 50;
+    private static final int MAX_SHOWN = 50;
 
     private final String file;
     private final List<Problem> found = new ArrayList<>();
@@ -57,7 +57,7 @@ final class Problems {
                 .map(problem -> file + ":" + problem.line() + ": " + problem.getMessage())
                 .distinct()
                 .toList();
-        String shown = lines.stream().limit(MOST_SHOWN).collect(joining("\n  ", "\n  ", ""));
+        String shown = lines.stream().limit(MAX_SHOWN).collect(joining("\n  ", "\n  ", ""));
         return TidemarkException.input(
                 "The definition has " + Words.count(lines.size(), "error") + "; nothing was changed." + shown);
     }

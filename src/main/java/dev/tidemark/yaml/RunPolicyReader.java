@@ -18,7 +18,7 @@ final class RunPolicyReader {
     private static final List<String> COMMON_KEYS = List.of("kind", "severity");
     private static final List<String> OTHER_KEYS = List.of(
             "max", "min", "over", "min_rows", "column", "columns", "threshold", "left", "right", "tolerance", "query");
-    private static final BigDecimal USUAL_THRESHOLD = new BigDecimal("3.5");
+    private static final BigDecimal DEFAULT_THRESHOLD = new BigDecimal("3.5");
 
     private final Section pipeline;
     private final Scope scope;
@@ -129,7 +129,7 @@ final class RunPolicyReader {
                                     node -> scope.find(node, Type::isNumber, "a number"))
                             .stream()
                             .toList();
-            margin = section.optional("threshold", RunPolicyReader::number).or(() -> Optional.of(USUAL_THRESHOLD));
+            margin = section.optional("threshold", RunPolicyReader::number).or(() -> Optional.of(DEFAULT_THRESHOLD));
         } else if (kind == Check.Kind.AGREEMENT) {
             compared = Stream.of("left", "right")
                     .flatMap(side -> section.required(side, "one way to compute the quantity", this::quantity).stream())

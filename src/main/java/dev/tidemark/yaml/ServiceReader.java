@@ -13,14 +13,14 @@ import java.util.Optional;
 
 /** Reads what only a server uses: a pipeline's {@code schedule}, and a stream's {@code shed}. */
 final class ServiceReader {
-    private static final long USUAL_KEEP = 10;
+    private static final long DEFAULT_KEEP = 10;
 
     private ServiceReader() {}
 
     static Schedule schedule(Section pipeline, Node node) {
         Section section = pipeline.child(node, "the schedule", "cron", "zone", "every", "keep", "keep_for");
         int keep =
-                (int) Math.min(section.optional("keep", Node::positiveInteger).orElse(USUAL_KEEP), Integer.MAX_VALUE);
+                (int) Math.min(section.optional("keep", Node::positiveInteger).orElse(DEFAULT_KEEP), Integer.MAX_VALUE);
         long keepFor = section.optional("keep_for", Node::duration).orElse(0L);
         Optional<Schedule.Timing> timing;
         if (section.has("every")) {

@@ -16,8 +16,8 @@ import java.util.stream.Stream;
 
 /** Reads a pipeline's {@code window}, {@code group_by} and {@code aggregates}. */
 final class WindowReader {
-    private static final long MOST_WINDOWS_PER_ROW = 50_000;
-    private static final int MOST_AGGREGATES = 500;
+    private static final long MAX_WINDOWS_PER_ROW = 50_000;
+    private static final int MAX_AGGREGATES = 500;
     private static final Pattern CALL = Pattern.compile("(\\w+)\\s*(?:\\(([^(),]*)(?:,([^(),]*))?\\))?");
 
     private final Section pipeline;
@@ -85,9 +85,9 @@ final class WindowReader {
                 new WindowShape.Grid(size.orElseThrow(Problem::followOn), slide.orElseThrow(Problem::followOn), offset);
         if (grid.slide() > grid.size()) {
             window.refuse("is longer than 'size', so some rows would belong to no window", "slide");
-        } else if ((grid.size() - 1) / grid.slide() >= MOST_WINDOWS_PER_ROW) {
+        } else if ((grid.size() - 1) / grid.slide() >= MAX_WINDOWS_PER_ROW) {
             window.refuse(
-                    "puts each row in more than " + Words.count(MOST_WINDOWS_PER_ROW, "window") + ". Make it longer",
+                    "puts each row in more than " + Words.count(MAX_WINDOWS_PER_ROW, "window") + ". Make it longer",
                     "slide");
         }
         return grid;
@@ -102,8 +102,8 @@ final class WindowReader {
     }
 
     private List<Aggregate> aggregates(Node node, List<Column> groupBy) {
-        if (node.entries().isEmpty() || node.entries().size() > MOST_AGGREGATES) {
-            throw node.problem("a window has from 1 to " + MOST_AGGREGATES + " aggregates, such as {n: count}.");
+        if (node.entries().isEmpty() || node.entries().size() > MAX_AGGREGATES) {
+            throw node.problem("a window has from 1 to " + MAX_AGGREGATES + " aggregates, such as {n: count}.");
         }
         // Inside braces, YAML splits an unquoted percentile(c, 0.9) at the comma, and reads "0.9)" as a key. Skip it,
         // so that the mistake is reported only once.

@@ -26,7 +26,7 @@ import org.snakeyaml.engine.v2.exceptions.YamlEngineException;
  */
 final class YamlTree {
     private static final int DEEPEST = 30;
-    private static final int MOST_NODES = 500_000;
+    private static final int MAX_NODES = 500_000;
 
     private record Anchored(Node node, int size) {}
 
@@ -119,9 +119,9 @@ final class YamlTree {
 
     private void count(int more, int line) {
         nodes += more;
-        if (nodes > MOST_NODES) {
+        if (nodes > MAX_NODES) {
             throw new Problem(
-                    line, "with its aliases expanded, the YAML has over " + Words.count(MOST_NODES, "value") + ".");
+                    line, "with its aliases expanded, the YAML has over " + Words.count(MAX_NODES, "value") + ".");
         }
     }
 

@@ -28,8 +28,8 @@ final class CutRows {
     private static final int BLOCK_BYTES = 1 << 20;
 
     /** Says which partition a row goes to, and writes it there. */
-    interface Dealer extends Serializable {
-        void deal(StoredRow row, int range, ShuffleBuffer out);
+    interface Distributor extends Serializable {
+        void distribute(StoredRow row, int range, ShuffleBuffer out);
     }
 
     private record Summary(Total total, long bytes, List<Arrival> samples) implements Serializable {}
@@ -109,12 +109,12 @@ final class CutRows {
     }
 
     /** Packs the rows into shuffle blocks, by their range and by the partition that {@code dealer} chooses. */
-    JavaRDD<ShuffleBlock> deal(Dealer dealer) {
+    JavaRDD<ShuffleBlock> distribute(Distributor distributor) {
         Broadcast<Ranges> shared = ranges;
         return blocks.flatMap(block -> {
             ShuffleBuffer out = new ShuffleBuffer(ShuffleBlock.Kind.ROWS);
             Ranges cut = shared.value();
-            StoredRow.forEachIn(block, row -> dealer.deal(row, cut.of(row.place()), out));
+            StoredRow.forEachIn(block, row -> distributor.distribute(row, cut.of(row.place()), out));
             return out.blocks().iterator();
         });
     }
@@ -122,6 +122,6 @@ final class CutRows {
     /** All the rows, on the driver. */
     List<ShuffleBlock> collect() {
         return new ArrayList<>(
-                deal((row, range, out) -> row.write(out.to(0, range))).collect());
+                distribute((row, range, out) -> row.write(out.to(0, range))).collect());
     }
 }

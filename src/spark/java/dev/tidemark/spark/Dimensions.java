@@ -32,7 +32,7 @@ final class Dimensions {
         @Override
         public void scan(Dimension dimension, Consumer<byte[]> visitor) {
             List<ShuffleBlock> blocks = requireNonNull(rows.value().get(dimension.name()));
-            dealt(Iterators.runs(blocks.iterator(), ShuffleBlock::range)).scan(dimension, visitor);
+            partitioned(Iterators.runs(blocks.iterator(), ShuffleBlock::range)).scan(dimension, visitor);
         }
     }
 
@@ -68,10 +68,11 @@ final class Dimensions {
 
     JavaRDD<List<ShuffleBlock>> byKey(Dimension dimension) {
         return ShuffleBlock.deliver(
-                requireNonNull(readings.get(dimension.name())).deal(dealer(job, dimension.name())), job.partitions);
+                requireNonNull(readings.get(dimension.name())).distribute(distributor(job, dimension.name())),
+                job.partitions);
     }
 
-    private static CutRows.Dealer dealer(ReplayJob job, String name) {
+    private static CutRows.Distributor distributor(ReplayJob job, String name) {
         return (row, range, out) -> {
             Key key = Lookups.keyOf((Dimension) job.input(name), row.row(), RowWriter.canonical());
             row.write(out.to(key.partition(job.partitions), range));
@@ -81,7 +82,7 @@ final class Dimensions {
     /**
      * Presents lists of blocks, such as one partition of {@link #byKey}, as dimension rows that can be scanned once.
      */
-    static DimensionRows dealt(Iterator<List<ShuffleBlock>> ranges) {
+    static DimensionRows partitioned(Iterator<List<ShuffleBlock>> ranges) {
         return (dimension, visitor) ->
                 ranges.forEachRemaining(blocks -> StoredRow.inOrder(blocks).forEach(row -> visitor.accept(row.row())));
     }

@@ -67,9 +67,9 @@ final class OperatorTask {
         }
         ReplayPosition position = start.position(job.pipeline());
         partition.advance(position.count(), position.watermark());
-        AtomicBoolean pastHead = new AtomicBoolean();
+        AtomicBoolean pastPosition = new AtomicBoolean();
         database.run(transaction -> new StateBlocks(transaction).readState(segmentId, record -> {
-            if (pastHead.getAndSet(true) && Partition.keyOf(record).partition(job.partitions) == number) {
+            if (pastPosition.getAndSet(true) && Partition.keyOf(record).partition(job.partitions) == number) {
                 partition.restore(record);
             }
         }));

@@ -124,9 +124,9 @@ final class SparkReplay {
                             .scan(dimension, visitor);
                     try (SegmentWriter writer = job.writer(database)) {
                         int tailId = writer.open(null);
-                        TimelineBuilder.lay(
+                        TimelineBuilder.build(
                                 job.pipeline(),
-                                Dimensions.dealt(own),
+                                Dimensions.partitioned(own),
                                 others,
                                 job.scratch(),
                                 writer.encoders().get(0));

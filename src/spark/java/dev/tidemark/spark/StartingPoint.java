@@ -14,9 +14,9 @@ import org.jspecify.annotations.Nullable;
  *
  * @param segmentId the segment whose checkpoint it continues from; null if it starts at the first row
  * @param after the place of the last row that the checkpoint covers
- * @param savedHead the replay position, as {@link ReplayPosition#save} wrote it
+ * @param savedPosition the replay position, as {@link ReplayPosition#save} wrote it
  */
-record StartingPoint(@Nullable Integer segmentId, Arrival after, byte[] savedHead) implements Serializable {
+record StartingPoint(@Nullable Integer segmentId, Arrival after, byte[] savedPosition) implements Serializable {
     static StartingPoint of(Database database, Pipeline pipeline, @Nullable Checkpoint from) {
         if (from == null) {
             return new StartingPoint(null, Arrival.START, new ReplayPosition(pipeline).save());
@@ -24,12 +24,12 @@ record StartingPoint(@Nullable Integer segmentId, Arrival after, byte[] savedHea
         StartingPoint start = new StartingPoint(
                 from.segmentId(),
                 from.last(),
-                database.call(transaction -> new StateBlocks(transaction).readHead(from.segmentId())));
+                database.call(transaction -> new StateBlocks(transaction).readPosition(from.segmentId())));
         from.confirm(start.position(pipeline));
         return start;
     }
 
     ReplayPosition position(Pipeline pipeline) {
-        return ReplayPosition.restore(pipeline, savedHead);
+        return ReplayPosition.restore(pipeline, savedPosition);
     }
 }

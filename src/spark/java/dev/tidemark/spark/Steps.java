@@ -94,7 +94,7 @@ final class Steps {
         return RangeBatch.exchange(batches, job, byKey, null)
                 .zipPartitions(
                         dimensions.byKey(dimension),
-                        (own, versions) -> lookUp(own, job, number, Dimensions.dealt(versions)));
+                        (own, versions) -> lookUp(own, job, number, Dimensions.partitioned(versions)));
     }
 
     private static Iterator<RangeBatch> lookUp(

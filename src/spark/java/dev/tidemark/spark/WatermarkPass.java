@@ -25,8 +25,8 @@ final class WatermarkPass {
      * range an {@code END} block.
      */
     static JavaRDD<ShuffleBlock> over(CutRows streams, ReplayJob job, StartingPoint start) {
-        JavaRDD<ShuffleBlock> narrow =
-                streams.deal((row, range, out) -> narrow(job.pipeline(), row).write(out.to(0, range)));
+        JavaRDD<ShuffleBlock> narrow = streams.distribute(
+                (row, range, out) -> narrow(job.pipeline(), row).write(out.to(0, range)));
         return ShuffleBlock.deliver(narrow, 1)
                 .mapPartitions(ranges -> {
                     ReplayPosition position = start.position(job.pipeline());
@@ -91,7 +91,7 @@ final class WatermarkPass {
      */
     static JavaRDD<RangeBatch> stamped(CutRows streams, JavaRDD<ShuffleBlock> passed, ReplayJob job) {
         JavaRDD<ShuffleBlock> rows =
-                streams.deal((row, range, out) -> row.write(out.to(range % job.partitions, range)));
+                streams.distribute((row, range, out) -> row.write(out.to(range % job.partitions, range)));
         return ShuffleBlock.deliver(
                         rows.union(passed.filter(block -> block.kind() == ShuffleBlock.Kind.POSITION)), job.partitions)
                 .map(blocks -> {

@@ -17,7 +17,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 
 class CommandLineTest {
     @RegisterExtension
-    final Workbench bench = new Workbench();
+    final Workbench bench = Workbench.untouched("");
 
     @Test
     void everyCommandHasHelpWithAnExample() {

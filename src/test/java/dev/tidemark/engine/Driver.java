@@ -1,7 +1,5 @@
 package dev.tidemark.engine;
 
-import java.util.concurrent.ConcurrentHashMap;
-
 import dev.tidemark.definition.Column;
 import dev.tidemark.definition.Dimension;
 import dev.tidemark.definition.Expression;
@@ -26,6 +24,7 @@ import dev.tidemark.yaml.DefinitionReader;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import java.util.function.IntConsumer;
 import java.util.stream.Stream;
@@ -88,7 +87,7 @@ public final class Driver {
     private Tables replay() {
         try (DiskScratch scratch = new DiskScratch(execution.heapBytes(), execution.heapBytes())) {
             if (pipeline.operation() instanceof Timeline) {
-                TimelineBuilder.lay(pipeline, this::scan, scratch, recorder);
+                TimelineBuilder.build(pipeline, this::scan, scratch, recorder);
                 return recorder.tables();
             }
             Lookups lookups = new Lookups(pipeline, this::scan, scratch);

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.tidemark.testing.Processes;
+import dev.tidemark.testing.Queries;
 import dev.tidemark.testing.Reply;
 import dev.tidemark.testing.Workbench;
 import java.util.List;
@@ -55,10 +56,7 @@ class PruneRacesTest {
         CompletableFuture<Reply> reader = CompletableFuture.supplyAsync(
                 () -> bench.tidemark(command.split(" ")), work -> new Thread(work).start());
         Processes.await(
-                "the reader waits",
-                () -> !bench.rows(
-                                "select from pg_stat_activity where wait_event_type = 'Lock' and datname = current_database()")
-                        .isEmpty());
+                "the reader waits", () -> !bench.rows(Queries.WAITING_LOCKS).isEmpty());
 
         assertThat(bench.tidemark("prune", "tumbling", "--keep", "0")
                         .succeeded()

@@ -32,7 +32,7 @@ class ServeProcessTest {
     private static final int SENDERS = 2 * (AppendLimiter.WRITERS + QUEUE);
     private static final int BATCHES = 360;
     private static final int ROWS = 1000;
-    private static final int MOST_TRIES = 6000;
+    private static final int MAX_TRIES = 6000;
     private static final String PADDING = "x".repeat(200);
 
     @RegisterExtension
@@ -92,7 +92,7 @@ class ServeProcessTest {
 
     private void sendUntilAcknowledged(int batch, AtomicInteger deferred) {
         String rows = Served.csv(batch + PADDING, ROWS);
-        for (int attempt = 0; attempt < MOST_TRIES; attempt++) {
+        for (int attempt = 0; attempt < MAX_TRIES; attempt++) {
             try {
                 Client.Answer answer = client.post(Served.ROWS, "text/csv", rows, "Idempotency-Key", "batch-" + batch);
                 if (answer.status() == 200) {

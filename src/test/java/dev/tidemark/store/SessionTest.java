@@ -31,7 +31,7 @@ class SessionTest {
             """;
 
     @RegisterExtension
-    final Workbench bench = new Workbench();
+    final Workbench bench = Workbench.untouched("");
 
     private static void setForRole(Workbench on, String... settings) {
         Stream.of(settings).forEach(setting -> TestPostgres.administer("alter role " + on.name() + " set " + setting));
@@ -57,7 +57,7 @@ class SessionTest {
 
     @Test
     void noDefaultOfARoleChangesAResult() {
-        try (Workbench odd = new Workbench()) {
+        try (Workbench odd = Workbench.untouched("")) {
             setForRole(
                     odd,
                     "array_nulls = off",

@@ -92,8 +92,10 @@ class UpgradeTest {
 
         bench.tidemark("runs").succeeded();
 
-        assertThat(bench.rows("select distinct plan ->> 'rules' from tidemark_store.pipeline_versions")).containsExactly("1");
-        assertThat(bench.value("select count(*) from tidemark_store.definitions")).isEqualTo(definitions);
+        assertThat(bench.rows("select distinct plan ->> 'rules' from tidemark_store.pipeline_versions"))
+                .containsExactly("1");
+        assertThat(bench.value("select count(*) from tidemark_store.definitions"))
+                .isEqualTo(definitions);
     }
 
     @Test
@@ -173,10 +175,7 @@ class UpgradeTest {
         CompletableFuture<Reply> upgrade =
                 CompletableFuture.supplyAsync(() -> bench.tidemark("runs"), work -> new Thread(work).start());
         Processes.await(
-                "the upgrade waits",
-                () -> !bench.rows(
-                                "select from pg_stat_activity where wait_event_type = 'Lock' and datname = current_database()")
-                        .isEmpty());
+                "the upgrade waits", () -> !bench.rows(Queries.WAITING_LOCKS).isEmpty());
 
         assertThat(Queries.rows(
                         bench.url(), "set lock_timeout = '1min'; do 'begin perform from tm_takings.windows; end'"))

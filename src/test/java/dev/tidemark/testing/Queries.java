@@ -11,6 +11,10 @@ import java.util.Objects;
 
 /** Plain JDBC, so that tests read the database without the code under test. */
 public final class Queries {
+    /** A row for each lock that someone waits for in this database. Other tests are using others. */
+    public static final String WAITING_LOCKS =
+            "select from pg_locks join pg_database d on d.oid = database where not granted and datname = current_database()";
+
     private Queries() {}
 
     public static Connection connect(String url) {

@@ -26,8 +26,8 @@ final class FirstOrLast implements Accumulator {
 
     @Override
     public void merge(Accumulator other) {
-        FirstOrLast edge = (FirstOrLast) other;
-        offer(edge.value, edge.time, edge.index);
+        FirstOrLast chosen = (FirstOrLast) other;
+        offer(chosen.value, chosen.time, chosen.index);
     }
 
     private void offer(@Nullable Object offered, long offeredTime, long offeredIndex) {

@@ -21,7 +21,7 @@ import java.util.List;
  */
 final class CorrectedFinder implements Finder {
     /** How much of a record to prefetch: enough for a key and the start times of a dozen spans. */
-    private static final int USUAL_INDEX_BYTES = 192;
+    private static final int DEFAULT_INDEX_BYTES = 192;
 
     private final Lookup lookup;
     private final KeyedRecords records;
@@ -58,7 +58,7 @@ final class CorrectedFinder implements Finder {
 
     @Override
     public byte[][] find(List<Event> events, Key[] keys, long[] times) {
-        long[] addresses = records.findAll(keys, USUAL_INDEX_BYTES);
+        long[] addresses = records.findAll(keys, DEFAULT_INDEX_BYTES);
         for (int i = 0; i < keys.length; i++) {
             addresses[i] = addresses[i] == Arena.NOWHERE ? Arena.NOWHERE : versionAt(addresses[i], times[i]);
         }

@@ -56,15 +56,15 @@ public final class TimelineBuilder {
     }
 
     /** Reports every span of a pipeline whose {@code from} is a dimension. */
-    public static void lay(Pipeline pipeline, DimensionRows rows, Scratch room, Results results) {
-        lay(pipeline, rows, rows, room, results);
+    public static void build(Pipeline pipeline, DimensionRows rows, Scratch room, Results results) {
+        build(pipeline, rows, rows, room, results);
     }
 
     /**
      * Reports the spans of only the keys in {@code own}, which supplies the rows of the {@code from} dimension. The
      * dimensions that are looked up are read from {@code rows}.
      */
-    public static void lay(Pipeline pipeline, DimensionRows own, DimensionRows rows, Scratch room, Results results) {
+    public static void build(Pipeline pipeline, DimensionRows own, DimensionRows rows, Scratch room, Results results) {
         Dimension from = (Dimension) pipeline.from();
         TimelineBuilder timeline = new TimelineBuilder(pipeline, from, rows, room, results);
         VersionIndex versions = new VersionIndex(from, timeline.own, own, room);

@@ -28,9 +28,9 @@ final class PastWindows {
 
     private Scratch.@Nullable SortedStore sortedStore;
     /** Windows that end at or before this are in the sorted store, and no others. */
-    private long shelvedThrough = Micros.BEGINNING;
+    private long spilledThrough = Micros.BEGINNING;
 
-    private long firstShelvedEnd = Micros.FOREVER;
+    private long firstSpilledEnd = Micros.FOREVER;
 
     PastWindows(List<Aggregate> aggregates, Scratch scratch) {
         this.aggregates = aggregates;
@@ -39,12 +39,12 @@ final class PastWindows {
 
     /** The lowest end, or {@link Micros#FOREVER} if there is no window. */
     long firstEnd() {
-        return Math.min(firstShelvedEnd, resident.firstEnd());
+        return Math.min(firstSpilledEnd, resident.firstEnd());
     }
 
     void add(Window window) {
-        if (window.span.end() <= shelvedThrough) {
-            shelve(window);
+        if (window.span.end() <= spilledThrough) {
+            spill(window);
         } else {
             resident.add(window);
             keepToBudget();
@@ -53,13 +53,13 @@ final class PastWindows {
 
     /** Applies a change to a window, creating the window first if it does not exist. */
     void update(Span span, Key group, Consumer<Window> change) {
-        if (span.end() <= shelvedThrough) {
+        if (span.end() <= spilledThrough) {
             byte[] key = storeKey(span.end(), group);
             byte[] saved = sortedStore().get(key);
             Window window =
-                    saved == null ? new Window(group, span, new WindowAggregates(aggregates)) : unshelve(key, saved);
+                    saved == null ? new Window(group, span, new WindowAggregates(aggregates)) : readBack(key, saved);
             change.accept(window);
-            shelve(window);
+            spill(window);
             return;
         }
         Window window = resident.get(span.end(), group);
@@ -75,17 +75,17 @@ final class PastWindows {
 
     /** Removes the windows with the lowest end. */
     void removeFirst(Consumer<Window> visitor) {
-        if (firstShelvedEnd == Micros.FOREVER) {
+        if (firstSpilledEnd == Micros.FOREVER) {
             resident.removeFirst().forEach(visitor);
             return;
         }
-        long end = firstShelvedEnd;
-        firstShelvedEnd = Micros.FOREVER;
+        long end = firstSpilledEnd;
+        firstSpilledEnd = Micros.FOREVER;
         for (Iterator<Map.Entry<byte[], byte[]>> entries = sortedStore().from(new byte[0]); entries.hasNext(); ) {
             Map.Entry<byte[], byte[]> entry = entries.next();
-            Window window = unshelve(entry.getKey(), entry.getValue());
+            Window window = readBack(entry.getKey(), entry.getValue());
             if (window.span.end() > end) {
-                firstShelvedEnd = window.span.end();
+                firstSpilledEnd = window.span.end();
                 return;
             }
             sortedStore().remove(entry.getKey());
@@ -98,7 +98,7 @@ final class PastWindows {
         if (sortedStore != null) {
             sortedStore
                     .from(new byte[0])
-                    .forEachRemaining(entry -> visitor.accept(unshelve(entry.getKey(), entry.getValue())));
+                    .forEachRemaining(entry -> visitor.accept(readBack(entry.getKey(), entry.getValue())));
         }
         resident.forEach(visitor);
     }
@@ -111,19 +111,19 @@ final class PastWindows {
 
     private void keepToBudget() {
         while (resident.weight() > scratch.laneBudget()) {
-            shelvedThrough = resident.firstEnd();
-            resident.removeFirst().forEach(this::shelve);
+            spilledThrough = resident.firstEnd();
+            resident.removeFirst().forEach(this::spill);
         }
     }
 
-    private void shelve(Window window) {
+    private void spill(Window window) {
         RowWriter out = RowWriter.exact(128);
         window.save(aggregates, out);
         sortedStore().put(storeKey(window.span.end(), window.group), out.toBytes());
-        firstShelvedEnd = Math.min(firstShelvedEnd, window.span.end());
+        firstSpilledEnd = Math.min(firstSpilledEnd, window.span.end());
     }
 
-    private Window unshelve(byte[] key, byte[] saved) {
+    private Window readBack(byte[] key, byte[] saved) {
         Key group = new Key(Arrays.copyOfRange(key, Long.BYTES, key.length));
         return Window.restore(group, aggregates, new RowReader(saved, 0));
     }

@@ -84,7 +84,7 @@ public final class Draft {
         Map<String, Type> types = new HashMap<>();
         source.fields().forEach(field -> types.put(field.name(), field.type()));
         Sample.Part part = new Sample.Part(table.label(), () -> {
-            source.sample(key, Sample.MOST_ROWS / 10);
+            source.sample(key, Sample.MAX_ROWS / 10);
             return new SourceRows(source, source.fields());
         });
         String name = Quoting.name(table.source().replaceFirst("(?s).*\\.", ""), "data", taken);
@@ -140,13 +140,13 @@ public final class Draft {
         if (!settings.nulls().isEmpty()) {
             lines.add("nulls: " + settings.nulls().stream().map(Quoting::yaml).toList());
         }
-        for (Ambiguity question : Ambiguity.values()) {
-            Optional.ofNullable(question.settledBy(settings))
-                    .map(question::value)
+        for (Ambiguity ambiguity : Ambiguity.values()) {
+            Optional.ofNullable(ambiguity.settledBy(settings))
+                    .map(ambiguity::value)
                     .or(() -> Optional.ofNullable(trial)
-                            .flatMap(tried -> tried.answer(question))
+                            .flatMap(tried -> tried.answer(ambiguity))
                             .filter(answer -> isLocal || !answer.equals("point")))
-                    .ifPresent(answer -> lines.add(Words.of(question) + ": " + answer));
+                    .ifPresent(answer -> lines.add(Words.of(ambiguity) + ": " + answer));
         }
         return lines;
     }

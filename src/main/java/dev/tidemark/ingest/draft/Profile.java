@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Profile {
     static final int FEW_VALUES = 20;
-    private static final int MOST_DISTINCT = 100_000;
+    private static final int MAX_DISTINCT = 100_000;
     /** A column still counts as a time if one cell in this many is not one, because a stream needs a time column. */
     private static final int TIME_TOLERANCE = 20;
 
@@ -66,7 +66,7 @@ final class Profile {
         this.header = header;
         this.name = name;
         this.declared = declared;
-        mostDistinct = mayBeKey ? MOST_DISTINCT : FEW_VALUES + 1;
+        mostDistinct = mayBeKey ? MAX_DISTINCT : FEW_VALUES + 1;
     }
 
     static boolean isIdName(String name) {
@@ -80,7 +80,7 @@ final class Profile {
             return;
         }
         values++;
-        if (distinct.size() < mostDistinct && tracked < MOST_DISTINCT) {
+        if (distinct.size() < mostDistinct && tracked < MAX_DISTINCT) {
             tracked++;
             distinct.add(Hashing.komihash5_0().hashCharsToLong(text));
         }
@@ -187,7 +187,7 @@ final class Profile {
 
     /** How many of the first values repeat an earlier one; -1 if they were not counted. */
     long repeats() {
-        return mostDistinct == MOST_DISTINCT ? tracked - distinct.size() : -1;
+        return mostDistinct == MAX_DISTINCT ? tracked - distinct.size() : -1;
     }
 
     /** Why the type may not be the one that the user expects. */

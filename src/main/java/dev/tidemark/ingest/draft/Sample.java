@@ -15,9 +15,9 @@ import java.util.function.Supplier;
 
 /** The first rows of a table, or of files with the same columns, and what they show. */
 final class Sample {
-    static final int MOST_ROWS = 1_000_000;
-    private static final int MOST_KEYS = 8;
-    private static final int MOST_COLUMNS = 1000;
+    static final int MAX_ROWS = 1_000_000;
+    private static final int MAX_KEYS = 8;
+    private static final int MAX_COLUMNS = 1000;
 
     /** One file, or the table. */
     record Part(String name, Supplier<Rows> open) {}
@@ -38,7 +38,7 @@ final class Sample {
             try (Rows source = part.open().get()) {
                 isLocal |= source.dialect() == Dialect.LOCAL;
                 source.names().stream().filter(header -> !header.isBlank()).forEach(this::profile);
-                for (Row row = source.next(); row != null && rows < MOST_ROWS; row = source.next()) {
+                for (Row row = source.next(); row != null && rows < MAX_ROWS; row = source.next()) {
                     add(row, source.dialect(), nulls);
                 }
             }
@@ -65,12 +65,12 @@ final class Sample {
 
     private Profile profile(String header) {
         return profiles.computeIfAbsent(header, first -> {
-            if (profiles.size() == MOST_COLUMNS) {
+            if (profiles.size() == MAX_COLUMNS) {
                 throw TidemarkException.input(parts.get(0).name() + " has more than the limit of "
-                        + Words.count(MOST_COLUMNS, "column") + ". Write the definition with those that you need.");
+                        + Words.count(MAX_COLUMNS, "column") + ". Write the definition with those that you need.");
             }
             String name = Quoting.name(header, "column_" + (profiles.size() + 1), taken);
-            boolean mayBeKey = (profiles.size() < 2 || Profile.isIdName(name)) && keys++ < MOST_KEYS;
+            boolean mayBeKey = (profiles.size() < 2 || Profile.isIdName(name)) && keys++ < MAX_KEYS;
             return new Profile(header, name, declared.get(header), mayBeKey);
         });
     }

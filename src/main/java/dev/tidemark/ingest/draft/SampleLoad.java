@@ -37,7 +37,7 @@ final class SampleLoad {
         for (Sample.Part part : sample.parts) {
             try (Rows source = part.open().get()) {
                 RowParser parser = new RowParser(input, part.name(), input.file(), source, part.open(), List.of());
-                for (Row row = source.next(); row != null && rows++ < Sample.MOST_ROWS; row = source.next()) {
+                for (Row row = source.next(); row != null && rows++ < Sample.MAX_ROWS; row = source.next()) {
                     if (!parser.parse(row)) {
                         firstFault = badRows++ > 0
                                 ? firstFault
@@ -48,7 +48,7 @@ final class SampleLoad {
                     }
                 }
                 parser.answers()
-                        .forEach((question, answer) -> answers.computeIfAbsent(question, first -> new HashSet<>())
+                        .forEach((ambiguity, answer) -> answers.computeIfAbsent(ambiguity, first -> new HashSet<>())
                                 .add(answer));
             }
         }
@@ -62,8 +62,8 @@ final class SampleLoad {
     }
 
     /** The setting that resolves an ambiguity, such as {@code dmy}, if all the files that show one agree. */
-    Optional<String> answer(Ambiguity question) {
-        Set<String> given = answers.getOrDefault(question, Set.of());
+    Optional<String> answer(Ambiguity ambiguity) {
+        Set<String> given = answers.getOrDefault(ambiguity, Set.of());
         return given.size() == 1 ? given.stream().findFirst() : Optional.empty();
     }
 

@@ -27,26 +27,26 @@ public final class Convention {
         }
     }
 
-    private final Ambiguity question;
+    private final Ambiguity ambiguity;
     private final boolean declared;
-    private final Supplier<Optional<Ambiguity.Side>> survey;
+    private final Supplier<Optional<Ambiguity.Side>> scan;
     private Ambiguity.@Nullable Side side;
-    private boolean surveyed;
+    private boolean scanned;
 
     /**
      * Starts with the side that the settings choose, if any.
      *
-     * @param survey scans the file for a value that settles the ambiguity; called at most once, and only if needed
+     * @param scan scans the file for a value that settles the ambiguity; called at most once, and only if needed
      */
-    public Convention(Ambiguity question, FileSettings settings, Supplier<Optional<Ambiguity.Side>> survey) {
-        this.question = question;
-        this.survey = survey;
-        side = question.settledBy(settings);
+    public Convention(Ambiguity ambiguity, FileSettings settings, Supplier<Optional<Ambiguity.Side>> scan) {
+        this.ambiguity = ambiguity;
+        this.scan = scan;
+        side = ambiguity.settledBy(settings);
         declared = side != null;
     }
 
-    public Ambiguity question() {
-        return question;
+    public Ambiguity ambiguity() {
+        return ambiguity;
     }
 
     /** The side chosen so far, or null if nothing has settled it yet. */
@@ -66,25 +66,25 @@ public final class Convention {
         if (side == null) {
             side = readings.evidence();
         }
-        if (side == null && !surveyed) {
-            surveyed = true;
-            side = survey.get().orElse(null);
+        if (side == null && !scanned) {
+            scanned = true;
+            side = scan.get().orElse(null);
         }
         if (side == null && !firstIsStandard) {
-            throw new Unsettled("can be read with " + question.meaning(Ambiguity.Side.FIRST) + " or with "
-                    + question.meaning(Ambiguity.Side.SECOND) + ", and nothing in the file shows which. "
-                    + question.remedy());
+            throw new Unsettled("can be read with " + ambiguity.meaning(Ambiguity.Side.FIRST) + " or with "
+                    + ambiguity.meaning(Ambiguity.Side.SECOND) + ", and nothing in the file shows which. "
+                    + ambiguity.remedy());
         }
         Ambiguity.Side chosen = side == null ? Ambiguity.Side.FIRST : side;
         Object value = readings.under(chosen);
         if (value != null) {
             return value;
         }
-        String has = "has " + question.meaning(requireNonNull(readings.evidence()));
+        String has = "has " + ambiguity.meaning(requireNonNull(readings.evidence()));
         if (declared) {
-            throw new BadCell(has + ", but " + Words.of(question) + " is " + question.value(chosen));
+            throw new BadCell(has + ", but " + Words.of(ambiguity) + " is " + ambiguity.value(chosen));
         }
         throw new Unsettled(
-                has + ", but other values of the column have " + question.meaning(chosen) + ". " + question.remedy());
+                has + ", but other values of the column have " + ambiguity.meaning(chosen) + ". " + ambiguity.remedy());
     }
 }

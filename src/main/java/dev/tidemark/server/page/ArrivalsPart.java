@@ -25,7 +25,7 @@ public record ArrivalsPart(
      * Refused events may extend the vertical axis by at most this many times the span of the other events. Without a
      * limit, a single event dated 1970 would flatten the chart.
      */
-    private static final int MOST_STRETCH = 5;
+    private static final int MAX_STRETCH = 5;
 
     /** What a chart's vertical axis measures. */
     private enum Height {
@@ -112,7 +112,7 @@ public record ArrivalsPart(
                 .mapToDouble(time)
                 .summaryStatistics();
         all.combine(usual);
-        double reach = MOST_STRETCH * (usual.getMax() - usual.getMin());
+        double reach = MAX_STRETCH * (usual.getMax() - usual.getMin());
         double low = reach > 0 ? Math.max(all.getMin(), usual.getMin() - reach) : all.getMin();
         double high = reach > 0 ? Math.min(all.getMax(), usual.getMax() + reach) : all.getMax();
         Chart chart = new Chart(

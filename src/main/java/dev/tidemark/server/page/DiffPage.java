@@ -66,7 +66,7 @@ public record DiffPage(
                                         event -> blame(text, event))
                                 .cutToPage(address),
                 address.with("events", "on").at("blamed"),
-                Math.max(diff.rows().count(), events == null ? 0 : events.count()) > LastDiff.MOST_ROWS
+                Math.max(diff.rows().count(), events == null ? 0 : events.count()) > LastDiff.MAX_ROWS
                         ? "tidemark diff " + before.id() + " " + after.id() + " --events --limit 0"
                         : null);
     }

@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Keeps the diff that was asked for last, so that turning its pages does not compare the runs again. */
 final class LastDiff {
-    static final int MOST_ROWS = 2000;
+    static final int MAX_ROWS = 2000;
 
     private final Semaphore comparisons = new Semaphore(2);
     private volatile @Nullable Diff last;
@@ -30,7 +30,7 @@ final class LastDiff {
                         .compare(
                                 RunReference.of(before.id()),
                                 RunReference.of(after.id()),
-                                new Diff.Request(BigDecimal.ZERO, withEvents, MOST_ROWS));
+                                new Diff.Request(BigDecimal.ZERO, withEvents, MAX_ROWS));
                 last = diff;
             } finally {
                 comparisons.release();

@@ -16,7 +16,7 @@ import java.util.stream.LongStream;
 record Scale(double low, double high, SortedMap<Double, String> labels) {
     private static final long[] SECONDS = {1, 2, 5, 15, 30, 60, 120, 300, 900, 1800, 3600, 7200, 10_800, 21_600, 43_200
     };
-    private static final int MOST_LABELS = 7;
+    private static final int MAX_LABELS = 7;
 
     /** Where a value lies, from 0 to 1. One beyond an end lies on that end. */
     double share(double value) {
@@ -24,7 +24,7 @@ record Scale(double low, double high, SortedMap<Double, String> labels) {
     }
 
     static Scale numbers(double low, double high, double leastStep, String unit) {
-        double step = Math.max(leastStep, round((high - low) / MOST_LABELS));
+        double step = Math.max(leastStep, round((high - low) / MAX_LABELS));
         return stepping(low, high, step, value -> number(value) + unit);
     }
 
@@ -60,14 +60,14 @@ record Scale(double low, double high, SortedMap<Double, String> labels) {
     private static Scale stepping(double low, double high, double step, DoubleFunction<String> label) {
         SortedMap<Double, String> labels = new TreeMap<>();
         double first = Math.ceil(low / step);
-        for (int i = 0; i <= MOST_LABELS && (first + i) * step <= high; i++) {
+        for (int i = 0; i <= MAX_LABELS && (first + i) * step <= high; i++) {
             labels.put((first + i) * step, label.apply((first + i) * step));
         }
         return new Scale(low, high, labels);
     }
 
     private static double timeStep(double span) {
-        double least = span / MOST_LABELS;
+        double least = span / MAX_LABELS;
         if (least < Micros.SECOND / 2.0) {
             return Math.max(1, round(least));
         }

@@ -31,7 +31,7 @@ public record TunePage(
         String delays,
         String allowances,
         @Nullable Outcomes result) {
-    private static final int MOST_CHOICES = 6;
+    private static final int MAX_CHOICES = 6;
 
     /** What the replays found. */
     public record Outcomes(String advice, List<Chart> charts, TextTable trials) {}
@@ -82,8 +82,8 @@ public record TunePage(
                 .filter(text -> !text.isEmpty())
                 .map(parser)
                 .toList();
-        if (durations.size() > MOST_CHOICES) {
-            throw TidemarkException.input("This page tries at most " + MOST_CHOICES
+        if (durations.size() > MAX_CHOICES) {
+            throw TidemarkException.input("This page tries at most " + MAX_CHOICES
                     + " delays and as many allowances. 'tidemark tune' takes more.");
         }
         return durations;
@@ -97,7 +97,7 @@ public record TunePage(
                     TextTable.of("trials", List.of(), List.of()));
         }
         TuneText text = new TuneText(
-                curve, TuneText.share(TuneText.USUAL_MOST_REFUSED), TuneText.share(TuneText.USUAL_MOST_CORRECTED));
+                curve, TuneText.share(TuneText.DEFAULT_MAX_REFUSED), TuneText.share(TuneText.DEFAULT_MAX_CORRECTED));
         List<Chart> charts = new ArrayList<>(List.of(chart("Rows refused", curve, Trial::refusedShare)));
         if (text.hasWindows()) {
             charts.add(chart("Windows corrected", curve, Trial::correctedShare));

@@ -52,7 +52,7 @@ public final class Inserts {
         }
         long rows = loose.stream().mapToLong(entry -> entry.value3()).sum();
         String voided = name(loose.get(0).value1(), loose.get(loose.size() - 1).value1());
-        long id = loads.list(inputs.get(0), new Load.Origin(voided, null, "insert", "", null), rows, 0);
+        long id = loads.insert(inputs.get(0), new Load.Origin(voided, null, "insert", "", null), rows, 0);
         sql.update(LEDGER)
                 .set(LEDGER.LOAD_ID, id)
                 .where(LEDGER.ENTRY_ID.eq(

@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The list of loads, and their voids. */
 public final class Loads {
-    private static final int MOST_LOCKS = 32;
+    private static final int MAX_LOCKS = 32;
 
     private final Transaction transaction;
     private final DSLContext sql;
@@ -38,7 +38,7 @@ public final class Loads {
     public void lockContents(Input input, List<String> hashes) {
         String whole = "tidemark load " + input.name();
         transaction.execute(
-                hashes.size() > MOST_LOCKS
+                hashes.size() > MAX_LOCKS
                         ? lock("", whole)
                         : hashes.stream()
                                 .sorted()
@@ -71,7 +71,7 @@ public final class Loads {
      * input, because that statement's ledger entry is the one that is linked to the load.
      */
     public long record(Input input, Load.Origin origin, long rows, long quarantined) {
-        long id = list(input.name(), origin, rows, quarantined);
+        long id = insert(input.name(), origin, rows, quarantined);
         if (rows > 0) {
             sql.update(LEDGER)
                     .set(LEDGER.LOAD_ID, id)
@@ -82,7 +82,7 @@ public final class Loads {
         return id;
     }
 
-    long list(String input, Load.Origin origin, long rows, long quarantined) {
+    long insert(String input, Load.Origin origin, long rows, long quarantined) {
         return sql.insertInto(LOADS)
                 .set(LOADS.INPUT, input)
                 .set(LOADS.FILE, storable(origin.file()))

@@ -25,7 +25,7 @@ public final class PipelineLock implements AutoCloseable {
     private static final String LOCK_NOT_AVAILABLE = "55P03";
 
     /** With the growing pauses between them, these attempts take about five minutes. */
-    private static final int MOST_ATTEMPTS = 16;
+    private static final int MAX_ATTEMPTS = 16;
 
     private final Transaction transaction;
 
@@ -41,7 +41,7 @@ public final class PipelineLock implements AutoCloseable {
      * connection therefore releases the lock, and tries again later.
      */
     public static PipelineLock take(Database database, String pipeline) {
-        for (int attempt = 1; attempt <= MOST_ATTEMPTS; attempt++) {
+        for (int attempt = 1; attempt <= MAX_ATTEMPTS; attempt++) {
             PipelineLock lock = takeOnce(database, pipeline);
             // The timeout is random, so that two deadlocked holders do not both give up at once.
             if (!database.isPooled()

@@ -27,7 +27,7 @@ import org.jooq.TableRecord;
 
 /** Stores and reads what runs counted and what their checks found. */
 public final class RunReports {
-    private static final int MOST_SOURCES = 1000;
+    private static final int MAX_SOURCES = 1000;
 
     private RunReports() {}
 
@@ -45,7 +45,7 @@ public final class RunReports {
         figures.totals()
                 .forEach((subject, total) ->
                         rows.add(new RunTotalsRecord(runId, subject, total.rows(), total.high(), total.low())));
-        for (int i = 0; i < Math.min(sources.size(), MOST_SOURCES); i++) {
+        for (int i = 0; i < Math.min(sources.size(), MAX_SOURCES); i++) {
             SourceStatus source = sources.get(i);
             rows.add(new RunSourcesRecord(
                     runId,

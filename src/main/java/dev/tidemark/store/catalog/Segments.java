@@ -117,7 +117,7 @@ public final class Segments {
      * happens if the run lost its lock and a sweep deleted it. Checking the tail is enough: foreign keys guarantee that
      * its ancestors exist too, and that they stay.
      */
-    public void show(int runId, int tailId) {
+    public void attachToRun(int runId, int tailId) {
         sql.insertInto(RUN_SEGMENTS)
                 .select(DSL.select(DSL.val(runId), SEGMENTS.SEGMENT_ID)
                         .from(SEGMENTS)

@@ -55,7 +55,7 @@ public final class StateBlocks {
     }
 
     /** Reads only the first record of a snapshot, which is the replay position. */
-    public byte[] readHead(int segmentId) {
+    public byte[] readPosition(int segmentId) {
         byte[] block = transaction
                 .sql()
                 .select(STATE_BLOCKS.DATA)

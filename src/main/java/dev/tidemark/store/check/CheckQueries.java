@@ -17,7 +17,7 @@ import dev.tidemark.store.Failures;
 import dev.tidemark.store.Sql;
 import dev.tidemark.store.Transaction;
 import dev.tidemark.store.expression.ClockGuard;
-import dev.tidemark.store.expression.Environment;
+import dev.tidemark.store.expression.ExpressionSettings;
 import dev.tidemark.store.expression.SqlText;
 import dev.tidemark.store.result.ResultViews;
 import java.math.BigDecimal;
@@ -185,7 +185,7 @@ public final class CheckQueries {
     }
 
     public Optional<Tally> disagreements() {
-        transaction.execute(Environment.SETTINGS);
+        transaction.execute(ExpressionSettings.SETTINGS);
         ClockGuard clock = new ClockGuard(transaction);
         String left = "(" + clock.guarded(check.subject().expressions().get(0)) + ")::numeric";
         String right = "(" + clock.guarded(check.subject().expressions().get(1)) + ")::numeric";

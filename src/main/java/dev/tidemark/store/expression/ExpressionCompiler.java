@@ -39,7 +39,7 @@ public final class ExpressionCompiler implements Expression.Compiler {
     public Expression compile(String pipeline, String text, List<Column> scope) {
         SqlText written = new SqlText(text);
         try (Transaction transaction = database.get().begin()) {
-            transaction.execute(Environment.SETTINGS);
+            transaction.execute(ExpressionSettings.SETTINGS);
             transaction.execute(scope.stream()
                     .map(column -> Sql.name(column.name()) + " " + column.type().sql())
                     .collect(joining(", ", "create temporary table r (", ")")));

@@ -189,8 +189,8 @@ public final class PostgresRules implements RuleEvaluator {
 
     private List<byte[]> ask(List<Event> events) {
         return database.call(transaction -> {
-            transaction.execute(
-                    Environment.SETTINGS + "; " + JOIN_AS_WRITTEN + "; set local tidemark.rows = " + events.size());
+            transaction.execute(ExpressionSettings.SETTINGS + "; " + JOIN_AS_WRITTEN + "; set local tidemark.rows = "
+                    + events.size());
             for (int i = 0; i < inputs.size(); i++) {
                 transaction
                         .sql()

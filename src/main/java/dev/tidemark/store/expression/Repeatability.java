@@ -8,7 +8,7 @@ import org.jooq.DSLContext;
 final class Repeatability {
     private static final Pattern FUNCTION = Pattern.compile(":(?:op)?funcid (\\d+)");
 
-    /** Built-in functions that are not immutable only because they follow settings, which {@link Environment} fixes. */
+    /** Built-in functions that are not immutable only because they follow settings, which {@link ExpressionSettings} fixes. */
     private static final Pattern SETTLED = Pattern.compile("(timestamp|date|interval).*|time|timezone|extract|overlaps"
             + "|make_timestamptz|to_(char|date|timestamp|number|jsonb?)|concat(_ws)?|format|textanycat|anytextcat"
             + "|array_to_(string|json)|jsonb?_build_.*|quote_(literal|nullable)|convert_(to|from)|length");

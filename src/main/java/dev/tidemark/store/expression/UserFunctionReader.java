@@ -85,7 +85,7 @@ public final class UserFunctionReader {
         SortedMap<String, String> hashes = new TreeMap<>();
         String rules = code(pipeline);
         if (!rules.isEmpty()) {
-            transaction.execute(Environment.SETTINGS);
+            transaction.execute(ExpressionSettings.SETTINGS);
             String bodies = fetch(transaction, rules, CALL, CAST, hashes);
             while (!bodies.isEmpty()) {
                 bodies = fetch(transaction, bodies, ANY_NAME, ANY_NAME, hashes);

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * 3. If the buffer outgrows 16 MB, the rest of the range is read again with ORDER BY.
  */
 public final class InputScan implements AutoCloseable {
-    private static final long MOST_BYTES_WAITING = 16 << 20;
+    private static final long MAX_BYTES_WAITING = 16 << 20;
     private static final int BYTES_PER_WAITING_ROW = 96;
 
     static final String SETTINGS =
@@ -50,7 +50,7 @@ public final class InputScan implements AutoCloseable {
                 return row;
             }
             close();
-            if (current.waitingBytes > MOST_BYTES_WAITING) {
+            if (current.waitingBytes > MAX_BYTES_WAITING) {
                 query = new Query(current.ledgerRange, current.expected, /* sorted= */ true, current.given);
             } else if (!current.ledgerRange.clipped && current.given != current.ledgerRange.rows) {
                 throw plan.tampered(current.ledgerRange.rows, current.given);
@@ -120,7 +120,7 @@ public final class InputScan implements AutoCloseable {
                     waiting.put(InputRow.seq(row), row);
                     waitingBytes += row.length + BYTES_PER_WAITING_ROW;
                 }
-                row = waitingBytes > MOST_BYTES_WAITING ? null : rows.next();
+                row = waitingBytes > MAX_BYTES_WAITING ? null : rows.next();
                 if (row == null) {
                     return null;
                 }

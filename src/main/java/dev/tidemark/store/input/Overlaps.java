@@ -15,7 +15,7 @@ import java.util.List;
 
 /** Finds the validity ranges that overlap within one load of a dimension. */
 public final class Overlaps {
-    private static final int MOST_NAMED = 5;
+    private static final int MAX_NAMED = 5;
 
     private Overlaps() {}
 
@@ -46,7 +46,7 @@ public final class Overlaps {
                 Sql.instant("i." + Sql.name(to.name()), to.type(), dimension.zone()),
                 Sql.table(dimension),
                 loadId,
-                MOST_NAMED);
+                MAX_NAMED);
         List<String> warnings = new ArrayList<>();
         long found = 0;
         BinaryRows rows = transaction.copyOut(query);
@@ -56,9 +56,8 @@ public final class Overlaps {
                     + "; the later arrival, then the later start, wins");
             found = fields.readLong();
         }
-        if (found > MOST_NAMED) {
-            warnings.add(
-                    dimension.name() + " has " + Words.count(found - MOST_NAMED, "more overlap") + " in this load");
+        if (found > MAX_NAMED) {
+            warnings.add(dimension.name() + " has " + Words.count(found - MAX_NAMED, "more overlap") + " in this load");
         }
         return warnings;
     }

@@ -28,11 +28,13 @@ final class ResultRow {
 
     static final Span UNBOUNDED = new Span(Micros.BEGINNING, Micros.FOREVER);
 
-    private static final Labels<Outcome> OUTCOMES = new Labels<>(Outcome.class);
-    private static final Labels<PublicationKind> KINDS = new Labels<>(PublicationKind.class);
-    private static final Labels<Cause.Trigger> TRIGGERS = new Labels<>(Cause.Trigger.class);
-    private static final Labels<Results.WindowStatus> WINDOW_STATUSES = new Labels<>(Results.WindowStatus.class);
-    private static final Labels<Results.MatchStatus> MATCH_STATUSES = new Labels<>(Results.MatchStatus.class);
+    private static final EncodedNames<Outcome> OUTCOMES = new EncodedNames<>(Outcome.class);
+    private static final EncodedNames<PublicationKind> KINDS = new EncodedNames<>(PublicationKind.class);
+    private static final EncodedNames<Cause.Trigger> TRIGGERS = new EncodedNames<>(Cause.Trigger.class);
+    private static final EncodedNames<Results.WindowStatus> WINDOW_STATUSES =
+            new EncodedNames<>(Results.WindowStatus.class);
+    private static final EncodedNames<Results.MatchStatus> MATCH_STATUSES =
+            new EncodedNames<>(Results.MatchStatus.class);
 
     private final byte[][] streamNames;
 

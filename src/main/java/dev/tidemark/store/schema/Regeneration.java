@@ -1,15 +1,13 @@
 package dev.tidemark.store.schema;
 
-import dev.tidemark.TidemarkException;
-import dev.tidemark.store.Failures;
-import org.slf4j.LoggerFactory;
-
 import static dev.tidemark.store.generated.Tables.PIPELINE_VERSIONS;
 
+import dev.tidemark.TidemarkException;
 import dev.tidemark.model.PipelineVersion;
 import dev.tidemark.plan.Pipeline;
 import dev.tidemark.plan.Plan;
 import dev.tidemark.plan.PlanJson;
+import dev.tidemark.store.Failures;
 import dev.tidemark.store.Transaction;
 import dev.tidemark.store.audit.DiffFunctions;
 import dev.tidemark.store.catalog.Definitions;
@@ -19,6 +17,7 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import org.jooq.JSONB;
 import org.jooq.impl.DSL;
+import org.slf4j.LoggerFactory;
 
 /** The last step of every upgrade: writes anew all that the program generates from the stored definitions. */
 public final class Regeneration {
@@ -55,7 +54,8 @@ public final class Regeneration {
                 throw failure;
             }
             transaction.execute("rollback to views");
-            LoggerFactory.getLogger(Regeneration.class).warn("The views of {} are left as they were: {}", newest.name(), Failures.message(failure));
+            LoggerFactory.getLogger(Regeneration.class)
+                    .warn("The views of {} are left as they were: {}", newest.name(), Failures.message(failure));
         }
         transaction.execute("release views");
     }

@@ -7,10 +7,10 @@ import dev.tidemark.row.RowWriter;
 import java.util.stream.Stream;
 
 /** The constants of an enum as users read them, encoded once. */
-final class Labels<E extends Enum<E>> {
+final class EncodedNames<E extends Enum<E>> {
     private final byte[][] encoded;
 
-    Labels(Class<E> type) {
+    EncodedNames(Class<E> type) {
         encoded = Stream.of(type.getEnumConstants())
                 .map(constant -> Words.of(constant).getBytes(UTF_8))
                 .toArray(byte[][]::new);

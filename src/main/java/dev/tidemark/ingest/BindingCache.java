@@ -7,8 +7,8 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Caches a {@link Binding} for each list of names in a source. In JSON, every object may have different keys. */
-final class Bindings {
-    private static final int MOST_NAMES_KEPT = 100_000;
+final class BindingCache {
+    private static final int MAX_NAMES_KEPT = 100_000;
 
     private final Input input;
     private final Map<List<String>, Binding> known = new HashMap<>();
@@ -16,14 +16,14 @@ final class Bindings {
     private @Nullable List<String> lastNames;
     private @Nullable Binding last;
 
-    Bindings(Input input) {
+    BindingCache(Input input) {
         this.input = input;
     }
 
     @SuppressWarnings("ReferenceEquality")
     Binding of(List<String> names) {
         if (last == null || names != lastNames) {
-            if (namesKept > MOST_NAMES_KEPT) {
+            if (namesKept > MAX_NAMES_KEPT) {
                 known.clear();
                 namesKept = 0;
             }
