@@ -3,7 +3,9 @@ package dev.tidemark.testing;
 import dev.tidemark.row.Sha256;
 import dev.tidemark.store.embedded.ServerLease;
 import dev.tidemark.system.ShutdownTasks;
+import java.net.URI;
 import java.nio.file.Path;
+import java.sql.Connection;
 import java.util.List;
 import java.util.UUID;
 import org.testcontainers.DockerClientFactory;
@@ -15,6 +17,12 @@ import org.testcontainers.postgresql.PostgreSQLContainer;
  */
 public final class TestPostgres {
     private static final String SERVER = start(System.getenv().getOrDefault("TIDEMARK_TEST_DB", ""));
+
+    /** Tests connect thousands of times, and each login would hash its password 4,096 times. */
+    private static final String CHEAP_PASSWORDS =
+            "select set_config(name, '1', false) from pg_settings where name = 'scram_iterations';";
+
+    private static final ThreadLocal<Connection> SUPERUSER = ThreadLocal.withInitial(() -> Queries.connect(SERVER));
 
     private TestPostgres() {}
 
@@ -33,12 +41,16 @@ public final class TestPostgres {
             return "postgresql://" + container.getUsername() + ":" + container.getPassword() + "@" + container.getHost()
                     + ":" + container.getFirstMappedPort() + "/" + container.getDatabaseName();
         }
-        return ServerLease.takeOrCreate(Path.of("target", "test-database")).url();
+        String url =
+                ServerLease.takeOrCreate(Path.of("target", "test-database")).url();
+        String password = URI.create(url).getUserInfo().split(":")[1];
+        Queries.rows(url, CHEAP_PASSWORDS + "alter role current_user password '" + password + "'");
+        return url;
     }
 
     /** The URL of a new, empty database, as the ordinary role that owns it. */
     public static String createEmpty(String name, String options) {
-        administer("create role " + name + " login password '" + passwordOf(name) + "'");
+        administer(CHEAP_PASSWORDS + "create role " + name + " login password '" + passwordOf(name) + "'");
         administer("create database " + name + " owner " + name + " " + options);
         administer("alter database " + name + " set synchronous_commit = off");
         return urlAs(name, name);
@@ -81,6 +93,6 @@ public final class TestPostgres {
     }
 
     public static void administer(String statement) {
-        Queries.rows(SERVER, statement);
+        Queries.rows(SUPERUSER.get(), statement);
     }
 }
