@@ -1,6 +1,7 @@
 package dev.tidemark;
 
 import dev.tidemark.audit.Diff;
+import dev.tidemark.model.QueryResult;
 import java.math.BigDecimal;
 
 /** How to compare two runs. An instance never changes: each method returns a copy with one more option. */
@@ -28,9 +29,13 @@ public final class DiffOptions {
         return new DiffOptions(new Diff.Request(request.tolerance(), /* withEvents= */ true, request.limit()));
     }
 
-    /** Keeps at most so many rows, and as many events. The counts still cover them all. */
+    /** Keeps at most so many rows, and as many events; 0 keeps all. The counts always cover them all. */
     public DiffOptions limit(long rows) {
-        return new DiffOptions(new Diff.Request(request.tolerance(), request.withEvents(), rows));
+        if (rows < 0) {
+            throw TidemarkException.input("The limit cannot be negative. 0 keeps all rows.");
+        }
+        return new DiffOptions(
+                new Diff.Request(request.tolerance(), request.withEvents(), rows == 0 ? QueryResult.ALL : rows));
     }
 
     Diff.Request request() {

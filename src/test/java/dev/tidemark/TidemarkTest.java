@@ -93,6 +93,10 @@ class TidemarkTest {
             assertThat(tidemark.diff(first.id(), second, DiffOptions.defaults().tolerance(BigDecimal.ONE))
                             .isEqual())
                     .isTrue();
+            assertThat(tidemark.diff(first.id(), second, DiffOptions.defaults().limit(0))
+                            .rows())
+                    .hasSize(1);
+            assertThatThrownBy(() -> DiffOptions.defaults().limit(-1)).hasMessageContaining("cannot be negative");
 
             assertThat(tidemark.verify(second).isIntact()).isTrue();
             bench.rows("update tidemark_out.p_1_windows set total = 6");

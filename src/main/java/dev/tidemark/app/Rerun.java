@@ -11,8 +11,7 @@ import java.util.Objects;
 
 /** Replays a run's definition and cut from the start, as a new run that does not become current. */
 public final class Rerun {
-    /** The two runs, and where they part, if they do. */
-    public record Result(Run original, RunReport rerun, Divergence divergence) {
+    public record Result(Run original, RunReport rerun) {
         public boolean reproduced() {
             return Objects.equals(original.fingerprint(), rerun.run().fingerprint());
         }
@@ -32,8 +31,12 @@ public final class Rerun {
 
     public Result rerun(RunReference reference) {
         Run original = app.database.call(reference::resolve);
-        RunReport rerun = runner.rerun(original);
-        return new Result(
-                original, rerun, app.database.read(transaction -> Divergence.of(transaction, original, rerun.run())));
+        return new Result(original, runner.rerun(original));
+    }
+
+    /** Finds where the two runs part. If their fingerprints differ, this compares their rows. */
+    public Divergence divergence(Result result) {
+        return app.database.read(transaction ->
+                Divergence.of(transaction, result.original(), result.rerun().run()));
     }
 }

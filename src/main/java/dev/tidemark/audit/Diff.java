@@ -110,7 +110,7 @@ public record Diff(
         }
         if (changes.isEmpty()
                 && !before.version().replayKey().equals(after.version().replayKey())) {
-            changes.add("the order of columns or keys has changed");
+            changes.add(DefinitionChanges.beyondSettings(before.pipeline(), after.pipeline()) + " has changed");
         }
         replaced(before.run(), after.run()).forEach(function -> changes.add(UserFunctions.describe(List.of(function))));
         return changes;

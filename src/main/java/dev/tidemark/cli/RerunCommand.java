@@ -47,13 +47,13 @@ final class RerunCommand extends BaseCommand {
         RunResources resources = threads.resources();
         try (Application app = warnedOfEncoding(open());
                 Engine engine = engineOptions.start(resources, main().terminal())) {
-            Rerun.Result result =
-                    new Rerun(app, engine, resources, progress()).rerun(new RunReference(reference, pipeline));
+            Rerun rerun = new Rerun(app, engine, resources, progress());
+            Rerun.Result result = rerun.rerun(new RunReference(reference, pipeline));
             Run original = result.original();
             RunReport report = result.rerun();
             Run again = report.run();
             boolean same = result.reproduced();
-            Divergence divergence = result.divergence();
+            Divergence divergence = rerun.divergence(result);
             Map<String, @Nullable Object> json = RunJson.of(report);
             json.putAll(Json.object("original_fingerprint", original.fingerprint(), "reproduced", same));
             json.putAll(json(divergence));

@@ -156,10 +156,7 @@ final class RunSummary {
     }
 
     private Relation mainRelation() {
-        return Stream.of(Relation.WINDOWS, Relation.MATCHES, Relation.ORDERED, Relation.TIMELINE)
-                .filter(report.pipeline().plan().relations()::containsKey)
-                .findFirst()
-                .orElse(Relation.ENRICHED);
+        return report.pipeline().plan().operatorRelations().stream().findFirst().orElse(Relation.ENRICHED);
     }
 
     private String view(Relation relation) {

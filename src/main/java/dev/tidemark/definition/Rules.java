@@ -20,4 +20,9 @@ public record Rules(List<Derived> derive, @Nullable Expression where, List<Requi
         require.forEach(required -> all.add(required.expression()));
         return all;
     }
+
+    /** The SQL of every expression. Two releases may compile the same text to different SQL. */
+    public List<String> sortedSql() {
+        return all().stream().map(Expression::sql).sorted().toList();
+    }
 }

@@ -12,6 +12,7 @@ import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /**
  * What a pipeline's runs produce, and under which rules. {@code apply} compiles a plan and stores it. From then on the
@@ -31,6 +32,8 @@ public record Plan(int rulesVersion, List<String> streams, Map<Relation, List<Re
      * column. Keep the old behaviour for plans with a lower number.
      */
     public static final int CURRENT_RULES = 1;
+
+    private static final Set<Relation> OF_EVERY_REPLAY = Set.of(Relation.TRACE, Relation.REJECTS, Relation.ENRICHED);
 
     public Plan {
         relations = Collections.unmodifiableMap(new EnumMap<>(relations));
@@ -64,6 +67,13 @@ public record Plan(int rulesVersion, List<String> streams, Map<Relation, List<Re
         }
         return new Plan(
                 rulesVersion, pipeline.streams().stream().map(Input::name).toList(), relations);
+    }
+
+    /** The relations that the operator adds to those of every replay, its main result first. */
+    public List<Relation> operatorRelations() {
+        return relations.keySet().stream()
+                .filter(relation -> !OF_EVERY_REPLAY.contains(relation))
+                .toList();
     }
 
     /** A relation's columns; none if the pipeline has no such relation. */

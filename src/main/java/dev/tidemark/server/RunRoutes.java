@@ -106,7 +106,8 @@ final class RunRoutes {
 
     void run(Context context) {
         Exchange exchange = new Exchange(context, "pipeline");
-        exchange.answer(200, RunJson.of(find(exchange, "run").report().run()));
+        RunReference reference = reference(exchange, "run");
+        exchange.answer(200, RunJson.of(HttpError.as(HttpError.NOT_FOUND, () -> new FindRuns(app).one(reference))));
     }
 
     void manifest(Context context) {
@@ -151,8 +152,10 @@ final class RunRoutes {
         if (!before.pipeline().equals(after.pipeline())) {
             throw new HttpError(HttpError.BAD_REQUEST, "These are runs of two pipelines. Compare two runs of one.");
         }
-        List<QueryResult.Row> rows =
-                new CompareRuns(app).page(RunReference.of(before.id()), RunReference.of(after.id()), tolerance, paging);
+        List<QueryResult.Row> rows = HttpError.as(
+                HttpError.CONFLICT,
+                () -> new CompareRuns(app)
+                        .page(RunReference.of(before.id()), RunReference.of(after.id()), tolerance, paging));
         answer(exchange, "/v1/runs/" + before.id() + "/diff/" + after.id(), paging, rows);
     }
 
@@ -182,8 +185,12 @@ final class RunRoutes {
     }
 
     private FindRuns.Manifest find(Exchange exchange, String parameter) {
-        RunReference reference = new RunReference(
-                exchange.path(parameter), exchange.text("pipeline").orElse(null));
+        RunReference reference = reference(exchange, parameter);
         return HttpError.as(HttpError.NOT_FOUND, () -> new FindRuns(app).manifest(reference));
+    }
+
+    private static RunReference reference(Exchange exchange, String parameter) {
+        return new RunReference(
+                exchange.path(parameter), exchange.text("pipeline").orElse(null));
     }
 }

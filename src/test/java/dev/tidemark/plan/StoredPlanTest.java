@@ -25,8 +25,8 @@ class StoredPlanTest {
     final Workbench bench = new Workbench();
 
     /** Applies the definition as an earlier release would have, one that lacked two system columns and had other rules. */
-    private void applyAsAnEarlierRelease() {
-        Definition definition = DefinitionReader.read("tidemark.yaml", YAML, new ExpressionCompiler(bench::database));
+    private void applyAsAnEarlierRelease(String yaml) {
+        Definition definition = DefinitionReader.read("tidemark.yaml", yaml, new ExpressionCompiler(bench::database));
         Applier.apply(bench.database(), definition.withPlans(pipeline -> {
             Map<Relation, List<ResultColumn>> relations =
                     new HashMap<>(pipeline.plan().relations());
@@ -45,7 +45,7 @@ class StoredPlanTest {
 
     @Test
     void anOldRunKeepsItsColumnsAndItsFingerprintAfterAnUpgradeAddsColumns() {
-        applyAsAnEarlierRelease();
+        applyAsAnEarlierRelease(YAML);
         String before = bench.fingerprint("p");
         bench.rows("create view report as select * from tm_p.corrections");
 
@@ -59,6 +59,59 @@ class StoredPlanTest {
                 .containsExactly("1|5|none", "2|5|none", "3|5|late_event");
         assertThat(bench.rows("select total from report")).containsExactly("5");
         assertThat(bench.tidemark("diff", "1", "3").succeeded().out()).contains("the edition of Tidemark's rules");
+    }
+
+    @Test
+    void whatAnotherEditionOfTheRulesChangesIsBlamedOnTheDefinition() {
+        applyAsAnEarlierRelease(YAML);
+        bench.rows("update tidemark_out.p_1_windows set total = 1 where total = 5"); // as its rules had it
+        upgrade();
+        bench.run();
+
+        assertThat(bench.rows("select old_total, new_total, _causes from tm_p.diff(1, 2)"))
+                .containsExactly("1|5|{definition}");
+    }
+
+    @Test
+    void whatAnotherCompilationOfAnExpressionChangesIsBlamedOnTheDefinition() {
+        String yaml = YAML.replace("from: s,", "from: s, where: v > 1,");
+        bench.apply(yaml);
+        bench.rows("update tidemark_store.expressions set sql = 'r.v > 0'"); // as an earlier release compiled it
+        upgrade();
+        bench.load("s", "id,v,at\na,1,2026-01-01\nb,2,2026-01-01\n");
+        bench.run();
+
+        assertThat(bench.apply(yaml + "# a remark").out()).contains("changed the SQL of the compiled expressions in p");
+        bench.run();
+        assertThat(bench.tidemark("diff", "1", "2").exited(1).out())
+                .contains("the SQL of the compiled expressions has changed");
+        assertThat(bench.rows("select _event_id, _cause from tm_p.diff_events(1, 2)"))
+                .containsExactly("a|definition");
+    }
+
+    @Test
+    void aCheckOnADroppedTableDoesNotBlockAnUpgrade() {
+        bench.rows("create table alarms ()");
+        applyAsAnEarlierRelease(YAML.replace(
+                "from: s,", "from: s, checks: {quiet: {kind: sql, severity: warn, query: table public.alarms}},"));
+        bench.rows("drop table alarms");
+
+        upgrade();
+
+        assertThat(bench.apply(YAML).out()).contains("checks.quiet");
+    }
+
+    @Test
+    void aViewKeepsItsOptionsThroughAnUpgradeAndANewLayout() {
+        bench.apply(YAML);
+        bench.rows("alter view tm_p.enriched set (security_invoker = true, security_barrier = true)");
+
+        upgrade();
+        bench.apply(YAML.replace("n: count", "n: count, most: max(v)"));
+
+        assertThat(bench.rows(
+                        "select relname, unnest(reloptions) from pg_class where relnamespace = 'tm_p'::regnamespace"))
+                .containsExactlyInAnyOrder("enriched|security_invoker=true", "enriched|security_barrier=true");
     }
 
     @Test

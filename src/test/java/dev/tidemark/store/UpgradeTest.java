@@ -99,8 +99,9 @@ class UpgradeTest {
     }
 
     @Test
-    void aTableOrASchemaThatWasDroppedByHandBlocksNothingElse() {
-        bench.rows("drop table tidemark_in.visits cascade; drop schema tm_sorted cascade");
+    void whatWasDroppedOrRenamedByHandBlocksNothingElse() {
+        bench.rows("drop table tidemark_in.visits cascade; drop schema tm_sorted cascade;"
+                + " alter view tm_sliding.trace rename _outcome to outcome");
 
         bench.run("takings");
 

@@ -16,7 +16,6 @@ import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -83,8 +82,8 @@ public record RunPage(
                 figures.add(new Fact(Words.of(outcome), Cell.number(count)));
             }
         });
-        Stream.of(Relation.WINDOWS, Relation.CORRECTIONS, Relation.MATCHES, Relation.ORDERED, Relation.TIMELINE)
-                .filter(report.pipeline().plan().relations()::containsKey)
+        report.pipeline().plan().operatorRelations().stream()
+                .filter(relation -> relation != Relation.PUBLICATIONS)
                 .forEach(relation -> figures.add(new Fact(
                         relation.toString(),
                         Cell.number(report.totals().of(relation).rows()))));

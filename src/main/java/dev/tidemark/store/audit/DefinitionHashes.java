@@ -11,7 +11,8 @@ import java.util.List;
 
 /**
  * Hashes of the parts of a definition that decide what becomes of an event that is neither late nor a duplicate. Diff
- * compares them to tell a changed definition from changed data.
+ * compares them to tell a changed definition from changed data. Another edition of the rules may affect any part, so
+ * it changes every hash.
  *
  * @param placement the settings that decide which row of the result the event goes to
  * @param lookups the lookups, and how their dimensions are versioned
@@ -34,10 +35,17 @@ record DefinitionHashes(String placement, String lookups, String rules, String a
                 .sorted()
                 .toList();
         return new DefinitionHashes(
-                Sha256.hex(clock + settings(version, pipeline.name(), List.of("window", "group_by", "join", "sort"))),
-                Sha256.hex(clock + settings(version, pipeline.name(), List.of("lookups")) + dimensions),
-                Sha256.hex(settings(version, pipeline.name(), List.of("derive", "where", "require"))),
-                Sha256.hex(settings(version, pipeline.name(), List.of("aggregates")) + values));
+                hash(version, List.of("window", "group_by", "join", "sort"), clock),
+                hash(version, List.of("lookups"), clock + dimensions),
+                hash(
+                        version,
+                        List.of("derive", "where", "require"),
+                        pipeline.rules().sortedSql()),
+                hash(version, List.of("aggregates"), values));
+    }
+
+    private static String hash(PipelineVersion version, List<String> keys, Object more) {
+        return Sha256.hex(version.pipeline().plan().rulesVersion() + settings(version, version.name(), keys) + more);
     }
 
     private static String settings(PipelineVersion version, String name, List<String> keys) {

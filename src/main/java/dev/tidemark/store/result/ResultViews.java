@@ -23,6 +23,11 @@ import java.util.stream.Stream;
  * ever had, in the order that they first appeared. So a view only ever gains columns, and nothing built on it breaks.
  */
 public final class ResultViews {
+    private static final String OPTIONS = """
+            select relname::text, ' with (' || string_agg(format('%I = %L', option_name, option_value), ', ') || ')'
+            from pg_class, pg_options_to_table(reloptions)
+            where relnamespace = to_regnamespace(?) group by relname""";
+
     /** Each relation has two views, which differ in the runs that they show. */
     private enum Shown {
         CURRENT,
@@ -80,7 +85,7 @@ public final class ResultViews {
         replace(transaction, newest.plan().relations().keySet());
     }
 
-    /** Writes every view anew. Its columns stay as they are, and so do its grants and whatever is built on it. */
+    /** Writes every view anew. Its columns, grants and options stay as they are, and so does whatever is built on it. */
     public void regenerate(Transaction transaction) {
         replace(
                 transaction,
@@ -91,19 +96,26 @@ public final class ResultViews {
     }
 
     private void replace(Transaction transaction, Collection<Relation> relations) {
+        // Replacing a view clears the options that an administrator has set on it, such as security_invoker.
+        Map<String, String> options = transaction
+                .sql()
+                .resultQuery(OPTIONS, schema(pipeline))
+                .fetchMap(row -> row.get(0, String.class), row -> row.get(1, String.class));
         transaction.execute(relations.stream()
-                .flatMap(relation -> Stream.of(Shown.values()).map(runs -> view(relation, runs)))
+                .flatMap(relation -> Stream.of(Shown.values()).map(runs -> view(relation, runs, options)))
                 .collect(joining(";\n")));
     }
 
-    private String view(Relation relation, Shown runs) {
+    private String view(Relation relation, Shown runs, Map<String, String> options) {
         boolean byRun = runs == Shown.ALL_KEPT;
-        String view = schema(pipeline) + "." + relation + (byRun ? "_by_run" : "");
+        String name = relation + (byRun ? "_by_run" : "");
+        String view = schema(pipeline) + "." + name;
         String union = layouts.stream()
                 .filter(layout -> layout.plan().relations().containsKey(relation))
                 .map(layout -> branch(layout, relation, byRun))
                 .collect(joining("\nunion all\n"));
-        return "create or replace view " + view + " as " + union + ";\ncomment on view " + view + " is "
+        return "create or replace view " + view + options.getOrDefault(name, "") + " as " + union
+                + ";\ncomment on view " + view + " is "
                 + Sql.literal(relation.comment() + (byRun ? ", for every kept run" : ", in the current run"));
     }
 

@@ -31,6 +31,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jooq.DSLContext;
@@ -61,8 +62,16 @@ public final class Applier {
         return attempt(database, transaction -> apply(transaction, definition));
     }
 
-    static List<String> apply(Transaction transaction, Definition definition) {
-        return new Applier(transaction, definition).apply();
+    private static List<String> apply(Transaction transaction, Definition definition) {
+        return new Applier(transaction, definition).apply(pipeline -> CheckQueries.validate(transaction, pipeline));
+    }
+
+    /**
+     * Stores the current definition again if its plans have changed. Its checks are not tried, because a check on a
+     * table that has since been dropped would block the upgrade, and with it the {@code apply} that removes the check.
+     */
+    static void replan(Transaction transaction, Definition replanned) {
+        new Applier(transaction, replanned).apply(pipeline -> {});
     }
 
     /** Says what {@link #apply} would change, or refuses as it would, by doing the same and rolling it back. */
@@ -100,7 +109,7 @@ public final class Applier {
         };
     }
 
-    private List<String> apply() {
+    private List<String> apply(Consumer<Pipeline> validateChecks) {
         transaction.execute(
                 "select pg_advisory_xact_lock(hashtextextended('tidemark apply', 0));" + BriefLocks.SETTING);
         Definition before = definitions.currentId().isPresent()
@@ -132,16 +141,17 @@ public final class Applier {
                 .pipelines()
                 .values()
                 .forEach(pipeline -> store(id, pipeline, requireNonNull(layouts.get(pipeline.name()))));
-        definition.pipelines().values().forEach(pipeline -> CheckQueries.validate(transaction, pipeline));
+        definition.pipelines().values().forEach(validateChecks);
         DiffFunctions.update(transaction);
         changes.addAll(DefinitionChanges.between(before, definition));
         definition.pipelines().values().stream()
-                .filter(pipeline -> isOnlyReordered(before, pipeline))
-                .forEach(pipeline -> changes.add(DefinitionChanges.reordered(pipeline)));
+                .filter(pipeline -> differsOnlyBeyondSettings(before, pipeline))
+                .forEach(pipeline -> changes.add(
+                        DefinitionChanges.changedBeyondSettings(before.pipeline(pipeline.name()), pipeline)));
         return changes;
     }
 
-    private boolean isOnlyReordered(Definition before, Pipeline now) {
+    private boolean differsOnlyBeyondSettings(Definition before, Pipeline now) {
         Pipeline was = before.pipelines().get(now.name());
         return was != null
                 && before.settingsOf(was).equals(definition.settingsOf(now))

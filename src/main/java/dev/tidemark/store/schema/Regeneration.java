@@ -15,13 +15,15 @@ import dev.tidemark.store.catalog.ReplayKey;
 import dev.tidemark.store.result.ResultViews;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Set;
 import org.jooq.JSONB;
 import org.jooq.impl.DSL;
 import org.slf4j.LoggerFactory;
 
 /** The last step of every upgrade: writes anew all that the program generates from the stored definitions. */
 public final class Regeneration {
-    private static final String UNDEFINED_TABLE = "42P01";
+    /** The SQLSTATEs for a missing table, a missing column, a view with other columns, and another role's view. */
+    private static final Set<String> ALTERED_BY_HAND = Set.of("42P01", "42703", "42P16", "42501");
 
     private Regeneration() {}
 
@@ -36,13 +38,13 @@ public final class Regeneration {
         DiffFunctions.renewAll(transaction);
         if (definitions.currentId().isPresent()) {
             // Where this release would plan the current definition otherwise, later runs get a new version of it.
-            Applier.apply(
+            Applier.replan(
                     transaction,
                     definitions.current().withPlans(pipeline -> Plan.compile(pipeline, Plan.CURRENT_RULES)));
         }
     }
 
-    /** Someone may have dropped the schema or the inputs of a retired pipeline, which must not block the upgrade. */
+    /** Someone may have dropped or altered one pipeline's views or inputs, which must not block the upgrade. */
     private static void regenerateViews(Transaction transaction, Definitions definitions, Pipeline newest) {
         ResultViews views = new ResultViews(newest.name(), definitions.layouts(newest.name()));
         transaction.execute("create schema if not exists " + ResultViews.schema(newest.name()) + "; savepoint views");
@@ -50,7 +52,7 @@ public final class Regeneration {
             views.regenerate(transaction);
             views.comment(transaction, newest);
         } catch (TidemarkException failure) {
-            if (!Failures.state(failure).equals(UNDEFINED_TABLE)) {
+            if (!ALTERED_BY_HAND.contains(Failures.state(failure))) {
                 throw failure;
             }
             transaction.execute("rollback to views");
