@@ -14,12 +14,15 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import java.util.zip.GZIPInputStream;
 
 /** A worked example: a definition, a file for each input, and the rows expected in some relations. */
 public record Case(Path folder) {
     private static final Path ROOT = Path.of("src", "test", "resources", "cases");
+    private static final Pattern DECIMAL = Pattern.compile("-?\\d+\\.\\d+");
+    private static final Pattern TIME = Pattern.compile("\\d{4}-\\d\\d-\\d\\d[T ][\\d:.]+(Z|\\+00)");
 
     public static List<Case> all() {
         return list(ROOT).stream().map(Case::new).toList();
@@ -71,10 +74,10 @@ public record Case(Path folder) {
     }
 
     private static String plain(String cell) {
-        if (cell.matches("-?\\d+\\.\\d+")) {
+        if (DECIMAL.matcher(cell).matches()) {
             return new BigDecimal(cell).stripTrailingZeros().toPlainString();
         }
-        if (cell.matches("\\d{4}-\\d\\d-\\d\\d[T ][\\d:.]+(Z|\\+00)")) {
+        if (TIME.matcher(cell).matches()) {
             return Instant.parse(cell.replace(' ', 'T').replace("+00", "Z")).toString();
         }
         return cell;
