@@ -68,8 +68,10 @@ public final class Failures {
     static TidemarkException unreachable(DatabaseUrl url, Throwable failure) {
         String state = state(failure);
         String remedy = "Check --db or TIDEMARK_DB, and that the server is up.";
-        String reason =
-                message(failure).replaceFirst(" Check that the hostname.*", "").replaceFirst("\\.?$", ".");
+        String reason = message(failure)
+                .replaceFirst(" Check that the hostname.*", "")
+                .replaceFirst(".*Connection is not available.*", "no connection could be made in time")
+                .replaceFirst("\\.?$", ".");
         if (reason.matches("(?s).*(SSL|[Cc]hannel [Bb]inding|could not be verified).*")) {
             reason = reason.replaceAll("SSL error: |[\\w.]+Exception: ", "");
             remedy =
