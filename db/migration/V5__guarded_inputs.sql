@@ -115,8 +115,12 @@ begin
 end
 $$;
 revoke execute on function tidemark_store.guard_input from public;
-select tidemark_store.guard_input(name) from tidemark_store.inputs
-where to_regclass(format('tidemark_in.%I', name)) is not null;
+do $$
+begin
+    perform tidemark_store.guard_input(name) from tidemark_store.inputs
+    where to_regclass(format('tidemark_in.%I', name)) is not null;
+end
+$$;
 
 -- Voiding statements makes a load of them, with the format 'insert'.
 create view tidemark.inserts as

@@ -47,7 +47,10 @@ public record Aggregate(String name, Kind kind, @Nullable Column column, BigDeci
 
     /** Whether it keeps the values that it is given, and not only a running result. */
     public boolean keepsValues() {
-        return kind == Kind.COUNT_DISTINCT || kind == Kind.PERCENTILE || kind == Kind.LIST;
+        return switch (kind) {
+            case COUNT_DISTINCT, PERCENTILE, LIST -> true;
+            case COUNT, SUM, MIN, MAX, AVG, AVG_EXACT, FIRST, LAST -> false;
+        };
     }
 
     public boolean isList() {

@@ -34,6 +34,11 @@ public record Join(
     }
 
     @Override
+    public List<String> placementSettings() {
+        return List.of("join");
+    }
+
+    @Override
     public Optional<List<Column>> partitionKey(int side) {
         return Optional.of(side == 0 ? leftKey : rightKey);
     }

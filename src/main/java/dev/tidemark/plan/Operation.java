@@ -10,6 +10,9 @@ import java.util.Optional;
  * to know about that operator. No method has a default, so a new operator cannot leave a question unanswered.
  */
 public sealed interface Operation permits PassThrough, Windowing, Join, Sort, Timeline {
+    /** The YAML keys that decide which row of the result an event goes to. A diff compares them between two runs. */
+    List<String> placementSettings();
+
     /**
      * The columns whose values decide which rows must meet in one partition. An empty list puts all rows in one
      * partition, and no list at all means that rows need not meet.

@@ -8,6 +8,11 @@ import java.util.Optional;
 /** The operator of a pipeline that names none: every row that gets this far is accepted. */
 public record PassThrough() implements Operation {
     @Override
+    public List<String> placementSettings() {
+        return List.of();
+    }
+
+    @Override
     public Optional<List<Column>> partitionKey(int side) {
         return Optional.empty();
     }

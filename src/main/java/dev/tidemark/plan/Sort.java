@@ -12,6 +12,11 @@ import java.util.OptionalLong;
 /** Releases rows in event-time order. */
 public record Sort() implements Operation {
     @Override
+    public List<String> placementSettings() {
+        return List.of("sort");
+    }
+
+    @Override
     public Optional<List<Column>> partitionKey(int side) {
         return Optional.of(List.of());
     }

@@ -13,6 +13,11 @@ import java.util.stream.Stream;
 /** Lays a dimension out over time, joined to others. It reads no stream, so it has no events and no watermark. */
 public record Timeline(Dimension from) implements Operation {
     @Override
+    public List<String> placementSettings() {
+        return List.of();
+    }
+
+    @Override
     public Optional<List<Column>> partitionKey(int side) {
         return Optional.empty();
     }

@@ -26,6 +26,11 @@ public record Windowing(
     private static final String PREVIOUS = "_previous_";
 
     @Override
+    public List<String> placementSettings() {
+        return List.of("window", "group_by");
+    }
+
+    @Override
     public Optional<List<Column>> partitionKey(int side) {
         return Optional.of(groupBy);
     }

@@ -35,7 +35,7 @@ record DefinitionHashes(String placement, String lookups, String rules, String a
                 .sorted()
                 .toList();
         return new DefinitionHashes(
-                hash(version, List.of("window", "group_by", "join", "sort"), clock),
+                hash(version, pipeline.operation().placementSettings(), clock),
                 hash(version, List.of("lookups"), clock + dimensions),
                 hash(
                         version,
