@@ -67,4 +67,9 @@ public final class DiffResult {
         }
         return rows;
     }
+
+    @Override
+    public String toString() {
+        return isEqual() ? "no difference" : "differences " + changes() + ", causes " + causes();
+    }
 }

@@ -1,5 +1,7 @@
 package dev.tidemark;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.tidemark.app.Application;
 import dev.tidemark.app.FindRuns;
 import dev.tidemark.app.RunReference;
@@ -40,6 +42,7 @@ public final class RunOptions {
 
     /** Takes only the rows that had arrived by a time. Such a run becomes current only with {@link #promote}. */
     public RunOptions until(Instant arrival) {
+        requireNonNull(arrival, "arrival");
         return copy(options -> options.until = arrival);
     }
 

@@ -46,4 +46,9 @@ public final class RunResult {
         report.outcomes().forEach((outcome, count) -> counts.put(Words.of(outcome), count));
         return Collections.unmodifiableMap(counts);
     }
+
+    @Override
+    public String toString() {
+        return "run " + id() + " of " + pipeline() + ": " + report.run().status() + ", " + fingerprint();
+    }
 }

@@ -54,4 +54,10 @@ public final class StatusResult {
     public boolean definitionChanged() {
         return status.definitionChanged() || !status.changedFunctions().isEmpty();
     }
+
+    @Override
+    public String toString() {
+        return pipeline() + ": " + currentRunId().map(id -> "run " + id).orElse("no run")
+                + " is current, rows not replayed " + rowsNotReplayed();
+    }
 }

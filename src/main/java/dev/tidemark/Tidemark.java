@@ -24,12 +24,13 @@ import org.slf4j.LoggerFactory;
 
 /**
  * Tidemark for Java programs: apply a definition, load files, run pipelines and audit the runs. Results are read in SQL.
- * Every method throws {@link TidemarkException} when it fails, and may be called from any thread.
+ * Every method throws {@link TidemarkException} when it fails, and may be called from any thread. No argument may be null.
  */
 public final class Tidemark implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Tidemark.class);
 
     private final Application app;
+    private volatile boolean closed;
 
     private Tidemark(Location location) {
         app = location.openOrCreate();
@@ -38,7 +39,7 @@ public final class Tidemark implements AutoCloseable {
 
     /** Connects to {@code postgresql://user:password@host/db} or {@code jdbc:postgresql:...}. */
     public static Tidemark connect(String url) {
-        return new Tidemark(new Location(requireNonNull(url), Path.of(""), System.getenv()));
+        return new Tidemark(new Location(requireNonNull(url, "url"), Path.of(""), System.getenv()));
     }
 
     /** Opens the embedded database in a folder, and creates it if it is not there. */
@@ -48,12 +49,12 @@ public final class Tidemark implements AutoCloseable {
 
     /** Checks and stores a definition, and returns a line for each change. */
     public List<String> apply(Path definition) {
-        return new ApplyDefinition(() -> app).apply(definition);
+        return new ApplyDefinition(this::app).apply(definition);
     }
 
     /** Appends a file to a stream or dimension, and returns the count of rows stored: 0 if it has them already. Warnings are logged. */
     public long load(String input, Path file) {
-        Loaded loaded = new LoadFiles(app)
+        Loaded loaded = new LoadFiles(app())
                 .load(
                         input,
                         List.of(file.toAbsolutePath().toString()),
@@ -71,15 +72,15 @@ public final class Tidemark implements AutoCloseable {
 
     /** The same, with the options of {@code tidemark run}. */
     public List<RunResult> run(RunOptions options, String... pipelines) {
-        return new RunPipelines(app, Engine.LOCAL, options.resources(), Progress.SILENT)
-                .run(options.request(app, List.of(pipelines))).stream()
+        return new RunPipelines(app(), Engine.LOCAL, options.resources(), Progress.SILENT)
+                .run(options.request(app(), List.of(pipelines))).stream()
                         .map(RunResult::new)
                         .toList();
     }
 
     /** Replays a run's definition and cut from the start, as a new run that does not become current. */
     public RunResult rerun(int runId) {
-        return new RunResult(new Rerun(app).rerun(RunReference.of(runId)).rerun());
+        return new RunResult(new Rerun(app()).rerun(RunReference.of(runId)).rerun());
     }
 
     /** Says how two runs of one pipeline differ, and why. */
@@ -89,24 +90,32 @@ public final class Tidemark implements AutoCloseable {
 
     /** The same, with the options of {@code tidemark diff}. */
     public DiffResult diff(int oldRunId, int newRunId, DiffOptions options) {
-        return new DiffResult(
-                new CompareRuns(app).compare(RunReference.of(oldRunId), RunReference.of(newRunId), options.request()));
+        return new DiffResult(new CompareRuns(app())
+                .compare(RunReference.of(oldRunId), RunReference.of(newRunId), options.request()));
     }
 
     /** Checks that a run's stored inputs and results are still what they were. */
     public VerifyResult verify(int runId) {
-        return new VerifyResult(new Verify(app).verify(RunReference.of(runId)));
+        return new VerifyResult(new Verify(app()).verify(RunReference.of(runId)));
     }
 
     /** Says where the named pipelines stand, or all. */
     public List<StatusResult> status(String... pipelines) {
-        return new ReadStatus(app)
+        return new ReadStatus(app())
                 .of(List.of(pipelines)).stream().map(StatusResult::new).toList();
     }
 
     /** Closes the connections. An embedded server stops, unless something else is using it. */
     @Override
     public void close() {
+        closed = true;
         app.close();
+    }
+
+    private Application app() {
+        if (closed) {
+            throw TidemarkException.input("This Tidemark has been closed. Open another with connect or embedded.");
+        }
+        return app;
     }
 }

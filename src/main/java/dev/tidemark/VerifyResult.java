@@ -28,4 +28,9 @@ public final class VerifyResult {
     public boolean isPruned() {
         return verification.run().isPruned();
     }
+
+    @Override
+    public String toString() {
+        return isIntact() ? "intact" : "changed: " + changedRelations();
+    }
 }

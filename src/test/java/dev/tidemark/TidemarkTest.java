@@ -51,6 +51,43 @@ class TidemarkTest {
     }
 
     @Test
+    void aNullTimeIsRefusedRatherThanTakenAsNoBound() {
+        assertThatThrownBy(() -> RunOptions.defaults().until(null)).isInstanceOf(NullPointerException.class);
+    }
+
+    @Test
+    void useAfterCloseIsTheCallersFault() {
+        Tidemark tidemark = Tidemark.connect(bench.url());
+        tidemark.close();
+
+        assertThatThrownBy(tidemark::status)
+                .hasMessageContaining("has been closed")
+                .extracting(failure -> ((TidemarkException) failure).kind())
+                .isEqualTo(TidemarkException.Kind.INPUT);
+    }
+
+    @Test
+    void everyFailureOfARunIsReportedAndTheOtherPipelinesStillRun() {
+        bench.rows("create table a (at timestamptz); create table b (at timestamptz)");
+        bench.apply("""
+                streams:
+                  a: {time: at, columns: {at: timestamp}, capture: {table: public.a, cursor: at, overlap: 1m}}
+                  b: {time: at, columns: {at: timestamp}, capture: {table: public.b, cursor: at, overlap: 1m}}
+                  c: {time: at, columns: {at: timestamp}}
+                pipelines: {pa: {from: a}, also_a: {from: a}, pb: {from: b}, pc: {from: c}}
+                """);
+        bench.rows("drop table a, b");
+
+        try (Tidemark tidemark = Tidemark.connect(bench.url())) {
+            assertThatThrownBy(tidemark::run)
+                    .hasMessageContaining("public.a")
+                    .satisfies(first -> assertThat(first.getSuppressed())
+                            .anyMatch(other -> other.getMessage().contains("public.b")));
+            assertThat(tidemark.status("pc").get(0).currentRunId()).isPresent();
+        }
+    }
+
+    @Test
     void aProgramRunsWithOptionsAndAuditsItsRuns() {
         try (Tidemark tidemark = Tidemark.connect(bench.url())) {
             tidemark.apply(Path.of(bench.file("tidemark.yaml", """

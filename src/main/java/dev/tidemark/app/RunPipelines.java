@@ -34,7 +34,7 @@ public final class RunPipelines {
         runner.run(request, listener);
     }
 
-    /** Returns when all runs have ended, and then throws the first failure, if there was one. */
+    /** Returns when all runs have ended, and then throws the first failure, with any others as suppressed ones. */
     public List<RunReport> run(RunRequest request) {
         List<RunReport> reports = new ArrayList<>();
         List<TidemarkException> failures = new ArrayList<>();
@@ -50,6 +50,7 @@ public final class RunPipelines {
             }
         });
         if (!failures.isEmpty()) {
+            failures.stream().distinct().skip(1).forEach(failures.get(0)::addSuppressed);
             throw failures.get(0);
         }
         return reports;
