@@ -451,6 +451,7 @@
         <bench.rows>5000000</bench.rows>
         <bench.repeats>5</bench.repeats>
         <bench.nights>100</bench.nights>
+        <bench.smallRuns>5000</bench.smallRuns>
         <bench.sections>compare</bench.sections>
         <bench.javaOptions>-Xmx512m</bench.javaOptions>
         <bench.url/>
@@ -519,6 +520,7 @@
                     <argument>-Dbench.rows=${bench.rows}</argument>
                     <argument>-Dbench.repeats=${bench.repeats}</argument>
                     <argument>-Dbench.nights=${bench.nights}</argument>
+                    <argument>-Dbench.smallRuns=${bench.smallRuns}</argument>
                     <argument>-Dbench.sections=${bench.sections}</argument>
                     <argument>-Dbench.javaOptions=${bench.javaOptions}</argument>
                     <argument>-Dbench.folder=${project.build.directory}/work</argument>

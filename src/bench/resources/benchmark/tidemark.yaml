@@ -3,6 +3,11 @@ streams:
     id: event_id
     time: event_time
     columns: {event_id: text, event_time: timestamp, activity_id: text, amount: integer}
+  shuffled:
+    id: event_id
+    time: event_time
+    arrival: arrived
+    columns: {event_id: text, event_time: timestamp, activity_id: text, amount: integer, arrived: timestamp}
   evens:
     time: event_time
     arrival: arrived
@@ -28,6 +33,17 @@ pipelines:
     aggregates: {n: count, total: sum(amount)}
     late: {allowed: 1h}
     finish: true
+  by_city_shuffled:
+    from: shuffled
+    dedup: false
+    watermark: {delay: 30s}
+    lookups: [{dimension: activities, select: [city]}]
+    window: {type: tumbling, size: 1m}
+    group_by: [city]
+    aggregates: {n: count, total: sum(amount)}
+    late: {allowed: 1h}
+    finish: true
+
   by_city_deduplicated:
     from: events
     watermark: {delay: 30s}

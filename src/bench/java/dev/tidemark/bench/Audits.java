@@ -21,8 +21,8 @@ final class Audits {
         work.put("verify", () -> data.tidemark("verify", "3").succeeded().seconds());
         Map<String, Samples> samples = new LinkedHashMap<>(Samples.inTurn(settings.repeats(), work));
         try (Service service = new Service(data, settings.javaOptions())) {
-            String window = "/runs/3/window?start=2026-01-01T12:00:00Z&end=2026-01-01T12:01:00Z&group.city=city-001";
-            for (String page : List.of("/", "/runs/3", window)) {
+
+            for (String page : List.of("/", "/runs/3", windowPage(3))) {
                 samples.put(
                         "the page " + page.replaceFirst("\\?.*", ""),
                         Samples.of(settings.repeats(), () -> service.timeOf(page)));
@@ -32,6 +32,10 @@ final class Audits {
         samples.forEach((name, own) ->
                 report.row(name, own, own.median() / samples.get("a full run").median()));
         return report;
+    }
+
+    static String windowPage(int run) {
+        return "/runs/" + run + "/window?start=2026-01-01T12:00:00Z&end=2026-01-01T12:01:00Z&group.city=city-001";
     }
 
     private static double diff(Dataset data, String run) {

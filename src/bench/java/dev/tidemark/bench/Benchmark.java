@@ -4,7 +4,6 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
-import java.sql.SQLException;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.Function;
@@ -22,7 +21,11 @@ public final class Benchmark implements AutoCloseable {
             "nightly",
             "intake",
             "audit",
-            "spark");
+            "spark",
+            "storage",
+            "growth",
+            "small",
+            "large");
 
     private final Settings settings;
     private final BenchServer server;
@@ -66,7 +69,7 @@ public final class Benchmark implements AutoCloseable {
                 server.describe()));
     }
 
-    private void measure(String section) throws IOException, SQLException {
+    private void measure(String section) throws IOException {
         switch (section) {
             case "compare" -> print(Comparison.measure(usual(), settings));
             case "dedup" -> print(Workloads.dedup(usual(), settings));
@@ -95,21 +98,38 @@ public final class Benchmark implements AutoCloseable {
                 measureApart(settings.rows(), 1, Dataset.DEFAULT_KEYS, data -> new Intake(data, settings).measure());
             case "audit" ->
                 measureApart(settings.rows(), 1, Dataset.DEFAULT_KEYS, data -> Audits.measure(data, settings));
+            case "storage" ->
+                measureApart(settings.rows(), 1, Dataset.DEFAULT_KEYS, blocks -> {
+                    try (Dataset rows = empty()) {
+                        rows.generate();
+                        return new StorageFormats(blocks, rows, settings).measure();
+                    }
+                });
+            case "growth" -> print(Growth.measure(this::empty, settings));
+            case "small" -> print(SmallRuns.measure(this::empty, settings));
+            case "large" -> {
+                try (Dataset data = empty()) {
+                    print(new LargeValues(data).measure(settings));
+                }
+            }
             default -> throw new IllegalArgumentException(section);
         }
     }
 
-    private void measureApart(long rows, int days, long keys, Function<Dataset, Report> section)
-            throws IOException, SQLException {
+    private void measureApart(long rows, int days, long keys, Function<Dataset, Report> section) throws IOException {
         try (Dataset data = new Dataset(server, settings, new Dataset.Shape(rows, days, keys))) {
             data.generate();
             print(section.apply(data));
         }
     }
 
+    private Dataset empty() {
+        return new Dataset(server, settings, new Dataset.Shape(settings.rows(), 1, Dataset.DEFAULT_KEYS));
+    }
+
     private Dataset usual() {
         if (usual == null) {
-            usual = new Dataset(server, settings, new Dataset.Shape(settings.rows(), 1, Dataset.DEFAULT_KEYS));
+            usual = empty();
             usual.generate();
         }
         return usual;
@@ -121,7 +141,7 @@ public final class Benchmark implements AutoCloseable {
     }
 
     @Override
-    public void close() throws SQLException {
+    public void close() {
         if (usual != null) {
             usual.close();
         }

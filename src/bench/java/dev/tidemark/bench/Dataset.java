@@ -2,6 +2,9 @@ package dev.tidemark.bench;
 
 import dev.tidemark.bench.peer.Postgres;
 import dev.tidemark.testing.Queries;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.HashMap;
@@ -14,6 +17,7 @@ import java.util.stream.Stream;
 /** A database that holds the generated rows twice: in plain tables for the peers, and as Tidemark's inputs. */
 final class Dataset implements AutoCloseable {
     static final long DEFAULT_KEYS = 10_000;
+    static final String DEFINITION = "src/bench/resources/benchmark/tidemark.yaml";
 
     private static final String EVENT_COLUMNS = "event_id, event_time, activity_id, amount";
     private static final String VERSION_COLUMNS = "activity_id, valid_from, valid_to, city";
@@ -46,7 +50,7 @@ final class Dataset implements AutoCloseable {
         sql("create table events as " + query("events.sql", shape.rows()));
         sql("create table dim as " + query("versions.sql", 0));
         generated = shape.rows();
-        tidemark("apply", "src/bench/resources/benchmark/tidemark.yaml").succeeded();
+        tidemark("apply", DEFINITION).succeeded();
         append("activities", VERSION_COLUMNS, "(select * from dim order by version_id)");
         append("events", EVENT_COLUMNS, "(select * from events)");
         sql("vacuum (freeze, analyze)");
@@ -58,6 +62,33 @@ final class Dataset implements AutoCloseable {
         append("evens", EVENT_COLUMNS + ", arrived", "(" + arrivals + " where seq % 2 = 0)");
         append("odds", EVENT_COLUMNS + ", arrived", "(" + arrivals + " where seq % 2 = 1)");
         sql("vacuum (freeze, analyze) tidemark_in.evens, tidemark_in.odds");
+    }
+
+    /** Stores the events once more, with their arrival in a column, and in random order. */
+    void shuffleEvents() {
+        append(
+                "shuffled",
+                EVENT_COLUMNS + ", arrived",
+                "(select *, timestamptz '2026-02-01' + seq * interval '1 us' as arrived from events order by random())");
+        sql("vacuum (freeze, analyze) tidemark_in.shuffled");
+    }
+
+    /** Applies a definition to a dataset that is not generated. */
+    void apply(String yaml) {
+        try {
+            tidemark(
+                            "apply",
+                            Files.writeString(settings.folder().resolve("tidemark.yaml"), yaml)
+                                    .toString())
+                    .succeeded();
+        } catch (IOException failure) {
+            throw new UncheckedIOException(failure);
+        }
+    }
+
+    /** Gives new connections PostgreSQL's own {@code work_mem}, in place of the benchmark's. */
+    void useDefaultWorkMem() {
+        sql("alter database " + name + " set work_mem = '4MB'; set work_mem = '4MB'");
     }
 
     /** Gives Tidemark the next 1% of events, and 1% more versions. */
@@ -128,9 +159,11 @@ final class Dataset implements AutoCloseable {
         return Timed.run(command, Map.of("TIDEMARK_DB", url, "JAVA_OPTS", javaOptions), settings.folder());
     }
 
-    double fromScratch(String pipeline) {
+    double fromScratch(String pipeline, String... options) {
         settle();
-        return run(pipeline, "--from-scratch");
+        return run(
+                pipeline,
+                Stream.concat(Stream.of("--from-scratch"), Stream.of(options)).toArray(String[]::new));
     }
 
     /** Times a run, and checks that it gives what any earlier run on the same rows gave. */
@@ -149,8 +182,12 @@ final class Dataset implements AutoCloseable {
     }
 
     @Override
-    public void close() throws SQLException {
-        connection.close();
+    public void close() {
+        try {
+            connection.close();
+        } catch (SQLException failure) {
+            throw new IllegalStateException(failure);
+        }
         server.drop(name);
     }
 }

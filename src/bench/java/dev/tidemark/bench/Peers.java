@@ -67,6 +67,7 @@ final class Peers {
     private Map<String, String> environment(String schema) {
         DatabaseUrl url = DatabaseUrl.parse(data.url(), System.getenv());
         Properties login = url.properties();
+        login.keySet().removeIf(key -> key.toString().startsWith("socketFactory")); // Tidemark's own class
         login.setProperty("currentSchema", schema + ",public");
         StringWriter text = new StringWriter();
         try {

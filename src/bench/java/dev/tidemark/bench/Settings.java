@@ -10,12 +10,20 @@ import java.util.List;
  * @param javaOptions Tidemark's {@code JAVA_OPTS}
  */
 record Settings(
-        long rows, int repeats, int nights, List<String> sections, String url, String javaOptions, Path folder) {
+        long rows,
+        int repeats,
+        int nights,
+        int smallRuns,
+        List<String> sections,
+        String url,
+        String javaOptions,
+        Path folder) {
     static Settings fromProperties() {
         return new Settings(
                 atLeast(1000, "bench.rows"),
                 (int) atLeast(1, "bench.repeats"),
                 (int) atLeast(1, "bench.nights"),
+                (int) atLeast(200, "bench.smallRuns"),
                 List.of(System.getProperty("bench.sections").strip().split("\\s*,\\s*")),
                 System.getenv().getOrDefault("BENCH_URL", ""),
                 System.getProperty("bench.javaOptions"),

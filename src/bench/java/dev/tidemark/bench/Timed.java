@@ -32,6 +32,13 @@ record Timed(double seconds, int status, String output, String errors) {
         }
     }
 
+    /** For work whose failure is a result: "finished", or the last thing that it said. */
+    String outcome() {
+        return status == 0
+                ? "finished"
+                : "FAILED with status " + status + ": " + errors.strip().lines().reduce("", (earlier, later) -> later);
+    }
+
     Timed succeeded() {
         if (status != 0) {
             throw new IllegalStateException("A process ended with status " + status + ":\n" + output + errors);

@@ -4,8 +4,9 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Objects;
+import java.util.function.Consumer;
 import java.util.function.DoubleSupplier;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Tidemark against itself: other pipelines, more rows, more state, and reading the results. */
@@ -75,10 +76,8 @@ final class Workloads {
                 List.of("ids_forever", "large_dimension", "windows_forever", "sessions_forever", "joined_forever")) {
             data.settle();
             Timed run = data.tidemark("run", pipeline, "--from-scratch");
-            String lastWords = run.errors().strip().lines().reduce("", (earlier, later) -> later);
-            String outcome = run.status() == 0 ? "finished" : "FAILED with status " + run.status() + ": " + lastWords;
-            Report.progress("%s: %.1f s, %s", pipeline, run.seconds(), outcome);
-            report.row(pipeline, run.seconds(), outcome);
+            Report.progress("%s: %.1f s, %s", pipeline, run.seconds(), run.outcome());
+            report.row(pipeline, run.seconds(), run.outcome());
         }
         return report;
     }
@@ -121,30 +120,38 @@ final class Workloads {
                 "one hour of windows",
                 "select * from " + schema
                         + ".windows where window_start >= '2026-01-01 12:00' and window_start < '2026-01-01 13:00'");
+        long middle = data.rows() / 2;
+        queries.put("one event by _seq", "select * from " + schema + ".enriched where _seq = " + middle);
         queries.put(
-                "one event's trace", "select * from " + schema + ".trace where _arrival_index = " + data.rows() / 2);
+                "one event by _arrival_index", "select * from " + schema + ".trace where _arrival_index = " + middle);
+        queries.put(
+                "100 events by trace_between",
+                "select * from " + schema + ".trace_between(" + middle + ", " + (middle + 99) + ")");
         queries.put("sum by city over enriched", "select city, sum(amount) from " + schema + ".enriched group by city");
         return queries;
     }
 
     static Report analysts(Dataset data, Settings settings) {
-        data.fromScratch("by_city");
+        Report report = new Report("Analysts' queries", "with", "query", "seconds", "times the plain table's");
         Map<String, String> queries = analystQueries(data, "by_city");
-        Map<String, Samples> fresh = time(data, settings, queries);
+        String plain = "sum by city over a plain table";
+        queries.put(plain, "select city, sum(amount) from plain group by city");
+        Consumer<String> measure = state -> {
+            data.settle();
+            Map<String, Samples> samples = time(data, settings, queries);
+            samples.forEach((name, own) -> report.row(
+                    state,
+                    name,
+                    own,
+                    name.startsWith("sum") ? own.median() / samples.get(plain).median() : ""));
+        };
+        data.fromScratch("by_city");
         data.sql("create table plain as select * from tm_by_city.enriched");
-        queries.put("sum by city over a plain table", "select city, sum(amount) from plain group by city");
-        data.settle();
-        Map<String, Samples> settled = time(data, settings, queries);
-        data.sql("drop table plain");
-        double plain = settled.get("sum by city over a plain table").median();
-        Report report = new Report(
-                "Analysts' queries",
-                "query",
-                "seconds, just after the run",
-                "seconds, after VACUUM",
-                "times the plain table's");
-        settled.forEach((name, own) -> report.row(
-                name, Objects.toString(fresh.get(name), ""), own, name.startsWith("sum") ? own.median() / plain : ""));
+        measure.accept("one run");
+        IntStream.range(1, 8).forEach(run -> data.run("by_city", "--from-scratch"));
+        measure.accept("eight runs from scratch");
+        data.useDefaultWorkMem();
+        measure.accept("eight runs, and the default work_mem");
         return report;
     }
 

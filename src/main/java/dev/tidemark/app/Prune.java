@@ -56,8 +56,7 @@ public final class Prune {
         }
         if (pruned.rows() > 0) {
             List<Layout> layouts = database.call(transaction -> new Definitions(transaction).layouts(pipeline));
-            layouts.forEach(
-                    layout -> layout.storedTables(database).forEach(table -> Maintenance.vacuum(database, table)));
+            layouts.forEach(layout -> Maintenance.vacuum(database, layout.storedTables(database)));
         }
         return pruned;
     }

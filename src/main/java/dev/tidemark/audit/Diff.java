@@ -14,6 +14,7 @@ import dev.tidemark.plan.DefinitionChanges;
 import dev.tidemark.store.Transaction;
 import dev.tidemark.store.audit.DiffReader;
 import dev.tidemark.store.audit.RunView;
+import dev.tidemark.store.catalog.ReplayKey;
 import dev.tidemark.store.catalog.RunReports;
 import java.math.BigDecimal;
 import java.util.ArrayList;
@@ -108,12 +109,16 @@ public record Diff(
         if (oldRules != newRules) {
             changes.add("the edition of Tidemark's rules: " + oldRules + " -> " + newRules);
         }
-        if (changes.isEmpty()
-                && !before.version().replayKey().equals(after.version().replayKey())) {
+        if (changes.isEmpty() && !replayKey(before).equals(replayKey(after))) {
             changes.add(DefinitionChanges.beyondSettings(before.pipeline(), after.pipeline()) + " has changed");
         }
         replaced(before.run(), after.run()).forEach(function -> changes.add(UserFunctions.describe(List.of(function))));
         return changes;
+    }
+
+    /** The key without its layout, because the format in which a run is stored is no part of its definition. */
+    private static String replayKey(RunReport run) {
+        return ReplayKey.of(run.version().definition(), run.pipeline(), 0);
     }
 
     /** The functions that both runs call, with other bodies. One that only one run calls shows in the settings. */

@@ -36,6 +36,9 @@ public final class ParquetExport {
 
     private static final long ROW_GROUP_BYTES = 32 << 20;
 
+    /** The writer looks at its size at least this often, in case long rows follow short ones. */
+    private static final int ROWS_UNCHECKED = 100;
+
     private final List<ResultColumn> columns;
     private final int[] scales;
     private final MessageType schema;
@@ -66,6 +69,8 @@ public final class ParquetExport {
                 .withWriteMode(ParquetFileWriter.Mode.OVERWRITE)
                 .withCompressionCodec(CompressionCodecName.SNAPPY)
                 .withRowGroupSize(ROW_GROUP_BYTES)
+                .withMinRowCountForPageSizeCheck(1)
+                .withMaxRowCountForPageSizeCheck(ROWS_UNCHECKED)
                 .build()) {
             BinaryRows rows = view.copy(transaction, relation);
             for (byte[] row = rows.next(); row != null; row = rows.next()) {

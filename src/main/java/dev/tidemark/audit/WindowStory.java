@@ -12,7 +12,6 @@ import dev.tidemark.model.Run;
 import dev.tidemark.plan.Windowing;
 import dev.tidemark.store.Transaction;
 import dev.tidemark.store.audit.RunView;
-import dev.tidemark.store.audit.WindowEvents;
 import dev.tidemark.store.audit.WindowQueries;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -75,7 +74,7 @@ public record WindowStory(
                 queries.standing(window).named().stream().findFirst().orElse(null);
         QueryResult revisions = queries.revisions(window);
         QueryResult refused = queries.stopped(window, stopped.end() + 1);
-        QueryResult page = WindowEvents.of(transaction, view, windowing, window, events);
+        QueryResult page = queries.events(window, events);
         boolean refusedAll = !(windowing.shape() instanceof WindowShape.Session)
                 && page.named().stream().anyMatch(event -> event.text("_effect").equals("refused"));
         return standing != null || refusedAll

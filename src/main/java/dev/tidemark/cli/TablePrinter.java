@@ -14,12 +14,14 @@ import org.jspecify.annotations.Nullable;
 /** Prints rows in aligned columns. Widths come from the first rows, so that any number of them can stream. */
 final class TablePrinter implements RowReceiver {
     private static final int ROWS_MEASURED = 1000;
+    private static final int CHARACTERS_MEASURED = 4 << 20;
 
     private final PrintWriter out;
     private final List<List<String>> held = new ArrayList<>();
     private List<Heading> headings = List.of();
     private int[] widths = new int[0];
     private long rows;
+    private long characters;
 
     TablePrinter(PrintWriter out) {
         this.out = out;
@@ -30,6 +32,7 @@ final class TablePrinter implements RowReceiver {
         headings = columns;
         widths = new int[columns.size()];
         rows = 0;
+        characters = 0;
         held.add(
                 columns.stream().map(heading -> Words.printable(heading.name())).toList());
     }
@@ -39,7 +42,8 @@ final class TablePrinter implements RowReceiver {
         List<String> cells = values.stream()
                 .map(value -> value == null ? "" : Words.printable(value))
                 .toList();
-        if (++rows <= ROWS_MEASURED) {
+        if (++rows <= ROWS_MEASURED && characters < CHARACTERS_MEASURED) {
+            characters += cells.stream().mapToLong(String::length).sum();
             held.add(cells);
         } else {
             release();

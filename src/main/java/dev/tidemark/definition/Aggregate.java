@@ -45,11 +45,11 @@ public record Aggregate(String name, Kind kind, @Nullable Column column, BigDeci
         };
     }
 
-    /** Whether it keeps the values that it is given, and not only a running result. */
+    /** Whether it keeps any of the values that it is given, so that its size depends on them. */
     public boolean keepsValues() {
         return switch (kind) {
-            case COUNT_DISTINCT, PERCENTILE, LIST -> true;
-            case COUNT, SUM, MIN, MAX, AVG, AVG_EXACT, FIRST, LAST -> false;
+            case COUNT_DISTINCT, PERCENTILE, LIST, MIN, MAX, FIRST, LAST -> true;
+            case COUNT, SUM, AVG, AVG_EXACT -> false;
         };
     }
 

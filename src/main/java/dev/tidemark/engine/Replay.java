@@ -11,6 +11,7 @@ import dev.tidemark.row.RowWriter;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.function.IntConsumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -26,6 +27,8 @@ import org.jspecify.annotations.Nullable;
  *   <li>Each row's outcome is reported.
  * </ol>
  *
+ * <p>Where looked-up or derived values are large, a batch goes through the last three steps in several parts.
+ *
  * <p>Neither the batch size nor the number of lanes changes any result. The state can be saved between any two batches.
  */
 public final class Replay {
@@ -35,7 +38,11 @@ public final class Replay {
      */
     public static final int STATE_FORMAT = 1;
 
+    /** The looked-up or derived values of the rows under way may take one part in this many of a lane's budget. */
+    private static final int ADDED_VALUES_SHARE = 8;
+
     private final Pipeline pipeline;
+    private final Scratch scratch;
     private final Deduplicator deduplicator;
     private final Lookups lookups;
     private final RuleEvaluator rules;
@@ -43,6 +50,9 @@ public final class Replay {
     private final Partition[] partitions;
     private ReplayPosition position;
     private boolean restoring;
+
+    /** The size of the latest derived values, as a guess at the next. */
+    private long derivedBytesPerRow;
 
     public Replay(
             Pipeline pipeline,
@@ -56,6 +66,7 @@ public final class Replay {
         this.lookups = lookups;
         this.rules = rules;
         this.lanes = lanes;
+        this.scratch = scratch;
         position = new ReplayPosition(pipeline);
         partitions = new Partition[lanes.count()];
         Arrays.setAll(partitions, lane -> new Partition(pipeline, scratch, lanes.results(lane)));
@@ -72,30 +83,80 @@ public final class Replay {
                     pipeline.dedup(), batch, sliceStart(batch, lane), sliceStart(batch, lane + 1), digests));
             deduplicator.judge(batch, digests);
         }
-        @Nullable Key[] keys = new Key[batch.size()];
+        int most = rowsThatFit(lookups.widest());
+        for (int from = 0; from < batch.size(); from += most) {
+            process(part(batch, from, most));
+        }
+    }
+
+    private void process(List<Event> rows) {
         long[][] horizons = new long[partitions.length][];
-        lanes.each(lane -> horizons[lane] = enrich(batch, lane, keys));
+        IntConsumer lookUp = lane -> horizons[lane] = lookups.apply(slice(rows, lane), lanes.results(lane)::missed);
+        if (pipeline.rules().all().isEmpty()) {
+            finish(rows, lookUp);
+        } else {
+            lanes.each(lookUp);
+            for (int from = 0; from < rows.size(); ) {
+                List<Event> part = part(rows, from, rowsThatFit(derivedBytesPerRow));
+                from += tryRules(part) ? part.size() : 0;
+            }
+        }
         Stream.of(horizons).forEach(position::raiseHorizons);
-        lanes.each(lane -> operate(batch, lane, keys));
-        lanes.each(lane -> conclude(slice(batch, lane), lanes.results(lane)));
     }
 
     /**
-     * Applies the lookups and rules to one lane's slice, and fills in {@code keys} for the rows that were not stopped.
-     * Returns the highest time that each lookup was asked about.
+     * Takes rows through the rules and all later steps, unless their derived values turn out to be too large. It then
+     * returns false, and has learnt how many rows to try instead.
      */
-    private long[] enrich(List<Event> batch, int lane, @Nullable Key[] keys) {
-        List<Event> slice = slice(batch, lane);
-        long[] horizons = lookups.apply(slice, lanes.results(lane)::missed);
-        if (!pipeline.rules().all().isEmpty()) {
-            rules.apply(slice);
+    private boolean tryRules(List<Event> rows) {
+        long maxBytes = rows.size() <= partitions.length ? Long.MAX_VALUE : 2 * addedBytesPerLane();
+        RuleEvaluator.Verdicts[] verdicts = new RuleEvaluator.Verdicts[partitions.length];
+        lanes.each(lane -> verdicts[lane] = rules.evaluate(RuleEvaluator.subjects(slice(rows, lane)), maxBytes));
+        long bytes = Stream.of(verdicts)
+                .mapToLong(RuleEvaluator.Verdicts::bytes)
+                .max()
+                .orElseThrow();
+        derivedBytesPerRow = bytes / ((rows.size() - 1) / partitions.length + 1) + 1;
+        if (bytes <= maxBytes) {
+            finish(rows, lane -> verdicts[lane].application().run());
         }
-        RowWriter scratch = RowWriter.canonical();
-        int position = sliceStart(batch, lane);
-        for (Event event : slice) {
-            keys[position++] = Partition.keyOf(pipeline, event, scratch);
-        }
-        return horizons;
+        return bytes <= maxBytes;
+    }
+
+    private long addedBytesPerLane() {
+        return scratch.laneBudget() / ADDED_VALUES_SHARE;
+    }
+
+    /** How many rows may be under way at once, if each gains this many bytes. Every lane gets at least one. */
+    private int rowsThatFit(long bytesPerRow) {
+        long perLane = Math.min(addedBytesPerLane() / Math.max(1, bytesPerRow), Short.MAX_VALUE);
+        return partitions.length * (int) Math.max(1, perLane);
+    }
+
+    /**
+     * Some consecutive rows. Unless they are all the rows, they are copies, so that the values that they gain can be freed
+     * before the next part begins.
+     */
+    private static List<Event> part(List<Event> rows, int from, int most) {
+        return from == 0 && rows.size() <= most
+                ? rows
+                : rows.subList(from, Math.min(from + most, rows.size())).stream()
+                        .map(Event::copy)
+                        .toList();
+    }
+
+    /** Completes each lane's slice with {@code lastStep}, and then gives the rows to the operator and reports them. */
+    private void finish(List<Event> rows, IntConsumer lastStep) {
+        @Nullable Key[] keys = new Key[rows.size()];
+        lanes.each(lane -> {
+            lastStep.accept(lane);
+            RowWriter fields = RowWriter.canonical();
+            for (int i = sliceStart(rows, lane), end = sliceStart(rows, lane + 1); i < end; i++) {
+                keys[i] = Partition.keyOf(pipeline, rows.get(i), fields);
+            }
+        });
+        lanes.each(lane -> operate(rows, lane, keys));
+        lanes.each(lane -> conclude(slice(rows, lane), lanes.results(lane)));
     }
 
     /** Gives a partition its own rows, and the watermark after every row. */

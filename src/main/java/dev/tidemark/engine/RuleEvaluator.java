@@ -5,13 +5,29 @@ import java.util.List;
 
 /** Evaluates a pipeline's {@code derive}, {@code where} and {@code require}. Lanes may call it at the same time. */
 public interface RuleEvaluator {
-    /** Sets each row's derived columns, and stops the rows that are filtered or invalid. */
-    void evaluate(List<Event> events);
+    /**
+     * What the rules made of some rows.
+     *
+     * @param bytes the size of the derived values
+     * @param application sets each row's derived columns, and stops the rows that are filtered or invalid
+     */
+    record Verdicts(long bytes, Runnable application) {}
 
-    /** Evaluates the rules for the rows of the {@code from} stream that no earlier step has stopped. */
-    default void apply(List<Event> events) {
-        evaluate(events.stream()
+    /**
+     * Evaluates the rules without changing the rows. Derived values beyond {@code maxBytes} are counted but not kept, and
+     * the verdicts then cannot be applied.
+     */
+    Verdicts evaluate(List<Event> events, long maxBytes);
+
+    /** The rows that rules apply to: those of the {@code from} stream that no earlier step has stopped. */
+    static List<Event> subjects(List<Event> events) {
+        return events.stream()
                 .filter(event -> event.side() == 0 && !event.isStopped())
-                .toList());
+                .toList();
+    }
+
+    /** Evaluates the rules and applies them at once, however large the derived values are. */
+    default void apply(List<Event> events) {
+        evaluate(subjects(events), Long.MAX_VALUE).application().run();
     }
 }

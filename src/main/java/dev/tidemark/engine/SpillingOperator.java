@@ -38,7 +38,6 @@ final class SpillingOperator implements Operator {
     private final Scratch scratch;
     private final Results results;
     private final int level;
-    private final long budget;
     private final RowWriter record = RowWriter.exact(256);
 
     private @Nullable Operator resident;
@@ -57,7 +56,7 @@ final class SpillingOperator implements Operator {
         this.scratch = scratch;
         this.results = results;
         this.level = level;
-        budget = level < LEVELS ? 2 * scratch.laneBudget() : Long.MAX_VALUE;
+
         resident = Operators.create(pipeline, scratch, results);
     }
 
@@ -96,7 +95,7 @@ final class SpillingOperator implements Operator {
     }
 
     private void spillIfTooLarge(Operator operator) {
-        if (operator.weight() > budget) {
+        if (operator.weight() > 2 * scratch.laneBudget() && level < LEVELS) {
             Arrays.setAll(spools, part -> scratch.spool());
             restartAdvances();
             operator.save((key, content) -> spool(key, /* isRow= */ false, content));

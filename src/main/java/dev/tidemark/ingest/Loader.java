@@ -62,7 +62,7 @@ public final class Loader {
                         .map(content -> append(transaction, input, content, options, REMEDY))
                         .toList();
             });
-            Maintenance.summarize(database, Sql.table(input));
+            Maintenance.summarize(database, List.of(Sql.table(input)));
             return loaded;
         } catch (TidemarkException failure) {
             if (failure.kind() != TidemarkException.Kind.INPUT) {

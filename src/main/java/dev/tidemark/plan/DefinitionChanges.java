@@ -46,12 +46,15 @@ public final class DefinitionChanges {
 
     /** For a pipeline whose settings are all as they were, and whose saved state is still of no use. */
     public static String changedBeyondSettings(Pipeline before, Pipeline after) {
-        return "changed " + beyondSettings(before, after) + " in " + after.name()
-                + ", whose next run starts from the first row";
+        boolean sameFormat =
+                before.plan().storage().format() == after.plan().storage().format();
+        return "changed " + (sameFormat ? beyondSettings(before, after) : "the format of the stored results") + " in "
+                + after.name() + ", whose next run starts from the first row";
     }
 
     /** Names what differs between two versions that have equal settings, and yet different replay keys. */
     public static String beyondSettings(Pipeline before, Pipeline after) {
+
         return before.rules().sortedSql().equals(after.rules().sortedSql())
                 ? "the order of columns or keys"
                 : "the SQL of the compiled expressions";

@@ -23,9 +23,10 @@ import java.util.Set;
  * @param streams the streams that it replays, {@code from} first
  * @param relations each view's columns. Rows are written, shown and hashed in this order.
  */
-public record Plan(int rulesVersion, List<String> streams, Map<Relation, List<ResultColumn>> relations) {
+public record Plan(
+        int rulesVersion, List<String> streams, Map<Relation, List<ResultColumn>> relations, Storage storage) {
     /** The rules of the releases that stored no plans. */
-    public static final int FIRST_RULES = 1;
+    private static final int FIRST_RULES = 1;
 
     /**
      * Raise this with any change to what a definition and a cut produce, such as a corrected rule or a new system
@@ -66,7 +67,13 @@ public record Plan(int rulesVersion, List<String> streams, Map<Relation, List<Re
                             ResultColumn.of(Role.LOOKUP_VERSION, versions)));
         }
         return new Plan(
-                rulesVersion, pipeline.streams().stream().map(Input::name).toList(), relations);
+                rulesVersion, pipeline.streams().stream().map(Input::name).toList(), relations, Storage.of(pipeline));
+    }
+
+    /** The plan of a version that was stored by a release without plans. */
+    public static Plan ofFirstRelease(Pipeline pipeline) {
+        Plan plan = compile(pipeline, FIRST_RULES);
+        return new Plan(FIRST_RULES, plan.streams, plan.relations, Storage.FIRST);
     }
 
     /** The relations that the operator adds to those of every replay, its main result first. */
@@ -90,7 +97,9 @@ public record Plan(int rulesVersion, List<String> streams, Map<Relation, List<Re
 
     /** Whether another plan's rows fit this plan's tables and views. */
     public boolean sharesTablesWith(Plan other) {
-        return streams.equals(other.streams) && outline().equals(other.outline());
+        return streams.equals(other.streams)
+                && storage.equals(other.storage)
+                && outline().equals(other.outline());
     }
 
     private List<List<Object>> outline() {

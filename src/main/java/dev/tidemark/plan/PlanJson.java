@@ -18,7 +18,9 @@ import tools.jackson.databind.node.ObjectNode;
  *
  * <pre>{@code
  * {"format": 1, "rules": 1, "streams": ["orders"], "relations": {"windows": [
- *     {"name": "city", "type": "text", "role": "group", "position": 4, "array": false, "counted": true}, ...]}}
+ *     {"name": "city", "type": "text", "role": "group", "position": 4, "array": false, "counted": true}, ...]},
+ *  "storage": {"format": 2, "origins": [
+ *     {"column": "city", "input": "shops", "input_column": "city", "found_by": "_shops_seq"}, ...]}}
  * }</pre>
  */
 public final class PlanJson {
@@ -41,6 +43,15 @@ public final class PlanJson {
                     .put("array", column.array())
                     .put("counted", column.counted()));
         });
+        ArrayNode origins =
+                json.putObject("storage").put("format", plan.storage().format()).putArray("origins");
+        plan.storage()
+                .origins()
+                .forEach(origin -> origins.addObject()
+                        .put("column", origin.column())
+                        .put("input", origin.input())
+                        .put("input_column", origin.inputColumn())
+                        .put("found_by", origin.foundBy()));
         return json.toString();
     }
 
@@ -48,7 +59,10 @@ public final class PlanJson {
     public static Plan read(String text) {
         JsonNode json = JsonMapper.shared().readTree(text);
         int rules = json.required("rules").asInt();
-        if (json.required("format").asInt() > FORMAT || rules > Plan.CURRENT_RULES) {
+        Storage storage = json.has("storage") ? storage(json.required("storage")) : Storage.FIRST;
+        if (json.required("format").asInt() > FORMAT
+                || rules > Plan.CURRENT_RULES
+                || storage.format() > Storage.BLOCKS) {
             throw TidemarkException.system(
                     "A newer Tidemark applied a definition to this database, under rules that this one does not know."
                             + " Upgrade Tidemark.");
@@ -61,7 +75,21 @@ public final class PlanJson {
         return new Plan(
                 rules,
                 json.required("streams").valueStream().map(JsonNode::asString).toList(),
-                relations);
+                relations,
+                storage);
+    }
+
+    private static Storage storage(JsonNode json) {
+        return new Storage(
+                json.required("format").asInt(),
+                json.required("origins")
+                        .valueStream()
+                        .map(origin -> new Storage.Origin(
+                                origin.required("column").asString(),
+                                origin.required("input").asString(),
+                                origin.required("input_column").asString(),
+                                origin.required("found_by").asString()))
+                        .toList());
     }
 
     private static ResultColumn column(JsonNode json) {

@@ -14,7 +14,12 @@ public final class InputRow {
     }
 
     public static long seq(byte[] row) {
-        return new RowReader(row, row.length - LONG_FIELD).readLong();
+        return (long) CopyFormat.LONG.get(row, row.length - Long.BYTES);
+    }
+
+    /** Copies the fields of all the declared columns, exactly as they are. */
+    public static void copyDeclared(byte[] row, RowWriter out) {
+        out.put(row, Short.BYTES, row.length - Short.BYTES - 2 * LONG_FIELD);
     }
 
     public static Arrival arrival(byte[] row) {

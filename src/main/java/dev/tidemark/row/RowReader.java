@@ -28,11 +28,16 @@ public final class RowReader {
 
     /** A reader at field number {@code field}, counted from 0, of the fields that begin at offset {@code start}. */
     public static RowReader at(byte[] bytes, int start, int field) {
+        return new RowReader(bytes, offsetOf(bytes, start, field));
+    }
+
+    /** The offset at which {@link #at} would put a reader. */
+    public static int offsetOf(byte[] bytes, int start, int field) {
         int offset = start;
         for (int i = 0; i < field; i++) {
             offset += Integer.BYTES + Math.max(0, (int) CopyFormat.INT.get(bytes, offset));
         }
-        return new RowReader(bytes, offset);
+        return offset;
     }
 
     byte[] buffer() {

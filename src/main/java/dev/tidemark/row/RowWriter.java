@@ -153,10 +153,14 @@ public final class RowWriter {
 
     /** Copies the field that a reader is at, and moves the reader past it. */
     public void copy(Type type, RowReader source) {
-        int from = source.position();
+        copy(type, source.buffer(), source.position());
         source.skip();
+    }
+
+    /** Copies the field that begins at an offset. */
+    public void copy(Type type, byte[] source, int from) {
         int at = size;
-        put(source.buffer(), from, source.position() - from);
+        put(source, from, Integer.BYTES + Math.max(0, (int) CopyFormat.INT.get(source, from)));
         if (type == Type.DECIMAL && canonical && size > at + Integer.BYTES) {
             Decimals.dropTrailingZeros(bytes, at + Integer.BYTES);
         }
@@ -184,16 +188,26 @@ public final class RowWriter {
     }
 
     private void writeArray(Type type, Object[] elements) {
-        int lengthAt = grow(Integer.BYTES);
-        putInt(1); // dimensions
-        putInt(0); // no NULLs
-        putInt(CopyFormat.oid(type));
-        putInt(elements.length);
-        putInt(1); // lower bound
+        int start = beginArray(type, elements.length, 1);
         for (Object element : elements) {
             write(type, element);
         }
-        CopyFormat.INT.set(bytes, lengthAt, size - lengthAt - Integer.BYTES);
+        endArray(start);
+    }
+
+    /** Begins an array. Write each element as a field, and then give the result of this call to {@link #endArray}. */
+    public int beginArray(Type type, int length, int lowerBound) {
+        int start = grow(Integer.BYTES);
+        putInt(1); // dimensions
+        putInt(0); // PostgreSQL sees for itself whether there are NULLs
+        putInt(CopyFormat.oid(type));
+        putInt(length);
+        putInt(lowerBound);
+        return start;
+    }
+
+    public void endArray(int start) {
+        CopyFormat.INT.set(bytes, start, size - start - Integer.BYTES);
     }
 
     /** Makes room, which may replace the buffer, and returns where the room starts. */

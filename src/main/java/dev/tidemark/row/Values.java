@@ -5,9 +5,13 @@ import dev.tidemark.definition.Type;
 import java.math.BigDecimal;
 import java.time.LocalDate;
 import java.util.Comparator;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Order, equality and text for the values of each {@link Type}. */
 public final class Values {
+    private static final int BYTES_PER_VALUE = 72;
+
     private Values() {}
 
     /** The order of a type: text by code point, decimals by value. */
@@ -23,6 +27,17 @@ public final class Values {
     /** Normalizes a value for {@code equals} and {@code hashCode}, so that 2.50 equals 2.5. */
     public static Object canonical(Object value) {
         return value instanceof BigDecimal decimal ? decimal.stripTrailingZeros() : value;
+    }
+
+    /** About how many bytes of heap a value takes, with a collection's entry for it. */
+    public static long weight(@Nullable Object value) {
+        if (value instanceof String text) {
+            return BYTES_PER_VALUE + 2L * text.length();
+        }
+        if (value instanceof Object[] elements) {
+            return Stream.of(elements).mapToLong(Values::weight).sum();
+        }
+        return value == null ? 0 : BYTES_PER_VALUE + (value instanceof BigDecimal decimal ? decimal.precision() : 0);
     }
 
     /** Formats a value as text that PostgreSQL can parse. Equal values give equal text. Times are ISO 8601 in UTC. */

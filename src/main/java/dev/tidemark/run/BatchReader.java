@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 /** Reads a pipeline's streams on a thread of its own, merged in arrival order, and hands them over in batches. */
 public final class BatchReader implements AutoCloseable {
     private static final int BATCHES_AHEAD = 4;
-    private static final int MAX_BYTES = 4 << 20;
+    private static final int MAX_BYTES = 1 << 20;
 
     private final Channel<List<Event>> channel = new Channel<>("read", BATCHES_AHEAD, 1);
     private final Pipeline pipeline;

@@ -1,16 +1,19 @@
 package dev.tidemark.run;
 
-import dev.tidemark.definition.Dimension;
 import dev.tidemark.definition.EventStream;
 import dev.tidemark.definition.Input;
 import dev.tidemark.definition.Lookup;
 import dev.tidemark.definition.Micros;
 import dev.tidemark.definition.Type;
+import dev.tidemark.engine.event.Scratch;
+import dev.tidemark.engine.lookup.Restatement;
 import dev.tidemark.model.Run;
 import dev.tidemark.model.UserFunctions;
+import dev.tidemark.plan.Storage;
 import dev.tidemark.row.Values;
 import dev.tidemark.store.Transaction;
 import dev.tidemark.store.catalog.Checkpoint;
+import dev.tidemark.store.catalog.Definitions;
 import dev.tidemark.store.catalog.RunSpec;
 import dev.tidemark.store.catalog.Segments;
 import dev.tidemark.store.input.CutChanges;
@@ -34,9 +37,7 @@ public final class Continuation {
     public record Choice(@Nullable Checkpoint checkpoint, Run.Start start) {}
 
     private record Difference(
-            Optional<CutChanges.First> added,
-            Optional<CutChanges.First> removed,
-            Optional<CutChanges.Validity> validity) {
+            CutChanges changes, Optional<CutChanges.First> added, Optional<CutChanges.First> removed) {
         boolean touches(Checkpoint checkpoint) {
             return Stream.concat(added.stream(), removed.stream()).anyMatch(first -> isBefore(first, checkpoint));
         }
@@ -45,9 +46,12 @@ public final class Continuation {
     private final Transaction transaction;
     private final RunSpec spec;
     private final Segments segments;
+    private final Scratch scratch;
+    private final Map<List<Object>, Restatement> restatements = new HashMap<>();
     private final Map<List<Object>, Difference> differences = new HashMap<>();
 
-    public Continuation(Transaction transaction, RunSpec spec) {
+    public Continuation(Transaction transaction, RunSpec spec, Scratch scratch) {
+        this.scratch = scratch;
         this.transaction = transaction;
         this.spec = spec;
         segments = new Segments(transaction);
@@ -62,12 +66,23 @@ public final class Continuation {
         }
         List<Checkpoint> all = segments.checkpoints(run.pipeline());
         long furthest = all.isEmpty() ? 0 : all.get(0).index();
+        if (spec.pipeline().plan().storage().format() == Storage.ROWS) {
+            // Its views could not be upgraded, and so show only the segments that the run itself has listed.
+            return new Choice(
+                    null,
+                    new Run.Start(
+                            0,
+                            furthest,
+                            all.isEmpty() ? null : "its views were altered by hand, and could not be upgraded"));
+        }
         List<Checkpoint> candidates = segments.checkpoints(spec.version(), run);
         String reason = null;
         if (candidates.isEmpty() && !all.isEmpty()) {
             reason = segments.lastSaverOf(spec.version())
                     .map(saver -> change(saver, run))
-                    .orElse("the definition has changed");
+                    .orElseGet(() -> isOfOlderStorage(all.get(0))
+                            ? "Tidemark now stores results in another format"
+                            : "the definition has changed");
         }
         for (Checkpoint checkpoint : candidates) {
             Optional<String> objection = objection(checkpoint);
@@ -81,16 +96,29 @@ public final class Continuation {
     }
 
     /** Explains why a run cannot use a checkpoint that {@code saver} made with the same definition. */
-    private static String change(Run saver, Run run) {
+    private String change(Run saver, Run run) {
         List<String> functions = saver.functionsDifferingFrom(run);
         if (!functions.isEmpty()) {
             return UserFunctions.describe(functions);
         }
-        Run.Software was = saver.versions();
-        return was.tidemark().equals(run.versions().tidemark())
-                        && !was.postgres().equals(run.versions().postgres())
+        if (!saver.versions().tzdata().equals(run.versions().tzdata())) {
+            return "the time-zone data has changed";
+        }
+        return !spec.pipeline().rules().all().isEmpty()
+                        && !saver.versions().postgres().equals(run.versions().postgres())
                 ? "PostgreSQL, which evaluates the expressions, has another version"
-                : "Tidemark or its time-zone data has changed";
+                : "Tidemark now saves its state in another format";
+    }
+
+    private boolean isOfOlderStorage(Checkpoint checkpoint) {
+        int versionId = segments.saverOf(checkpoint).versionId();
+        return new Definitions(transaction)
+                        .version(versionId)
+                        .pipeline()
+                        .plan()
+                        .storage()
+                        .format()
+                < spec.pipeline().plan().storage().format();
     }
 
     private Optional<String> objection(Checkpoint checkpoint) {
@@ -118,24 +146,30 @@ public final class Continuation {
 
     /**
      * Returns the reason, if there is one, why changes to a lookup's dimension make the checkpoint invalid. A change is
-     * harmless if it takes effect after every time that the lookup has asked about. A version of a new key is also
+     * harmless if it takes effect after every time that the lookup has asked about. A version that fills a gap is also
      * harmless if the lookup has never missed. For {@code as_known}, so is any version that arrived after the
      * checkpoint's last row.
      */
     private Optional<String> objection(Checkpoint checkpoint, int number) {
         Lookup lookup = spec.pipeline().lookups().get(number);
         Difference difference = difference(lookup.dimension(), checkpoint);
-        if (difference.validity().isEmpty() || (lookup.asKnown() && !difference.touches(checkpoint))) {
+        if (lookup.asKnown()
+                ? !difference.touches(checkpoint)
+                : difference.added().isEmpty() && difference.removed().isEmpty()) {
             return Optional.empty();
         }
-        CutChanges.Validity validity = difference.validity().get();
+        Restatement restated = restatements.computeIfAbsent(
+                List.of(number, checkpoint.cut()),
+                first -> lookup.asKnown() || difference.removed().isPresent()
+                        ? difference.changes().earliestChange()
+                        : difference.changes().restatement(lookup, scratch));
         long horizon = checkpoint.lookupHorizons().get(number);
-        boolean mayFillMiss = validity.any() <= horizon
+        boolean mayFillMiss = restated.any() <= horizon
                 && segments.totalsThrough(checkpoint.segmentId()).missed(lookup).rows() > 0;
-        if (!mayFillMiss && validity.known() > horizon) {
+        if (!mayFillMiss && restated.known() > horizon) {
             return Optional.empty();
         }
-        long from = mayFillMiss ? validity.any() : validity.known();
+        long from = mayFillMiss ? restated.any() : restated.known();
         return Optional.of(difference
                 .removed()
                 .map(first -> describeRemoval(lookup.dimension(), first))
@@ -156,10 +190,7 @@ public final class Continuation {
     private Difference difference(Input input, Checkpoint checkpoint) {
         return differences.computeIfAbsent(List.of(input.name(), checkpoint.cut()), first -> {
             CutChanges changes = new CutChanges(transaction, input, checkpoint.cut(), spec.cut());
-            Optional<CutChanges.First> added = changes.firstAdded();
-            Optional<CutChanges.First> removed = changes.firstRemoved();
-            boolean restated = input instanceof Dimension && (added.isPresent() || removed.isPresent());
-            return new Difference(added, removed, restated ? Optional.of(changes.validity()) : Optional.empty());
+            return new Difference(changes, changes.firstAdded(), changes.firstRemoved());
         });
     }
 }

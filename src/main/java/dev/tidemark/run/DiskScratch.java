@@ -18,25 +18,32 @@ import java.util.concurrent.CopyOnWriteArrayList;
  * they are opened, so a crash leaves none behind.
  */
 public final class DiskScratch implements Scratch, AutoCloseable {
-    private final long laneBudget;
+    private final HeapBudget budget;
+    private final int lanes;
     private final List<DiskSortedStore> sortedStores = new CopyOnWriteArrayList<>();
     private final Set<DiskSpool> spools = ConcurrentHashMap.newKeySet();
-    private long heapLeft;
+    private long heapTaken;
 
-    /** Budgets a quarter of the heap for de-duplication keys and dimensions, and splits an eighth among the lanes. */
+    /** Shares the budget of the process with any other replay in it, until it is closed. */
     public DiskScratch(int lanes) {
-        this(Runtime.getRuntime().maxMemory() / 4, Runtime.getRuntime().maxMemory() / 8 / lanes);
+        this(HeapBudget.OF_PROCESS, lanes);
     }
 
+    /** Has a budget of its own: {@code heapBytes} for buffers, and {@code laneBudget} for each lane. */
     public DiskScratch(long heapBytes, long laneBudget) {
-        this.heapLeft = heapBytes;
-        this.laneBudget = laneBudget;
+        this(new HeapBudget(heapBytes, laneBudget), 1);
+    }
+
+    private DiskScratch(HeapBudget budget, int lanes) {
+        this.budget = budget;
+        this.lanes = lanes;
+        budget.addLanes(lanes);
     }
 
     @Override
     public synchronized ByteBuffer allocate(int bytes) {
-        if (bytes <= heapLeft) {
-            heapLeft -= bytes;
+        if (budget.take(bytes)) {
+            heapTaken += bytes;
             return ByteBuffer.allocate(bytes);
         }
         try (FileChannel file = unnamedFile()) {
@@ -53,13 +60,15 @@ public final class DiskScratch implements Scratch, AutoCloseable {
 
     @Override
     public synchronized void release(ByteBuffer buffer) {
-        heapLeft += buffer.isDirect() ? 0 : buffer.capacity();
+        long bytes = buffer.isDirect() ? 0 : buffer.capacity();
+        heapTaken -= bytes;
+        budget.giveBack(bytes);
     }
 
     @Override
     public SortedStore sortedStore() {
         try {
-            DiskSortedStore sortedStore = new DiskSortedStore(temporaryFile(), laneBudget, sortedStores::remove);
+            DiskSortedStore sortedStore = new DiskSortedStore(temporaryFile(), laneBudget(), sortedStores::remove);
             sortedStores.add(sortedStore);
             return sortedStore;
         } catch (IOException failure) {
@@ -76,7 +85,7 @@ public final class DiskScratch implements Scratch, AutoCloseable {
 
     @Override
     public long laneBudget() {
-        return laneBudget;
+        return budget.laneBytes();
     }
 
     static FileChannel unnamedFile() throws IOException {
@@ -96,7 +105,10 @@ public final class DiskScratch implements Scratch, AutoCloseable {
     }
 
     @Override
-    public void close() {
+    public synchronized void close() {
+        budget.addLanes(-lanes);
+        budget.giveBack(heapTaken);
+        heapTaken = 0;
         sortedStores.forEach(DiskSortedStore::close);
         spools.forEach(DiskSpool::close);
     }

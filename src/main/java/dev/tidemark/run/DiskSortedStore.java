@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A sorted store in an MVStore file. Keys are held as Latin-1 strings, which sort as unsigned bytes do. */
 final class DiskSortedStore implements Scratch.SortedStore {
-    private static final int PAGE_ENTRIES = 256;
+    private static final int PAGE_BYTES = 1 << 16;
     private static final int MEGABYTE = 1 << 20;
 
     private final MVStore store;
@@ -88,8 +88,10 @@ final class DiskSortedStore implements Scratch.SortedStore {
             @Override
             public boolean hasNext() {
                 if (page.isEmpty()) {
-                    for (Cursor<String, byte[]> cursor = map.cursor(next);
-                            page.size() < PAGE_ENTRIES && cursor.hasNext(); ) {
+                    Cursor<String, byte[]> cursor = map.cursor(next);
+                    for (long bytes = 0;
+                            bytes < PAGE_BYTES && cursor.hasNext();
+                            bytes += next.length() + cursor.getValue().length) {
                         next = cursor.next() + '\0';
                         page.add(Map.entry(cursor.getKey().getBytes(StandardCharsets.ISO_8859_1), cursor.getValue()));
                     }

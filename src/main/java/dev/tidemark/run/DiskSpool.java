@@ -23,7 +23,7 @@ final class DiskSpool implements Scratch.Spool {
     private static final int BLOCK_BYTES = 1 << 15;
 
     private final Consumer<DiskSpool> onClose;
-    private final RowWriter newest = RowWriter.exact(0);
+    private RowWriter newest = RowWriter.exact(0);
     private final List<Integer> blockSizes = new ArrayList<>();
     private @Nullable FileChannel file;
 
@@ -47,7 +47,8 @@ final class DiskSpool implements Scratch.Spool {
             throw DiskScratch.noRoom(failure);
         }
         blockSizes.add(newest.size());
-        newest.clear();
+        // A lane has dozens of spools, which must not each keep the room that one long record took.
+        newest = newest.size() > 2 * BLOCK_BYTES ? RowWriter.exact(0) : newest.clear();
     }
 
     @Override

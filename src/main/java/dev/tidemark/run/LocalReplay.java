@@ -67,7 +67,9 @@ final class LocalReplay {
                         tailId, new Run.Start(0, 0, null), Micros.BEGINNING, figures(writer, List.of(), List.of()));
             }
             return replayStreams(
-                    writer, scratch, database.call(transaction -> new Continuation(transaction, spec).choose(run)));
+                    writer,
+                    scratch,
+                    database.call(transaction -> new Continuation(transaction, spec, scratch).choose(run)));
         } finally {
             progress.end();
         }
@@ -93,7 +95,7 @@ final class LocalReplay {
                     scratch,
                     lanes);
             if (from != null) {
-                database.run(transaction -> restore(transaction, replay, from));
+                database.inSnapshot(transaction -> restore(transaction, replay, from));
             }
             int tailId = consume(reader, replay, writer, total);
             replay.end(spec.finish());
@@ -106,7 +108,7 @@ final class LocalReplay {
         StateBlocks blocks = new StateBlocks(transaction);
         blocks.readState(from.segmentId(), replay::restore);
         from.confirm(replay.position());
-        blocks.readKeys(from.segmentId(), replay.position().watermark(), replay::restoreKeys);
+        blocks.readKeys(from.segmentId(), pipeline.name(), replay.position().watermark(), replay::restoreKeys);
         totals.add(new Segments(transaction).totalsThrough(from.segmentId()));
         parentId = from.segmentId();
     }
@@ -131,11 +133,10 @@ final class LocalReplay {
                     && (batch == null
                             || CheckpointSpacing.isDue(index - segmentStart, index, total, stateBytes, resources))) {
                 stateBytes = writer.writeState(replay::save);
-                Totals sealed = writer.flush();
+                totals.add(writer.flush());
                 Checkpoint end =
                         new Checkpoint(segmentId, index, last, replay.position().horizons(), spec.cut());
-                database.run(transaction -> new Segments(transaction).seal(run.id(), end, sealed));
-                totals.add(sealed);
+                database.run(transaction -> new Segments(transaction).seal(run.id(), end, totals));
                 if (batch != null) {
                     writer.summarize();
                 }

@@ -9,12 +9,11 @@ import dev.tidemark.model.RunReport;
 import dev.tidemark.model.UserFunctions;
 import dev.tidemark.run.check.Checks;
 import dev.tidemark.store.Database;
-import dev.tidemark.store.Maintenance;
-import dev.tidemark.store.Sql;
 import dev.tidemark.store.Transaction;
 import dev.tidemark.store.catalog.Checkpoint;
 import dev.tidemark.store.catalog.PipelineLock;
 import dev.tidemark.store.catalog.RunReports;
+import dev.tidemark.store.catalog.RunSegments;
 import dev.tidemark.store.catalog.RunSpec;
 import dev.tidemark.store.catalog.Runs;
 import dev.tidemark.store.catalog.Segments;
@@ -25,7 +24,6 @@ import dev.tidemark.system.Errors;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -127,10 +125,11 @@ final class RunCoordinator {
                 database.run(transaction -> Sweeper.sweepUnsealed(transaction, pipeline));
                 ReplayResult replayed = engine.replay(database, run, spec, resources, progress);
                 refuseChangedFunctions(run);
-                prepareForQueries();
+                Upkeep upkeep = new Upkeep(database, spec, run, replayed);
+                upkeep.beforeCompletion();
                 database.run(transaction -> complete(transaction, run, replayed));
                 LOG.info("[{}] Run {} is complete", traceId, run.id());
-                tidy(replayed.tailId());
+                upkeep.afterCompletion();
             }
             return database.call(
                     transaction -> RunReports.read(transaction, new Runs(transaction).get(run.id()), spec.version()));
@@ -146,20 +145,13 @@ final class RunCoordinator {
                 UserFunctionReader.read(database, spec.pipeline()).differingFrom(requireNonNull(run.functions()));
         if (!changed.isEmpty()) {
             database.run(transaction -> new StateBlocks(transaction)
-                    .dropStates(new Segments(transaction)
+                    .drop(new Segments(transaction)
                             .checkpointsOf(run).stream()
                                     .map(Checkpoint::segmentId)
                                     .toList()));
             throw TidemarkException.system(
                     "During run " + run.id() + ", " + UserFunctions.describe(changed) + ". Run it again.");
         }
-    }
-
-    private void prepareForQueries() {
-        List<String> tables = new ArrayList<>(spec.layout().storedTables(database));
-        spec.pipeline().streams().forEach(stream -> tables.add(Sql.table(stream)));
-        tables.forEach(table -> Maintenance.summarize(database, table));
-        Maintenance.analyze(database, tables);
     }
 
     /**
@@ -171,12 +163,12 @@ final class RunCoordinator {
         String fingerprint =
                 replayed.figures().totals().fingerprint(spec.pipeline().plan());
         runs.complete(run.id(), replayed.start(), fingerprint, replayed.watermark());
-        new Segments(transaction).attachToRun(run.id(), replayed.tailId());
+        new RunSegments(transaction).attach(run, replayed.tailId());
         RunReports.store(transaction, run.id(), replayed.figures());
         if (spec.rerunOf() == null
                 && Checks.evaluate(
                                 transaction,
-                                spec.pipeline(),
+                                spec.version(),
                                 run.id(),
                                 replayed.figures().totals())
                         .stream()
@@ -191,31 +183,6 @@ final class RunCoordinator {
                         .isPresent();
         if (spec.promote() && !isStale) {
             runs.promote(run, "the run succeeded");
-        }
-    }
-
-    /**
-     * Drops the checkpoints and segments that are no longer needed. The run has already succeeded, so a failure to drop
-     * them is only logged.
-     */
-    private void tidy(int tailId) {
-        Maintenance.analyze(database, List.of("tidemark_store.run_segments"));
-        try {
-            if (!spec.savesState()) {
-                database.run(transaction -> Sweeper.sweepUnsealed(transaction, pipeline));
-                return;
-            }
-            database.run(transaction -> {
-                Segments segments = new Segments(transaction);
-                List<Checkpoint> spare = new ArrayList<>(segments.checkpoints(pipeline));
-                spare.removeAll(CheckpointSpacing.thin(segments.checkpointsThrough(pipeline, tailId)));
-                new StateBlocks(transaction)
-                        .dropStates(spare.stream().map(Checkpoint::segmentId).toList());
-                Sweeper.sweepUnused(transaction, pipeline);
-            });
-            Maintenance.vacuum(database, "tidemark_store.state_blocks");
-        } catch (TidemarkException failure) {
-            LOG.warn("[{}] Leaving the tidying to the next run: {}", traceId, failure.getMessage());
         }
     }
 

@@ -4,7 +4,6 @@ import dev.tidemark.definition.Micros;
 import dev.tidemark.model.ChannelFigures;
 import dev.tidemark.model.Totals;
 import dev.tidemark.plan.Pipeline;
-import dev.tidemark.plan.Relation;
 import dev.tidemark.row.RowWriter;
 import dev.tidemark.store.Database;
 import dev.tidemark.store.Maintenance;
@@ -17,7 +16,6 @@ import java.util.List;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -41,9 +39,7 @@ public final class SegmentWriter implements AutoCloseable {
         this.runId = runId;
         this.layout = layout;
         channel = new Channel<>("write", CHUNKS_QUEUED, resources.writers());
-        encoders = Stream.generate(() -> new ResultEncoder(pipeline, resources.threads(), this::writeRows))
-                .limit(resources.threads())
-                .toList();
+        encoders = ResultEncoder.forLanes(pipeline, layout, resources.threads(), this::writeRows);
         for (int i = 0; i < resources.writers(); i++) {
             Threads.daemon("writer", this::work).start();
         }
@@ -72,8 +68,8 @@ public final class SegmentWriter implements AutoCloseable {
         return segmentId;
     }
 
-    private void writeRows(Relation table, RowWriter chunk) {
-        submit(chunk.size(), transaction -> transaction.copyIn(layout.copyTarget(table), rows -> rows.accept(chunk)));
+    private void writeRows(String target, RowWriter chunk) {
+        submit(chunk.size(), transaction -> transaction.copyIn(target, rows -> rows.accept(chunk)));
     }
 
     public void writeKeys(byte[] block, long expiry) {
@@ -122,7 +118,7 @@ public final class SegmentWriter implements AutoCloseable {
 
     /** Queues the indexing of the rows written so far. It runs during the replay, so little is left for the end. */
     void summarize() {
-        channel.put(() -> layout.storedTables(database).forEach(table -> Maintenance.summarize(database, table)), 0);
+        channel.put(() -> Maintenance.summarize(database, layout.storedTables(database)), 0);
     }
 
     ChannelFigures figures() {

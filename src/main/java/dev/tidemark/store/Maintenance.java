@@ -1,5 +1,7 @@
 package dev.tidemark.store;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.tidemark.TidemarkException;
 import java.util.List;
 import org.slf4j.LoggerFactory;
@@ -10,12 +12,15 @@ import org.slf4j.LoggerFactory;
 public final class Maintenance {
     private Maintenance() {}
 
-    /** Summarises the new pages of a table's block-range indexes. */
-    public static void summarize(Database database, String table) {
+    /** Summarises the new pages of some tables' block-range indexes. */
+    public static void summarize(Database database, List<String> tables) {
         attempt(
                 database,
-                "select brin_summarize_new_values(indexrelid::regclass) from pg_index where indrelid = "
-                        + Sql.literal(table) + "::regclass and pg_get_indexdef(indexrelid) like '%USING brin%'");
+                "select brin_summarize_new_values(indexrelid::regclass) from pg_index where indrelid in ("
+                        + tables.stream()
+                                .map(table -> Sql.literal(table) + "::regclass")
+                                .collect(joining(", "))
+                        + ") and pg_get_indexdef(indexrelid) like '%USING brin%'");
     }
 
     /** Runs ANALYZE. Without statistics, the planner may join two large tables with a nested loop. */
@@ -26,11 +31,11 @@ public final class Maintenance {
     }
 
     /** Runs VACUUM. An embedded server is seldom up for long enough for autovacuum to do it. */
-    public static void vacuum(Database database, String table) {
+    public static void vacuum(Database database, List<String> tables) {
         try (Transaction transaction = database.begin()) {
-            transaction.executeAlone("vacuum (skip_locked, truncate false) " + table);
+            transaction.executeAlone("vacuum (skip_locked, truncate false) " + String.join(", ", tables));
         } catch (TidemarkException skipped) {
-            LoggerFactory.getLogger(Maintenance.class).debug("Left to autovacuum: {}", table, skipped);
+            LoggerFactory.getLogger(Maintenance.class).debug("Left to autovacuum: {}", tables, skipped);
         }
     }
 

@@ -19,14 +19,20 @@ import org.jspecify.annotations.Nullable;
 
 /** Runs a query, and gives its rows as the text that PostgreSQL makes of them. */
 public final class TextQuery {
-    private static final int FETCH_ROWS = 2000;
+    /** Rows are fetched about this many characters at a time, going by the longest row so far. */
+    private static final long FETCH_CHARACTERS = 4 << 20;
+
+    /** Long rows may follow short ones without warning, so no more than this many are ever fetched at once. */
+    private static final int MAX_FETCH_ROWS = 250;
+
+    private static final int FIRST_FETCH_ROWS = 8;
 
     private TextQuery() {}
 
     public static void run(Transaction transaction, String query, RowReceiver receiver) {
         try (Statement statement = transaction.connection().createStatement()) {
             statement.setEscapeProcessing(false);
-            statement.setFetchSize(FETCH_ROWS);
+            statement.setFetchSize(FIRST_FETCH_ROWS);
             for (boolean hasRows = statement.execute(query);
                     hasRows || statement.getLargeUpdateCount() >= 0;
                     hasRows = statement.getMoreResults()) {
@@ -95,13 +101,18 @@ public final class TextQuery {
             headings.add(new Heading(columns.getColumnLabel(i), kind(columns.getColumnTypeName(i))));
         }
         receiver.begin(headings);
+        long longest = 1;
         while (rows.next()) {
+            long length = 0;
             List<@Nullable String> values = new ArrayList<>(headings.size());
             for (Heading heading : headings) {
                 String text = rows.getString(values.size() + 1);
+                length += text == null ? 0 : text.length();
                 values.add(text == null ? null : plain(heading.kind(), text));
             }
             receiver.row(values);
+            longest = Math.max(longest, length);
+            rows.setFetchSize((int) Math.min(MAX_FETCH_ROWS, FETCH_CHARACTERS / longest + 1));
         }
         receiver.end();
     }

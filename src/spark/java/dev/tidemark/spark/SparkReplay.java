@@ -13,6 +13,7 @@ import dev.tidemark.model.Totals;
 import dev.tidemark.plan.Pipeline;
 import dev.tidemark.run.Continuation;
 import dev.tidemark.run.CutDimensions;
+import dev.tidemark.run.DiskScratch;
 import dev.tidemark.run.ReplayResult;
 import dev.tidemark.run.SegmentWriter;
 import dev.tidemark.store.Database;
@@ -69,7 +70,10 @@ final class SparkReplay {
             return new ReplayResult(
                     tailId, new Run.Start(0, 0, null), Micros.BEGINNING, new RunFigures(totals, List.of(), List.of()));
         }
-        Continuation.Choice choice = database.call(transaction -> new Continuation(transaction, spec).choose(run));
+        Continuation.Choice choice;
+        try (DiskScratch scratch = new DiskScratch(1)) {
+            choice = database.call(transaction -> new Continuation(transaction, spec, scratch).choose(run));
+        }
         StartingPoint start = StartingPoint.of(database, pipeline, choice.checkpoint());
         CutRows streams = new CutRows(context, database, job, pipeline.streams(), start.after());
         JavaRDD<ShuffleBlock> passed = WatermarkPass.over(streams, job, start).persist(StorageLevel.DISK_ONLY());
@@ -143,12 +147,10 @@ final class SparkReplay {
      */
     private int seal(@Nullable Integer parentId, List<TaskOutput> written, WatermarkPass.End end) {
         ReplayPosition position = end.position();
-        Totals sealed = new Totals();
         for (TaskOutput partition : written) {
             position.raiseHorizons(partition.horizons());
-            sealed.add(partition.body());
+            totals.add(partition.body());
         }
-        totals.add(sealed);
         List<Integer> bodies = written.stream()
                 .map(partition -> requireNonNull(partition.bodyId()))
                 .toList();
@@ -163,11 +165,11 @@ final class SparkReplay {
                         parentId,
                         Stream.concat(bodies.stream(), Stream.of(lastId)).toList(),
                         position.count());
-                bodies.forEach(body -> new StateBlocks(transaction).moveState(body, lastId));
+                bodies.forEach(body -> new StateBlocks(transaction).move(body, lastId));
                 segments.seal(
                         run.id(),
                         new Checkpoint(lastId, position.count(), end.last(), position.horizons(), spec.cut()),
-                        sealed);
+                        totals);
             });
             return lastId;
         }

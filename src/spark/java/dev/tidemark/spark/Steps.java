@@ -55,9 +55,10 @@ final class Steps {
                             if (segmentId != null) {
                                 long watermark = start.position(job.pipeline()).watermark();
                                 try (Database database = job.connect()) {
-                                    database.run(transaction -> new StateBlocks(transaction)
+                                    database.inSnapshot(transaction -> new StateBlocks(transaction)
                                             .readKeys(
                                                     segmentId,
+                                                    job.pipeline().name(),
                                                     watermark,
                                                     block -> deduplicator.restore(
                                                             block,

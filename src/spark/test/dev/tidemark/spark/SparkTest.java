@@ -3,6 +3,9 @@ package dev.tidemark.spark;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tidemark.store.DatabaseUrl;
+import dev.tidemark.store.catalog.Definitions;
+import dev.tidemark.store.result.Layout;
+import dev.tidemark.testing.Formats;
 import dev.tidemark.testing.Processes;
 import dev.tidemark.testing.Queries;
 import dev.tidemark.testing.Reply;
@@ -52,8 +55,14 @@ class SparkTest {
 
         assertThat(bench.rows("select distinct _outcome from tm_tumbling.trace"))
                 .contains("accepted", "late", "duplicate", "missing", "filtered", "invalid");
-        String lookups = "select _seq, _shops_seq, _cities_seq, city, region from " + resultTable("events")
-                + " join tidemark_store.run_segments on segment_id = _segment join tidemark.runs using (run_id) where is_current order by 1";
+        String events = bench.database()
+                .call(transaction -> Layout.of(new Definitions(transaction)
+                                .currentVersions(List.of("tumbling"))
+                                .get(0))
+                        .events()
+                        .stored());
+        String lookups = "select _seq, _shops_seq, _cities_seq from " + events + " as r"
+                + " join tidemark_store.segments_by_run on segment_id = _segment join tidemark.runs using (run_id) where is_current order by 1";
         List<String> found = bench.rows(lookups);
         assertEqualsLocalRunFromScratch();
         assertThat(found).as("what the lookups found, for stopped rows too").isEqualTo(bench.rows(lookups));
@@ -84,7 +93,7 @@ class SparkTest {
     @Test
     void anExecutorKilledInMidWriteLeavesNothingTwiceAndNoLogHoldsThePassword() throws Exception {
         String password = DatabaseUrl.parse(bench.url(), Map.of()).properties().getProperty("password");
-        String events = resultTable("events");
+        String events = Formats.storedEvents(resultTable("events").replaceAll("^tidemark_out.|_events$", ""));
         Process driver;
         try (Connection blocker = Queries.connect(bench.url())) {
             blocker.setAutoCommit(false);
@@ -95,7 +104,7 @@ class SparkTest {
                     () -> !driver.isAlive()
                             || bench.value("select count(*) from pg_locks where not granted")
                                     .equals("2"));
-            assertThat(bench.value("select count(*) from " + events)).isNotEqualTo("0");
+            assertThat(bench.value(events)).isNotEqualTo("0");
             List<ProcessHandle> executors = Cluster.executorsOf(driver);
             assertThat(executors)
                     .hasSize(2)
@@ -104,7 +113,7 @@ class SparkTest {
         }
         assertThat(cluster.finish(driver).succeeded().err()).contains("Lost executor");
 
-        assertThat(bench.value("select count(*) from " + events)).isEqualTo("1500");
+        assertThat(bench.value(events)).isEqualTo("1500");
         assertEqualsLocalRunFromScratch("tumbling");
         try (Stream<Path> files = Files.walk(cluster.home())) {
             assertThat(files.filter(file ->

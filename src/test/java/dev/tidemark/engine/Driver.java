@@ -110,7 +110,13 @@ public final class Driver {
     private Replay start(Lookups lookups, DiskScratch scratch, int lanes) {
         KeyLog log = (block, expiry) -> keyLog.add(new KeyBlock(block, expiry));
         Deduplicator deduplicator = new Deduplicator(pipeline.dedup(), 0, scratch, log);
-        return new Replay(pipeline, deduplicator, lookups, this::applyRules, scratch, new Backwards(lanes, recorder));
+        return new Replay(
+                pipeline,
+                deduplicator,
+                lookups,
+                (events, maxBytes) -> new RuleEvaluator.Verdicts(8L * events.size(), () -> applyRules(events)),
+                scratch,
+                new Backwards(lanes, recorder));
     }
 
     private Replay handOver(Replay old, Replay next) {

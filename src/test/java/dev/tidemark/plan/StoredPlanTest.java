@@ -33,7 +33,11 @@ class StoredPlanTest {
             relations.replaceAll((relation, columns) -> columns.stream()
                     .filter(column -> column.role() != Role.WATERMARK_AFTER && column.role() != Role.TRIGGER)
                     .toList());
-            return new Plan(Plan.CURRENT_RULES - 1, pipeline.plan().streams(), relations);
+            return new Plan(
+                    Plan.CURRENT_RULES - 1,
+                    pipeline.plan().streams(),
+                    relations,
+                    pipeline.plan().storage());
         }));
         bench.load("s", "id,v,at\na,1,2026-01-01\nb,2,2026-01-02\nc,4,2026-01-01\n");
         bench.run();

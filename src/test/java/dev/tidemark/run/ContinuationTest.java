@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tidemark.model.Run;
 import dev.tidemark.model.RunReport;
+import dev.tidemark.testing.Formats;
 import dev.tidemark.testing.Workbench;
 import java.util.ArrayList;
 import java.util.List;
@@ -84,8 +85,7 @@ class ContinuationTest {
         nights.events("s", 10, 0);
 
         assertThat(bench.run("tumbling").out()).contains("10 rows, continuing after the first 200");
-        assertThat(bench.value("select count(*) from tidemark_out.tumbling_1_events"))
-                .isEqualTo("210");
+        assertThat(bench.value(Formats.storedEvents("tumbling_1"))).isEqualTo("210");
     }
 
     @Test
@@ -116,6 +116,55 @@ class ContinuationTest {
         assertThat(run("sessions").run().start().index()).isEqualTo(60);
         bench.load("kinds", "v,kind\n0,b\n");
         assertThat(run("sessions").run().start()).isEqualTo(new Run.Start(0, 60, "kinds was restated for all time"));
+    }
+
+    @Test
+    void repeatedVersionsAndANewReleaseRewindNothing() {
+        String places =
+                "k,city,since,until,seen\nk0,Oslo,2025-01-01,2026-01-01T00:00:09,%1$s\nk0,Molde,2026-01-01T00:00:09,,%1$s\n";
+        Nights nights = new Nights(bench, 1);
+        bench.load("places", places.formatted("2025-01-01"));
+        bench.load("kinds", "v,kind\n0,a\n1,b\n");
+        nights.events("s", 60, 0);
+        run("tumbling");
+        run("sessions");
+
+        bench.load("places", places.formatted("2026-02-01"));
+        bench.load("kinds", "v,kind\n1,b\n0,c\n0,a\n");
+        bench.rows("update tidemark_store.runs set tidemark_version = '0.0.1'");
+
+        for (String pipeline : List.of("tumbling", "sessions")) {
+            assertThat(run(pipeline).run().start()).isEqualTo(new Run.Start(60, 0, null));
+            bench.tidemark("rerun", "current", "--pipeline", pipeline).succeeded();
+            bench.tidemark(
+                            "diff",
+                            "current",
+                            bench.value("select max(run_id) from tidemark.runs"),
+                            "--pipeline",
+                            pipeline)
+                    .succeeded();
+        }
+        bench.rows("update tidemark_store.runs set state_format = 0");
+        assertThat(run("tumbling").run().start())
+                .isEqualTo(new Run.Start(0, 60, "Tidemark now saves its state in another format"));
+    }
+
+    @Test
+    void aRepeatThatNowWinsOverALaterVersionRewindsToThatVersion() {
+        Nights nights = new Nights(bench, 1);
+        bench.load(
+                "places",
+                "k,city,since,until,seen\nk0,Oslo,2025-01-01,,2025-01-01\nk0,Molde,2026-01-01T00:01:00,,2025-02-01\n");
+        nights.events("s", 200, 0);
+        run("tumbling");
+
+        bench.load("places", "k,city,since,until,seen\nk0,Oslo,2025-01-01,,2025-03-01\n");
+        Run.Start start = run("tumbling").run().start();
+
+        assertThat(start.index()).isPositive();
+        assertThat(start.reason()).isEqualTo("places was restated from 2026-01-01T00:01:00Z");
+        assertThat(bench.rows("select distinct city from tm_tumbling.enriched where k = 'k0'"))
+                .containsExactly("Oslo");
     }
 
     @Test

@@ -62,8 +62,10 @@ class CrashTest {
                         .contains(round >= 2 ? "continuing after" : "succeeded");
                 assertThat(number("select count(*) from tidemark.runs where status = 'running'"))
                         .isZero();
-                assertThat(number("select count(*) from tidemark_out.tumbling_1_events"
-                                + " where _segment not in (select segment_id from tidemark_store.run_segments)"))
+                assertThat(
+                                number(
+                                        "select count(*) from (select _segment from tidemark_out.tumbling_1_events"
+                                                + " union all select _segment from tidemark_out.tumbling_1_blocks) as stored where _segment not in (select segment_id from tidemark_store.run_segments)"))
                         .isZero();
             }
             assertThat(number("select count(*) from tidemark.runs where status = 'failed'"))

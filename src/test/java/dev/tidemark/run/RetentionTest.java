@@ -2,6 +2,7 @@ package dev.tidemark.run;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.tidemark.testing.Formats;
 import dev.tidemark.testing.Workbench;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -37,8 +38,7 @@ class RetentionTest {
 
         assertThat(bench.rows("select _run_id, count(*) from tm_tumbling.trace_by_run group by 1 order by 1"))
                 .containsExactly("3|60", "4|80");
-        assertThat(bench.value("select count(*) from tidemark_out.tumbling_1_events"))
-                .isEqualTo("80");
+        assertThat(bench.value(Formats.storedEvents("tumbling_1"))).isEqualTo("80");
         assertThat(bench.run("tumbling").out()).contains("continuing after the first 80");
     }
 

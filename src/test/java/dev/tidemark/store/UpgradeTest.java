@@ -87,25 +87,35 @@ class UpgradeTest {
     }
 
     @Test
-    void oldVersionsGetTheirPlansAndNoDefinitionIsAdded() {
-        String definitions = bench.value("select count(*) from tidemark_store.definitions");
+    void oldRunsKeepTheirFormatAndNewOnesUseBlocks() {
+        String formats = "select distinct plan ->> 'rules', plan #>> '{storage,format}'"
+                + " from tidemark_store.runs join tidemark_store.pipeline_versions using (version_id) where run_id %s 26";
 
-        bench.tidemark("runs").succeeded();
+        assertThat(bench.run("sliding").out()).contains("Tidemark now stores results in another format");
 
-        assertThat(bench.rows("select distinct plan ->> 'rules' from tidemark_store.pipeline_versions"))
-                .containsExactly("1");
-        assertThat(bench.value("select count(*) from tidemark_store.definitions"))
-                .isEqualTo(definitions);
+        assertThat(bench.rows(formats.formatted("<="))).containsExactly("1|1");
+        assertThat(bench.rows(formats.formatted(">"))).containsExactly("1|2");
+        assertThat(bench.tidemark("diff", "previous", "current", "--pipeline", "sliding")
+                        .succeeded()
+                        .out())
+                .doesNotContain("has changed");
     }
 
     @Test
     void whatWasDroppedOrRenamedByHandBlocksNothingElse() {
+        String traced = "select count(outcome) from tm_sliding.trace";
         bench.rows("drop table tidemark_in.visits cascade; drop schema tm_sorted cascade;"
                 + " alter view tm_sliding.trace rename _outcome to outcome");
+        String before = bench.value(traced);
 
-        bench.run("takings");
+        bench.run("takings", "sliding");
+        bench.run("sliding");
 
         bench.tidemark("verify", "current", "--pipeline", "sorted").succeeded();
+        assertThat(bench.value(traced))
+                .as("a view that could not be upgraded")
+                .isEqualTo(before)
+                .isNotEqualTo("0");
     }
 
     @Test

@@ -38,9 +38,9 @@ interface Accumulator {
     /** Reads what {@link #save} wrote, into an accumulator that is still empty. */
     void restore(RowReader in);
 
-    /** How many values it keeps in memory. This is used to estimate its size. */
-    default int held() {
-        return 1;
+    /** About how many bytes of heap the values that it keeps take. */
+    default long weight() {
+        return 0;
     }
 
     static Accumulator of(Aggregate aggregate) {

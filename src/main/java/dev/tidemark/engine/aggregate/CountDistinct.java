@@ -15,6 +15,7 @@ import java.util.stream.Stream;
 final class CountDistinct implements Accumulator {
     private final Type type;
     private final Set<Object> values = new LinkedHashSet<>(4);
+    private long weight;
 
     CountDistinct(Type type) {
         this.type = type;
@@ -22,12 +23,18 @@ final class CountDistinct implements Accumulator {
 
     @Override
     public void add(Object value, Event event) {
-        values.add(Values.canonical(value));
+        offer(value);
+    }
+
+    private void offer(Object value) {
+        if (values.add(Values.canonical(value))) {
+            weight += Values.weight(value);
+        }
     }
 
     @Override
     public void merge(Accumulator other) {
-        values.addAll(((CountDistinct) other).values);
+        ((CountDistinct) other).values.forEach(this::offer);
     }
 
     @Override
@@ -42,11 +49,11 @@ final class CountDistinct implements Accumulator {
 
     @Override
     public void restore(RowReader in) {
-        Stream.of(requireNonNull(in.readArray(type))).map(Values::canonical).forEach(values::add);
+        Stream.of(requireNonNull(in.readArray(type))).forEach(this::offer);
     }
 
     @Override
-    public int held() {
-        return values.size();
+    public long weight() {
+        return weight;
     }
 }

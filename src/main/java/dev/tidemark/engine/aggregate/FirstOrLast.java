@@ -4,6 +4,7 @@ import dev.tidemark.definition.Type;
 import dev.tidemark.engine.event.Event;
 import dev.tidemark.row.RowReader;
 import dev.tidemark.row.RowWriter;
+import dev.tidemark.row.Values;
 import org.jspecify.annotations.Nullable;
 
 /** Computes {@code first} or {@code last} by event time. Ties are broken by arrival order. */
@@ -54,5 +55,10 @@ final class FirstOrLast implements Accumulator {
     @Override
     public void restore(RowReader in) {
         offer(in.read(type), in.takeLong(), in.takeLong());
+    }
+
+    @Override
+    public long weight() {
+        return Values.weight(value);
     }
 }

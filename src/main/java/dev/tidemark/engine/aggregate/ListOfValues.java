@@ -4,6 +4,7 @@ import dev.tidemark.definition.Type;
 import dev.tidemark.engine.event.Event;
 import dev.tidemark.row.RowReader;
 import dev.tidemark.row.RowWriter;
+import dev.tidemark.row.Values;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -15,6 +16,7 @@ final class ListOfValues implements Accumulator {
 
     private final Type type;
     private final List<Item> items = new ArrayList<>(2);
+    private long weight;
 
     ListOfValues(Type type) {
         this.type = type;
@@ -22,12 +24,17 @@ final class ListOfValues implements Accumulator {
 
     @Override
     public void add(Object value, Event event) {
-        items.add(new Item(event.index(), value));
+        append(new Item(event.index(), value));
+    }
+
+    private void append(Item item) {
+        items.add(item);
+        weight += Values.weight(item.value());
     }
 
     @Override
     public void merge(Accumulator other) {
-        items.addAll(((ListOfValues) other).items);
+        ((ListOfValues) other).items.forEach(this::append);
     }
 
     @Override
@@ -48,12 +55,12 @@ final class ListOfValues implements Accumulator {
     @Override
     public void restore(RowReader in) {
         for (int left = in.takeInt(); left > 0; left--) {
-            items.add(new Item(in.takeLong(), in.readPresent(type)));
+            append(new Item(in.takeLong(), in.readPresent(type)));
         }
     }
 
     @Override
-    public int held() {
-        return items.size();
+    public long weight() {
+        return weight;
     }
 }

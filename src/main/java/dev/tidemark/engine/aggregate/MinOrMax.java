@@ -4,6 +4,7 @@ import dev.tidemark.definition.Type;
 import dev.tidemark.engine.event.Event;
 import dev.tidemark.row.RowReader;
 import dev.tidemark.row.RowWriter;
+import dev.tidemark.row.Values;
 import java.util.Comparator;
 import org.jspecify.annotations.Nullable;
 
@@ -47,5 +48,10 @@ final class MinOrMax implements Accumulator {
     @Override
     public void restore(RowReader in) {
         least = in.read(type);
+    }
+
+    @Override
+    public long weight() {
+        return Values.weight(least);
     }
 }

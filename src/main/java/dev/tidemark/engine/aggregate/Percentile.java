@@ -28,6 +28,7 @@ final class Percentile implements Accumulator {
     private final Comparator<Object> order;
     private final PriorityQueue<Object> lower;
     private final PriorityQueue<Object> upper;
+    private long weight;
 
     Percentile(Type type, BigDecimal fraction) {
         this.type = type;
@@ -43,6 +44,7 @@ final class Percentile implements Accumulator {
     }
 
     private void offer(Object value) {
+        weight += Values.weight(value);
         (lower.isEmpty() || order.compare(value, lower.element()) > 0 ? upper : lower).add(value);
     }
 
@@ -85,7 +87,11 @@ final class Percentile implements Accumulator {
     }
 
     @Override
-    public int held() {
+    public long weight() {
+        return weight;
+    }
+
+    private int held() {
         return lower.size() + upper.size();
     }
 }

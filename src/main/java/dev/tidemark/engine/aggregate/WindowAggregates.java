@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 /** All the aggregates of one window. */
 public final class WindowAggregates {
     private static final int BYTES_EMPTY = 200;
-    private static final int BYTES_PER_VALUE = 64;
+    private static final int BYTES_PER_ACCUMULATOR = 64;
 
     private final Accumulator[] accumulators;
 
@@ -51,7 +51,7 @@ public final class WindowAggregates {
         for (int i = 0; i < accumulators.length; i++) {
             Accumulator ours = accumulators[i];
             Accumulator theirs = other.accumulators[i];
-            if (ours.held() < theirs.held()) {
+            if (ours.weight() < theirs.weight()) {
                 theirs.merge(ours);
                 accumulators[i] = theirs;
             } else {
@@ -73,7 +73,7 @@ public final class WindowAggregates {
     public long weight() {
         long weight = BYTES_EMPTY;
         for (Accumulator accumulator : accumulators) {
-            weight += (long) accumulator.held() * BYTES_PER_VALUE;
+            weight += BYTES_PER_ACCUMULATOR + accumulator.weight();
         }
         return weight;
     }

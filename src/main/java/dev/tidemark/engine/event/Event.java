@@ -46,6 +46,22 @@ public final class Event {
         this.firstAdded = clock.stream().fileColumns().size() + 1;
     }
 
+    private Event(Event other) {
+        clock = other.clock;
+        side = other.side;
+        row = other.row;
+        index = other.index;
+        firstAdded = other.firstAdded;
+        added = other.added;
+        setTimes(other.time, other.watermarkBefore, other.watermarkAfter);
+        stop(other.outcome, other.detail);
+    }
+
+    /** The same row at the same step. What later steps add to the copy is not added to this one. */
+    public Event copy() {
+        return new Event(this);
+    }
+
     public Pipeline.Clock clock() {
         return clock;
     }
@@ -122,17 +138,42 @@ public final class Event {
     }
 
     private RowReader field(Column column) {
-        boolean own = column.position() < firstAdded;
-        return RowReader.at(own ? row : added, own ? Short.BYTES : 0, column.position() - (own ? 0 : firstAdded));
+        return new RowReader(holder(column), offset(column));
     }
 
-    /** How many looked-up and derived columns the row has. A row that was stopped early may lack some. */
-    public int addedColumns() {
-        int count = 0;
-        for (RowReader fields = new RowReader(added, 0); fields.hasMore(); fields.skip()) {
-            count++;
+    private byte[] holder(Column column) {
+        return column.position() < firstAdded ? row : added;
+    }
+
+    private int offset(Column column) {
+        return column.position() < firstAdded
+                ? RowReader.offsetOf(row, Short.BYTES, column.position())
+                : RowReader.offsetOf(added, 0, column.position() - firstAdded);
+    }
+
+    /** A reader at a looked-up or derived column. It has nothing more if the row was stopped before it got that column. */
+    private RowReader addedField(Column column) {
+        RowReader fields = new RowReader(added, 0);
+        for (int position = firstAdded; position < column.position() && fields.hasMore(); position++) {
+            fields.skip();
         }
-        return count;
+        return fields;
+    }
+
+    /** Writes a looked-up or derived column, or NULL if the row was stopped before it got that column. */
+    public void writeIfAdded(Column column, RowWriter out) {
+        RowReader field = addedField(column);
+        if (field.hasMore()) {
+            out.copy(column.type(), field);
+        } else {
+            out.writeNull();
+        }
+    }
+
+    /** The {@code _seq} in a lookup's version column, or 0 if the lookup found nothing or was not reached. */
+    public long version(Column column) {
+        RowReader field = addedField(column);
+        return field.hasMore() && !field.isNull() ? field.readLong() : 0;
     }
 
     public @Nullable Object get(Column column) {
@@ -164,7 +205,7 @@ public final class Event {
     }
 
     public void write(Column column, RowWriter out) {
-        out.copy(column.type(), field(column));
+        out.copy(column.type(), holder(column), offset(column));
     }
 
     /** Writes the event's id as text; NULL where it has none. */
@@ -180,6 +221,12 @@ public final class Event {
 
     /** Builds a key from these columns. {@code scratch} must be a canonical writer, and is overwritten. */
     public Key key(List<Column> columns, RowWriter scratch) {
+        if (columns.size() == 1 && columns.get(0).type() != Type.DECIMAL) {
+            // The commonest key is canonical already, and need be copied only once.
+            byte[] holder = holder(columns.get(0));
+            int offset = offset(columns.get(0));
+            return new Key(Arrays.copyOfRange(holder, offset, RowReader.offsetOf(holder, offset, 1)));
+        }
         scratch.clear();
         for (int i = 0; i < columns.size(); i++) {
             write(columns.get(i), scratch);

@@ -21,7 +21,7 @@ public interface Scratch {
 
     /**
      * The approximate heap budget of one lane, in bytes. Each kind of state that can spill has its own limit based on
-     * it.
+     * it. It shrinks when another replay begins in the same process.
      */
     long laneBudget();
 

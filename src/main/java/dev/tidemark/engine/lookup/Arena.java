@@ -4,6 +4,7 @@ import dev.tidemark.engine.event.Scratch;
 import dev.tidemark.row.RowWriter;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 
 /**
@@ -56,6 +57,16 @@ final class Arena {
         byte[] bytes = new byte[intAt(address)];
         page(address).get((int) address + Integer.BYTES, bytes);
         return bytes;
+    }
+
+    /** Whether {@link #bytesAt} would give these bytes. */
+    boolean holds(long address, byte[] bytes) {
+        ByteBuffer page = page(address);
+        int from = (int) address + Integer.BYTES;
+        return page.getInt((int) address) == bytes.length
+                && (page.hasArray()
+                        ? Arrays.equals(page.array(), from, from + bytes.length, bytes, 0, bytes.length)
+                        : Arrays.equals(bytesAt(address), bytes));
     }
 
     /**

@@ -24,6 +24,7 @@ final class CorrectedFinder implements Finder {
     private static final int DEFAULT_INDEX_BYTES = 192;
 
     private final Lookup lookup;
+    private final int widest;
     private final KeyedRecords records;
     private final Arena arena;
 
@@ -34,7 +35,13 @@ final class CorrectedFinder implements Finder {
         arena = records.arena;
         versions.forEachKey(key ->
                 records.put(key, out -> pack(new CorrectedHistory(versions.of(key), versions.precedence()), out)));
+        widest = versions.widest();
         versions.release();
+    }
+
+    @Override
+    public int widest() {
+        return widest;
     }
 
     private static void pack(CorrectedHistory history, RowWriter out) {

@@ -15,6 +15,9 @@ interface Finder {
      */
     byte[][] find(List<Event> events, Key[] keys, long[] times);
 
+    /** The most bytes that any version can add to a row. */
+    int widest();
+
     static boolean isFresh(Lookup lookup, long validFrom, long time) {
         return time <= Micros.plus(validFrom, lookup.maxAge());
     }

@@ -1,5 +1,6 @@
 package dev.tidemark.engine.lookup;
 
+import dev.tidemark.engine.event.Scratch;
 import dev.tidemark.row.Key;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -14,14 +15,14 @@ final class HistoryCache<H> {
 
     private final VersionIndex versions;
     private final BiFunction<List<Version>, Comparator<Version>, H> build;
-    private final long budget;
+    private final Scratch scratch;
     private final Map<Key, H> built = new HashMap<>();
     private long weight;
 
-    HistoryCache(VersionIndex versions, BiFunction<List<Version>, Comparator<Version>, H> build, long budget) {
+    HistoryCache(VersionIndex versions, BiFunction<List<Version>, Comparator<Version>, H> build, Scratch scratch) {
         this.versions = versions;
         this.build = build;
-        this.budget = budget;
+        this.scratch = scratch;
     }
 
     /** Returns the key's history, or null if the dimension has no such key. */
@@ -38,6 +39,7 @@ final class HistoryCache<H> {
                 .mapToLong(version -> BYTES_PER_VERSION + version.fields().length)
                 .sum();
         history = build.apply(found, versions.precedence());
+        long budget = scratch.laneBudget();
         // A history that alone exceeds the budget is not counted. Otherwise the next new key would evict it, and it
         // would be rebuilt again and again.
         if (more <= budget) {

@@ -4,7 +4,6 @@ import dev.tidemark.engine.event.Scratch;
 import dev.tidemark.row.Key;
 import dev.tidemark.row.RowWriter;
 import java.nio.ByteBuffer;
-import java.util.Arrays;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
@@ -84,7 +83,7 @@ final class KeyedRecords {
     private int slotOf(Key key) {
         for (int slot = firstSlotOf(key); ; slot = (slot + SLOT) & (slots.capacity() - 1)) {
             long address = slots.getLong(slot);
-            if (address == Arena.NOWHERE || Arrays.equals(arena.bytesAt(address), key.fields())) {
+            if (address == Arena.NOWHERE || arena.holds(address, key.fields())) {
                 return slot;
             }
         }

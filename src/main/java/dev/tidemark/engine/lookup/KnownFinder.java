@@ -9,12 +9,19 @@ import java.util.List;
 /** Answers a lookup with {@code history: as_known}: an event sees only the versions that arrived before it. */
 final class KnownFinder implements Finder {
     private final Lookup lookup;
+    private final int widest;
     private final HistoryCache<KnownHistory> histories;
 
     KnownFinder(Lookup lookup, DimensionRows rows, Scratch scratch) {
         this.lookup = lookup;
-        histories = new HistoryCache<>(
-                VersionIndex.selectedBy(lookup, rows, scratch), KnownHistory::new, scratch.laneBudget());
+        VersionIndex versions = VersionIndex.selectedBy(lookup, rows, scratch);
+        widest = versions.widest();
+        histories = new HistoryCache<>(versions, KnownHistory::new, scratch);
+    }
+
+    @Override
+    public int widest() {
+        return widest;
     }
 
     @Override

@@ -48,6 +48,11 @@ public final class Lookups {
         });
     }
 
+    /** The most bytes that the lookups can add to one row. */
+    public long widest() {
+        return finders.values().stream().mapToLong(Finder::widest).sum();
+    }
+
     /** The key that a row looks up, or null if the row is stopped or is from a join's second stream. */
     public static @Nullable Key keyOf(Lookup lookup, Event event, RowWriter scratch) {
         return asks(event) ? event.key(lookup.match(), scratch) : null;

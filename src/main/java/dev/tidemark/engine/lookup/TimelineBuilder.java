@@ -50,8 +50,8 @@ public final class TimelineBuilder {
                 .toList();
         row = new Object[own.size() + pipeline.added().size()];
         for (Lookup lookup : pipeline.lookups()) {
-            dimensions.add(new HistoryCache<>(
-                    VersionIndex.selectedBy(lookup, rows, room), CorrectedHistory::new, room.laneBudget()));
+            dimensions.add(
+                    new HistoryCache<>(VersionIndex.selectedBy(lookup, rows, room), CorrectedHistory::new, room));
         }
     }
 

@@ -1,6 +1,7 @@
 package dev.tidemark.engine.lookup;
 
 import dev.tidemark.definition.Dimension;
+import java.util.Arrays;
 import java.util.Comparator;
 
 /**
@@ -11,6 +12,14 @@ import java.util.Comparator;
 record Version(long seq, long arrivedAt, long validFrom, long validTo, boolean deleted, byte[] fields) {
     boolean arrivedBefore(long otherArrivedAt, long otherSeq) {
         return arrivedAt == otherArrivedAt ? seq < otherSeq : arrivedAt < otherArrivedAt;
+    }
+
+    /** Whether the two have the same validity and the same values, whatever their {@code _seq}. */
+    boolean repeats(Version other) {
+        int seqBytes = Integer.BYTES + Long.BYTES;
+        return validFrom == other.validFrom
+                && validTo == other.validTo
+                && Arrays.equals(fields, 0, fields.length - seqBytes, other.fields, 0, other.fields.length - seqBytes);
     }
 
     /**

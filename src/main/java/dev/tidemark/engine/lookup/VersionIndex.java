@@ -33,6 +33,7 @@ final class VersionIndex {
     private final Dimension dimension;
     private final Comparator<Version> precedence;
     private final KeyedRecords records;
+    private int widest;
 
     VersionIndex(Dimension dimension, List<Column> wanted, DimensionRows rows, Scratch scratch) {
         this.dimension = dimension;
@@ -43,6 +44,7 @@ final class VersionIndex {
         rows.scan(dimension, row -> {
             Key key = keyOf(dimension, row, keyFields);
             copy(row, wanted, fields).writeLong(InputRow.seq(row));
+            widest = Math.max(widest, fields.size());
             records.put(key, out -> {
                 out.putLong(records.find(key));
                 out.putLong(InputRow.seq(row));
@@ -88,6 +90,11 @@ final class VersionIndex {
         return deleted != null
                 && RowReader.atField(row, deleted.position()).read(Type.BOOLEAN) instanceof Boolean flag
                 && flag;
+    }
+
+    /** The length of the longest {@link Version#fields}. */
+    int widest() {
+        return widest;
     }
 
     Comparator<Version> precedence() {

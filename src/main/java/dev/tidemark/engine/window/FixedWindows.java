@@ -23,7 +23,7 @@ public final class FixedWindows implements Operator {
     private final Lateness lateness;
     private final Results results;
     private final @Nullable Object[] inputs;
-    /** Whether some aggregate keeps its input values, so that a window takes more memory with each row. */
+    /** Whether some aggregate keeps its input values, so that a row may change the size of a window. */
     private final boolean growing;
 
     private final HeapWindows pending = new HeapWindows();

@@ -9,6 +9,7 @@ import dev.tidemark.engine.event.Span;
 import dev.tidemark.row.Key;
 import dev.tidemark.row.RowReader;
 import dev.tidemark.row.RowWriter;
+import dev.tidemark.row.Values;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -19,6 +20,7 @@ final class Window {
     Span span;
     private int revision = Results.NONE;
     private long weight;
+    private long weightBeforeBackfill;
 
     /**
      * Whether rows were added after it closed. If so, and it had been published, {@code beforeBackfill} holds the last
@@ -37,7 +39,7 @@ final class Window {
     /** Estimates its size again, and returns the change in {@link #weight}. */
     long reweigh() {
         long before = weight;
-        weight = summary.weight() + group.fields().length;
+        weight = summary.weight() + group.fields().length + weightBeforeBackfill;
         return weight - before;
     }
 
@@ -74,6 +76,7 @@ final class Window {
     void setAside(@Nullable Object[] inputs, Event event) {
         if (!holdsBackfill && wasPublished()) {
             beforeBackfill = summary.values();
+            weightBeforeBackfill = summary.weight();
         }
         holdsBackfill = true;
         summary.add(inputs, event);
@@ -120,6 +123,7 @@ final class Window {
             window.beforeBackfill = aggregates.stream()
                     .map(aggregate -> aggregate.isList() ? in.readArray(aggregate.type()) : in.read(aggregate.type()))
                     .toArray();
+            window.weightBeforeBackfill = Values.weight(window.beforeBackfill);
         }
         return window;
     }

@@ -86,7 +86,7 @@ public final class Capturer {
         try {
             Captured captured = fetch(input, capture, mode);
             if (captured.rows() > 0) {
-                Maintenance.summarize(database, Sql.table(input));
+                Maintenance.summarize(database, List.of(Sql.table(input)));
             }
             return captured;
         } catch (TidemarkException failure) {

@@ -5,8 +5,8 @@ import dev.tidemark.definition.Check;
 import dev.tidemark.definition.Micros;
 import dev.tidemark.definition.Words;
 import dev.tidemark.model.CheckResult;
+import dev.tidemark.model.PipelineVersion;
 import dev.tidemark.model.Totals;
-import dev.tidemark.plan.Pipeline;
 import dev.tidemark.store.Failures;
 import dev.tidemark.store.Transaction;
 import dev.tidemark.store.catalog.RunReports;
@@ -23,10 +23,11 @@ public final class Checks {
      * Evaluates the checks and stores their results. Each check sees the run as if it were current, and its queries
      * have no lasting effect. A check that cannot be evaluated counts as failed.
      */
-    public static List<CheckResult> evaluate(Transaction transaction, Pipeline pipeline, int runId, Totals totals) {
+    public static List<CheckResult> evaluate(
+            Transaction transaction, PipelineVersion version, int runId, Totals totals) {
         List<CheckResult> results = new ArrayList<>();
-        for (Check check : pipeline.runPolicy().checks()) {
-            CheckQueries queries = new CheckQueries(transaction, pipeline, runId, check);
+        for (Check check : version.pipeline().runPolicy().checks()) {
+            CheckQueries queries = new CheckQueries(transaction, version, runId, check);
             Finding finding = queries.asIfCurrent(() -> judge(new Judge(check, queries, totals)));
             CheckResult result = result(check, finding);
             RunReports.store(transaction, runId, result);

@@ -27,8 +27,8 @@ record DiffEvents(Pipeline pipeline, Layout layout, DiffColumns columns) {
     private static final String NO_TIME = "null::timestamptz";
 
     /** Stands in for the event table of a timeline, which has none. */
-    private static final String NO_EVENTS = "(select null::tid as ctid, 0 as _segment, 0::bigint as _seq, 0 as _code,"
-            + " '' as _event_id, null::timestamptz as _event_time where false)";
+    private static final String NO_EVENTS =
+            "(select null::tid as _row_id, 0 as _segment, 0::bigint as _seq, 0 as _code where false)";
 
     String digests(String side) {
         String digest = "r._code::bigint";
@@ -53,6 +53,8 @@ record DiffEvents(Pipeline pipeline, Layout layout, DiffColumns columns) {
         return SqlTemplate.of("run/events.sql")
                 .with("side", side)
                 .with("event_table", table())
+                .with("event_id", traced(Role.EVENT_ID))
+                .with("event_time", isTimeline() ? NO_TIME : traced(Role.EVENT_TIME))
                 .with("stream", traced(Role.STREAM))
                 .with("outcome", traced(Role.OUTCOME))
                 .with("reached_operator", "r._code <= " + Outcome.BACKFILLED.ordinal())
@@ -60,12 +62,12 @@ record DiffEvents(Pipeline pipeline, Layout layout, DiffColumns columns) {
                 .with("closed_until", windows().map(WindowSql::closedUntil).orElse(NO_TIME))
                 .with("distinct_values", asJson(countedDistinct()))
                 .with("columns", SqlTemplate.selectList(selected))
-                .with("join_input", joinInput(side))
+                .with("joins", joins(side))
                 .render();
     }
 
     String table() {
-        return isTimeline() ? NO_EVENTS : layout.table(Relation.TRACE);
+        return isTimeline() ? NO_EVENTS : layout.events().stored();
     }
 
     boolean isTimeline() {
@@ -76,10 +78,13 @@ record DiffEvents(Pipeline pipeline, Layout layout, DiffColumns columns) {
         return windows().filter(WindowSql::isSession).isPresent();
     }
 
-    /** Whether it takes the input row to tell which row of the result an event is in, as with a group by its column. */
+    /** Whether it takes the input row to tell which row of the result an event is in, by its time or by its group. */
     boolean isPlacedByInput() {
         return pipeline.windowing()
-                .map(windowing -> windowing.groupBy().stream().anyMatch(this::isInput))
+                .map(windowing -> windowing.groupBy().stream().anyMatch(this::isInput)
+                        || !layout.events()
+                                .streams(traced(List.of(Role.EVENT_TIME)))
+                                .isEmpty())
                 .orElse(true);
     }
 
@@ -108,16 +113,23 @@ record DiffEvents(Pipeline pipeline, Layout layout, DiffColumns columns) {
         return pipeline.diffIdentity().relation() == Relation.ENRICHED;
     }
 
-    private String joinInput(String side) {
+    /** Joins the streams and dimensions that hold values which the results do not store. */
+    private String joins(String side) {
         boolean readsInput = pipeline.windowing()
                 .map(windowing -> readBy(windowing).stream().anyMatch(this::isInput))
                 .orElseGet(this::resultsAreEvents);
-        return readsInput
-                ? SqlTemplate.of("run/join_input.sql")
-                        .with("side", side)
-                        .with("input_table", Sql.table(pipeline.from()))
-                        .render()
-                : "    -- No column of the input is needed.";
+        List<ResultColumn> enriched = layout.plan().columns(Relation.ENRICHED);
+        List<ResultColumn> read = new ArrayList<>(traced(List.of(Role.EVENT_ID, Role.EVENT_TIME)));
+        read.addAll(readsInput ? enriched : List.of());
+        return layout.events().streams(read).stream()
+                .map(stream -> SqlTemplate.of("run/join_input.sql")
+                                .with("side", side)
+                                .with("input_table", stream.table())
+                                .with("alias", stream.alias())
+                                .render()
+                        + "\n")
+                .collect(joining("", "", "   " + layout.events().joinDimensions(enriched)))
+                .stripTrailing();
     }
 
     /** For each lookup that the pipeline ever had: the version that it found, and the values. See run/blame.sql. */
@@ -143,7 +155,7 @@ record DiffEvents(Pipeline pipeline, Layout layout, DiffColumns columns) {
                         .orElseThrow()
                         .aggregates()
                         .get(compared.values().indexOf(column)));
-            default -> resultsAreEvents() ? layout.value(Relation.ENRICHED, column) : "null";
+            default -> resultsAreEvents() ? layout.events().value(column) : "null";
         });
     }
 
@@ -177,16 +189,18 @@ record DiffEvents(Pipeline pipeline, Layout layout, DiffColumns columns) {
     }
 
     private String traced(Role role) {
-        return layout.plan().columns(Relation.TRACE, List.of(role)).stream()
-                .map(column -> layout.value(Relation.TRACE, column))
+        return traced(List.of(role)).stream()
+                .map(layout.events()::value)
                 .findFirst()
                 .orElse("''::text");
     }
 
+    private List<ResultColumn> traced(List<Role> roles) {
+        return layout.plan().columns(Relation.TRACE, roles);
+    }
+
     private String value(Column column) {
-        return enriched(column)
-                .map(stored -> layout.value(Relation.ENRICHED, stored))
-                .orElse("i." + Sql.name(column.name()));
+        return enriched(column).map(stored -> layout.events().value(stored)).orElse("i." + Sql.name(column.name()));
     }
 
     private boolean isInput(Column column) {

@@ -109,7 +109,7 @@ record DiffResults(Pipeline pipeline, Layout layout, DiffColumns columns, DiffEv
     }
 
     private String stored(ResultColumn column) {
-        return layout.value(compared().relation(), column);
+        return Layout.value(column);
     }
 
     private DiffIdentity compared() {

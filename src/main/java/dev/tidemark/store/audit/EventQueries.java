@@ -11,6 +11,7 @@ import dev.tidemark.plan.Windowing;
 import dev.tidemark.store.Sql;
 import dev.tidemark.store.TextQuery;
 import dev.tidemark.store.Transaction;
+import dev.tidemark.store.result.EventRows;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -71,12 +72,14 @@ public final class EventQueries {
         if (view.pipeline().lookups().isEmpty() || !reachedLookups(traced)) {
             return versions;
         }
+        String index = traced.text("_arrival_index");
         QueryResult.Row used = TextQuery.fetch(
                         transaction,
                         "select "
                                 + Sql.names(view.pipeline().lookups().stream()
                                         .map(Lookup::version)
-                                        .toList()) + view.fromTable(Relation.TRACE) + sameIndex(traced))
+                                        .toList()) + view.fromTable(Relation.TRACE) + " and "
+                                + EventRows.between(index, index))
                 .named()
                 .get(0);
         for (Lookup lookup : view.pipeline().lookups()) {

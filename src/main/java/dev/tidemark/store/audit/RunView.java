@@ -18,6 +18,7 @@ import dev.tidemark.store.Sql;
 import dev.tidemark.store.TextQuery;
 import dev.tidemark.store.Transaction;
 import dev.tidemark.store.catalog.Definitions;
+import dev.tidemark.store.result.EventRows;
 import dev.tidemark.store.result.Layout;
 import dev.tidemark.store.result.ResultViews;
 import dev.tidemark.store.result.RowHasher;
@@ -73,30 +74,36 @@ public record RunView(Run run, PipelineVersion version) {
         return " from " + ResultViews.schema(run.pipeline()) + "." + relation + "_by_run where _run_id = " + run.id();
     }
 
-    /** The FROM and WHERE of the run's rows in a relation's table, as {@code r}. */
+    /** The FROM and WHERE of the run's rows in a relation's table, as {@code r}. For events, see {@link EventRows#stored}. */
     String fromTable(Relation relation) {
-        String segments = " from tidemark_store.run_segments where run_id = " + run.id();
-        return " from " + layout().table(relation) + " as r where r._segment between (select min(segment_id)"
-                + segments + ") and (select max(segment_id)" + segments + ") and (r._segment in (select segment_id"
-                + segments + ")) is true";
+        return " from " + (relation == Relation.TRACE ? layout().events().stored() : layout().table(relation))
+                + " as r where " + isInRun();
     }
 
-    /**
-     * The SQL expression for a column. It refers to the result table as {@code r}, as {@link #fromTable} names it, and
-     * to the input's table as {@code i}.
-     */
+    private String isInRun() {
+        String segments = " from tidemark_store.segments_by_run where run_id = " + run.id();
+        return "r._segment between (select min(segment_id)" + segments + ") and (select max(segment_id)" + segments
+                + ") and (r._segment in (select segment_id" + segments + ")) is true";
+    }
+
+    /** The FROM and WHERE of the events that reached the operator, with any columns of {@code trace} or {@code enriched}. */
+    String fromEnriched(List<ResultColumn> columns) {
+        return " from (" + layout().events().select(Relation.ENRICHED, columns, run.id()) + ") as event where true";
+    }
+
+    /** The SQL expression for a column, over the result table as {@link #fromTable} names it. */
     String value(Relation relation, String name) {
         return columns(relation).stream()
                 .filter(column -> column.name().equals(name))
-                .map(column -> layout().value(relation, column))
+                .map(Layout::value)
                 .findFirst()
                 .orElseThrow();
     }
 
     /** A select list of such values. */
-    String selectFromTable(Relation relation, List<ResultColumn> selected) {
+    String selectFromTable(List<ResultColumn> selected) {
         return selected.stream()
-                .map(column -> TextQuery.select(layout().value(relation, column), column.name(), column.sqlType()))
+                .map(column -> TextQuery.select(Layout.value(column), column.name(), column.sqlType()))
                 .collect(joining(", "));
     }
 

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import dev.tidemark.definition.Column;
 import dev.tidemark.definition.Micros;
 import dev.tidemark.definition.WindowShape;
+import dev.tidemark.model.Paging;
 import dev.tidemark.model.QueryResult;
 import dev.tidemark.plan.Relation;
 import dev.tidemark.plan.ResultColumn;
@@ -27,7 +28,7 @@ public final class WindowQueries {
         this.transaction = transaction;
         this.view = view;
         this.windowing = windowing;
-        RunView.preferHashJoins(transaction);
+        RunView.preferNestedLoops(transaction);
     }
 
     /**
@@ -44,9 +45,13 @@ public final class WindowQueries {
         String keys = RunView.names(view.pipeline().diffIdentity().keys());
         String query = "select " + keys + view.from(Relation.WINDOWS) + holds + wanted;
         if (!isSession()) {
-            query += " union select " + keys + " from (select _arrival_index, window_start, window_end"
-                    + view.from(Relation.REJECTS) + holds + ") as refused join (select *" + view.from(Relation.ENRICHED)
-                    + wanted + ") as event using (_arrival_index)";
+            // The bounds on the time add nothing to the join, but let it skip nearly all of the input.
+            query = "with refused as materialized (select _seq, _event_time, window_start, window_end"
+                    + view.from(Relation.REJECTS) + holds + ") " + query + " union select " + keys
+                    + " from refused join (select *" + view.from(Relation.ENRICHED) + wanted
+                    + " and _seq between (select min(_seq) from refused) and (select max(_seq) from refused)"
+                    + " and _event_time between (select min(_event_time) from refused) and (select max(_event_time) from refused)"
+                    + ") as event using (_seq)";
         }
         return TextQuery.fetch(transaction, query + " order by " + keys);
     }
@@ -64,36 +69,34 @@ public final class WindowQueries {
      * did with each.
      */
     public QueryResult events(QueryResult.Row window, long limit) {
-        String read = aggregated(view, windowing).stream()
-                .map(column -> ", " + Sql.name(column.name()))
-                .collect(joining());
-        String end = time(window, "window_end");
-
-        return TextQuery.fetch(
-                transaction,
-                "select _arrival_index, _seq, _event_id, _event_time, _watermark_before" + read
-                        + ", " + effect(windowing, "_outcome", "_watermark_before", end)
-                        + " from (select _arrival_index" + read
-                        + view.from(Relation.ENRICHED) + during(window) + group(window) + ") as event join (select *"
-                        + view.from(Relation.TRACE) + during(window)
-                        + ") as traced using (_arrival_index) order by _arrival_index",
-                limit,
-                row -> {});
+        return TextQuery.fetch(transaction, selectEvents("_arrival_index, _seq", window), limit, row -> {});
     }
 
-    /** The columns of an event that the aggregates read. */
-    static List<ResultColumn> aggregated(RunView view, Windowing windowing) {
-        return view.enriched(
+    /** One page of those events, without their {@code _seq}. */
+    public QueryResult events(QueryResult.Row window, Paging paging) {
+        return TextQuery.fetch(transaction, selectEvents("_arrival_index", window) + Sql.limit(paging));
+    }
+
+    private String selectEvents(String first, QueryResult.Row window) {
+        List<ResultColumn> aggregated = view.enriched(
                 windowing.aggregates().stream().flatMap(aggregate -> Stream.ofNullable(aggregate.column())));
+        List<ResultColumn> needed = Stream.of(
+                        view.columns(Relation.TRACE), aggregated, view.enriched(windowing.groupBy().stream()))
+                .flatMap(List::stream)
+                .distinct()
+                .toList();
+        return "select " + first + ", _event_id, _event_time, _watermark_before, "
+                + (aggregated.isEmpty() ? "" : RunView.names(aggregated) + ", ") + effect(time(window, "window_end"))
+                + view.fromEnriched(needed) + during(window) + group(window) + " order by _arrival_index";
     }
 
-    /** The column {@code _effect}, from SQL for an event's outcome, the watermark that it met, and the window's end. */
-    static String effect(Windowing windowing, String outcome, String watermark, String end) {
-        String closed = windowing.allowed() == Micros.FOREVER || windowing.shape() instanceof WindowShape.Session
+    /** The column {@code _effect}, from an event's outcome, the watermark that it met, and the window's end. */
+    private String effect(String end) {
+        String closed = windowing.allowed() == Micros.FOREVER || isSession()
                 ? "false"
-                : watermark + " >= " + end + " + " + WindowSql.interval(windowing.allowed());
-        return "case when " + outcome + " = 'late' or " + closed + " then '"
-                + (windowing.backfill() ? "backfilled" : "refused") + "' when " + watermark + " >= " + end
+                : "_watermark_before >= " + end + " + " + WindowSql.interval(windowing.allowed());
+        return "case when _outcome = 'late' or " + closed + " then '"
+                + (windowing.backfill() ? "backfilled" : "refused") + "' when _watermark_before >= " + end
                 + " then 'corrected' else 'counted' end as _effect";
     }
 

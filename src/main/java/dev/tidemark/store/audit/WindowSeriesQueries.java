@@ -52,7 +52,7 @@ public final class WindowSeriesQueries {
     public QueryResult windows(Starts starts, boolean onlyCorrected, Paging paging) {
         return TextQuery.fetch(
                 transaction,
-                "select " + view.selectFromTable(Relation.WINDOWS, view.columns(Relation.WINDOWS)) + starting(starts)
+                "select " + view.selectFromTable(view.columns(Relation.WINDOWS)) + starting(starts)
                         + (onlyCorrected ? " and r._revision > 0" : "") + " order by " + view.order(Relation.WINDOWS)
                         + Sql.limit(paging));
     }

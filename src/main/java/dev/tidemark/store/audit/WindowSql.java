@@ -50,10 +50,10 @@ record WindowSql(Windowing windowing) {
         return refusesSome ? "r._watermark_before - " + interval(windowing.allowed()) : "null::timestamptz";
     }
 
-    /** SQL for the start of the sliding window just before the first one that counted the stored event {@code r}. */
+    /** SQL for the start of the last sliding window that had closed when the stored event {@code r} arrived. */
     String lastClosed() {
         if (windowing.shape() instanceof WindowShape.Grid grid && isSliding()) {
-            return onGrid(grid, "greatest(" + closedUntil() + ", r._event_time) - " + interval(grid.size()));
+            return onGrid(grid, closedUntil() + " - " + interval(grid.size()));
         }
         return "null::timestamptz";
     }

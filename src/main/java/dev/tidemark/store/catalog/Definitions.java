@@ -132,7 +132,7 @@ public final class Definitions {
      * for that upgrade to store.
      */
     private static Plan plan(Pipeline pipeline, @Nullable JSONB stored) {
-        return stored == null ? Plan.compile(pipeline, Plan.FIRST_RULES) : PlanJson.read(stored.data());
+        return stored == null ? Plan.ofFirstRelease(pipeline) : PlanJson.read(stored.data());
     }
 
     private Iterator<Expression> expressions(int definitionId, String pipeline) {

@@ -3,7 +3,6 @@ package dev.tidemark.store.catalog;
 import static dev.tidemark.store.generated.Tables.LABELS;
 import static dev.tidemark.store.generated.Tables.PIPELINES;
 import static dev.tidemark.store.generated.Tables.RUNS;
-import static dev.tidemark.store.generated.Tables.RUN_SEGMENTS;
 
 import dev.tidemark.TidemarkException;
 import dev.tidemark.definition.Words;
@@ -75,8 +74,7 @@ public final class Retention {
      */
     public List<Integer> prunable(String pipeline, int keep, long olderThan) {
         runs.lockPipeline(pipeline);
-        Condition hasResults =
-                RUNS.PIPELINE.eq(pipeline).and(RUNS.FINGERPRINT.isNotNull()).and(RUNS.PRUNED_AT.isNull());
+        Condition hasResults = hasResults(pipeline);
         return sql.select(RUNS.RUN_ID)
                 .from(RUNS)
                 .where(hasResults)
@@ -93,6 +91,10 @@ public final class Retention {
                 .fetch(RUNS.RUN_ID);
     }
 
+    static Condition hasResults(String pipeline) {
+        return RUNS.PIPELINE.eq(pipeline).and(RUNS.FINGERPRINT.isNotNull()).and(RUNS.PRUNED_AT.isNull());
+    }
+
     /**
      * Marks runs as pruned, deletes the segments that no other run shares, and returns the number of result rows
      * deleted. The caller must hold the pipeline's lock.
@@ -102,7 +104,7 @@ public final class Retention {
                 .set(RUNS.PRUNED_AT, Runs.now())
                 .where(RUNS.RUN_ID.in(runIds))
                 .execute();
-        sql.deleteFrom(RUN_SEGMENTS).where(RUN_SEGMENTS.RUN_ID.in(runIds)).execute();
+        new RunSegments(transaction).detach(pipeline, runIds);
         return Sweeper.sweepUnused(transaction, pipeline);
     }
 }

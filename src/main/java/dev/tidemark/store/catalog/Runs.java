@@ -106,7 +106,7 @@ public final class Runs {
                         .eq(spec.version().id())
                         .and(RUNS.STATUS
                                 .eq(Run.Status.BLOCKED.toString())
-                                .or(RUNS.RUN_ID.in(DSL.select(PROMOTIONS.RUN_ID).from(PROMOTIONS))))
+                                .orExists(DSL.selectOne().from(PROMOTIONS).where(PROMOTIONS.RUN_ID.eq(RUNS.RUN_ID))))
                         .and(RUNS.RERUN_OF.isNull())
                         .and(RUNS.UNTIL.isNull()))
                 .filter(run -> run.versions().tidemark().equals(Build.version()));
@@ -175,6 +175,7 @@ public final class Runs {
      * still recorded as running has died or lost the lock, and is marked as failed.
      */
     public Run start(RunSpec spec, UserFunctions functions, String traceId, String startedBy) {
+        lockPipeline(spec.pipeline().name());
         fail(
                 RUNS.PIPELINE.eq(spec.pipeline().name()),
                 "Its process ended, or lost its connection, before the run did.");
@@ -255,7 +256,7 @@ public final class Runs {
     }
 
     /**
-     * Locks the pipeline's catalog row until the transaction ends, which serializes promoting, labelling and pruning.
+     * Locks the pipeline's catalog row until the transaction ends, which serializes starting, completing, promoting, labelling, pruning and the dropping of checkpoints.
      * Returns the id of the current run, or null.
      */
     @Nullable
@@ -266,6 +267,12 @@ public final class Runs {
                 .forNoKeyUpdate()
                 .fetchSingle()
                 .value1();
+    }
+
+    /** Whether no run of a pipeline is under way. If so, none can start until the transaction ends. */
+    public boolean holdIfIdle(String pipeline) {
+        lockPipeline(pipeline);
+        return running(pipeline).isEmpty();
     }
 
     /** Fails if a run has no results. Otherwise keeps them from being pruned until the transaction ends. */

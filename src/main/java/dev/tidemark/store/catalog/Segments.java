@@ -2,7 +2,6 @@ package dev.tidemark.store.catalog;
 
 import static dev.tidemark.store.generated.Tables.PIPELINE_VERSIONS;
 import static dev.tidemark.store.generated.Tables.RUNS;
-import static dev.tidemark.store.generated.Tables.RUN_SEGMENTS;
 import static dev.tidemark.store.generated.Tables.SEGMENTS;
 import static dev.tidemark.store.generated.Tables.SEGMENT_TOTALS;
 import static java.util.Objects.requireNonNull;
@@ -23,7 +22,6 @@ import java.util.List;
 import java.util.Optional;
 import org.jooq.Condition;
 import org.jooq.DSLContext;
-import org.jooq.Field;
 import org.jooq.JSONB;
 import org.jooq.impl.DSL;
 import org.jspecify.annotations.Nullable;
@@ -74,6 +72,8 @@ public final class Segments {
     /**
      * Marks a segment as complete, so that a later run can continue from its checkpoint. All its rows, and the state at
      * its end, must have been stored.
+     *
+     * @param totals those of the segment and all its ancestors
      */
     public void seal(int runId, Checkpoint end, Totals totals) {
         new Runs(transaction).fence(runId);
@@ -112,45 +112,18 @@ public final class Segments {
         return segmentIds.get(segmentIds.size() - 1);
     }
 
-    /**
-     * Records that a run's results consist of a tail segment and all its ancestors. Fails if the tail is gone, which
-     * happens if the run lost its lock and a sweep deleted it. Checking the tail is enough: foreign keys guarantee that
-     * its ancestors exist too, and that they stay.
-     */
-    public void attachToRun(int runId, int tailId) {
-        sql.insertInto(RUN_SEGMENTS)
-                .select(DSL.select(DSL.val(runId), SEGMENTS.SEGMENT_ID)
-                        .from(SEGMENTS)
-                        .where(isInChain(SEGMENTS.SEGMENT_ID, tailId))
-                        .forKeyShare())
-                .execute();
-        if (!sql.fetchExists(RUN_SEGMENTS, RUN_SEGMENTS.RUN_ID.eq(runId), RUN_SEGMENTS.SEGMENT_ID.eq(tailId))) {
-            throw Runs.overtaken(runId);
-        }
-    }
-
-    /** The totals of a sealed segment and all those before it. */
+    /** The totals of a checkpoint's segment and all those before it. */
     public Totals totalsThrough(int segmentId) {
         Totals totals = new Totals();
-        sql.fetch(SEGMENT_TOTALS, isInChain(SEGMENT_TOTALS.SEGMENT_ID, segmentId))
+        sql.fetch(SEGMENT_TOTALS, SEGMENT_TOTALS.SEGMENT_ID.eq(segmentId))
                 .forEach(row -> totals.of(row.getSubject())
                         .add(new Total(row.getRowCount(), row.getHashHigh(), row.getHashLow())));
         return totals;
     }
 
-    /** The condition that {@code segment} is the segment {@code lastId} or one of its ancestors. */
-    static Condition isInChain(Field<Integer> segment, int lastId) {
-        return DSL.condition("""
-                {0} in (with recursive chain (id) as (
-                            select {1}::integer
-                            union all
-                            select parent_id from tidemark_store.segments as link join chain on link.segment_id = id)
-                        select id from chain)""", segment, DSL.inline(lastId));
-    }
-
     /**
      * The checkpoints that a run could continue from, the furthest into the input first. They must have been saved with
-     * the same replay key, user functions, state format, Tidemark version and time zone data. If the pipeline has SQL
+     * the same replay key, user functions, state format and time zone data. If the pipeline has SQL
      * rules, the PostgreSQL version must match too.
      */
     public List<Checkpoint> checkpoints(PipelineVersion version, Run run) {
@@ -168,7 +141,6 @@ public final class Segments {
                                                 run.versions().postgres())
                                         : DSL.noCondition())
                         .and(RUNS.STATE_FORMAT.eq(Replay.STATE_FORMAT))
-                        .and(RUNS.TIDEMARK_VERSION.eq(Build.version()))
                         .and(RUNS.TZDATA_VERSION.eq(Build.tzdataVersion())));
     }
 
@@ -184,13 +156,17 @@ public final class Segments {
     public Optional<Run> lastSaverOf(PipelineVersion version) {
         return checkpoints(version.name(), PIPELINE_VERSIONS.REPLAY_KEY.eq(version.replayKey())).stream()
                 .findFirst()
-                .map(saved -> new Runs(transaction)
-                        .get(sql.fetchValue(SEGMENTS.RUN_ID, SEGMENTS.SEGMENT_ID.eq(saved.segmentId()))));
+                .map(this::saverOf);
+    }
+
+    public Run saverOf(Checkpoint checkpoint) {
+        return new Runs(transaction)
+                .get(sql.fetchValue(SEGMENTS.RUN_ID, SEGMENTS.SEGMENT_ID.eq(checkpoint.segmentId())));
     }
 
     /** The checkpoints of a segment and its ancestors, the furthest first. */
     public List<Checkpoint> checkpointsThrough(String pipeline, int segmentId) {
-        return checkpoints(pipeline, isInChain(SEGMENTS.SEGMENT_ID, segmentId));
+        return checkpoints(pipeline, RunSegments.isInChain(SEGMENTS.SEGMENT_ID, segmentId));
     }
 
     /** The saved states that one run wrote itself, the furthest first. */
@@ -211,7 +187,7 @@ public final class Segments {
                 .on(RUNS.RUN_ID.eq(SEGMENTS.RUN_ID))
                 .join(PIPELINE_VERSIONS)
                 .on(PIPELINE_VERSIONS.VERSION_ID.eq(RUNS.VERSION_ID))
-                .where(SEGMENTS.HAS_STATE.isTrue(), RUNS.PIPELINE.eq(pipeline), condition)
+                .where(DSL.condition(SEGMENTS.HAS_STATE), RUNS.PIPELINE.eq(pipeline), condition)
                 .orderBy(SEGMENTS.END_INDEX.desc(), SEGMENTS.SEGMENT_ID.desc())
                 .fetch(row -> new Checkpoint(
                         row.value1(),

@@ -1,10 +1,8 @@
 package dev.tidemark.store.catalog;
 
 import static dev.tidemark.store.generated.Tables.RUNS;
-import static dev.tidemark.store.generated.Tables.RUN_SEGMENTS;
 import static dev.tidemark.store.generated.Tables.SEGMENTS;
 
-import dev.tidemark.plan.Relation;
 import dev.tidemark.store.Transaction;
 import dev.tidemark.store.result.Layout;
 import java.util.List;
@@ -34,18 +32,13 @@ public final class Sweeper {
         DSLContext sql = transaction.sql();
         List<Integer> gone = sql.deleteFrom(SEGMENTS)
                 .where(which)
-                .and(SEGMENTS.RUN_ID.in(DSL.select(RUNS.RUN_ID).from(RUNS).where(RUNS.PIPELINE.eq(pipeline))))
-                .andNotExists(DSL.selectOne().from(RUN_SEGMENTS).where(RUN_SEGMENTS.SEGMENT_ID.eq(SEGMENTS.SEGMENT_ID)))
+                .andNot(SEGMENTS.IS_LISTED)
+                .and(DSL.val(pipeline).eq(DSL.select(RUNS.PIPELINE).from(RUNS).where(RUNS.RUN_ID.eq(SEGMENTS.RUN_ID))))
                 .returningResult(SEGMENTS.SEGMENT_ID)
                 .fetch(SEGMENTS.SEGMENT_ID);
         long rows = 0;
         for (Layout layout : gone.isEmpty() ? List.<Layout>of() : new Definitions(transaction).layouts(pipeline)) {
-            for (Relation table : layout.tables()) {
-                rows += sql.deleteFrom(DSL.table(layout.table(table)))
-                        .where(DSL.field("_segment")
-                                .in(gone.stream().map(DSL::inline).toList()))
-                        .execute();
-            }
+            rows += sql.fetchSingle(layout.delete(gone)).get(0, Long.class);
         }
         return rows;
     }

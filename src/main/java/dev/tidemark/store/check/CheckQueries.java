@@ -10,8 +10,11 @@ import dev.tidemark.definition.Micros;
 import dev.tidemark.definition.Type;
 import dev.tidemark.definition.Words;
 import dev.tidemark.engine.event.Outcome;
+import dev.tidemark.model.PipelineVersion;
 import dev.tidemark.plan.Pipeline;
 import dev.tidemark.plan.Relation;
+import dev.tidemark.plan.ResultColumn;
+import dev.tidemark.plan.Role;
 import dev.tidemark.row.RowReader;
 import dev.tidemark.store.Failures;
 import dev.tidemark.store.Sql;
@@ -19,7 +22,8 @@ import dev.tidemark.store.Transaction;
 import dev.tidemark.store.expression.ClockGuard;
 import dev.tidemark.store.expression.ExpressionSettings;
 import dev.tidemark.store.expression.SqlText;
-import dev.tidemark.store.result.ResultViews;
+import dev.tidemark.store.result.EventRows;
+import dev.tidemark.store.result.Layout;
 import java.math.BigDecimal;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -62,12 +66,14 @@ public final class CheckQueries {
 
     private final Transaction transaction;
     private final Pipeline pipeline;
+    private final EventRows events;
     private final int runId;
     private final Check check;
 
-    public CheckQueries(Transaction transaction, Pipeline pipeline, int runId, Check check) {
+    public CheckQueries(Transaction transaction, PipelineVersion version, int runId, Check check) {
         this.transaction = transaction;
-        this.pipeline = pipeline;
+        pipeline = version.pipeline();
+        events = Layout.of(version).events();
         this.runId = runId;
         this.check = check;
     }
@@ -119,12 +125,14 @@ public final class CheckQueries {
     }
 
     public Optional<Tally> missedLookups() {
-        String kept = pipeline.lookups().stream()
-                .map(lookup -> " or " + Sql.name(lookup.version().name()) + " is null")
-                .collect(joining(
-                        "", "select _seq, true as _missed from " + view(Relation.ENRICHED) + " and (false", ")"));
-        String rows = "select * from (" + rows(Relation.TRACE) + ") as t left join (" + kept + ") as m using (_seq)";
-        return worst(rows, "_outcome = 'missing' or _missed");
+        List<ResultColumn> versions = pipeline.plan().columns(Relation.ENRICHED, List.of(Role.LOOKUP_VERSION));
+        String missed = versions.stream()
+                .map(version -> " or " + Sql.name(version.name()) + " is null")
+                .collect(joining("", "(false", ")"));
+        return worst(
+                rows(Relation.TRACE, versions),
+                "_outcome = 'missing' or _outcome in ('accepted', 'late', 'backfilled') and _stream = "
+                        + Sql.literal(pipeline.from().name()) + " and " + missed);
     }
 
     /**
@@ -170,12 +178,15 @@ public final class CheckQueries {
                 """
                 select _arrived_at, case when before <> 0 then abs(now / before - 1) when now = 0 then 0 end as change,
                        round(before, 6), round(now, 6)
-                from (select _arrived_at, sum(total) over span / sum(n) over span as now,
-                             sum(total) over earlier / sum(n) over earlier as before,
-                             least(sum(n) over span, coalesce(sum(n) over earlier, 0)) as fewest
-                      from (select _arrived_at, count(*) as n, sum(_value) as total from (%s) as r group by 1) as instants
-                      window span as (%s), earlier as (%s)) as spans
-                where fewest >= %d order by change desc, 1 limit 1""", numbers(), frame(check.over(), 0), frame(2 * check.over(), check.over()), check.minRows());
+                from (select _arrived_at, now_total / nullif(now_n, 0) as now, before_total / nullif(before_n, 0) as before
+                      from (%s) as spans where least(now_n, before_n) >= %d) as means
+                order by change desc, 1 limit 1""",
+                SlidingSums.withSpanBefore(
+                        "select _arrived_at, count(*) as n, sum(_value) as total from (" + numbers()
+                                + ") as r group by 1",
+                        check.over(),
+                        List.of("n", "total")),
+                check.minRows());
         return fetch(query)
                 .map(row -> new Drift(
                         Micros.toInstant(row.readTime()),
@@ -205,21 +216,15 @@ public final class CheckQueries {
     private Optional<Tally> worst(String rows, String bad) {
         String counts = "count(*) as n, count(*) filter (where " + bad + ") as bad from (" + rows + ") as r";
         String spans = check.slides()
-                ? "select sum(n) over span as n, sum(bad) over span as bad, _arrived_at from (select _arrived_at, "
-                        + counts + " group by 1) as instants window span as (" + frame(check.over(), 0) + ")"
+                ? "select now_n as n, now_bad as bad, _arrived_at from ("
+                        + SlidingSums.of(
+                                "select _arrived_at, " + counts + " group by 1", check.over(), List.of("n", "bad"))
+                        + ") as sums"
                 : "select null::timestamptz as _arrived_at, " + counts;
         return fetch("select n::bigint, bad::bigint, _arrived_at from (" + spans + ") as spans where n >= "
                         + check.minRows() + " order by bad::numeric / n desc, n desc, _arrived_at limit 1")
                 .map(row -> new Tally(
                         row.readLong(), row.readLong(), row.isNull() ? null : Micros.toInstant(row.readTime())));
-    }
-
-    /**
-     * A window frame of the rows that arrived at least {@code to}, and less than {@code from}, microseconds earlier.
-     */
-    private static String frame(long from, long to) {
-        return "order by _arrived_at range between interval '" + (from - 1) + " us' preceding and interval '" + to
-                + " us' preceding";
     }
 
     private String numbers() {
@@ -230,20 +235,21 @@ public final class CheckQueries {
 
     /** A relation's rows in this run, with {@code _arrived_at} if the check reads it. */
     private String rows(Relation relation) {
+        return rows(relation, List.of());
+    }
+
+    private String rows(Relation relation, List<ResultColumn> more) {
         boolean needsArrival = check.slides()
                 || check.kind() == Check.Kind.LAG
                 || check.subject().columns().contains(pipeline.from().arrivedAt())
                 || check.subject().expressions().stream()
                         .anyMatch(side -> side.columns().contains(Column.ARRIVED_AT));
-        String rows = "select * from " + view(relation);
-        String arrivals = pipeline.streams().stream()
-                .map(stream -> "select _seq, _arrived_at from " + Sql.table(stream))
-                .collect(joining(" union all "));
-        return needsArrival ? "select * from (" + rows + ") as v join (" + arrivals + ") as a using (_seq)" : rows;
-    }
-
-    private String view(Relation relation) {
-        return ResultViews.schema(pipeline.name()) + "." + relation + "_by_run where _run_id = " + runId;
+        List<ResultColumn> columns = new ArrayList<>(pipeline.plan().columns(relation));
+        columns.addAll(more);
+        if (needsArrival) {
+            columns.add(ResultColumn.of(Role.INPUT, pipeline.from().arrivedAt()));
+        }
+        return events.select(relation, columns, runId);
     }
 
     private Optional<RowReader> fetch(String query) {

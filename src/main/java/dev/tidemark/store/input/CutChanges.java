@@ -5,8 +5,11 @@ import static dev.tidemark.store.generated.Tables.LEDGER;
 import dev.tidemark.definition.Column;
 import dev.tidemark.definition.Dimension;
 import dev.tidemark.definition.Input;
+import dev.tidemark.definition.Lookup;
 import dev.tidemark.definition.Micros;
 import dev.tidemark.definition.Type;
+import dev.tidemark.engine.event.Scratch;
+import dev.tidemark.engine.lookup.Restatement;
 import dev.tidemark.model.Cut;
 import dev.tidemark.row.Arrival;
 import dev.tidemark.row.RowReader;
@@ -35,12 +38,14 @@ public final class CutChanges {
     private final Input input;
     private final Condition added;
     private final Condition removed;
+    private final Condition held;
 
     public CutChanges(Transaction transaction, Input input, Cut before, Cut after) {
         this.transaction = transaction;
         this.input = input;
-        added = LEDGER.INPUT.eq(input.name()).and(Cuts.holdsEntry(after)).andNot(Cuts.holdsEntry(before));
-        removed = LEDGER.INPUT.eq(input.name()).and(Cuts.holdsEntry(before)).andNot(Cuts.holdsEntry(after));
+        held = LEDGER.INPUT.eq(input.name()).and(Cuts.holdsEntry(after));
+        added = LEDGER.INPUT.eq(input.name()).and(Cuts.holdsEntryAlone(after, before));
+        removed = LEDGER.INPUT.eq(input.name()).and(Cuts.holdsEntryAlone(before, after));
     }
 
     /**
@@ -70,17 +75,41 @@ public final class CutChanges {
                 .fetchOptional(row -> new First(new Arrival(Micros.of(row.value1()), row.value2()), row.value3()));
     }
 
-    /**
-     * The earliest {@code valid_from} among a dimension's added and removed versions. A time is {@link Micros#FOREVER}
-     * if there is no such version.
-     *
-     * @param known the earliest among versions that could change a value that a lookup found: those removed, and those
-     *     added for a key that existed already
-     * @param any the earliest among all changed versions, including those of new keys
-     */
-    public record Validity(long known, long any) {}
+    /** Compares what a lookup with a corrected history finds before and after. No row may have been removed. */
+    public Restatement restatement(Lookup lookup, Scratch scratch) {
+        SeqRanges newRows = new SeqRanges();
+        transaction
+                .copyOut("select lower(r), upper(r) - 1 from unnest(" + seqs(added) + ") as r")
+                .forEach(row -> {
+                    RowReader bounds = RowReader.atField(row, 0);
+                    newRows.add(bounds.readLong(), bounds.readLong());
+                });
+        String query = String.format(
+                """
+                select %2$s, _arrived_at, _seq from %1$s
+                where _seq <@ %3$s and (%4$s) in (select %4$s from %1$s where _seq <@ %5$s)
+                order by _arrived_at, _seq""",
+                Sql.table(input),
+                Sql.names(input.columns()),
+                seqs(held),
+                Sql.names(lookup.dimension().key()),
+                seqs(added));
+        // The planner cannot tell how many rows are new, and might search them once for each old one.
+        transaction.execute("set local enable_nestloop = off; set local jit = off");
+        Restatement found = Restatement.of(
+                lookup,
+                (dimension, visitor) -> transaction.copyOut(query).forEach(visitor),
+                newRows::contains,
+                scratch);
+        transaction.execute("set local enable_nestloop to default");
+        return found;
+    }
 
-    public Validity validity() {
+    /**
+     * A cautious estimate for any lookup, from the {@code valid_from} of a dimension's added and removed rows. Only rows
+     * of new keys are taken to leave alone what was found before.
+     */
+    public Restatement earliestChange() {
         Dimension dimension = (Dimension) input;
         Column from = dimension.validFrom();
         String query = String.format(
@@ -107,7 +136,7 @@ public final class CutChanges {
                                 : field.readInstant(from == null ? Type.TIMESTAMP : from.type(), dimension.zone()));
             }
         });
-        return new Validity(Math.min(times.get(0), times.get(1)), times.get(2));
+        return new Restatement(Math.min(times.get(0), times.get(1)), times.get(2));
     }
 
     private String seqs(Condition entries) {

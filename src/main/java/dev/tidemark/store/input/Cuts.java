@@ -49,6 +49,20 @@ public final class Cuts {
         return new Cut(id, Micros.FOREVER);
     }
 
+    /**
+     * The condition that an entry belongs to one cut and not to another. A later cut has the entries stamped since, and
+     * an earlier cut has those voided since. Either way an index finds them, however long the ledger is.
+     */
+    static Condition holdsEntryAlone(Cut cut, Cut other) {
+        return holdsEntry(cut)
+                .and(
+                        cut.id() > other.id()
+                                ? LEDGER.CUT_ID.gt(other.id())
+                                : LEDGER.LOAD_ID.eq(DSL.any(DSL.array(DSL.select(VOIDS.LOAD_ID)
+                                        .from(VOIDS)
+                                        .where(VOIDS.CUT_ID.gt(cut.id()), VOIDS.CUT_ID.le(other.id()))))));
+    }
+
     /** The condition that a ledger entry belongs to the cut. It ignores {@code until}, and is never NULL. */
     static Condition holdsEntry(Cut cut) {
         return LEDGER.CUT_ID

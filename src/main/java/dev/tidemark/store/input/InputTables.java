@@ -130,6 +130,10 @@ public final class InputTables {
                         : "generated always as (" + instant(input, arrival) + ") stored",
                 Sql.name("_seq_" + Sha256.hex(input.name()).substring(0, 16)),
                 input.kind()));
+        if (input instanceof Dimension) {
+            // The views join a dimension by _seq. This lets PostgreSQL skip the join if no column of it is read.
+            transaction.execute("create unique index on " + Sql.table(input) + " (_seq)");
+        }
         transaction.execute("select tidemark_store.guard_input(" + Sql.literal(input.name()) + ")");
     }
 

@@ -88,13 +88,12 @@ public final class ReadPlan {
     private void refuseUnreplayable(Transaction transaction) {
         transaction
                 .sql()
-                .select(LEDGER.ENTRY_ID)
+                .select(DSL.min(
+                        LEDGER.ENTRY_ID.plus(0))) // the sum keeps the planner from searching the whole primary key
                 .from(LEDGER)
                 .where(LEDGER.INPUT.eq(input.name()), Cuts.holdsEntry(cut), isWanted())
                 .andNot(DSL.condition("tidemark_store.is_replayable(first_arrival, last_arrival)"))
-                .orderBy(LEDGER.ENTRY_ID)
-                .limit(1)
-                .fetchOptional(LEDGER.ENTRY_ID)
+                .fetchOptional(0, Long.class)
                 .ifPresent(id -> {
                     throw TidemarkException.input("Insert " + id + " stored a row of " + input.name()
                             + " whose _arrived_at is not in the years 1 to 9999. Leave that statement's rows out with"

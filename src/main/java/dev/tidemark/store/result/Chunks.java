@@ -1,48 +1,47 @@
 package dev.tidemark.store.result;
 
-import dev.tidemark.plan.Relation;
 import dev.tidemark.row.RowWriter;
-import java.util.Arrays;
 
-/** Gathers encoded rows by table, and passes them on in chunks of about one COPY's worth. */
+/** Gathers one lane's encoded rows for one table, and passes them on in chunks of about one COPY's worth. */
 public final class Chunks {
-    private static final int LARGEST_CHUNK = 2 << 20;
+    private static final int LARGEST_CHUNK = 1 << 20;
+
     /** What all lanes together may hold for one table. */
-    private static final int BYTES_HELD = 8 << 20;
+    private static final int BYTES_HELD = 4 << 20;
 
     /** Receives a chunk and takes ownership of its buffer, which is not reused. */
     public interface Sink {
-        void accept(Relation table, RowWriter rows);
+        /** Takes rows for {@code target}, which is a table with its columns, as COPY names them. */
+        void accept(String target, RowWriter rows);
     }
 
+    private final String target;
     private final Sink sink;
     private final int chunkBytes;
-    private final RowWriter[] buffers = new RowWriter[Relation.values().length];
+    private RowWriter buffer = RowWriter.exact(0);
 
-    Chunks(int lanes, Sink sink) {
-        chunkBytes = Math.min(LARGEST_CHUNK, BYTES_HELD / lanes);
+    Chunks(String target, int lanes, Sink sink) {
+        this.target = target;
         this.sink = sink;
-        Arrays.setAll(buffers, table -> RowWriter.exact(0));
+        chunkBytes = Math.min(LARGEST_CHUNK, BYTES_HELD / lanes);
     }
 
     /** The buffer to write one more whole row to. */
-    RowWriter next(Relation table) {
-        if (buffers[table.ordinal()].size() >= chunkBytes) {
-            pass(table, chunkBytes + chunkBytes / 16);
+    RowWriter next() {
+        if (buffer.size() >= chunkBytes) {
+            pass(chunkBytes + chunkBytes / 16);
         }
-        return buffers[table.ordinal()];
+        return buffer;
     }
 
     void flush() {
-        for (Relation table : Relation.values()) {
-            if (buffers[table.ordinal()].size() > 0) {
-                pass(table, 0);
-            }
+        if (buffer.size() > 0) {
+            pass(0);
         }
     }
 
-    private void pass(Relation table, int nextCapacity) {
-        sink.accept(table, buffers[table.ordinal()]);
-        buffers[table.ordinal()] = RowWriter.exact(nextCapacity);
+    private void pass(int nextCapacity) {
+        sink.accept(target, buffer);
+        buffer = RowWriter.exact(nextCapacity);
     }
 }

@@ -1,5 +1,6 @@
 package dev.tidemark.store.result;
 
+import dev.tidemark.engine.event.Event;
 import dev.tidemark.plan.Plan;
 import dev.tidemark.plan.Relation;
 import dev.tidemark.plan.ResultColumn;
@@ -8,9 +9,8 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /**
- * The columns of the events table, which has one row for each event and backs both {@code trace} and {@code enriched}.
- * They are ordered by width, to avoid alignment padding. {@code _segment} and {@code _code} are stored between the two
- * lists.
+ * The columns of the events table, which has one row for each event that is not in a {@link BlockTable block}. They are
+ * ordered by width, to avoid alignment padding. {@code _segment} and {@code _code} are stored between the two lists.
  *
  * @param wide the columns of eight bytes
  * @param varying the others
@@ -32,10 +32,21 @@ record EventTable(List<ResultColumn> wide, List<ResultColumn> varying) {
                 columns(plan, Role.EVENT_ID, Role.COMPUTED));
     }
 
-    private static List<ResultColumn> columns(Plan plan, Role... roles) {
+    /** The columns of {@code trace} and {@code enriched} with these roles, except those that a dimension holds. */
+    static List<ResultColumn> columns(Plan plan, Role... roles) {
         return Stream.of(Relation.TRACE, Relation.ENRICHED)
                 .flatMap(relation -> plan.columns(relation, List.of(roles)).stream())
+                .filter(column -> column.role() != Role.COMPUTED
+                        || plan.storage().originsOf(column).isEmpty())
                 .distinct()
                 .toList();
+    }
+
+    static int code(Event event) {
+        return event.outcome().ordinal() + SIDE * event.side();
+    }
+
+    List<ResultColumn> all() {
+        return Stream.concat(wide.stream(), varying.stream()).toList();
     }
 }

@@ -2,16 +2,16 @@ package dev.tidemark.store.result;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.tidemark.definition.Words;
-import dev.tidemark.engine.event.Outcome;
 import dev.tidemark.model.PipelineVersion;
 import dev.tidemark.plan.Plan;
 import dev.tidemark.plan.Relation;
 import dev.tidemark.plan.ResultColumn;
+import dev.tidemark.plan.Role;
 import dev.tidemark.store.Database;
 import dev.tidemark.store.Sql;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.StringJoiner;
 import java.util.function.Function;
@@ -19,7 +19,7 @@ import java.util.stream.Stream;
 
 /**
  * A set of result tables, and the SQL with which views read them. Versions of a pipeline share a layout if their plans
- * have the same columns.
+ * have the same columns and the same storage.
  */
 public record Layout(String pipeline, int id, Plan plan) {
     private static final int ROOM_FOR_PIPELINE = 30;
@@ -29,7 +29,7 @@ public record Layout(String pipeline, int id, Plan plan) {
     }
 
     /** The relations that have a table of their own. */
-    public List<Relation> tables() {
+    List<Relation> tables() {
         return plan.relations().keySet().stream()
                 .map(Relation::storedWith)
                 .distinct()
@@ -43,13 +43,40 @@ public record Layout(String pipeline, int id, Plan plan) {
 
     /** The tables that hold the rows, for upkeep: where {@link #table} names a view, the packed table behind it. */
     public List<String> storedTables(Database database) {
-        return tables().stream()
-                .map(table -> {
-                    PackedTable packed = packed(table);
-                    // The first release packed no table, however wide.
-                    return packed.isNeeded() && database.call(packed::exists) ? packed.base() : table(table);
-                })
+        Stream<String> ofRelations = tables().stream().map(table -> {
+            PackedTable packed = packed(table);
+            // The first release packed no table, however wide.
+            return packed.isNeeded() && database.call(packed::exists) ? packed.base() : table(table);
+        });
+        return Stream.concat(ofRelations, blocks().map(BlockTable::name).stream())
                 .toList();
+    }
+
+    Optional<BlockTable> blocks() {
+        return plan.streams().isEmpty()
+                ? Optional.empty()
+                : BlockTable.of("tidemark_out." + Sql.name(prefix() + "blocks"), plan);
+    }
+
+    /** The way to what is stored about each event. A timeline has none. */
+    public EventRows events() {
+        return new EventRows(plan, table(Relation.TRACE), blocks());
+    }
+
+    /** A query that deletes the rows of some segments, and counts them. A block counts as its events. */
+    public String delete(List<Integer> segmentIds) {
+        String where = segmentIds.stream().map(String::valueOf).collect(joining(", ", " where _segment in (", ")"));
+        List<String> deletes = Stream.concat(
+                        tables().stream().map(table -> table(table) + where + " returning 1"),
+                        blocks().map(own -> own.name() + where + " returning _events").stream())
+                .toList();
+        StringJoiner steps = new StringJoiner(", ", "with ", " select ");
+        StringJoiner sum = new StringJoiner(" + ");
+        for (int i = 0; i < deletes.size(); i++) {
+            steps.add("gone" + i + " (n) as (delete from " + deletes.get(i) + ")");
+            sum.add("(select coalesce(sum(n), 0) from gone" + i + ")");
+        }
+        return steps.toString() + sum;
     }
 
     private PackedTable packed(Relation table) {
@@ -59,8 +86,11 @@ public record Layout(String pipeline, int id, Plan plan) {
     }
 
     private String bareName(Relation table) {
-        return pipeline.substring(0, Math.min(pipeline.length(), ROOM_FOR_PIPELINE)) + "_" + id + "_"
-                + (isInEventTable(table) ? "events" : table.storedWith());
+        return prefix() + (isInEventTable(table) ? "events" : table.storedWith());
+    }
+
+    private String prefix() {
+        return pipeline.substring(0, Math.min(pipeline.length(), ROOM_FOR_PIPELINE)) + "_" + id + "_";
     }
 
     private static boolean isInEventTable(Relation relation) {
@@ -68,14 +98,17 @@ public record Layout(String pipeline, int id, Plan plan) {
     }
 
     private List<String> indexed(Relation table) {
-        List<ResultColumn> searched =
-                plan.columns(table, table.searchedBy().stream().toList());
-        return Stream.concat(Stream.of("_segment"), searched.stream().map(ResultColumn::name))
+        List<Role> searched = isInEventTable(table)
+                ? List.of(Role.ARRIVAL_INDEX, Role.SEQ)
+                : table.searchedBy().stream().toList();
+        return Stream.concat(
+                        Stream.of("_segment"),
+                        plan.columns(table, searched).stream().map(ResultColumn::name))
                 .toList();
     }
 
     /** The table with its columns, for COPY. */
-    public String copyTarget(Relation table) {
+    String copyTarget(Relation table) {
         return columns(table).stream().map(StoredColumn::quoted).collect(joining(", ", table(table) + " (", ")"));
     }
 
@@ -96,10 +129,11 @@ public record Layout(String pipeline, int id, Plan plan) {
             statements.add("create index on " + base + " using brin (" + String.join(", ", indexed(table))
                     + ") with (pages_per_range = 32, autosummarize = on)");
             if (table == Relation.TRACE) {
-                statements.add("create statistics tidemark_out." + Sql.name(bareName(table)) + " on (" + outcome("")
-                        + ") from " + base);
+                statements.add("create statistics tidemark_out." + Sql.name(bareName(table)) + " on ("
+                        + EventRows.outcome("_code") + ") from " + base);
             }
         }
+        blocks().ifPresent(own -> statements.add(own.create()));
         return statements.toString();
     }
 
@@ -133,45 +167,26 @@ public record Layout(String pipeline, int id, Plan plan) {
                 .toList();
     }
 
-    /** The value of a column, over the aliases of {@link #source}. */
-    public String value(Relation relation, ResultColumn column) {
-        String stored = "r." + StoredColumn.of(column).quoted();
-        return switch (column.role()) {
-            case INPUT -> "i." + Sql.name(column.name());
-            case OUTCOME -> outcome("r.");
-            case STREAM ->
-                isInEventTable(relation)
-                        ? textArray(plan.streams().stream()) + "[r._code / " + EventTable.SIDE + " + 1]"
-                        : stored;
-            // Most rows leave the watermark where it was, and NULL is cheaper to store than the same time again.
-            case WATERMARK_AFTER -> "coalesce(r._watermark_after, r._watermark_before)";
-            default -> stored;
-        };
+    /**
+     * The value of a column of any relation except {@code trace} and {@code enriched}, over its table as {@code r} and
+     * the input as {@code i}.
+     */
+    public static String value(ResultColumn column) {
+        return column.isInput()
+                ? "i." + Sql.name(column.name())
+                : "r." + StoredColumn.of(column).quoted();
     }
 
-    private static String outcome(String alias) {
-        return textArray(Stream.of(Outcome.values()).map(Words::of)) + "[" + alias + "_code % " + EventTable.SIDE
-                + " + 1]";
-    }
-
-    private static String textArray(Stream<String> names) {
-        return names.collect(joining("\",\"", "('{\"", "\"}'::text[])"));
-    }
-
-    /** The FROM and WHERE of a relation's rows, as {@code r}, each with a run that shows it, as {@code s}. */
-    String source(Relation relation) {
-        String join = "";
-        if (plan.columns(relation).stream().anyMatch(ResultColumn::isInput)) {
-            join = (relation == Relation.MATCHES ? " left" : "") + " join tidemark_in."
-                    + Sql.name(plan.streams().get(0)) + " as i on i._seq = r._seq";
+    /** The SELECTs that together give a relation's rows. */
+    List<RowSource> sources(Relation relation) {
+        if (isInEventTable(relation)) {
+            return events().sources(relation, plan.columns(relation));
         }
-        String filter = switch (relation) {
-            case ENRICHED -> "r._code <= " + Outcome.BACKFILLED.ordinal();
-            case CORRECTIONS -> "r._kind <> 'initial'";
-            default -> "true";
-        };
-        return " from " + table(relation)
-                + " as r join tidemark_store.run_segments as s on s.segment_id = r._segment" + join + " where "
-                + filter;
+        String input = plan.columns(relation).stream().anyMatch(ResultColumn::isInput)
+                ? (relation == Relation.MATCHES ? " left" : "") + " join tidemark_in."
+                        + Sql.name(plan.streams().get(0)) + " as i on i._seq = r._seq"
+                : "";
+        String condition = relation == Relation.CORRECTIONS ? "r._kind <> 'initial'" : "true";
+        return List.of(new RowSource(table(relation) + " as r", input, condition, Layout::value));
     }
 }

@@ -18,14 +18,18 @@ import dev.tidemark.row.Key;
 import dev.tidemark.row.RowReader;
 import dev.tidemark.row.RowWriter;
 import java.util.EnumMap;
+import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Turns one lane's results into COPY rows with the columns of the pipeline's {@link Plan}, and keeps their totals. */
 public final class ResultEncoder implements Results {
-    private final Chunks chunks;
+    private final Map<Relation, Chunks> chunks = new EnumMap<>(Relation.class);
     private final Totals totals = new Totals();
-    private final EventEncoder events;
+    private final EventHasher eventHasher;
+    private final EventEncoder eventEncoder;
+    private final @Nullable BlockWriter blocks;
     private final ResultRow row;
     private final Map<Relation, ResultColumn[]> storedColumns = new EnumMap<>(Relation.class);
     private final Map<Relation, RowHasher> hashers = new EnumMap<>(Relation.class);
@@ -33,10 +37,15 @@ public final class ResultEncoder implements Results {
     private final @Nullable String lateDetail;
     private int segment;
 
-    public ResultEncoder(Pipeline pipeline, int lanes, Chunks.Sink sink) {
+    private ResultEncoder(Pipeline pipeline, Layout layout, int lanes, OpenBlocks open, Chunks.Sink sink) {
         Plan plan = pipeline.plan();
-        chunks = new Chunks(lanes, sink);
-        events = new EventEncoder(pipeline, totals);
+        layout.tables().forEach(table -> chunks.put(table, new Chunks(layout.copyTarget(table), lanes, sink)));
+        eventHasher = new EventHasher(pipeline, totals);
+        eventEncoder = new EventEncoder(plan);
+        blocks = layout.blocks()
+                .map(table -> new BlockWriter(
+                        table, pipeline, new Chunks(table.copyTarget(), lanes, sink), open, this::writeAsRow))
+                .orElse(null);
         row = new ResultRow(plan);
         misses = pipeline.lookups().stream().map(totals::missed).toArray(Total[]::new);
         lateDetail = pipeline.operation().latePolicy().map(LatePolicy::detail).orElse(null);
@@ -47,20 +56,47 @@ public final class ResultEncoder implements Results {
         });
     }
 
+    /** One encoder for each lane of a replay. All of them must begin and end each segment together. */
+    public static List<ResultEncoder> forLanes(Pipeline pipeline, Layout layout, int lanes, Chunks.Sink sink) {
+        OpenBlocks open = new OpenBlocks();
+        return Stream.generate(() -> new ResultEncoder(pipeline, layout, lanes, open, sink))
+                .limit(lanes)
+                .toList();
+    }
+
     public void beginSegment(int id) {
         segment = id;
+        if (blocks != null) {
+            blocks.beginSegment(id);
+        }
     }
 
     /** Passes on the last of the segment's rows, and moves its totals into a sum. */
     public void endSegment(Totals sum) {
-        chunks.flush();
+        if (blocks != null) {
+            blocks.endSegment();
+        }
+        chunks.values().forEach(Chunks::flush);
         sum.add(totals);
         totals.forEach((subject, total) -> total.clear());
     }
 
     @Override
     public void traced(Event event) {
-        events.write(event, segment, chunks.next(Relation.TRACE));
+        eventHasher.add(event);
+        if (blocks == null) {
+            writeAsRow(event);
+        } else {
+            blocks.add(event);
+        }
+    }
+
+    private void writeAsRow(Event event) {
+        eventEncoder.write(event, segment, next(Relation.TRACE));
+    }
+
+    private RowWriter next(Relation table) {
+        return requireNonNull(chunks.get(table)).next();
     }
 
     @Override
@@ -145,7 +181,7 @@ public final class ResultEncoder implements Results {
     /** Writes the row, and adds it to its relation's hash. A correction is also a publication, and counts in both. */
     private void write(Relation relation) {
         ResultColumn[] columns = requireNonNull(storedColumns.get(relation));
-        RowWriter out = chunks.next(relation.storedWith());
+        RowWriter out = next(relation.storedWith());
         out.putShort(1 + columns.length);
         out.writeInt(segment);
         int start = out.size();

@@ -101,41 +101,52 @@ public final class ResultViews {
                 .sql()
                 .resultQuery(OPTIONS, schema(pipeline))
                 .fetchMap(row -> row.get(0, String.class), row -> row.get(1, String.class));
-        transaction.execute(relations.stream()
-                .flatMap(relation -> Stream.of(Shown.values()).map(runs -> view(relation, runs, options)))
-                .collect(joining(";\n")));
+        StringJoiner statements = new StringJoiner(";\n");
+        for (Relation relation : relations) {
+            Stream.of(Shown.values()).forEach(runs -> statements.add(view(relation, runs, options)));
+            if (relation.storedWith() == Relation.TRACE) {
+                statements.add(RangeFunctions.create(pipeline, relation, layoutsWith(relation), columns(relation)));
+            }
+        }
+        transaction.execute(statements.toString());
+    }
+
+    private List<Layout> layoutsWith(Relation relation) {
+        return layouts.stream()
+                .filter(layout -> layout.plan().relations().containsKey(relation))
+                .toList();
     }
 
     private String view(Relation relation, Shown runs, Map<String, String> options) {
         boolean byRun = runs == Shown.ALL_KEPT;
         String name = relation + (byRun ? "_by_run" : "");
         String view = schema(pipeline) + "." + name;
-        String union = layouts.stream()
-                .filter(layout -> layout.plan().relations().containsKey(relation))
-                .map(layout -> branch(layout, relation, byRun))
+        String union = layoutsWith(relation).stream()
+                .flatMap(layout ->
+                        layout.sources(relation).stream().map(source -> branch(layout, relation, source, byRun)))
                 .collect(joining("\nunion all\n"));
         return "create or replace view " + view + options.getOrDefault(name, "") + " as " + union
                 + ";\ncomment on view " + view + " is "
                 + Sql.literal(relation.comment() + (byRun ? ", for every kept run" : ", in the current run"));
     }
 
-    private String branch(Layout layout, Relation relation, boolean byRun) {
+    private String branch(Layout layout, Relation relation, RowSource source, boolean byRun) {
         Map<String, String> values = new HashMap<>();
-        layout.plan().columns(relation).forEach(column -> values.put(column.name(), layout.value(relation, column)));
+        layout.plan()
+                .columns(relation)
+                .forEach(column -> values.put(column.name(), source.value().apply(column)));
         String select = columns(relation).stream()
                 .map(column -> values.getOrDefault(column.name(), "null::" + column.sqlType()) + " as "
                         + Sql.name(column.name()))
                 .collect(joining(", ", byRun ? "select s.run_id as _run_id, " : "select ", ""));
-        if (byRun) {
-            return select + layout.source(relation);
+        String name = Sql.literal(pipeline);
+        String runs = byRun ? "" : " and s.run_id = tidemark_store.current_run(" + name + ")";
+        if (!byRun && layout.id() != layouts.get(layouts.size() - 1).id()) {
+            // PostgreSQL tests this once, and then skips an old layout. The newest is spared the test's cost for each
+            // row.
+            runs += " and tidemark_store.current_layout(" + name + ") = " + layout.id();
         }
-        String current =
-                "(select current_run_id from tidemark_store.pipelines where name = " + Sql.literal(pipeline) + ")";
-        // The last condition does not depend on the row, so PostgreSQL tests it once and skips the tables of other
-        // layouts.
-        return select + layout.source(relation) + " and s.run_id = " + current
-                + " and exists (select from tidemark_store.runs join tidemark_store.pipeline_versions using (version_id)"
-                + " where run_id = " + current + " and layout_id = " + layout.id() + ")";
+        return select + source.from() + " and s.pipeline = " + name + runs;
     }
 
     /** Describes each column as the pipeline now makes it. */

@@ -31,6 +31,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -47,10 +48,12 @@ public final class Applier {
     private final DSLContext sql;
     private final Definitions definitions;
     private final Definition definition;
+    private final Set<String> altered;
     private final List<String> changes = new ArrayList<>();
     private final List<String> refusals = new ArrayList<>();
 
-    private Applier(Transaction transaction, Definition definition) {
+    private Applier(Transaction transaction, Definition definition, Set<String> altered) {
+        this.altered = altered;
         this.transaction = transaction;
         this.definition = definition;
         sql = transaction.sql();
@@ -63,15 +66,18 @@ public final class Applier {
     }
 
     private static List<String> apply(Transaction transaction, Definition definition) {
-        return new Applier(transaction, definition).apply(pipeline -> CheckQueries.validate(transaction, pipeline));
+        return new Applier(transaction, definition, Set.of())
+                .apply(pipeline -> CheckQueries.validate(transaction, pipeline));
     }
 
     /**
      * Stores the current definition again if its plans have changed. Its checks are not tried, because a check on a
      * table that has since been dropped would block the upgrade, and with it the {@code apply} that removes the check.
+     *
+     * @param altered the pipelines whose views must not be touched
      */
-    static void replan(Transaction transaction, Definition replanned) {
-        new Applier(transaction, replanned).apply(pipeline -> {});
+    static void replan(Transaction transaction, Definition replanned, Set<String> altered) {
+        new Applier(transaction, replanned, altered).apply(pipeline -> {});
     }
 
     /** Says what {@link #apply} would change, or refuses as it would, by doing the same and rolling it back. */
@@ -198,6 +204,8 @@ public final class Applier {
         if (layout.id() == id) {
             views.addNewestLayout(transaction);
         }
-        views.comment(transaction, pipeline);
+        if (!altered.contains(pipeline.name())) {
+            views.comment(transaction, pipeline);
+        }
     }
 }

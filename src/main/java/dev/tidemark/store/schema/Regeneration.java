@@ -8,12 +8,16 @@ import dev.tidemark.plan.Pipeline;
 import dev.tidemark.plan.Plan;
 import dev.tidemark.plan.PlanJson;
 import dev.tidemark.store.Failures;
+import dev.tidemark.store.Sql;
 import dev.tidemark.store.Transaction;
 import dev.tidemark.store.audit.DiffFunctions;
 import dev.tidemark.store.catalog.Definitions;
 import dev.tidemark.store.catalog.ReplayKey;
+import dev.tidemark.store.result.Layout;
 import dev.tidemark.store.result.ResultViews;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.jooq.JSONB;
@@ -34,32 +38,50 @@ public final class Regeneration {
             storePlanAndKey(transaction, version);
             newest.put(version.name(), version.pipeline());
         }
-        newest.values().forEach(pipeline -> regenerateViews(transaction, definitions, pipeline));
+        Set<String> altered = new HashSet<>();
+        for (Pipeline pipeline : newest.values()) {
+            if (!regenerateViews(transaction, definitions.layouts(pipeline.name()), pipeline)) {
+                altered.add(pipeline.name());
+            }
+        }
         DiffFunctions.renewAll(transaction);
         if (definitions.currentId().isPresent()) {
             // Where this release would plan the current definition otherwise, later runs get a new version of it.
             Applier.replan(
                     transaction,
-                    definitions.current().withPlans(pipeline -> Plan.compile(pipeline, Plan.CURRENT_RULES)));
+                    definitions
+                            .current()
+                            .withPlans(pipeline -> altered.contains(pipeline.name())
+                                    ? pipeline.plan()
+                                    : Plan.compile(pipeline, Plan.CURRENT_RULES)),
+                    altered);
         }
     }
 
-    /** Someone may have dropped or altered one pipeline's views or inputs, which must not block the upgrade. */
-    private static void regenerateViews(Transaction transaction, Definitions definitions, Pipeline newest) {
-        ResultViews views = new ResultViews(newest.name(), definitions.layouts(newest.name()));
+    /**
+     * Returns whether the views could be replaced. Someone may have dropped or altered one pipeline's views or inputs,
+     * which must not block the upgrade.
+     */
+    private static boolean regenerateViews(Transaction transaction, List<Layout> layouts, Pipeline newest) {
+        ResultViews views = new ResultViews(newest.name(), layouts);
         transaction.execute("create schema if not exists " + ResultViews.schema(newest.name()) + "; savepoint views");
         try {
+            newest.inputs()
+                    .forEach(input -> transaction.execute(
+                            "select " + Sql.names(input.columns()) + " from " + Sql.table(input) + " limit 0"));
             views.regenerate(transaction);
             views.comment(transaction, newest);
+            transaction.execute("release views");
+            return true;
         } catch (TidemarkException failure) {
             if (!ALTERED_BY_HAND.contains(Failures.state(failure))) {
                 throw failure;
             }
-            transaction.execute("rollback to views");
+            transaction.execute("rollback to views; release views");
             LoggerFactory.getLogger(Regeneration.class)
                     .warn("The views of {} are left as they were: {}", newest.name(), Failures.message(failure));
+            return false;
         }
-        transaction.execute("release views");
     }
 
     /** A plan that is stored already never changes. */

@@ -1,6 +1,8 @@
 -- The ${side} run's events in full: what became of each, what its lookups found, and what it gives to the result.
 ${side}_events as materialized (
-    select r._seq, r._event_id, r._event_time,
+    select r._seq,
+           ${event_id} as _event_id,
+           ${event_time} as _event_time,
            ${stream} as stream,
            ${outcome} as outcome,
            ${reached_operator} as reached_operator,
@@ -12,7 +14,11 @@ ${side}_events as materialized (
            ${columns}
     from runs
     cross join ${event_table} as r
-${join_input}
-    where case when runs.candidates_suffice then r.ctid = any (array(select ${side}_row_id from candidates))
-               else r._segment = any (runs.${side}_segments) end
+    left join candidates as c on c._seq = r._seq and runs.candidates_suffice
+${joins}
+    where r._segment = any (runs.${side}_segments)
+      -- The row id finds a candidate's block at once, and the join leaves out the block's other events.
+      and case when runs.candidates_suffice
+               then r._row_id = any (array(select distinct ${side}_row_id from candidates)) and c._seq is not null
+               else true end
 ),

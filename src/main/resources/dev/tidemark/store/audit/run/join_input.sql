@@ -1,6 +1,6 @@
-    left join ${input_table} as i on i._seq = r._seq and case
+    left join ${input_table} as ${alias} on ${alias}._seq = r._seq and case
         when not runs.candidates_suffice then true
         -- An input row is the same in both runs, so it causes nothing. It is read only to show it or to place it.
         when runs.lists_events or runs.${side}_is_placed_by_input
-            then i._seq between (select min(_seq) from candidates) and (select max(_seq) from candidates)
+            then ${alias}._seq between (select min(_seq) from candidates) and (select max(_seq) from candidates)
         else false end
