@@ -52,18 +52,19 @@ public final class Loader {
             files.forEach(file ->
                     contents.add(file.equals("-") ? FileContent.of(file, standardInput) : FileContent.of(file)));
             List<String> hashes = contents.stream().map(FileContent::hash).toList();
-            List<Loaded> loaded = database.call(transaction -> {
-                Loads loads = new Loads(transaction);
-                loads.lockContents(input, hashes);
-                if (options.replace() != null) {
-                    loads.replace(input, options.replace());
-                }
-                return contents.stream()
-                        .map(content -> append(transaction, input, content, options, REMEDY))
-                        .toList();
-            });
-            Maintenance.summarize(database, List.of(Sql.table(input)));
-            return loaded;
+            return Maintenance.summarizing(
+                    database,
+                    Sql.table(input),
+                    () -> database.call(transaction -> {
+                        Loads loads = new Loads(transaction);
+                        loads.lockContents(input, hashes);
+                        if (options.replace() != null) {
+                            loads.replace(input, options.replace());
+                        }
+                        return contents.stream()
+                                .map(content -> append(transaction, input, content, options, REMEDY))
+                                .toList();
+                    }));
         } catch (TidemarkException failure) {
             if (failure.kind() != TidemarkException.Kind.INPUT) {
                 throw failure;

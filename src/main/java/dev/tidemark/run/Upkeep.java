@@ -35,7 +35,7 @@ record Upkeep(Database database, RunSpec spec, Run run, ReplayResult replayed) {
         spec.pipeline().inputs().forEach(input -> tables.add(Sql.table(input)));
         Maintenance.summarize(database, tables);
         if (hasGrown()) {
-            Maintenance.analyze(database, tables);
+            tables.parallelStream().forEach(table -> Maintenance.analyze(database, List.of(table)));
         }
     }
 

@@ -4,6 +4,11 @@ import static java.util.stream.Collectors.joining;
 
 import dev.tidemark.TidemarkException;
 import java.util.List;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
 import org.slf4j.LoggerFactory;
 
 /**
@@ -23,11 +28,31 @@ public final class Maintenance {
                         + ") and pg_get_indexdef(indexrelid) like '%USING brin%'");
     }
 
+    /**
+     * Does work that fills a table, and then summarises the new pages. If the work takes long, a second connection
+     * summarises most of them in the meantime.
+     */
+    public static <T> T summarizing(Database database, String table, Supplier<T> work) {
+        Runnable summarize = () -> summarize(database, List.of(table));
+        ScheduledExecutorService meanwhile = Executors.newSingleThreadScheduledExecutor();
+        T result;
+        try {
+            if (!database.isPooled()) {
+                Future<?> unused = meanwhile.scheduleWithFixedDelay(summarize, 2, 1, TimeUnit.SECONDS);
+            }
+            result = work.get();
+        } finally {
+            meanwhile.shutdown();
+        }
+        summarize.run();
+        return result;
+    }
+
     /** Runs ANALYZE. Without statistics, the planner may join two large tables with a nested loop. */
     public static void analyze(Database database, List<String> tables) {
         attempt(
                 database,
-                "set local default_statistics_target = 20; analyze (skip_locked) " + String.join(", ", tables));
+                "set local default_statistics_target = 10; analyze (skip_locked) " + String.join(", ", tables));
     }
 
     /** Runs VACUUM. An embedded server is seldom up for long enough for autovacuum to do it. */

@@ -76,8 +76,13 @@ public final class Transaction implements AutoCloseable {
 
     /** Starts to read a query's rows in binary. Nothing else can use the transaction until they end. */
     public BinaryRows copyOut(String query) {
+        return copyFrom("(" + query + ")");
+    }
+
+    /** As {@link #copyOut}, from a query in parentheses, or from a table with a list of its columns. */
+    public BinaryRows copyFrom(String source) {
         try {
-            CopyOut copy = copyApi().copyOut("copy (" + query + ") to stdout (format binary)");
+            CopyOut copy = copyApi().copyOut("copy " + source + " to stdout (format binary)");
             copying = true;
             return new BinaryRows(copy, () -> copying = false);
         } catch (SQLException failure) {

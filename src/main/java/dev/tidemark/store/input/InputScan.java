@@ -87,7 +87,9 @@ public final class InputScan implements AutoCloseable {
             this.sorted = sorted;
             this.given = given;
             expected = ledgerRange.seqs.ceiling(fromSeq);
-            rows = QueryRows.of(database, sql(fromSeq));
+            rows = QueryRows.of(
+                    database,
+                    !sorted && plan.canReadWholeTable(ledgerRange) ? plan.wholeTable() : "(" + sql(fromSeq) + ")");
         }
 
         private String sql(long fromSeq) {

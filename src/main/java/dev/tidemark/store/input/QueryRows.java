@@ -27,21 +27,22 @@ interface QueryRows extends AutoCloseable {
     @Override
     void close();
 
-    static QueryRows of(Database database, String query) {
+    /** Starts to read what {@link Transaction#copyFrom} accepts. */
+    static QueryRows of(Database database, String source) {
         if (!database.isPooled()) {
-            return Streamed.open(database, query);
+            return Streamed.open(database, source);
         }
-        try (QueryRows streamed = Streamed.open(database, query)) {
+        try (QueryRows streamed = Streamed.open(database, source)) {
             return new Spooled(streamed);
         }
     }
 
     record Streamed(Transaction transaction, BinaryRows rows) implements QueryRows {
-        static Streamed open(Database database, String query) {
+        static Streamed open(Database database, String source) {
             Transaction transaction = database.begin();
             try {
                 transaction.execute(InputScan.SETTINGS);
-                return new Streamed(transaction, transaction.copyOut(query));
+                return new Streamed(transaction, transaction.copyFrom(source));
             } catch (RuntimeException failure) {
                 transaction.close();
                 throw failure;

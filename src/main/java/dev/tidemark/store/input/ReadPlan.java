@@ -39,6 +39,9 @@ public final class ReadPlan {
     final Arrival after;
     final List<LedgerRange> ledgerRanges = new ArrayList<>();
 
+    /** The rows of the input in any cut or none. A plan that starts after a checkpoint does not take the time to count them. */
+    private final long storedRows;
+
     /** Plans to read the rows that come after the position {@code after} in arrival order. */
     public ReadPlan(Transaction transaction, Input input, Cut cut, Arrival after) {
         this.input = input;
@@ -79,6 +82,26 @@ public final class ReadPlan {
             }
         }
         append(overlapping);
+        storedRows = after.equals(Arrival.START)
+                ? transaction
+                        .sql()
+                        .select(DSL.sum(LEDGER.ROW_COUNT))
+                        .from(LEDGER)
+                        .where(LEDGER.INPUT.eq(input.name()))
+                        .fetchOptional(0, Long.class)
+                        .orElse(0L)
+                : Long.MAX_VALUE;
+    }
+
+    /** Whether so few other rows are stored that it is quicker to read them too than to have PostgreSQL test each row. */
+    boolean canReadWholeTable(LedgerRange range) {
+        // COPY cannot name a generated column, which _arrived_at is if the input has an arrival of its own.
+        return input.arrival() == null && range.rows >= storedRows - storedRows / 8;
+    }
+
+    /** The table with the columns of {@link #select}, for COPY. */
+    String wholeTable() {
+        return Sql.table(input) + " (" + Sql.names(input.columns()) + ", _arrived_at, _seq)";
     }
 
     /**

@@ -77,12 +77,17 @@ record BlockTable(String name, List<ResultColumn> arrays) {
 
     /** Rows may fill a page before PostgreSQL compresses them. A compressed array is unpacked for every subscript. */
     String create() {
+        // ANALYZE would count the elements of every array, which takes long and helps no plan.
+        String unanalysed = columns().stream()
+                .filter(column -> !column.isOfFixedLength())
+                .map(column -> "alter " + column.quoted() + " set statistics 0")
+                .collect(joining(", "));
         return """
                 create table %1$s (%2$s) with (toast_tuple_target = 8160);
-                alter table %1$s replica identity full;
+                alter table %1$s replica identity full, %3$s;
                 create index on %1$s (_block);
                 create index on %1$s using brin (_segment, _first_index, _last_index)
-                    with (pages_per_range = 16, autosummarize = on)""".formatted(name, StoredColumn.declare(columns()));
+                    with (pages_per_range = 16)""".formatted(name, StoredColumn.declare(columns()), unanalysed);
     }
 
     /** SQL for the code of the event in a slot of the block {@code r}. */

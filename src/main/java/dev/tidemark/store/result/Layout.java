@@ -127,7 +127,7 @@ public record Layout(String pipeline, int id, Plan plan) {
             // from it fail.
             statements.add("alter table " + base + " replica identity full");
             statements.add("create index on " + base + " using brin (" + String.join(", ", indexed(table))
-                    + ") with (pages_per_range = 32, autosummarize = on)");
+                    + ") with (pages_per_range = 32)");
             if (table == Relation.TRACE) {
                 statements.add("create statistics tidemark_out." + Sql.name(bareName(table)) + " on ("
                         + EventRows.outcome("_code") + ") from " + base);
