@@ -52,8 +52,8 @@ runs as not materialized (
            'true'::boolean as new_keeps_stopped_lookups,
            '{sales}'::text[] as old_streams,
            '{sales}'::text[] as new_streams,
-           'false'::boolean as old_is_placed_by_input,
-           'false'::boolean as new_is_placed_by_input,
+           'true'::boolean as old_is_placed_by_input,
+           'true'::boolean as new_is_placed_by_input,
            'false'::boolean as old_has_sessions,
            'false'::boolean as old_is_timeline
 ),
@@ -61,20 +61,62 @@ runs as not materialized (
 -- Just enough of each event of the old run to show whether it may have changed: a hash of its outcome and of the
 -- versions that it looked up, and the last sliding window that was closed to it.
 old_digests as (
-    select r._seq, r.ctid as row_id,
+    select r._seq, r._row_id as row_id,
            hashint8extended(coalesce(r."_shops_seq", 0), r._code::bigint) as digest,
            null::timestamptz as last_closed
-    from runs, tidemark_out."takings_1_events" as r
+    from runs, (
+        select r.ctid as _row_id, r._segment, r._code::integer,
+               r._arrival_index as _first_index, r._arrival_index as _last_index,
+               r."_arrival_index",
+               r."_seq",
+               r."_event_time",
+               r."_watermark_before",
+               r."_watermark_after",
+               r."_shops_seq",
+               r."_event_id"
+        from tidemark_out."takings_1_events" as r
+        union all
+        select _row_id, _segment, get_byte(r._codes, _slot), _first_index, _last_index,
+               coalesce(r."_arrival_index"[get_byte(r._positions, _slot)], r._first_index + get_byte(r._positions, _slot)),
+               ((r._block << 7) + _slot),
+               r."_event_time"[get_byte(r._positions, _slot)],
+               r._watermarks[get_byte(r._before, _slot)],
+               r._watermarks[get_byte(r._after, _slot)],
+               nullif(r."_shops_seq"[_slot], 0),
+               r."_event_id"[get_byte(r._positions, _slot)]
+        from (select ctid as _row_id, *, generate_series(0, 127) as _slot from tidemark_out."takings_1_blocks") as r
+        where get_byte(r._codes, _slot) <> 255) as r
     where r._segment = any (runs.old_unshared_segments)
 ),
 
 -- Just enough of each event of the new run to show whether it may have changed: a hash of its outcome and of the
 -- versions that it looked up, and the last sliding window that was closed to it.
 new_digests as (
-    select r._seq, r.ctid as row_id,
+    select r._seq, r._row_id as row_id,
            hashint8extended(coalesce(r."_shops_seq", 0), r._code::bigint) as digest,
            null::timestamptz as last_closed
-    from runs, tidemark_out."takings_1_events" as r
+    from runs, (
+        select r.ctid as _row_id, r._segment, r._code::integer,
+               r._arrival_index as _first_index, r._arrival_index as _last_index,
+               r."_arrival_index",
+               r."_seq",
+               r."_event_time",
+               r."_watermark_before",
+               r."_watermark_after",
+               r."_shops_seq",
+               r."_event_id"
+        from tidemark_out."takings_1_events" as r
+        union all
+        select _row_id, _segment, get_byte(r._codes, _slot), _first_index, _last_index,
+               coalesce(r."_arrival_index"[get_byte(r._positions, _slot)], r._first_index + get_byte(r._positions, _slot)),
+               ((r._block << 7) + _slot),
+               r."_event_time"[get_byte(r._positions, _slot)],
+               r._watermarks[get_byte(r._before, _slot)],
+               r._watermarks[get_byte(r._after, _slot)],
+               nullif(r."_shops_seq"[_slot], 0),
+               r."_event_id"[get_byte(r._positions, _slot)]
+        from (select ctid as _row_id, *, generate_series(0, 127) as _slot from tidemark_out."takings_1_blocks") as r
+        where get_byte(r._codes, _slot) <> 255) as r
     where r._segment = any (runs.new_unshared_segments)
 ),
 
@@ -89,7 +131,9 @@ candidates as materialized (
 
 -- The old run's events in full: what became of each, what its lookups found, and what it gives to the result.
 old_events as materialized (
-    select r._seq, r._event_id, r._event_time,
+    select r._seq,
+           coalesce(r."_event_id", i."id"::text) as _event_id,
+           coalesce(r."_event_time", i."at"::timestamptz) as _event_time,
            ('{"sales"}'::text[])[r._code / 16 + 1] as stream,
            ('{"accepted","late","backfilled","duplicate","missing","filtered","invalid","future"}'::text[])[r._code % 16 + 1] as outcome,
            r._code <= 2 as reached_operator,
@@ -99,22 +143,48 @@ old_events as materialized (
            -- The event gives a count_distinct no figure to show, but the count can change with these values.
            null::jsonb as distinct_values,
            r."_shops_seq" as version1,
-           to_jsonb(row(r."city")) as found1,
+           to_jsonb(row(d1."city")) as found1,
            (null)::timestamptz as k1,
            (null)::timestamptz as k2,
-           (r."city")::text as k3,
+           (d1."city")::text as k3,
            (1)::bigint as v1,
            (i."amount")::numeric as v2
     from runs
-    cross join tidemark_out."takings_1_events" as r
+    cross join (
+        select r.ctid as _row_id, r._segment, r._code::integer,
+               r._arrival_index as _first_index, r._arrival_index as _last_index,
+               r."_arrival_index",
+               r."_seq",
+               r."_event_time",
+               r."_watermark_before",
+               r."_watermark_after",
+               r."_shops_seq",
+               r."_event_id"
+        from tidemark_out."takings_1_events" as r
+        union all
+        select _row_id, _segment, get_byte(r._codes, _slot), _first_index, _last_index,
+               coalesce(r."_arrival_index"[get_byte(r._positions, _slot)], r._first_index + get_byte(r._positions, _slot)),
+               ((r._block << 7) + _slot),
+               r."_event_time"[get_byte(r._positions, _slot)],
+               r._watermarks[get_byte(r._before, _slot)],
+               r._watermarks[get_byte(r._after, _slot)],
+               nullif(r."_shops_seq"[_slot], 0),
+               r."_event_id"[get_byte(r._positions, _slot)]
+        from (select ctid as _row_id, *, generate_series(0, 127) as _slot from tidemark_out."takings_1_blocks") as r
+        where get_byte(r._codes, _slot) <> 255) as r
+    left join candidates as c on c._seq = r._seq and runs.candidates_suffice
     left join tidemark_in."sales" as i on i._seq = r._seq and case
         when not runs.candidates_suffice then true
         -- An input row is the same in both runs, so it causes nothing. It is read only to show it or to place it.
         when runs.lists_events or runs.old_is_placed_by_input
             then i._seq between (select min(_seq) from candidates) and (select max(_seq) from candidates)
         else false end
-    where case when runs.candidates_suffice then r.ctid = any (array(select old_row_id from candidates))
-               else r._segment = any (runs.old_segments) end
+    left join tidemark_in."shops" as d1 on d1._seq = r."_shops_seq"
+    where r._segment = any (runs.old_segments)
+      -- The row id finds a candidate's block at once, and the join leaves out the block's other events.
+      and case when runs.candidates_suffice
+               then r._row_id = any (array(select distinct old_row_id from candidates)) and c._seq is not null
+               else true end
 ),
 
 -- The old run's windows, apart from those that it shares with the other run.
@@ -151,7 +221,9 @@ old_contributions as materialized (
 
 -- The new run's events in full: what became of each, what its lookups found, and what it gives to the result.
 new_events as materialized (
-    select r._seq, r._event_id, r._event_time,
+    select r._seq,
+           coalesce(r."_event_id", i."id"::text) as _event_id,
+           coalesce(r."_event_time", i."at"::timestamptz) as _event_time,
            ('{"sales"}'::text[])[r._code / 16 + 1] as stream,
            ('{"accepted","late","backfilled","duplicate","missing","filtered","invalid","future"}'::text[])[r._code % 16 + 1] as outcome,
            r._code <= 2 as reached_operator,
@@ -161,22 +233,48 @@ new_events as materialized (
            -- The event gives a count_distinct no figure to show, but the count can change with these values.
            null::jsonb as distinct_values,
            r."_shops_seq" as version1,
-           to_jsonb(row(r."city")) as found1,
+           to_jsonb(row(d1."city")) as found1,
            (null)::timestamptz as k1,
            (null)::timestamptz as k2,
-           (r."city")::text as k3,
+           (d1."city")::text as k3,
            (1)::bigint as v1,
            (i."amount")::numeric as v2
     from runs
-    cross join tidemark_out."takings_1_events" as r
+    cross join (
+        select r.ctid as _row_id, r._segment, r._code::integer,
+               r._arrival_index as _first_index, r._arrival_index as _last_index,
+               r."_arrival_index",
+               r."_seq",
+               r."_event_time",
+               r."_watermark_before",
+               r."_watermark_after",
+               r."_shops_seq",
+               r."_event_id"
+        from tidemark_out."takings_1_events" as r
+        union all
+        select _row_id, _segment, get_byte(r._codes, _slot), _first_index, _last_index,
+               coalesce(r."_arrival_index"[get_byte(r._positions, _slot)], r._first_index + get_byte(r._positions, _slot)),
+               ((r._block << 7) + _slot),
+               r."_event_time"[get_byte(r._positions, _slot)],
+               r._watermarks[get_byte(r._before, _slot)],
+               r._watermarks[get_byte(r._after, _slot)],
+               nullif(r."_shops_seq"[_slot], 0),
+               r."_event_id"[get_byte(r._positions, _slot)]
+        from (select ctid as _row_id, *, generate_series(0, 127) as _slot from tidemark_out."takings_1_blocks") as r
+        where get_byte(r._codes, _slot) <> 255) as r
+    left join candidates as c on c._seq = r._seq and runs.candidates_suffice
     left join tidemark_in."sales" as i on i._seq = r._seq and case
         when not runs.candidates_suffice then true
         -- An input row is the same in both runs, so it causes nothing. It is read only to show it or to place it.
         when runs.lists_events or runs.new_is_placed_by_input
             then i._seq between (select min(_seq) from candidates) and (select max(_seq) from candidates)
         else false end
-    where case when runs.candidates_suffice then r.ctid = any (array(select new_row_id from candidates))
-               else r._segment = any (runs.new_segments) end
+    left join tidemark_in."shops" as d1 on d1._seq = r."_shops_seq"
+    where r._segment = any (runs.new_segments)
+      -- The row id finds a candidate's block at once, and the join leaves out the block's other events.
+      and case when runs.candidates_suffice
+               then r._row_id = any (array(select distinct new_row_id from candidates)) and c._seq is not null
+               else true end
 ),
 
 -- The new run's windows, apart from those that it shares with the other run.

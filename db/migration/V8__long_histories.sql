@@ -1,11 +1,12 @@
 -- A row used to say that one run shows a segment, so each run listed its whole chain again. It now says that every
 -- run of a pipeline from one id to another does. The segments of the newest run have the highest integer as their last.
 alter table tidemark_store.run_segments rename run_id to first_run_id;
-alter table tidemark_store.run_segments add last_run_id integer, add pipeline text;
+alter table tidemark_store.run_segments add last_run_id integer, add pipeline text, add depth integer;
+comment on column tidemark_store.run_segments.depth is 'The number of its ancestors; NULL in rows of earlier releases';
 update tidemark_store.run_segments
 set last_run_id = first_run_id, pipeline = (select pipeline from tidemark_store.runs where run_id = first_run_id);
 alter table tidemark_store.run_segments alter last_run_id set not null, alter pipeline set not null;
-create index on tidemark_store.run_segments (pipeline, last_run_id, segment_id);
+create index on tidemark_store.run_segments (pipeline, last_run_id, depth);
 
 create view tidemark_store.segments_by_run as
 select r.run_id, s.segment_id, r.pipeline

@@ -30,7 +30,7 @@ final class Growth {
             "lag, over: 1h, max: 1d",
             "completeness, over: 1h, columns: [name], min: 0",
             "outliers, over: 1h, column: v, max: 1",
-            "drift, over: 1h, column: v, max: 1",
+            "drift, over: 1h, column: v, max: 1, min_rows: 1000",
             "agreement, over: 1h, left: v, right: k, max: 1",
             "sql, query: 'select from tm_check_sql.enriched where v < 0'");
 

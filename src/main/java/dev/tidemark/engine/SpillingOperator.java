@@ -56,7 +56,6 @@ final class SpillingOperator implements Operator {
         this.scratch = scratch;
         this.results = results;
         this.level = level;
-
         resident = Operators.create(pipeline, scratch, results);
     }
 

@@ -54,7 +54,6 @@ public final class DefinitionChanges {
 
     /** Names what differs between two versions that have equal settings, and yet different replay keys. */
     public static String beyondSettings(Pipeline before, Pipeline after) {
-
         return before.rules().sortedSql().equals(after.rules().sortedSql())
                 ? "the order of columns or keys"
                 : "the SQL of the compiled expressions";

@@ -47,7 +47,7 @@ public final class Continuation {
     private final RunSpec spec;
     private final Segments segments;
     private final Scratch scratch;
-    private final Map<List<Object>, Restatement> restatements = new HashMap<>();
+    private final Map<Integer, Restatement> latestRestatements = new HashMap<>();
     private final Map<List<Object>, Difference> differences = new HashMap<>();
 
     public Continuation(Transaction transaction, RunSpec spec, Scratch scratch) {
@@ -158,23 +158,36 @@ public final class Continuation {
                 : difference.added().isEmpty() && difference.removed().isEmpty()) {
             return Optional.empty();
         }
-        Restatement restated = restatements.computeIfAbsent(
-                List.of(number, checkpoint.cut()),
-                first -> lookup.asKnown() || difference.removed().isPresent()
-                        ? difference.changes().earliestChange()
-                        : difference.changes().restatement(lookup, scratch));
-        long horizon = checkpoint.lookupHorizons().get(number);
-        boolean mayFillMiss = restated.any() <= horizon
-                && segments.totalsThrough(checkpoint.segmentId()).missed(lookup).rows() > 0;
-        if (!mayFillMiss && restated.known() > horizon) {
+        // Comparing histories reads the dimension, so what rules out a later checkpoint is tried on this one first.
+        Restatement later = latestRestatements.get(number);
+        long from = later == null ? Micros.FOREVER : affectedFrom(later, checkpoint, number);
+        if (from == Micros.FOREVER) {
+            Restatement own = lookup.asKnown() || difference.removed().isPresent()
+                    ? difference.changes().earliestChange()
+                    : difference.changes().restatement(lookup, scratch);
+            latestRestatements.put(number, own);
+            from = affectedFrom(own, checkpoint, number);
+        }
+        if (from == Micros.FOREVER) {
             return Optional.empty();
         }
-        long from = mayFillMiss ? restated.any() : restated.known();
         return Optional.of(difference
                 .removed()
                 .map(first -> describeRemoval(lookup.dimension(), first))
                 .orElse(lookup.dimension().name() + " was restated "
                         + (from == Micros.BEGINNING ? "for all time" : "from " + Values.text(Type.TIMESTAMP, from))));
+    }
+
+    /** The time from which a restatement affects the rows before a checkpoint; {@link Micros#FOREVER} if it does not. */
+    private long affectedFrom(Restatement restatement, Checkpoint checkpoint, int lookup) {
+        long horizon = checkpoint.lookupHorizons().get(lookup);
+        boolean mayFillMiss = restatement.any() <= horizon
+                && segments.totalsThrough(checkpoint.segmentId())
+                                .missed(spec.pipeline().lookups().get(lookup))
+                                .rows()
+                        > 0;
+        long from = mayFillMiss ? restatement.any() : restatement.known();
+        return from <= horizon ? from : Micros.FOREVER;
     }
 
     private static String describeRemoval(Input input, CutChanges.First first) {

@@ -162,7 +162,7 @@ final class RunCoordinator {
         Runs runs = new Runs(transaction);
         String fingerprint =
                 replayed.figures().totals().fingerprint(spec.pipeline().plan());
-        runs.complete(run.id(), replayed.start(), fingerprint, replayed.watermark());
+        runs.complete(run, replayed.start(), fingerprint, replayed.watermark());
         new RunSegments(transaction).attach(run, replayed.tailId());
         RunReports.store(transaction, run.id(), replayed.figures());
         if (spec.rerunOf() == null

@@ -4,10 +4,8 @@ import static java.util.stream.Collectors.joining;
 
 import dev.tidemark.TidemarkException;
 import java.util.List;
-import java.util.concurrent.Executors;
-import java.util.concurrent.Future;
-import java.util.concurrent.ScheduledExecutorService;
-import java.util.concurrent.TimeUnit;
+import java.util.Timer;
+import java.util.TimerTask;
 import java.util.function.Supplier;
 import org.slf4j.LoggerFactory;
 
@@ -15,6 +13,8 @@ import org.slf4j.LoggerFactory;
  * Table upkeep after many rows have changed. It is best effort: a step that is blocked or fails is left to autovacuum.
  */
 public final class Maintenance {
+    private static final long SUMMARY_PAUSE_MILLIS = 1500;
+
     private Maintenance() {}
 
     /** Summarises the new pages of some tables' block-range indexes. */
@@ -33,18 +33,25 @@ public final class Maintenance {
      * summarises most of them in the meantime.
      */
     public static <T> T summarizing(Database database, String table, Supplier<T> work) {
-        Runnable summarize = () -> summarize(database, List.of(table));
-        ScheduledExecutorService meanwhile = Executors.newSingleThreadScheduledExecutor();
+        Timer meanwhile = new Timer("tidemark-summarize", /* isDaemon= */ true);
+        if (!database.isPooled()) {
+            meanwhile.schedule(
+                    new TimerTask() {
+                        @Override
+                        public void run() {
+                            summarize(database, List.of(table));
+                        }
+                    },
+                    SUMMARY_PAUSE_MILLIS,
+                    SUMMARY_PAUSE_MILLIS);
+        }
         T result;
         try {
-            if (!database.isPooled()) {
-                Future<?> unused = meanwhile.scheduleWithFixedDelay(summarize, 2, 1, TimeUnit.SECONDS);
-            }
             result = work.get();
         } finally {
-            meanwhile.shutdown();
+            meanwhile.cancel();
         }
-        summarize.run();
+        summarize(database, List.of(table));
         return result;
     }
 

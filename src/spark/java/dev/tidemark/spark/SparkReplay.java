@@ -7,6 +7,7 @@ import dev.tidemark.definition.Micros;
 import dev.tidemark.engine.ReplayPosition;
 import dev.tidemark.engine.lookup.DimensionRows;
 import dev.tidemark.engine.lookup.TimelineBuilder;
+import dev.tidemark.engine.watermark.SourceStatus;
 import dev.tidemark.model.Run;
 import dev.tidemark.model.RunFigures;
 import dev.tidemark.model.Totals;
@@ -64,11 +65,10 @@ final class SparkReplay {
     ReplayResult replay() {
         context.setJobDescription("Run " + run.id() + " of " + pipeline.name() + " [" + run.traceId() + "]");
         Dimensions dimensions = new Dimensions(context, database, job);
-        totals.add(dimensions.totals());
         if (pipeline.from() instanceof Dimension from) {
             int tailId = chainTails(null, layTimeline(job, dimensions.byKey(from), dimensions.copies()));
             return new ReplayResult(
-                    tailId, new Run.Start(0, 0, null), Micros.BEGINNING, new RunFigures(totals, List.of(), List.of()));
+                    tailId, new Run.Start(0, 0, null), Micros.BEGINNING, figures(dimensions, List.of()));
         }
         Continuation.Choice choice;
         try (DiskScratch scratch = new DiskScratch(1)) {
@@ -94,7 +94,13 @@ final class SparkReplay {
                 tailId,
                 choice.start(),
                 end.position().watermark(),
-                new RunFigures(totals, end.position().sources(), List.of()));
+                figures(dimensions, end.position().sources()));
+    }
+
+    /** The dimensions are added last. Every run reads them whole, so a checkpoint's totals must not have them. */
+    private RunFigures figures(Dimensions dimensions, List<SourceStatus> sources) {
+        totals.add(dimensions.totals());
+        return new RunFigures(totals, sources, List.of());
     }
 
     private JavaRDD<RangeBatch> enrich(JavaRDD<RangeBatch> stamped, StartingPoint start, Dimensions dimensions) {

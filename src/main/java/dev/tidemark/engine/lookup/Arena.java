@@ -65,7 +65,13 @@ final class Arena {
         int from = (int) address + Integer.BYTES;
         return page.getInt((int) address) == bytes.length
                 && (page.hasArray()
-                        ? Arrays.equals(page.array(), from, from + bytes.length, bytes, 0, bytes.length)
+                        ? Arrays.equals(
+                                page.array(),
+                                page.arrayOffset() + from,
+                                page.arrayOffset() + from + bytes.length,
+                                bytes,
+                                0,
+                                bytes.length)
                         : Arrays.equals(bytesAt(address), bytes));
     }
 

@@ -6,11 +6,15 @@ import static dev.tidemark.store.generated.Tables.SEGMENTS;
 
 import dev.tidemark.model.Run;
 import dev.tidemark.store.Transaction;
+import dev.tidemark.store.generated.tables.records.RunSegmentsRecord;
 import java.util.Collections;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.jooq.Condition;
 import org.jooq.DSLContext;
 import org.jooq.Field;
+import org.jooq.Record;
+import org.jooq.Result;
 import org.jooq.impl.DSL;
 
 /**
@@ -24,37 +28,39 @@ import org.jooq.impl.DSL;
 public final class RunSegments {
     private static final int OPEN = Integer.MAX_VALUE;
 
-    /** A segment and its ancestors, as far back as the first with an open span. All before that one are open too. */
+    /**
+     * A segment and its ancestors, as far back as the first with an open span. All before that one are open too. Only that
+     * one has a depth. The OFFSET keeps each step to one probe of an index.
+     */
     private static final String WALK = """
-            with recursive walk (id, is_open) as (
-                select {0}::integer, exists (
-                    select from tidemark_store.run_segments where segment_id = {0} and last_run_id = {1} offset 0)
+            with recursive walk (id, steps, depth) as (
+                select {0}::integer, 0,
+                       (select depth from tidemark_store.run_segments where segment_id = {0} and last_run_id = {1})
                 union all
-                select parent, exists (
-                    select from tidemark_store.run_segments where segment_id = parent and last_run_id = {1} offset 0)
+                select parent, steps + 1,
+                       (select depth from tidemark_store.run_segments where segment_id = parent and last_run_id = {1})
                 from walk,
                     lateral (select parent_id as parent from tidemark_store.segments where segment_id = id offset 0) as link
-                where not is_open and parent is not null)
+                where walk.depth is null and parent is not null)
             """;
 
-    private final Transaction transaction;
     private final DSLContext sql;
 
     public RunSegments(Transaction transaction) {
-        this.transaction = transaction;
         sql = transaction.sql();
     }
 
     /**
      * Records that a run's results are a tail segment and all its ancestors. Fails if the tail is gone, which happens if
-     * the run lost its lock and a sweep deleted it. Foreign keys guarantee that the ancestors exist if the tail does.
+     * the run lost its lock and a sweep deleted it. Foreign keys guarantee that the ancestors exist if the tail does. The
+     * caller must have locked the pipeline's row, so that no prune removes a span that the run shares.
      */
     public void attach(Run run, int tailId) {
-        new Runs(transaction).lockPipeline(run.pipeline());
-        var walked = sql.resultQuery(WALK + "select id, is_open from walk", DSL.inline(tailId), DSL.inline(OPEN))
-                .fetchGroups(row -> row.get(1, Boolean.class), row -> row.get(0, Integer.class));
-        List<Integer> own = walked.getOrDefault(false, List.of());
-        int lastShared = walked.getOrDefault(true, List.of(0)).get(0);
+        Result<Record> walked = sql.fetch(
+                WALK + "select id, depth from walk order by steps desc", DSL.inline(tailId), DSL.inline(OPEN));
+        Integer sharedDepth = walked.get(0).get("depth", Integer.class);
+        int firstDepth = sharedDepth == null ? 0 : sharedDepth + 1;
+        List<Integer> own = walked.getValues("id", Integer.class).subList(sharedDepth == null ? 0 : 1, walked.size());
         int listed = sql.update(SEGMENTS)
                 .set(SEGMENTS.IS_LISTED, true)
                 .where(isAny(SEGMENTS.SEGMENT_ID, own))
@@ -62,20 +68,17 @@ public final class RunSegments {
         if (listed < own.size()) {
             throw Runs.overtaken(run.id());
         }
-        // Chains part only at checkpoints, and a checkpoint's id is lower than those of all that follow it.
         sql.update(RUN_SEGMENTS)
                 .set(RUN_SEGMENTS.LAST_RUN_ID, run.id() - 1)
-                .where(isOpen(run.pipeline()), RUN_SEGMENTS.SEGMENT_ID.gt(lastShared))
+                .where(
+                        RUN_SEGMENTS.PIPELINE.eq(run.pipeline()),
+                        RUN_SEGMENTS.LAST_RUN_ID.eq(OPEN),
+                        RUN_SEGMENTS.DEPTH.ge(firstDepth))
                 .execute();
-        sql.insertInto(
-                        RUN_SEGMENTS,
-                        RUN_SEGMENTS.PIPELINE,
-                        RUN_SEGMENTS.FIRST_RUN_ID,
-                        RUN_SEGMENTS.LAST_RUN_ID,
-                        RUN_SEGMENTS.SEGMENT_ID)
-                .select(DSL.select(DSL.val(run.pipeline()), DSL.val(run.id()), DSL.val(OPEN), SEGMENTS.SEGMENT_ID)
-                        .from(SEGMENTS)
-                        .where(isAny(SEGMENTS.SEGMENT_ID, own)))
+        sql.batchInsert(IntStream.range(0, own.size())
+                        .mapToObj(
+                                i -> new RunSegmentsRecord(run.id(), own.get(i), OPEN, run.pipeline(), firstDepth + i))
+                        .toList())
                 .execute();
     }
 
@@ -108,17 +111,13 @@ public final class RunSegments {
     /** The condition that a segment of the same pipeline as {@code lastId} is that segment or one of its ancestors. */
     static Condition isInChain(Field<Integer> segment, int lastId) {
         return DSL.condition(
-                "({2} = any (array(" + WALK + "select id from walk)) or {2} < (" + WALK
-                        + "select id from walk where is_open)"
-                        + " and exists (select from tidemark_store.run_segments as span"
-                        + " where span.segment_id = {2} and span.last_run_id = {1} offset 0))",
+                "({2} = any (array(" + WALK
+                        + "select id from walk)) or (select depth from tidemark_store.run_segments as span"
+                        + " where span.segment_id = {2} and span.last_run_id = {1}) < (" + WALK
+                        + "select max(depth) from walk))",
                 DSL.inline(lastId),
                 DSL.inline(OPEN),
                 segment);
-    }
-
-    private static Condition isOpen(String pipeline) {
-        return RUN_SEGMENTS.PIPELINE.eq(pipeline).and(RUN_SEGMENTS.LAST_RUN_ID.eq(OPEN));
     }
 
     private static Condition isAny(Field<Integer> field, List<Integer> ids) {

@@ -231,8 +231,10 @@ public final class Runs {
                 + " lost its hold on the pipeline, and a later run has taken over, or a prune. Run it again.");
     }
 
-    /** Ends a run. Its results show in the {@code _by_run} views when the transaction commits. */
-    public void complete(int id, Run.Start start, String fingerprint, long watermark) {
+    /** Locks the pipeline's row and ends a run. Its results show in the {@code _by_run} views after the commit. */
+    public void complete(Run run, Run.Start start, String fingerprint, long watermark) {
+        lockPipeline(run.pipeline());
+        int id = run.id();
         int changed = sql.update(RUNS)
                 .set(RUNS.STATUS, Run.Status.SUCCEEDED.toString())
                 .set(RUNS.FINGERPRINT, fingerprint)
@@ -256,8 +258,8 @@ public final class Runs {
     }
 
     /**
-     * Locks the pipeline's catalog row until the transaction ends, which serializes starting, completing, promoting, labelling, pruning and the dropping of checkpoints.
-     * Returns the id of the current run, or null.
+     * Locks the pipeline's catalog row until the transaction ends, which serializes the start and the end of runs,
+     * promoting, labelling, pruning and the dropping of checkpoints. Returns the id of the current run, or null.
      */
     @Nullable
     Integer lockPipeline(String pipeline) {

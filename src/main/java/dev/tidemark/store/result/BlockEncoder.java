@@ -135,7 +135,6 @@ final class BlockEncoder {
                 case ARRIVAL_INDEX -> out.writeLong(event.index());
                 case EVENT_TIME -> out.writeFiniteTime(event.time());
                 case EVENT_ID -> event.writeId(out);
-
                 default -> event.writeIfAdded(column.column(), out);
             }
         }

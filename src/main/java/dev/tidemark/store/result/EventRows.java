@@ -31,6 +31,21 @@ public final class EventRows {
     /** A stream whose rows a reader of {@link #stored} may need, with the alias by which {@link #value} refers to them. */
     public record Joined(String table, String alias) {}
 
+    private static final String STORED_ROWS = """
+                    select r.ctid as _row_id, r._segment, r._code::integer,
+                           r._arrival_index as _first_index, r._arrival_index as _last_index,
+                           %s
+                    from %s as r
+            """;
+
+    private static final String UNPACKED_BLOCKS = """
+                    union all
+                    select _row_id, _segment, %1$s, _first_index, _last_index,
+                           %2$s
+                    from (select ctid as _row_id, *, generate_series(0, %3$d) as _slot from %4$s) as r
+                    where %1$s <> %5$d
+            """;
+
     private final Plan plan;
     private final String table;
     private final Optional<BlockTable> blocks;
@@ -98,19 +113,16 @@ public final class EventRows {
      */
     public String stored() {
         List<ResultColumn> columns = EventTable.of(plan).all();
-        String rows = "select r.ctid as _row_id, r._segment, r._code::integer,"
-                + " r._arrival_index as _first_index, r._arrival_index as _last_index, "
-                + columns.stream().map(EventRows::inRow).collect(joining(", ")) + " from " + table + " as r";
-        if (blocks.isEmpty()) {
-            return "(" + rows + ")";
-        }
-        String code = BlockTable.code("_slot");
-        return "(" + rows + "\n        union all select _row_id, _segment, " + code + ", _first_index, _last_index, "
-                + columns.stream()
-                        .map(column -> BlockTable.value(column, "_slot"))
-                        .collect(joining(", "))
-                + "\n        from (select ctid as _row_id, *, generate_series(0, " + (BlockTable.SLOTS - 1)
-                + ") as _slot from " + blocks.get().name() + ") as r where " + code + " <> " + BlockTable.ABSENT + ")";
+        Function<Function<ResultColumn, String>, String> list =
+                value -> columns.stream().map(value).collect(joining(",\n" + " ".repeat(15)));
+        String inBlocks = blocks.map(own -> UNPACKED_BLOCKS.formatted(
+                        BlockTable.code("_slot"),
+                        list.apply(column -> BlockTable.value(column, "_slot")),
+                        BlockTable.SLOTS - 1,
+                        own.name(),
+                        BlockTable.ABSENT))
+                .orElse("");
+        return "(\n" + (STORED_ROWS.formatted(list.apply(EventRows::inRow), table) + inBlocks).stripTrailing() + ")";
     }
 
     /** The condition that a row {@code r} of {@link #stored} is in a range of arrival indexes, in a form that is indexed. */
