@@ -12,12 +12,15 @@ import java.util.List;
  * index, so a filter on that column scans it. These functions first ask the results which {@code _seq} the range covers.
  */
 final class RangeFunctions {
+    /** The planner takes a block's first and last index to be unrelated, so it expects many blocks and would scan them all. */
     private static final String FUNCTION = """
             create or replace function %1$s_between(first_index bigint, last_index bigint, run integer default null)
                 returns setof %1$s
                 language plpgsql stable security definer
                 set search_path = pg_catalog, pg_temp
                 set jit = off
+                set enable_seqscan = off
+                set max_parallel_workers_per_gather = 0
                 set plan_cache_mode = force_custom_plan
             as %2$s;
             comment on function %1$s_between is %3$s""";
