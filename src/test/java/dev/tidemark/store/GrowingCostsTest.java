@@ -33,6 +33,21 @@ class GrowingCostsTest {
     }
 
     @Test
+    void aRangeOfShuffledEventsIsTracedWithoutReadingTheInput() {
+        bench.apply(STREAM + "pipelines: {p: {from: s}}");
+        bench.rows("insert into tidemark_in.s select g, null, now(), now() + g * interval '1 s'"
+                + " from generate_series(0, 299999) as g order by hashint4(g)");
+        bench.run();
+        bench.rows("begin");
+        String pagesRead = "select pg_stat_get_xact_blocks_fetched('tidemark_in.s'::regclass)";
+        String before = bench.value(pagesRead);
+
+        assertThat(bench.value("select count(*), min(_arrival_index) from tm_p.trace_between(20000, 20099)"))
+                .isEqualTo("100|20000");
+        assertThat(bench.value(pagesRead)).isEqualTo(before);
+    }
+
+    @Test
     void rowsOnWhichAnExpressionFailsCostNoTransactionEach() {
         bench.apply(STREAM + "pipelines: {p: {from: s, derive: {share: 100 / (v % 10), number: 'found::integer'}}}");
         bench.rows(

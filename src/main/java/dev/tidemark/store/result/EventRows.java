@@ -10,7 +10,6 @@ import dev.tidemark.plan.ResultColumn;
 import dev.tidemark.plan.Role;
 import dev.tidemark.plan.Storage;
 import dev.tidemark.store.Sql;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
@@ -30,6 +29,25 @@ import java.util.stream.Stream;
 public final class EventRows {
     /** A stream whose rows a reader of {@link #stored} may need, with the alias by which {@link #value} refers to them. */
     public record Joined(String table, String alias) {}
+
+    /**
+     * The SELECTs that read one of the two tables.
+     *
+     * @param seqBounds a query for the {@code low} and {@code high} {@code _seq} of each row or block that has an event in
+     *     a range of arrival indexes
+     * @param within a format for the condition that narrows a source to a low and a high {@code _seq}
+     */
+    record Part(List<RowSource> sources, String seqBounds, String within) {}
+
+    private static final String BLOCKS_WITHIN = "i._seq between %1$s and %2$s and r._block between %1$s >> "
+            + BlockTable.SLOT_BITS + " and %2$s >> " + BlockTable.SLOT_BITS;
+
+    private static final String ROW_BOUNDS =
+            "select _segment, _seq as low, _seq as high from %s where _arrival_index between %s and %s";
+
+    private static final String BLOCK_BOUNDS = """
+            select _segment, _block << %4$d as low, (_block + 1 << %4$d) - 1 as high from %1$s
+            where _first_index <= %3$s and _last_index >= %2$s""";
 
     private static final String STORED_ROWS = """
                     select r.ctid as _row_id, r._segment, r._code::integer,
@@ -61,23 +79,24 @@ public final class EventRows {
      * columns need. The columns may be of either relation, or the input's {@code _arrived_at}.
      */
     List<RowSource> sources(Relation relation, List<ResultColumn> columns) {
-        int sides = relation == Relation.ENRICHED ? 1 : plan.streams().size();
-        List<RowSource> sources = new ArrayList<>();
-        for (int side = 0; blocks.isPresent() && side < sides; side++) {
-            sources.add(inBlocks(relation, columns, side));
-        }
-        String condition = relation == Relation.ENRICHED ? reachedOperator("r._code") : "true";
-        String dimensions = joinDimensions(columns, EventRows::inRow);
-        Function<ResultColumn, String> value = column -> value(column, "r._code", EventRows::inRow);
-        if (columns.stream().noneMatch(ResultColumn::isInput)) {
-            sources.add(new RowSource(table + " as r", dimensions, condition, value));
-            return sources;
-        }
-        for (int side = 0; side < sides; side++) {
-            String tables = table + " as r join " + input(side) + " as i on i._seq = r._seq";
-            sources.add(new RowSource(tables, dimensions, condition, value));
-        }
-        return sources;
+        return Stream.concat(inBlocks(relation, columns).stream(), inRows(relation, columns).stream())
+                .toList();
+    }
+
+    /** The {@link #sources}, by the table that they read, for a range of arrival indexes. */
+    List<Part> parts(Relation relation, String first, String last) {
+        List<ResultColumn> columns = plan.columns(relation);
+        Part rows = new Part(
+                inRows(relation, columns),
+                ROW_BOUNDS.formatted(table, first, last),
+                (needsInput(columns) ? "i" : "r") + "._seq between %1$s and %2$s");
+        return blocks.map(own -> List.of(
+                        new Part(
+                                inBlocks(relation, columns),
+                                BLOCK_BOUNDS.formatted(own.name(), first, last, BlockTable.SLOT_BITS),
+                                BLOCKS_WITHIN),
+                        rows))
+                .orElse(List.of(rows));
     }
 
     /** A query for some columns of one run's events, put together from the {@link #sources}. */
@@ -88,6 +107,36 @@ public final class EventRows {
                                 .collect(joining(", ", "select ", ""))
                         + source.from() + " and s.run_id = " + runId)
                 .collect(joining(" union all "));
+    }
+
+    private IntStream sides(Relation relation) {
+        return IntStream.range(
+                0, relation == Relation.ENRICHED ? 1 : plan.streams().size());
+    }
+
+    private static boolean needsInput(List<ResultColumn> columns) {
+        return columns.stream().anyMatch(ResultColumn::isInput);
+    }
+
+    private List<RowSource> inRows(Relation relation, List<ResultColumn> columns) {
+        String condition = relation == Relation.ENRICHED ? reachedOperator("r._code") : "true";
+        String dimensions = joinDimensions(columns, EventRows::inRow);
+        Function<ResultColumn, String> value = column -> value(column, "r._code", EventRows::inRow);
+        if (!needsInput(columns)) {
+            return List.of(new RowSource(table + " as r", dimensions, condition, value));
+        }
+        return sides(relation)
+                .mapToObj(side -> table + " as r join " + input(side) + " as i on i._seq = r._seq")
+                .map(tables -> new RowSource(tables, dimensions, condition, value))
+                .toList();
+    }
+
+    private List<RowSource> inBlocks(Relation relation, List<ResultColumn> columns) {
+        return blocks.isEmpty()
+                ? List.of()
+                : sides(relation)
+                        .mapToObj(side -> inBlocks(relation, columns, side))
+                        .toList();
     }
 
     private RowSource inBlocks(Relation relation, List<ResultColumn> columns, int side) {
@@ -167,18 +216,6 @@ public final class EventRows {
                         + alias(origin) + "._seq = " + version.apply(versions().get(lookupOf(origin))))
                 .distinct()
                 .collect(joining());
-    }
-
-    /** A query for the lowest and highest {@code _seq} of each row or block with an event in a range of indexes. */
-    String seqBounds(String first, String last) {
-        String rows = "select _segment, _seq as low, _seq as high from " + table + " where _arrival_index between "
-                + first + " and " + last;
-        return rows
-                + blocks.map(own -> " union all select _segment, _block << " + BlockTable.SLOT_BITS
-                                + ", (_block + 1 << "
-                                + BlockTable.SLOT_BITS + ") - 1 from " + own.name() + " where _first_index <= " + last
-                                + " and _last_index >= " + first)
-                        .orElse("");
     }
 
     private String value(ResultColumn column, String code, Function<ResultColumn, String> stored) {

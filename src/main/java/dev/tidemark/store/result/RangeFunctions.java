@@ -6,13 +6,18 @@ import dev.tidemark.plan.Relation;
 import dev.tidemark.plan.ResultColumn;
 import dev.tidemark.store.Sql;
 import java.util.List;
+import java.util.StringJoiner;
+import java.util.function.BiFunction;
 
 /**
  * Makes {@code trace_between} and {@code enriched_between}. The views start from the input, which knows no arrival
  * index, so a filter on that column scans it. These functions first ask the results which {@code _seq} the range covers.
  */
 final class RangeFunctions {
-    /** The planner takes a block's first and last index to be unrelated, so it expects many blocks and would scan them all. */
+    /**
+     * The planner takes a block's first and last index to be unrelated, so it expects many blocks and would scan them all.
+     * Scans are therefore off until the bounds are known. After that, a long range needs them.
+     */
     private static final String FUNCTION = """
             create or replace function %1$s_between(first_index bigint, last_index bigint, run integer default null)
                 returns setof %1$s
@@ -28,32 +33,56 @@ final class RangeFunctions {
     private static final String BODY = """
             #variable_conflict use_variable
             declare
-                _run  integer := tidemark_store.readable_run(%1$s, %2$s, run);
-                _low  bigint;
-                _high bigint;
+                _run integer := tidemark_store.readable_run(%s, %s, run);
+                %s
             begin
-                select min(r.low), max(r.high) into _low, _high
-                from (%3$s) as r
-                where r._segment in (select s.segment_id from tidemark_store.segments_by_run as s where s.run_id = _run);
-                return query select %4$s from %5$s_by_run as v
-                    where v._run_id = _run and v._seq between _low and _high
-                      and v._arrival_index between first_index and last_index
+                %s
+                perform set_config('enable_seqscan', 'on', true);
+                return query select %s from (%s) as v
+                    where v._run_id = _run and v._arrival_index between first_index and last_index
                     order by v._arrival_index;
             end""";
 
+    /** Each table has its own bounds. Events that arrived out of order span the input, but are not in blocks. */
+    private static final String BOUNDS = """
+            select min(r.low), max(r.high) into _low%1$d, _high%1$d
+            from (%2$s) as r
+            where r._segment in (select s.segment_id from tidemark_store.segments_by_run as s where s.run_id = _run);""";
+
     private RangeFunctions() {}
 
-    /** The statements that make the function of a relation, from the layouts that have it and its view's columns. */
-    static String create(String pipeline, Relation relation, List<Layout> layouts, List<ResultColumn> columns) {
+    /**
+     * The statements that make the function of a relation, from the layouts that have it and its view's columns.
+     *
+     * @param branch gives the SELECT that the {@code _by_run} view has for a source
+     */
+    static String create(
+            String pipeline,
+            Relation relation,
+            List<Layout> layouts,
+            List<ResultColumn> columns,
+            BiFunction<Layout, RowSource, String> branch) {
+        StringJoiner variables = new StringJoiner(" ");
+        StringJoiner bounds = new StringJoiner("\n");
+        StringJoiner union = new StringJoiner(" union all ");
+        int count = 0;
+        for (Layout layout : layouts) {
+            for (EventRows.Part part : layout.events().parts(relation, "first_index", "last_index")) {
+                int number = ++count;
+                variables.add("_low%1$d bigint; _high%1$d bigint;".formatted(number));
+                bounds.add(BOUNDS.formatted(number, part.seqBounds()));
+                String within = part.within().formatted("_low" + number, "_high" + number);
+                part.sources().forEach(source -> union.add(branch.apply(layout, source.and(within))));
+            }
+        }
         String view = ResultViews.schema(pipeline) + "." + relation;
         String body = BODY.formatted(
                 Sql.literal(pipeline),
                 Sql.literal(relation.toString()),
-                layouts.stream()
-                        .map(layout -> layout.events().seqBounds("first_index", "last_index"))
-                        .collect(joining(" union all ")),
+                variables,
+                bounds,
                 columns.stream().map(column -> "v." + Sql.name(column.name())).collect(joining(", ")),
-                view);
+                union);
         return FUNCTION.formatted(
                 view,
                 Sql.literal(body),

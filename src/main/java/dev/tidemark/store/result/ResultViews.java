@@ -105,7 +105,12 @@ public final class ResultViews {
         for (Relation relation : relations) {
             Stream.of(Shown.values()).forEach(runs -> statements.add(view(relation, runs, options)));
             if (relation.storedWith() == Relation.TRACE) {
-                statements.add(RangeFunctions.create(pipeline, relation, layoutsWith(relation), columns(relation)));
+                statements.add(RangeFunctions.create(
+                        pipeline,
+                        relation,
+                        layoutsWith(relation),
+                        columns(relation),
+                        (layout, source) -> branch(layout, relation, source, /* byRun= */ true)));
             }
         }
         transaction.execute(statements.toString());
