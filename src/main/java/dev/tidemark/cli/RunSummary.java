@@ -63,12 +63,7 @@ final class RunSummary {
                         .collect(joining(", ")));
         add("results", results());
         add("pending", pending());
-        long passed = report.checks().stream().filter(CheckResult::passed).count();
-        add(
-                "checks",
-                report.checks().isEmpty()
-                        ? ""
-                        : passed + " of " + report.checks().size() + " passed");
+        add("checks", report.checks().isEmpty() ? "" : checks());
         add("fingerprint", String.valueOf(run.fingerprint()));
         warnings().forEach(warning -> add("WARNING", warning));
         if (run.status() == Run.Status.BLOCKED) {
@@ -76,6 +71,14 @@ final class RunSummary {
         }
         add("try", "tidemark sql 'select * from " + view(mainRelation()) + " limit 10'");
         return lines;
+    }
+
+    private String checks() {
+        long passed = report.checks().stream().filter(CheckResult::passed).count();
+        return report.checks().stream()
+                .filter(CheckResult::hadNothingToJudge)
+                .map(check -> "; " + check.name() + " had " + check.detail())
+                .collect(joining("", passed + " of " + report.checks().size() + " passed", ""));
     }
 
     List<String> warnings() {

@@ -26,6 +26,10 @@ public record CheckResult(
         return blocks ? "block" : "warn";
     }
 
+    public boolean hadNothingToJudge() {
+        return passed && value == null;
+    }
+
     public boolean blocksRun() {
         return blocks && !passed;
     }

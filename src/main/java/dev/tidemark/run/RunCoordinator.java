@@ -165,14 +165,17 @@ final class RunCoordinator {
         runs.complete(run, replayed.start(), fingerprint, replayed.watermark());
         new RunSegments(transaction).attach(run, replayed.tailId());
         RunReports.store(transaction, run.id(), replayed.figures());
-        if (spec.rerunOf() == null
-                && Checks.evaluate(
-                                transaction,
-                                spec.version(),
-                                run.id(),
-                                replayed.figures().totals())
-                        .stream()
-                        .anyMatch(CheckResult::blocksRun)) {
+        List<CheckResult> checks = spec.rerunOf() == null
+                ? Checks.evaluate(
+                        transaction,
+                        spec.version(),
+                        run.id(),
+                        replayed.figures().totals())
+                : List.of();
+        if (!checks.isEmpty()) {
+            runs.endAfterChecks(run.id());
+        }
+        if (checks.stream().anyMatch(CheckResult::blocksRun)) {
             runs.block(run.id());
             return;
         }

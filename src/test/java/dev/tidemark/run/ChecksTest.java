@@ -65,6 +65,33 @@ class ChecksTest {
     }
 
     @Test
+    void theSummaryNamesChecksThatHadNothingToJudge() {
+        define(
+                "steady: {kind: drift, column: v, over: 1d, max: 0%, severity: warn}",
+                "prompt: {kind: late, max: 0%, min_rows: 101, severity: warn}",
+                "whole: {kind: late, max: 2%, severity: warn}");
+        fill();
+
+        assertThat(bench.run().out())
+                .contains(
+                        "3 of 3 passed; ",
+                        "steady had too few rows to judge in two adjacent spans of arrival time",
+                        "prompt had too few rows to judge")
+                .doesNotContain("whole had");
+    }
+
+    @Test
+    void aRunEndsAfterItsChecks() {
+        define("clock: {kind: sql, query: 'select extract(epoch from clock_timestamp()) as t', severity: warn}");
+        fill();
+        bench.run();
+
+        assertThat(bench.value("""
+                select extract(epoch from finished_at) >= substring(detail from '\\d{10}\\.\\d+')::numeric
+                from tidemark.runs join tidemark.checks using (run_id)""")).isEqualTo("t");
+    }
+
+    @Test
     void eachKindMeasuresWhatItSaysAndPassesOnItsBound() {
         Map<String, String> expected = new LinkedHashMap<>();
         expected.put("late, max: 2%", "t|0.02|");

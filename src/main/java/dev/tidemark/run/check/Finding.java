@@ -18,6 +18,8 @@ record Finding(
         @Nullable Instant spanEnd,
         String words) {
     static final Finding NOTHING_TO_JUDGE = new Finding(/* passed= */ true, null, null, "too few rows to judge");
+    static final Finding NOTHING_TO_COMPARE =
+            new Finding(/* passed= */ true, null, null, "too few rows to judge in two adjacent spans of arrival time");
 
     private static final MathContext SHOWN = new MathContext(4);
 

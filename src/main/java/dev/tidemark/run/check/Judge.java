@@ -34,7 +34,7 @@ record Judge(Check check, CheckQueries queries, Totals totals) {
             case LAG -> queries.lag().map(this::lag).orElse(Finding.NOTHING_TO_JUDGE);
             case COMPLETENESS -> completeness();
             case OUTLIERS -> atMost(queries.outliers(), "are outliers in " + subject());
-            case DRIFT -> queries.drift().map(this::drift).orElse(Finding.NOTHING_TO_JUDGE);
+            case DRIFT -> queries.drift().map(this::drift).orElse(Finding.NOTHING_TO_COMPARE);
             case AGREEMENT -> atMost(queries.disagreements(), "disagree");
             case SQL -> noRows(queries.ownQuery());
         };

@@ -250,6 +250,11 @@ public final class Runs {
         }
     }
 
+    /** Moves a completed run's end to now, so that its duration includes its checks. */
+    public void endAfterChecks(int id) {
+        sql.update(RUNS).set(RUNS.FINISHED_AT, now()).where(RUNS.RUN_ID.eq(id)).execute();
+    }
+
     public void block(int id) {
         sql.update(RUNS)
                 .set(RUNS.STATUS, Run.Status.BLOCKED.toString())
