@@ -149,6 +149,12 @@ final class Dataset implements AutoCloseable {
         sql("checkpoint");
     }
 
+    /** The size of all stored results. Checkpoints are left out, because a run may free more of them than it adds. */
+    long resultBytes() {
+        return number("select coalesce(sum(pg_total_relation_size(oid)), 0)::bigint from pg_class"
+                + " where relkind = 'r' and relnamespace = 'tidemark_out'::regnamespace");
+    }
+
     Timed tidemark(String... arguments) {
         return tidemarkWith(settings.javaOptions(), arguments);
     }

@@ -4,12 +4,6 @@ import java.util.Map;
 
 /** What a run costs that continues the one before it, and what many of them do to the views. */
 final class Nightly {
-    private static final String STORED_BYTES = """
-            select sum(pg_total_relation_size(c.oid))::bigint
-            from pg_class as c join pg_namespace as n on n.oid = c.relnamespace
-            where c.relkind = 'r' and n.nspname ~ '^(tidemark|tm_)' and n.nspname <> 'tidemark_in'
-            """;
-
     private final Dataset data;
     private final Settings settings;
     private final String pipeline;
@@ -21,20 +15,20 @@ final class Nightly {
     }
 
     Report measure() {
-        long empty = data.number(STORED_BYTES);
+        long empty = data.resultBytes();
         Samples full = Samples.of(settings.repeats(), () -> data.fromScratch(pipeline));
-        long afterFull = data.number(STORED_BYTES);
+        long afterFull = data.resultBytes();
         double fullBytes = (double) (afterFull - empty) / settings.repeats();
         Samples startUp = Workloads.startUp(data, settings);
         int measured = Math.min(settings.repeats(), settings.nights());
         Samples first = Samples.of(measured, () -> night(true));
-        double nightBytes = (double) (data.number(STORED_BYTES) - afterFull) / measured;
+        double nightBytes = (double) (data.resultBytes() - afterFull) / measured;
 
         Report report = new Report("Nightly runs of " + pipeline, "measure", "continued", "from scratch", "ratio");
         double beyondStartUp = (first.median() - startUp.median()) / (full.median() - startUp.median());
         report.row(
                 "seconds for 1% more events; the ratio is beyond a start-up of " + startUp, first, full, beyondStartUp);
-        report.row("MB of results and state added", nightBytes / 1e6, fullBytes / 1e6, nightBytes / fullBytes);
+        report.row("MB of results added", nightBytes / 1e6, fullBytes / 1e6, nightBytes / fullBytes);
 
         for (int night = measured + 1; night <= settings.nights(); night++) {
             Report.progress("night %d of %d: %.2f s", night, settings.nights(), night(false));

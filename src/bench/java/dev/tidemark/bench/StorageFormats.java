@@ -13,9 +13,6 @@ import java.util.function.Function;
 
 /** The same work with results in blocks, and with one stored row for each event. */
 final class StorageFormats {
-    private static final String RESULT_BYTES = "select sum(pg_total_relation_size(oid))::bigint from pg_class"
-            + " where relkind = 'r' and relnamespace = 'tidemark_out'::regnamespace";
-
     private final Dataset blocks;
     private final Dataset rows;
     private final Settings settings;
@@ -63,10 +60,10 @@ final class StorageFormats {
 
     private void compareRuns(String what, String pipeline, String... options) {
         Map<Dataset, Long> before = new HashMap<>();
-        List.of(blocks, rows).forEach(data -> before.put(data, data.number(RESULT_BYTES)));
+        List.of(blocks, rows).forEach(data -> before.put(data, data.resultBytes()));
         compare("seconds, " + what, data -> () -> data.fromScratch(pipeline, options));
         Function<Dataset, Double> megabytes =
-                data -> (data.number(RESULT_BYTES) - before.get(data)) / 1e6 / settings.repeats();
+                data -> (data.resultBytes() - before.get(data)) / 1e6 / settings.repeats();
         report.row(
                 "MB of results, " + what,
                 megabytes.apply(blocks),
