@@ -121,8 +121,9 @@ new_digests as (
 ),
 
 -- The events that may have changed: those with different digests, and those that only one run has.
+-- An event of a shared segment is stored once, so either run's row id will do for both.
 candidates as materialized (
-    select _seq, o.row_id as old_row_id, n.row_id as new_row_id
+    select _seq, coalesce(o.row_id, n.row_id) as old_row_id, coalesce(n.row_id, o.row_id) as new_row_id
     from old_digests as o
     full join new_digests as n using (_seq)
     -- The cast makes the planner expect few rows, so that it lets parallel workers share the join.
@@ -137,7 +138,10 @@ old_events as materialized (
            ('{"sales"}'::text[])[r._code / 16 + 1] as stream,
            ('{"accepted","late","backfilled","duplicate","missing","filtered","invalid","future"}'::text[])[r._code % 16 + 1] as outcome,
            r._code <= 2 as reached_operator,
-           r._code in (0) as counted,
+           r._code in (0) and not false as counted,
+           -- Where rows change: whether a later row took this one out, and its own index if it took out an earlier one.
+           false as replaced,
+           null::bigint as replacing_index,
            -- The sliding windows that end by this time had closed when the event arrived.
            null::timestamptz as closed_until,
            -- The event gives a count_distinct no figure to show, but the count can change with these values.
@@ -187,6 +191,15 @@ old_events as materialized (
                else true end
 ),
 
+-- Where rows change: whether each id has a standing row in the old run, or was last taken out by a deletion.
+old_ids as (
+    select _event_id, bool_or(counted) as stands,
+           max(replacing_index) = max(replacing_index) filter (where outcome = 'cancelled') as last_cancelled
+    from old_events
+    where false
+    group by _event_id
+),
+
 -- The old run's windows, apart from those that it shares with the other run.
 old_results as materialized (
     select E'city,window_end,window_start'::text as key_names,
@@ -227,7 +240,10 @@ new_events as materialized (
            ('{"sales"}'::text[])[r._code / 16 + 1] as stream,
            ('{"accepted","late","backfilled","duplicate","missing","filtered","invalid","future"}'::text[])[r._code % 16 + 1] as outcome,
            r._code <= 2 as reached_operator,
-           r._code in (0) as counted,
+           r._code in (0) and not false as counted,
+           -- Where rows change: whether a later row took this one out, and its own index if it took out an earlier one.
+           false as replaced,
+           null::bigint as replacing_index,
            -- The sliding windows that end by this time had closed when the event arrived.
            null::timestamptz as closed_until,
            -- The event gives a count_distinct no figure to show, but the count can change with these values.
@@ -275,6 +291,15 @@ new_events as materialized (
       and case when runs.candidates_suffice
                then r._row_id = any (array(select distinct new_row_id from candidates)) and c._seq is not null
                else true end
+),
+
+-- Where rows change: whether each id has a standing row in the new run, or was last taken out by a deletion.
+new_ids as (
+    select _event_id, bool_or(counted) as stands,
+           max(replacing_index) = max(replacing_index) filter (where outcome = 'cancelled') as last_cancelled
+    from new_events
+    where false
+    group by _event_id
 ),
 
 -- The new run's windows, apart from those that it shares with the other run.
@@ -373,6 +398,8 @@ classified as (
            case
                when is_from_other_stream then 'definition'
                when is_voided            then 'voided'
+               when is_cancelled         then 'cancelled'
+               when is_amended           then 'amended'
                when is_new_event         then 'new_event'
                when is_duplicate         then 'duplicate'
                when is_lateness          then 'lateness'
@@ -388,7 +415,9 @@ classified as (
            suspect, upstream
     from runs, behind_differences as c
     left join old_events as o on o._seq = c._seq
-    left join new_events as n on n._seq = c._seq,
+    left join new_events as n on n._seq = c._seq
+    left join old_ids as oi on oi._event_id = coalesce(o._event_id, n._event_id)
+    left join new_ids as ni on ni._event_id = coalesce(o._event_id, n._event_id),
 
     -- Runs made by Tidemark 0.1 did not record the versions that were looked up for a stopped event.
     lateral (select not (o.reached_operator or runs.old_keeps_stopped_lookups)
@@ -422,6 +451,16 @@ classified as (
         (o._seq is null and c._seq <@ runs.old_voided
             or n._seq is null and c._seq <@ runs.new_voided
         ) as is_voided,
+
+        -- cancelled: only one run has taken the event out, and there its id ended with a deletion.
+        (o.counted and n.replaced and ni.last_cancelled and not ni.stands
+            or n.counted and o.replaced and oi.last_cancelled and not oi.stands
+        ) as is_cancelled,
+
+        -- amended: only one run has taken the event out, or one run lacks it and counts another row of its id.
+        (o.counted and n.replaced or n.counted and o.replaced
+            or o._seq is null and oi.stands or n._seq is null and ni.stands
+        ) as is_amended,
 
         -- new_event: the event is in the cut of only one run, which can be either.
         (o._seq is null or n._seq is null) as is_new_event,

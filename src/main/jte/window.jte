@@ -2,7 +2,9 @@
 @param WindowPage page
 @template.part.frame(frame = page.frame(), body = @`
   @template.part.facts(facts = page.window())
-  @if(page.standing().isEmpty())
+  @if(page.wasEmptied())
+    <p class="notice">Later rows have taken out all of this window's events, so it has no values.</p>
+  @elseif(page.standing().isEmpty())
     <p class="notice">This window was closed before its first event came, so it refused them all and has no values.</p>
   @else
     @template.part.facts(facts = page.standing(), style = "figures")

@@ -3,6 +3,11 @@ streams:
     id: event_id
     time: event_time
     columns: {event_id: text, event_time: timestamp, activity_id: text, amount: integer}
+  orders:
+    id: event_id
+    time: event_time
+    changes: {version: revision}
+    columns: {event_id: text, event_time: timestamp, activity_id: text, amount: integer, revision: integer}
   shuffled:
     id: event_id
     time: event_time
@@ -52,6 +57,24 @@ pipelines:
     group_by: [city]
     aggregates: {n: count, total: sum(amount)}
     late: {allowed: 1h}
+    finish: true
+  by_city_amended:
+    from: orders
+    watermark: {delay: 30s}
+    lookups: [{dimension: activities, select: [city]}]
+    window: {type: tumbling, size: 1m}
+    group_by: [city]
+    aggregates: {n: count, total: sum(amount)}
+    late: {allowed: 1h}
+    finish: true
+  by_city_amended_forever:
+    from: orders
+    watermark: {delay: 30s}
+    lookups: [{dimension: activities, select: [city]}]
+    window: {type: tumbling, size: 1m}
+    group_by: [city]
+    aggregates: {n: count, total: sum(amount)}
+    late: {allowed: forever}
     finish: true
   sessions:
     from: events

@@ -13,6 +13,7 @@ public final class Benchmark implements AutoCloseable {
     private static final List<String> SECTIONS = List.of(
             "compare",
             "dedup",
+            "changes",
             "operators",
             "analysts",
             "short",
@@ -73,6 +74,8 @@ public final class Benchmark implements AutoCloseable {
         switch (section) {
             case "compare" -> print(Comparison.measure(usual(), settings));
             case "dedup" -> print(Workloads.dedup(usual(), settings));
+            case "changes" ->
+                measureApart(settings.rows(), 1, Dataset.DEFAULT_KEYS, data -> Amended.measure(data, settings));
             case "operators" -> print(Workloads.operators(usual(), settings));
             case "analysts" ->
                 measureApart(settings.rows(), 1, Dataset.DEFAULT_KEYS, data -> Workloads.analysts(data, settings));

@@ -97,6 +97,11 @@ final class Dataset implements AutoCloseable {
         append("activities", VERSION_COLUMNS, "(" + query("restatements.sql", rows) + ")");
         append("events", EVENT_COLUMNS, "(" + query("events.sql", rows) + ")");
         generated += rows;
+        forgetFingerprints();
+    }
+
+    /** Call it when the rows have changed. */
+    void forgetFingerprints() {
         fingerprints.clear();
     }
 

@@ -172,7 +172,7 @@ final class Workloads {
                 settings.repeats(), () -> data.tidemark("runs").succeeded().seconds());
     }
 
-    private static Map<String, Samples> inTurn(Dataset data, Settings settings, List<String> pipelines) {
+    static Map<String, Samples> inTurn(Dataset data, Settings settings, List<String> pipelines) {
         Map<String, DoubleSupplier> runs = new LinkedHashMap<>();
         pipelines.forEach(pipeline -> runs.put(pipeline, () -> data.fromScratch(pipeline)));
         return Samples.inTurn(settings.repeats(), runs);

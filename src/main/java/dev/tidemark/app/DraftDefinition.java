@@ -3,6 +3,7 @@ package dev.tidemark.app;
 import static java.util.Objects.requireNonNull;
 
 import dev.tidemark.definition.Capture;
+import dev.tidemark.definition.Micros;
 import dev.tidemark.ingest.draft.Draft;
 import dev.tidemark.ingest.file.FileContent;
 import dev.tidemark.store.capture.CaptureSource;
@@ -35,7 +36,8 @@ public final class DraftDefinition {
     public void addTables(Draft draft, List<String> tables, @Nullable String variable) {
         try (Application own = tables.isEmpty() || variable != null ? null : location.openOrCreate()) {
             for (String name : tables) {
-                Capture table = new Capture(name, /* isQuery= */ false, variable, null, 0);
+                Capture table =
+                        new Capture(name, /* isQuery= */ false, variable, null, 0, Micros.FOREVER, /* mirror= */ false);
                 try (CaptureSource source =
                         CaptureSource.open(table, () -> requireNonNull(own).database, location.environment())) {
                     draft.addTable(table, source);

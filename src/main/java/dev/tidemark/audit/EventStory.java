@@ -4,6 +4,7 @@ import dev.tidemark.TidemarkException;
 import dev.tidemark.engine.event.Outcome;
 import dev.tidemark.model.QueryResult;
 import dev.tidemark.model.Run;
+import dev.tidemark.plan.LatePolicy;
 import dev.tidemark.plan.Pipeline;
 import dev.tidemark.plan.Relation;
 import dev.tidemark.store.Transaction;
@@ -13,7 +14,6 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,8 +23,9 @@ import org.jspecify.annotations.Nullable;
  * @param stored its row of the stream
  * @param why its outcome, in words
  * @param versions by lookup, the version used, or no row; only the lookups that the event reached
- * @param relation where it went, if the operator took it
+ * @param relation where it went, if the operator took it and it is still there
  * @param results its rows there
+ * @param history all the rows of its id, if the pipeline follows changes
  */
 public record EventStory(
         QueryResult.Row traced,
@@ -33,33 +34,57 @@ public record EventStory(
         Map<String, QueryResult> versions,
         QueryResult refusals,
         @Nullable Relation relation,
-        QueryResult results) {
+        QueryResult results,
+        @Nullable IdHistory history) {
     private static final QueryResult NOTHING = new QueryResult(List.of(), List.of(), 0);
 
-    /** The stories of the rows with an id, in arrival order: the one that counted, and its duplicates. */
+    /** The stories of the rows with an id, in arrival order: each of its versions, and each duplicate. */
     public static List<EventStory> withId(Transaction transaction, Run run, String id, long limit) {
-        return tell(transaction, run, queries -> queries.withId(id, limit));
+        RunView view = view(transaction, run);
+        EventQueries queries = new EventQueries(transaction, view);
+        IdHistory history = view.pipeline().followsChanges() ? new IdHistory() : null;
+        return queries.withId(id, limit, history == null ? row -> {} : history::add).named().stream()
+                .map(traced -> tell(queries, view.pipeline(), traced, history))
+                .toList();
     }
 
     public static List<EventStory> withSeq(Transaction transaction, Run run, long seq) {
-        return tell(transaction, run, queries -> queries.withSeq(seq));
+        RunView view = view(transaction, run);
+        EventQueries queries = new EventQueries(transaction, view);
+        return queries.withSeq(seq).named().stream()
+                .map(traced -> tell(
+                        queries,
+                        view.pipeline(),
+                        traced,
+                        view.pipeline().followsChanges() ? history(queries, traced) : null))
+                .toList();
     }
 
-    private static List<EventStory> tell(Transaction transaction, Run run, Function<EventQueries, QueryResult> find) {
+    private static IdHistory history(EventQueries queries, QueryResult.Row traced) {
+        IdHistory history = new IdHistory();
+        String id = traced.get("_event_id");
+        if (id == null) {
+            history.add(traced);
+        } else {
+            queries.withId(id, 1, history::add);
+        }
+        return history;
+    }
+
+    private static RunView view(Transaction transaction, Run run) {
         RunView view = RunView.kept(transaction, run);
         if (view.pipeline().streams().isEmpty()) {
             throw TidemarkException.input("The pipeline " + run.pipeline() + " joins dimensions, and has no events."
                     + " Query tm_" + run.pipeline() + ".timeline instead.");
         }
-        EventQueries queries = new EventQueries(transaction, view);
-        return find.apply(queries).named().stream()
-                .map(traced -> tell(queries, view.pipeline(), traced))
-                .toList();
+        return view;
     }
 
-    private static EventStory tell(EventQueries queries, Pipeline pipeline, QueryResult.Row traced) {
+    private static EventStory tell(
+            EventQueries queries, Pipeline pipeline, QueryResult.Row traced, @Nullable IdHistory history) {
+        boolean isReplaced = history != null && history.replacedBy(traced) != null;
         Outcome outcome = Outcome.valueOf(traced.text("_outcome").toUpperCase(Locale.ROOT));
-        Relation relation = outcome == Outcome.ACCEPTED || outcome == Outcome.BACKFILLED
+        Relation relation = (outcome == Outcome.ACCEPTED && !isReplaced) || outcome == Outcome.BACKFILLED
                 ? pipeline.operation().destination().orElse(null)
                 : null;
         QueryResult results = relation == null ? NOTHING : queries.resultsIn(relation, traced);
@@ -71,7 +96,8 @@ public record EventStory(
                 queries.versions(traced),
                 refusals,
                 relation,
-                results);
+                results,
+                history);
     }
 
     private static String why(Pipeline pipeline, Outcome outcome, QueryResult refusals) {
@@ -82,11 +108,14 @@ public record EventStory(
                 refusals.count() == 0
                         ? "it passed every step"
                         : "it passed every step, but " + refusals.count() + " of its windows had closed";
-            case LATE -> pipeline.operation().latePolicy().orElseThrow().explanation();
+            case LATE -> {
+                LatePolicy policy = pipeline.operation().latePolicy().orElseThrow();
+                yield detail == null || detail.equals(policy.detail()) ? policy.explanation() : detail;
+            }
+            case CANCELLED -> "it says that its id is deleted";
             case BACKFILLED -> "its windows had closed, so they took it at the end of the run";
             case FILTERED -> "the pipeline's 'where' is not true of it";
-            case DUPLICATE -> "an earlier row has the same key";
-            case MISSING, INVALID, FUTURE -> Objects.toString(detail, "the run recorded no detail");
+            case DUPLICATE, MISSING, INVALID, FUTURE -> Objects.toString(detail, "the run recorded no detail");
         };
     }
 }

@@ -30,14 +30,14 @@ final class TrialCounter implements Results {
     long published;
     long corrected;
 
-    /** Takes the time of each row of the batch in hand, by arrival index. */
+    /** Takes the time of each row, by arrival index. */
     TrialCounter(LongUnaryOperator clock) {
         this.clock = clock;
     }
 
     @Override
     public void traced(Event event) {
-        if (event.outcome().reachedOperator()) {
+        if (event.outcome().reachedOperator() || event.change().removed() != null) {
             rows++;
             refused += event.outcome() == Outcome.LATE ? 1 : 0;
             long behind = event.watermarkBefore() <= event.time() ? 0 : event.watermarkBefore() - event.time();

@@ -6,8 +6,8 @@ import dev.tidemark.definition.Dimension;
 import dev.tidemark.definition.Input;
 import dev.tidemark.definition.Micros;
 import dev.tidemark.engine.Replay;
-import dev.tidemark.engine.dedup.Deduplicator;
 import dev.tidemark.engine.event.Event;
+import dev.tidemark.engine.event.Scratch;
 import dev.tidemark.engine.lookup.Lookups;
 import dev.tidemark.model.Cut;
 import dev.tidemark.plan.Pipeline;
@@ -27,7 +27,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
-import java.util.function.ToLongFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -39,7 +38,6 @@ final class TrialReplay {
     private final RunResources resources;
     private final Progress progress;
     private final Map<String, ReadPlan> plans = new HashMap<>();
-    private List<Event> batch = List.of();
 
     TrialReplay(Database database, Pipeline pipeline, RunResources resources, Progress progress) {
         this.database = database;
@@ -90,27 +88,32 @@ final class TrialReplay {
     }
 
     private List<TrialCounter> replay(long delay, long allowed) {
+        try (DiskScratch scratch = new DiskScratch(resources.threads())) {
+            return replay(delay, allowed, scratch);
+        }
+    }
+
+    private List<TrialCounter> replay(long delay, long allowed, Scratch scratch) {
         Pipeline changed = pipeline.forTrial(delay, allowed);
         List<ReadPlan> streams = pipeline.streams().stream().map(this::plan).toList();
         long rows = streams.stream().mapToLong(ReadPlan::rows).sum();
-        ToLongFunction<Event> clock = hasArrivals() ? Event::arrivedAt : Event::time;
-        List<TrialCounter> results = Stream.generate(() -> new TrialCounter(index ->
-                        clock.applyAsLong(batch.get((int) (index - batch.get(0).index())))))
+        RowClock clock = new RowClock(hasArrivals() ? Event::arrivedAt : Event::time, scratch);
+        List<TrialCounter> results = Stream.generate(() -> new TrialCounter(clock::at))
                 .limit(resources.threads())
                 .toList();
         progress.begin("delay " + Micros.formatDuration(delay) + ", allowed " + Micros.formatDuration(allowed), rows);
-        try (DiskScratch scratch = new DiskScratch(resources.threads());
-                BatchReader reader = new BatchReader(database, changed, streams, 0, resources.batchRows());
+        try (BatchReader reader = new BatchReader(database, changed, streams, 0, resources.batchRows());
                 ThreadLanes lanes = new ThreadLanes(results)) {
             Replay replay = new Replay(
                     changed,
-                    new Deduplicator(changed.dedup(), rows, scratch, (block, expiry) -> {}),
+                    rows,
+                    (block, expiry) -> {},
                     new Lookups(changed, this::scan, scratch),
                     new PostgresRules(database, changed),
                     scratch,
                     lanes);
             for (List<Event> next = reader.next(); next != null; next = reader.next()) {
-                batch = next;
+                clock.begin(next);
                 replay.accept(next);
                 progress.advance(next.size());
             }

@@ -43,11 +43,13 @@ public record Verification(Run run, List<Check> checks, boolean fingerprintHolds
         }
         RunView.preferHashJoins(transaction);
         for (Relation relation : run.isPruned() ? Set.<Relation>of() : view.relations()) {
-            checks.add(check(
-                    "tm_" + run.pipeline() + "." + relation,
-                    /* isInput= */ false,
-                    recorded.of(relation),
-                    view.total(transaction, relation)));
+            String name = "tm_" + run.pipeline() + "." + relation;
+            Total found = view.total(transaction, relation);
+            long rows = recorded.rowsIn(relation);
+            checks.add(
+                    relation.isHashed()
+                            ? check(name, /* isInput= */ false, recorded.of(relation), found)
+                            : new Check(name, /* isInput= */ false, rows, found.rows(), rows == found.rows()));
         }
         return new Verification(
                 run, checks, recorded.fingerprint(view.pipeline().plan()).equals(run.fingerprint()));

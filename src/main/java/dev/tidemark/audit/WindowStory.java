@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  * What happened to one window.
  *
  * @param window its bounds and groups
- * @param standing its row of the windows view; none if it refused all its events
+ * @param standing its row of the windows view; none if it refused all its events, or all were taken out again
  * @param events those of its time and group in arrival order, each with its {@code _effect}
  * @param stopped the events of its time that were refused before they had a group
  */
@@ -77,9 +77,17 @@ public record WindowStory(
         QueryResult page = queries.events(window, events);
         boolean refusedAll = !(windowing.shape() instanceof WindowShape.Session)
                 && page.named().stream().anyMatch(event -> event.text("_effect").equals("refused"));
-        return standing != null || refusedAll
+        return standing != null || refusedAll || (view.pipeline().followsChanges() && revisions.count() > 0)
                 ? Optional.of(new WindowStory(window, standing, page, revisions, refused))
                 : Optional.empty();
+    }
+
+    /** Whether it once had events, and later rows have taken them all out. */
+    public boolean wasEmptied() {
+        return standing == null
+                && (revisions.count() > 0
+                        || events.named().stream()
+                                .anyMatch(event -> event.text("_effect").equals("replaced")));
     }
 
     private static Column groupColumn(Windowing windowing, String name) {

@@ -19,7 +19,7 @@ final class CaptureCommand extends BaseCommand {
     @Parameters(paramLabel = "NAME", description = "The streams and dimensions (default: all that declare 'capture').")
     private List<String> names = new ArrayList<>();
 
-    @Option(names = "--full", description = "Read the whole source, to find rows that the overlap missed.")
+    @Option(names = "--full", description = "Read the whole source, to find rows that were missed, edited or deleted.")
     private boolean full;
 
     @Option(
@@ -28,12 +28,17 @@ final class CaptureCommand extends BaseCommand {
                     "Read the whole source as it is now, though row security has come or gone since the last capture.")
     private boolean confirm;
 
+    @Option(
+            names = "--confirm-deletions",
+            description = "Read the whole source as it is now, though it has lost most of its rows.")
+    private boolean confirmDeletions;
+
     private int status = Exit.SUCCESS;
 
     @Override
     public Integer call() {
         try (Application app = warnedOfEncoding(open())) {
-            Capturer.Mode mode = confirm ? Capturer.Mode.CONFIRMED : full ? Capturer.Mode.FULL : Capturer.Mode.NEW;
+            Capturer.Mode mode = new Capturer.Mode(full || confirm || confirmDeletions, confirm, confirmDeletions);
             List<Captured> captured = new CaptureInputs(app)
                     .capture(names, mode, failure -> status = Math.max(status, main().report(failure)));
             print(
@@ -53,14 +58,24 @@ final class CaptureCommand extends BaseCommand {
                 "rows",
                 capture.rows(),
                 "load_id",
-                capture.loadId());
+                capture.loadId(),
+                "edited",
+                capture.differences().edited(),
+                "gone",
+                capture.differences().gone());
     }
 
     private static String line(Captured capture) {
         String source = Words.printable(capture.source());
-        return capture.loadId() == null
-                ? "Nothing is new for " + capture.input() + " in the " + source + "."
-                : "Captured " + Words.count(capture.rows(), "row") + " from the " + source + " into " + capture.input()
-                        + " (load " + capture.loadId() + ").";
+        Captured.Differences found = capture.differences();
+        String differences = found.edited() + found.gone() == 0
+                ? ""
+                : " Of the rows stored before, the source has edited " + Words.number(found.edited()) + " and lost "
+                        + Words.number(found.gone()) + ".";
+        return (capture.loadId() == null
+                        ? "Nothing is new for " + capture.input() + " in the " + source + "."
+                        : "Captured " + Words.count(capture.rows(), "row") + " from the " + source + " into "
+                                + capture.input() + " (load " + capture.loadId() + ").")
+                + differences;
     }
 }

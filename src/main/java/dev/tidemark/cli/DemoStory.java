@@ -46,14 +46,14 @@ final class DemoStory {
         }
         load("activities", "activities.csv");
         load("signups", "signups.csv");
-        RunReport first = run();
+        RunReport first = run("signups_by_city");
         out.println("1. Yoga moves from Oslo to Bergen at 09:01. Each sign-up counts where it was then:");
         show("select window_start::time as minute, city, signups, revenue, _status as status"
                 + " from tm_signups_by_city.windows order by 1, 2");
 
         load("signups", "late-signup.csv");
         load("activities", "restated-city.csv");
-        run();
+        run("signups_by_city");
         out.println("2. A sign-up from 09:00:40 arrives late. Its window was published, so it is corrected:");
         show("select window_start::time as minute, city, _previous_signups as was, signups as now, _event_id as cause"
                 + " from tm_signups_by_city.corrections");
@@ -66,6 +66,15 @@ final class DemoStory {
 
         out.println("4. A city was also restated. The diff of runs 1 and 2 blames each change on an event:");
         show(BLAME);
+
+        load("orders", "orders.csv");
+        run("daily_revenue");
+        load("orders", "refund.csv");
+        run("daily_revenue");
+        out.println(
+                "5. An order is refunded after its day was published. The new row replaces it, and corrects the day:");
+        show(
+                "select window_start::date as day, _previous_revenue as was, revenue as now, _event_id as cause from tm_daily_revenue.corrections");
         return same;
     }
 
@@ -75,8 +84,8 @@ final class DemoStory {
         }
     }
 
-    private RunReport run() {
-        return new RunPipelines(app).run(RunRequest.of(List.of())).get(0);
+    private RunReport run(String pipeline) {
+        return new RunPipelines(app).run(RunRequest.of(List.of(pipeline))).get(0);
     }
 
     private void show(String query) {

@@ -7,6 +7,7 @@ import dev.tidemark.app.Application;
 import dev.tidemark.app.Explain;
 import dev.tidemark.app.RunReference;
 import dev.tidemark.audit.EventStory;
+import dev.tidemark.audit.IdHistory;
 import dev.tidemark.audit.WindowStory;
 import dev.tidemark.definition.Words;
 import dev.tidemark.json.Json;
@@ -85,7 +86,7 @@ final class ExplainCommand extends BaseCommand {
     private void tellWindows(Run run, List<WindowStory> stories) {
         if (stories.isEmpty()) {
             throw TidemarkException.input("Run " + run.id() + " has no such window: no event of that time and group"
-                    + " reached one. tm_" + pipeline + ".windows lists those that there are.");
+                    + " counts in one. tm_" + pipeline + ".windows lists those that there are.");
         }
         print(
                 () -> Json.object(
@@ -111,7 +112,16 @@ final class ExplainCommand extends BaseCommand {
                         pipeline,
                         "events",
                         stories.stream().map(ExplainCommand::json).toList()),
-                () -> paragraphs(stories.stream().map(story -> lines(run, story))));
+                () -> paragraphs(Stream.concat(
+                        stories.stream().map(story -> lines(run, story)),
+                        Stream.ofNullable(stories.get(0).history()).map(ExplainCommand::verdict))));
+    }
+
+    private static List<String> verdict(IdHistory history) {
+        return List.of("This id has " + Words.count(history.rows(), "row")
+                + (history.standing() == null
+                        ? ", and none stands."
+                        : ". The one that stands is arrival " + history.standing() + "."));
     }
 
     private static List<String> paragraphs(Stream<List<String>> stories) {
@@ -134,14 +144,36 @@ final class ExplainCommand extends BaseCommand {
     private static Object json(EventStory story) {
         Map<String, @Nullable Object> versions = new LinkedHashMap<>();
         story.versions().forEach((lookup, found) -> versions.put(lookup, RowJson.of(first(found))));
-        return Json.object(
-                "trace", RowJson.of(story.traced()),
-                "row", RowJson.of(first(story.stored())),
-                "why", story.why(),
-                "versions", versions,
-                "refusals", RowJson.of(story.refusals()),
-                "relation", story.relation(),
-                "results", RowJson.of(story.results()));
+        Map<String, @Nullable Object> json = Json.object(
+                "trace",
+                RowJson.of(story.traced()),
+                "row",
+                RowJson.of(first(story.stored())),
+                "why",
+                story.why(),
+                "versions",
+                versions,
+                "refusals",
+                RowJson.of(story.refusals()),
+                "relation",
+                story.relation(),
+                "results",
+                RowJson.of(story.results()));
+        IdHistory history = story.history();
+        if (history != null) {
+            json.putAll(Json.object(
+                    "stands",
+                    stands(story, history),
+                    "replaced_by",
+                    history.replacedBy(story.traced()),
+                    "standing_index",
+                    history.standing()));
+        }
+        return json;
+    }
+
+    private static boolean stands(EventStory story, IdHistory history) {
+        return Objects.equals(history.standing(), story.traced().number("_arrival_index"));
     }
 
     private static QueryResult.@Nullable Row first(QueryResult result) {
@@ -158,7 +190,9 @@ final class ExplainCommand extends BaseCommand {
                 + (group.isEmpty() ? "" : ", " + group) + ", in run " + run.id());
         lines.add(
                 standing == null
-                        ? "It does not exist: it had closed before its first event arrived."
+                        ? story.wasEmptied()
+                                ? "It does not exist any more: all its events were taken out again."
+                                : "It does not exist: it had closed before its first event arrived."
                         : "It stands at " + QueryResults.line(standing, keys));
         section(lines, "Its events, in arrival order:", story.events(), List.of("_seq"));
         boolean moved = story.revisions().named().stream()
@@ -185,6 +219,16 @@ final class ExplainCommand extends BaseCommand {
         lines.add("Event " + (id == null ? "" : Words.printable(id) + " ") + "of " + traced.get("_stream") + " (_seq "
                 + traced.get("_seq") + ", arrival " + traced.get("_arrival_index") + "), in run " + run.id());
         lines.add("  outcome     " + traced.get("_outcome") + ": " + Words.printable(story.why()));
+        IdHistory history = story.history();
+        if (history != null) {
+            Stream.ofNullable(traced.get("_replaces_index"))
+                    .forEach(index -> lines.add("  takes out   arrival " + index));
+            Long later = history.replacedBy(traced);
+            lines.add("  stands      "
+                    + (stands(story, history)
+                            ? "yes"
+                            : later == null ? "no" : "no: arrival " + later + " took it out"));
+        }
         lines.add("  event time  " + QueryResults.shown(traced.get("_event_time")));
         lines.add("  watermark   " + Objects.toString(traced.get("_watermark_before"), "unset") + " before it, "
                 + Objects.toString(traced.get("_watermark_after"), "unset") + " after");

@@ -14,17 +14,14 @@ import dev.tidemark.plan.Pipeline;
 import dev.tidemark.plan.Relation;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.EnumSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /** A complete run in a few lines. */
 final class RunSummary {
-    private static final Set<Outcome> NOT_LEFT_OUT = EnumSet.of(Outcome.ACCEPTED, Outcome.BACKFILLED, Outcome.FILTERED);
 
     private final RunReport report;
     private final Run run;
@@ -54,6 +51,8 @@ final class RunSummary {
         if (!pipeline.clocks().isEmpty()) {
             add("rows", Words.number(report.rows()) + (report.rows() == 0 ? "" : ": " + outcomes(outcome -> true)));
         }
+        add("duplicates", duplicates());
+        add("changes", changes());
         add("replayed", replayed());
         add(
                 "lookups",
@@ -89,15 +88,38 @@ final class RunSummary {
         return Stream.concat(leftOut().stream(), breaches).toList();
     }
 
+    /** Sources often deliver a row twice, so duplicates are no cause for a warning. */
+    private String duplicates() {
+        long rows = totals.of(Outcome.DUPLICATE).rows();
+        boolean mayBeEdits =
+                pipeline.streams().stream().allMatch(stream -> stream.id() != null && stream.changes() == null);
+        return rows == 0
+                ? ""
+                : Words.count(rows, "row") + " left out; see " + view(Relation.REJECTS)
+                        + (mayBeEdits ? ". If they are edits, give the stream 'changes'." : "");
+    }
+
+    private String changes() {
+        return pipeline.followsChanges()
+                ? Words.count(totals.replaced().rows(), "row") + " replaced or taken out, "
+                        + Words.number(totals.rowsIn(Relation.LATEST)) + " standing"
+                : "";
+    }
+
+    private static boolean isWarnedOf(Outcome outcome) {
+        return outcome.isRefusal() && outcome != Outcome.DUPLICATE;
+    }
+
     private List<String> leftOut() {
         long leftOut = report.outcomes().entrySet().stream()
-                .filter(outcome -> !NOT_LEFT_OUT.contains(outcome.getKey()))
+                .filter(outcome -> isWarnedOf(outcome.getKey()))
                 .mapToLong(Map.Entry::getValue)
                 .sum();
-        long partly = totals.of(Relation.REJECTS).rows() - leftOut;
+        long partly = totals.of(Relation.REJECTS).rows()
+                - totals.of(Outcome.DUPLICATE).rows();
         if (leftOut > 0) {
-            return List.of(Words.count(leftOut, "row") + " left out ("
-                    + outcomes(outcome -> !NOT_LEFT_OUT.contains(outcome)) + "); see " + view(Relation.REJECTS));
+            return List.of(Words.count(leftOut, "row") + " left out (" + outcomes(RunSummary::isWarnedOf) + "); see "
+                    + view(Relation.REJECTS));
         }
         return partly > 0
                 ? List.of("closed windows left out a row " + Words.count(partly, "time") + "; see "
@@ -131,7 +153,7 @@ final class RunSummary {
     }
 
     private String results() {
-        long rows = totals.of(mainRelation()).rows();
+        long rows = totals.rowsIn(mainRelation());
         return switch (mainRelation()) {
             case WINDOWS ->
                 Words.count(rows, "window") + ", "

@@ -16,6 +16,7 @@ public record Check(
     public enum Kind {
         LATE,
         DUPLICATE,
+        CANCELLED,
         INVALID,
         MISSING,
         DROPPED,

@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
  * A stream of events.
  *
  * @param sources the values of {@code source} to wait for from the start, as text
+ * @param changes null if its rows never change. It is not among the {@link #roles}, so a stored stream can gain it.
  */
 public record EventStream(
         String name,
@@ -23,7 +24,8 @@ public record EventStream(
         Column time,
         @Nullable Column source,
         List<String> sources,
-        LoadShedding shed)
+        LoadShedding shed,
+        @Nullable Changes changes)
         implements Input {
 
     @Override

@@ -7,6 +7,7 @@ import dev.tidemark.engine.event.Results;
 import dev.tidemark.engine.event.Scratch;
 import dev.tidemark.engine.join.IntervalJoin;
 import dev.tidemark.engine.sort.EventTimeSort;
+import dev.tidemark.engine.window.ChangingWindows;
 import dev.tidemark.engine.window.FixedWindows;
 import dev.tidemark.engine.window.SessionWindows;
 import dev.tidemark.plan.Join;
@@ -29,6 +30,9 @@ final class Operators {
 
             @Override
             public Operator windowing(Windowing windowing) {
+                if (pipeline.followsChanges()) {
+                    return new ChangingWindows(windowing, results);
+                }
                 return windowing.shape() instanceof WindowShape.Session session
                         ? new SessionWindows(windowing, session.gap(), results)
                         : new FixedWindows(windowing, scratch, results);

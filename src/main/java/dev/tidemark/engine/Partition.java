@@ -5,6 +5,7 @@ import dev.tidemark.engine.event.Operator;
 import dev.tidemark.engine.event.Outcome;
 import dev.tidemark.engine.event.Results;
 import dev.tidemark.engine.event.Scratch;
+import dev.tidemark.engine.event.Span;
 import dev.tidemark.plan.Pipeline;
 import dev.tidemark.row.Key;
 import dev.tidemark.row.RowReader;
@@ -38,11 +39,15 @@ public final class Partition {
 
     /**
      * Reports a row's outcome after its last step. A row that was stopped before the operator is also reported as
-     * rejected, unless it was only filtered. A deferred row is traced later, when its spool is replayed.
+     * rejected, unless it was only filtered or cancelled. A deferred row is traced later, when its spool is replayed.
      */
     public static void conclude(Event event, Results results) {
-        if (!event.outcome().reachedOperator() && event.outcome() != Outcome.FILTERED) {
+        if (!event.outcome().reachedOperator() && event.outcome().isRefusal()) {
             results.rejected(event, event.outcome(), null);
+        }
+        List<Span> refusedBy = event.change().refusedBy();
+        for (int i = 0; i < refusedBy.size(); i++) {
+            results.rejected(event, Outcome.LATE, refusedBy.get(i));
         }
         if (!event.isDeferred()) {
             results.traced(event);

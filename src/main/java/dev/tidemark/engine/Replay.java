@@ -5,6 +5,7 @@ import dev.tidemark.engine.event.Event;
 import dev.tidemark.engine.event.Results;
 import dev.tidemark.engine.event.Scratch;
 import dev.tidemark.engine.lookup.Lookups;
+import dev.tidemark.engine.state.KeyLog;
 import dev.tidemark.plan.Pipeline;
 import dev.tidemark.row.Key;
 import dev.tidemark.row.RowWriter;
@@ -23,11 +24,12 @@ import org.jspecify.annotations.Nullable;
  *   <li>Each row gets its event time and watermarks, on one thread.
  *   <li>Duplicates are stopped. Keys are hashed in parallel, and then checked in order.
  *   <li>Lookups and rules are applied, with one slice of the batch for each lane.
+ *   <li>If rows change, each replaces its id's standing row, with one partition of the ids for each lane.
  *   <li>The operator takes the rows, with one partition of the keys for each lane.
  *   <li>Each row's outcome is reported.
  * </ol>
  *
- * <p>Where looked-up or derived values are large, a batch goes through the last three steps in several parts.
+ * <p>Where looked-up or derived values are large, a batch goes through the steps from the lookups on in several parts.
  *
  * <p>Neither the batch size nor the number of lanes changes any result. The state can be saved between any two batches.
  */
@@ -44,6 +46,7 @@ public final class Replay {
     private final Pipeline pipeline;
     private final Scratch scratch;
     private final Deduplicator deduplicator;
+    private final @Nullable Amendments amendments;
     private final Lookups lookups;
     private final RuleEvaluator rules;
     private final Lanes lanes;
@@ -54,15 +57,18 @@ public final class Replay {
     /** The size of the latest derived values, as a guess at the next. */
     private long derivedBytesPerRow;
 
+    /** {@code expectedRows} sizes the table of remembered keys, and {@code log} receives those keys. */
     public Replay(
             Pipeline pipeline,
-            Deduplicator deduplicator,
+            long expectedRows,
+            KeyLog log,
             Lookups lookups,
             RuleEvaluator rules,
             Scratch scratch,
             Lanes lanes) {
         this.pipeline = pipeline;
-        this.deduplicator = deduplicator;
+        deduplicator = new Deduplicator(pipeline.dedup(), expectedRows, scratch, log);
+        amendments = pipeline.followsChanges() ? new Amendments(pipeline, expectedRows, scratch, log, lanes) : null;
         this.lookups = lookups;
         this.rules = rules;
         this.lanes = lanes;
@@ -83,6 +89,9 @@ public final class Replay {
                     pipeline.dedup(), batch, sliceStart(batch, lane), sliceStart(batch, lane + 1), digests));
             deduplicator.judge(batch, digests);
         }
+        if (amendments != null) {
+            amendments.cancelDeleted(batch);
+        }
         int most = rowsThatFit(lookups.widest());
         for (int from = 0; from < batch.size(); from += most) {
             process(part(batch, from, most));
@@ -91,7 +100,7 @@ public final class Replay {
 
     private void process(List<Event> rows) {
         long[][] horizons = new long[partitions.length][];
-        IntConsumer lookUp = lane -> horizons[lane] = lookups.apply(slice(rows, lane), lanes.results(lane)::missed);
+        IntConsumer lookUp = lane -> horizons[lane] = lookups.apply(slice(rows, lane));
         if (pipeline.rules().all().isEmpty()) {
             finish(rows, lookUp);
         } else {
@@ -152,10 +161,17 @@ public final class Replay {
             lastStep.accept(lane);
             RowWriter fields = RowWriter.canonical();
             for (int i = sliceStart(rows, lane), end = sliceStart(rows, lane + 1); i < end; i++) {
-                keys[i] = Partition.keyOf(pipeline, rows.get(i), fields);
+                keys[i] = amendments == null
+                        ? Partition.keyOf(pipeline, rows.get(i), fields)
+                        : amendments.idOf(rows.get(i), fields);
             }
         });
-        lanes.each(lane -> operate(rows, lane, keys));
+        if (amendments == null) {
+            lanes.each(lane -> operate(rows, lane, keys));
+        } else {
+            List<List<Key>> windows = amendments.settle(rows, keys);
+            lanes.each(lane -> operate(rows, lane, windows));
+        }
         lanes.each(lane -> conclude(slice(rows, lane), lanes.results(lane)));
     }
 
@@ -167,6 +183,20 @@ public final class Replay {
             Key key = keys[i];
             if (key != null && key.partition(partitions.length) == lane) {
                 partition.accept(key, event);
+            }
+            partition.advance(event.index(), event.watermarkAfter());
+        }
+    }
+
+    /** The same for rows that change, each of which may touch the windows of several partitions. */
+    private void operate(List<Event> batch, int lane, List<List<Key>> windows) {
+        Partition partition = partitions[lane];
+        for (int i = 0; i < batch.size(); i++) {
+            Event event = batch.get(i);
+            for (Key window : windows.get(i)) {
+                if (window.partition(partitions.length) == lane) {
+                    partition.accept(window, event);
+                }
             }
             partition.advance(event.index(), event.watermarkAfter());
         }
@@ -201,6 +231,9 @@ public final class Replay {
      */
     public void save(Consumer<byte[]> records) {
         deduplicator.flush();
+        if (amendments != null) {
+            amendments.flush();
+        }
         records.accept(position.save());
         Stream.of(partitions).forEach(partition -> partition.save(records));
     }
@@ -219,8 +252,12 @@ public final class Replay {
         }
     }
 
-    /** Restores a block of de-duplication keys. Call it after {@link #restore}, because it needs the watermark. */
+    /** Restores a block of the key log. Call it after {@link #restore}, because it needs the watermark. */
     public void restoreKeys(byte[] block) {
-        deduplicator.restore(block, position.watermark(), digest -> true);
+        if (amendments == null) {
+            deduplicator.restore(block, position.watermark(), digest -> true);
+        } else {
+            amendments.restore(block);
+        }
     }
 }

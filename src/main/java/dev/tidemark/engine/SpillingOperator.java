@@ -64,9 +64,16 @@ final class SpillingOperator implements Operator {
         if (resident != null) {
             resident.accept(key, event);
         } else {
-            event.defer();
-            spool(key, /* isRow= */ true, event::save);
+            if (decidesOutcomes()) {
+                event.defer();
+            }
+            spool(key, /* isRow= */ true, event::saveInTransit);
         }
+    }
+
+    /** The outcome of a row of a changing stream is decided before the operator, and need not wait for it. */
+    private boolean decidesOutcomes() {
+        return !pipeline.followsChanges();
     }
 
     @Override
@@ -169,11 +176,13 @@ final class SpillingOperator implements Operator {
                 operator.restore(key, in);
                 continue;
             }
-            Event event = Event.restore(pipeline, in);
+            Event event = Event.restoreInTransit(pipeline, in);
             noted.passBefore(event.index(), operator);
             operator.accept(key, event);
-            operator.advance(event.index(), event.watermarkAfter());
-            if (!event.isDeferred()) {
+            // A row that changes may come again for another window, so the rise after it is left to the recorded ones.
+            operator.advance(
+                    event.index(), pipeline.followsChanges() ? event.watermarkBefore() : event.watermarkAfter());
+            if (decidesOutcomes() && !event.isDeferred()) {
                 results.traced(event);
             }
         }

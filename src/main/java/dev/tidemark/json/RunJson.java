@@ -50,8 +50,7 @@ public final class RunJson {
                 .plan()
                 .relations()
                 .keySet()
-                .forEach(relation ->
-                        relations.put(relation.toString(), totals.of(relation).rows()));
+                .forEach(relation -> relations.put(relation.toString(), totals.rowsIn(relation)));
         Run.Start start = report.run().start();
         Map<String, @Nullable Object> json = of(report.run());
         json.putAll(Json.object(

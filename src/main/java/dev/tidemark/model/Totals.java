@@ -47,6 +47,18 @@ public final class Totals implements Serializable {
         return of("missed " + lookup.name());
     }
 
+    /** The standing rows that a later row took out. */
+    public Total replaced() {
+        return of("replaced");
+    }
+
+    /** How many rows a relation of a whole run has. */
+    public long rowsIn(Relation relation) {
+        return relation == Relation.LATEST
+                ? of(Outcome.ACCEPTED).rows() - replaced().rows()
+                : of(relation).rows();
+    }
+
     /** The windows, outer rows or sorted rows that still wait. */
     public Total pending() {
         return of("pending");
@@ -68,8 +80,9 @@ public final class Totals implements Serializable {
     /** The hash of the relations' hashes, in the scheme that {@code docs/results.md} describes. */
     public String fingerprint(Plan plan) {
         StringBuilder lines = new StringBuilder();
-        plan.relations()
-                .forEach((relation, columns) -> lines.append(columns.stream()
+        plan.relations().keySet().stream()
+                .filter(Relation::isHashed)
+                .forEach(relation -> lines.append(plan.columns(relation).stream()
                         .filter(Totals::isNamedInFingerprint)
                         .map(column -> column.name() + " " + column.sqlType())
                         .collect(joining(", ", relation + "(", ") " + of(relation) + "\n"))));

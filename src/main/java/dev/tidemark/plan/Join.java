@@ -78,8 +78,13 @@ public record Join(
     }
 
     @Override
-    public Operation forTrial(long otherAllowance) {
+    public Operation forTrial(long otherAllowance, boolean rowsChange) {
         return new Join(leftKey, rightKey, low, high, type, select, otherAllowance);
+    }
+
+    @Override
+    public Optional<Obstacle> obstacleToChanges() {
+        return Optional.of(new Obstacle("join", "a pair that has been matched cannot be taken back"));
     }
 
     @Override

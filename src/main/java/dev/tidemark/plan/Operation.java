@@ -34,8 +34,18 @@ public sealed interface Operation permits PassThrough, Windowing, Join, Sort, Ti
     /** Empty if no row can be late. */
     Optional<LatePolicy> latePolicy();
 
-    /** The same operator under another {@code late.allowed}, for {@code tune}. It need only decide which rows are late. */
-    Operation forTrial(long allowed);
+    /** The same operator under another {@code late.allowed}, for {@code tune}. It need only decide which rows are late, and which windows are corrected. */
+    Operation forTrial(long allowed, boolean rowsChange);
+
+    /**
+     * Why an operator cannot take a row back.
+     *
+     * @param key the YAML key that is to blame
+     */
+    record Obstacle(String key, String reason) {}
+
+    /** Empty if it can follow a stream whose rows change. */
+    Optional<Obstacle> obstacleToChanges();
 
     DiffIdentity diffIdentity(Plan plan);
 

@@ -33,8 +33,13 @@ public record PassThrough() implements Operation {
     }
 
     @Override
-    public Operation forTrial(long allowed) {
+    public Operation forTrial(long allowed, boolean rowsChange) {
         return this;
+    }
+
+    @Override
+    public Optional<Obstacle> obstacleToChanges() {
+        return Optional.empty();
     }
 
     @Override

@@ -1,5 +1,6 @@
 package dev.tidemark.plan;
 
+import dev.tidemark.definition.Changes;
 import dev.tidemark.definition.Column;
 import dev.tidemark.definition.Dimension;
 import dev.tidemark.definition.EventStream;
@@ -9,6 +10,7 @@ import dev.tidemark.definition.Lookup;
 import dev.tidemark.definition.Micros;
 import dev.tidemark.definition.Rules;
 import dev.tidemark.definition.RunPolicy;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -19,6 +21,8 @@ import org.jspecify.annotations.Nullable;
  * What a replay does to each row.
  *
  * @param clocks the streams that it reads, {@code from} first; none for a timeline
+ * @param changes how the rows of {@code from} replace each other; null if they do not, or if the pipeline opts out. They
+ *     take the place of {@code dedup}, which is then off.
  * @param added the columns that lookups and {@code derive} put after the row's own, in position order
  * @param storedPlan the plan that {@code apply} stored; none for a pipeline that has only been read from its YAML
  */
@@ -28,6 +32,7 @@ public record Pipeline(
         List<Clock> clocks,
         Watermark watermark,
         Dedup dedup,
+        @Nullable Changes changes,
         List<Lookup> lookups,
         Rules rules,
         List<Column> added,
@@ -69,6 +74,10 @@ public record Pipeline(
      * @param within {@link Micros#FOREVER} if keys are never forgotten
      */
     public record Dedup(List<List<Column>> keys, long within) {
+        public static Dedup off(int streams) {
+            return new Dedup(Collections.nCopies(streams, List.of()), Micros.FOREVER);
+        }
+
         public boolean isOn() {
             return keys.stream().anyMatch(key -> !key.isEmpty());
         }
@@ -81,7 +90,8 @@ public record Pipeline(
 
     public Pipeline withPlan(Plan plan) {
         return new Pipeline(
-                name, from, clocks, watermark, dedup, lookups, rules, added, operation, finish, runPolicy, plan);
+                name, from, clocks, watermark, dedup, changes, lookups, rules, added, operation, finish, runPolicy,
+                plan);
     }
 
     /** The same pipeline under another watermark delay and {@code late.allowed}, for {@code tune}. */
@@ -93,10 +103,11 @@ public record Pipeline(
                 clocks,
                 delayed,
                 dedup,
+                changes,
                 lookups,
                 rules,
                 added,
-                operation.forTrial(allowed),
+                operation.forTrial(allowed, changes != null),
                 finish,
                 runPolicy,
                 storedPlan);
@@ -105,6 +116,10 @@ public record Pipeline(
     /** Its windows, for the features that only windows have, such as the chart of an aggregate. */
     public Optional<Windowing> windowing() {
         return operation instanceof Windowing windowing ? Optional.of(windowing) : Optional.empty();
+    }
+
+    public boolean followsChanges() {
+        return changes != null;
     }
 
     public DiffIdentity diffIdentity() {

@@ -53,7 +53,11 @@ public record Plan(
             List<Column> versions =
                     pipeline.lookups().stream().map(Lookup::version).toList();
             relations.put(
-                    Relation.TRACE, concat(event, system(Role.WATERMARK_BEFORE, Role.WATERMARK_AFTER, Role.OUTCOME)));
+                    Relation.TRACE,
+                    concat(
+                            event,
+                            system(Role.WATERMARK_BEFORE, Role.WATERMARK_AFTER, Role.OUTCOME),
+                            pipeline.followsChanges() ? system(Role.REPLACES_INDEX) : List.of()));
             relations.put(
                     Relation.REJECTS,
                     concat(
@@ -65,6 +69,9 @@ public record Plan(
                             row,
                             system(Role.ARRIVAL_INDEX, Role.SEQ, Role.EVENT_TIME, Role.OUTCOME),
                             ResultColumn.of(Role.LOOKUP_VERSION, versions)));
+        }
+        if (pipeline.followsChanges()) {
+            relations.put(Relation.LATEST, concat(row, system(Role.ARRIVAL_INDEX)));
         }
         return new Plan(
                 rulesVersion, pipeline.streams().stream().map(Input::name).toList(), relations, Storage.of(pipeline));
@@ -81,6 +88,11 @@ public record Plan(
         return relations.keySet().stream()
                 .filter(relation -> !OF_EVERY_REPLAY.contains(relation))
                 .toList();
+    }
+
+    /** Whether its runs replace an id's row with a later one. */
+    public boolean followsChanges() {
+        return relations.containsKey(Relation.LATEST);
     }
 
     /** A relation's columns; none if the pipeline has no such relation. */

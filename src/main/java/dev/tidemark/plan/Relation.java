@@ -14,7 +14,8 @@ public enum Relation {
     CORRECTIONS("Each publication after a window's first, with the values before it"),
     MATCHES("Each pair of a join, or outer row alone"),
     ORDERED("Each accepted row, with its place in event-time order"),
-    TIMELINE("Each span of time over which a key's values stay the same");
+    TIMELINE("Each span of time over which a key's values stay the same"),
+    LATEST("The row that stands for each id, with its looked-up and derived columns");
 
     private final String comment;
 
@@ -26,10 +27,15 @@ public enum Relation {
         return comment;
     }
 
+    /** Whether a run hashes its rows. Those of {@code latest} follow from {@code trace} and {@code enriched}. */
+    public boolean isHashed() {
+        return this != LATEST;
+    }
+
     /** The relation whose table holds this one's rows. Most have a table of their own. */
     public Relation storedWith() {
         return switch (this) {
-            case ENRICHED -> TRACE;
+            case ENRICHED, LATEST -> TRACE;
             case CORRECTIONS -> PUBLICATIONS;
             case TRACE, REJECTS, WINDOWS, PUBLICATIONS, MATCHES, ORDERED, TIMELINE -> this;
         };
@@ -38,7 +44,7 @@ public enum Relation {
     /** The column by which readers look for a table's rows, and which is therefore indexed. */
     public Optional<Role> searchedBy() {
         return switch (this) {
-            case TRACE, REJECTS, ENRICHED, ORDERED -> Optional.of(Role.ARRIVAL_INDEX);
+            case TRACE, REJECTS, ENRICHED, ORDERED, LATEST -> Optional.of(Role.ARRIVAL_INDEX);
             case WINDOWS, PUBLICATIONS, CORRECTIONS -> Optional.of(Role.WINDOW_START);
             case MATCHES -> Optional.of(Role.LEFT_INDEX);
             case TIMELINE -> Optional.empty();
@@ -48,7 +54,7 @@ public enum Relation {
     /** The columns that put its rows in the order that people expect, and in the same one every time. */
     public List<Role> sortedBy() {
         return switch (this) {
-            case TRACE, ENRICHED -> List.of(Role.ARRIVAL_INDEX);
+            case TRACE, ENRICHED, LATEST -> List.of(Role.ARRIVAL_INDEX);
             case REJECTS -> List.of(Role.ARRIVAL_INDEX, Role.WINDOW_START);
             case WINDOWS -> List.of(Role.WINDOW_START, Role.WINDOW_END, Role.GROUP);
             case PUBLICATIONS, CORRECTIONS ->

@@ -34,6 +34,7 @@ public enum Role {
     WATERMARK_AFTER("_watermark_after", Type.TIMESTAMP, "The watermark once the row had counted; NULL while unset"),
     WATERMARK("_watermark", Type.TIMESTAMP, "The watermark under which this was decided"),
     OUTCOME("_outcome", Type.TEXT, Role.OUTCOMES),
+    REPLACES_INDEX("_replaces_index", Type.INTEGER, "The _arrival_index of the standing row that this row took out"),
     REASON("_reason", Type.TEXT, Role.OUTCOMES),
     DETAIL("_detail", Type.TEXT, "Why, in words"),
     WINDOW_START("window_start", Type.TIMESTAMP, "The first instant of the window"),
@@ -53,7 +54,7 @@ public enum Role {
     VALID_TO("_valid_to", Type.TIMESTAMP, "The first instant after the span; NULL if unbounded");
 
     private static final String OUTCOMES =
-            "accepted, late, backfilled, duplicate, missing, filtered, invalid or future";
+            "accepted, late, backfilled, duplicate, missing, filtered, invalid, future or cancelled";
 
     final String columnName;
     final Type type;

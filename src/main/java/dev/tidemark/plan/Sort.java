@@ -40,8 +40,13 @@ public record Sort() implements Operation {
     }
 
     @Override
-    public Operation forTrial(long allowed) {
+    public Operation forTrial(long allowed, boolean rowsChange) {
         return this;
+    }
+
+    @Override
+    public Optional<Obstacle> obstacleToChanges() {
+        return Optional.of(new Obstacle("sort", "a row that has been released cannot be taken back"));
     }
 
     @Override

@@ -44,8 +44,13 @@ public record Timeline(Dimension from) implements Operation {
     }
 
     @Override
-    public Operation forTrial(long allowed) {
+    public Operation forTrial(long allowed, boolean rowsChange) {
         return this;
+    }
+
+    @Override
+    public Optional<Obstacle> obstacleToChanges() {
+        return Optional.empty();
     }
 
     @Override

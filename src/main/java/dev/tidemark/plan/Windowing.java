@@ -77,8 +77,21 @@ public record Windowing(
     }
 
     @Override
-    public Operation forTrial(long otherAllowance) {
-        return new Windowing(shape, groupBy, List.of(), otherAllowance, backfill);
+    public Operation forTrial(long otherAllowance, boolean rowsChange) {
+        // A change corrects a window only if it alters an aggregate.
+        return new Windowing(shape, groupBy, rowsChange ? aggregates : List.of(), otherAllowance, backfill);
+    }
+
+    @Override
+    public Optional<Obstacle> obstacleToChanges() {
+        if (shape instanceof WindowShape.Session) {
+            return Optional.of(
+                    new Obstacle("window", "a session cannot be split again when one of its rows is taken out"));
+        }
+        return backfill
+                ? Optional.of(new Obstacle(
+                        "late", "'after: backfill' can add a row to a closed window, but cannot take one out"))
+                : Optional.empty();
     }
 
     @Override

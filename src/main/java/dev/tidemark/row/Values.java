@@ -4,7 +4,9 @@ import dev.tidemark.definition.Micros;
 import dev.tidemark.definition.Type;
 import java.math.BigDecimal;
 import java.time.LocalDate;
+import java.util.Arrays;
 import java.util.Comparator;
+import java.util.Objects;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -27,6 +29,14 @@ public final class Values {
     /** Normalizes a value for {@code equals} and {@code hashCode}, so that 2.50 equals 2.5. */
     public static Object canonical(Object value) {
         return value instanceof BigDecimal decimal ? decimal.stripTrailingZeros() : value;
+    }
+
+    /** Whether two values, or two lists of values, are equal. 2.50 equals 2.5, and NULL equals NULL. */
+    public static boolean areEqual(@Nullable Object a, @Nullable Object b) {
+        if (a instanceof Object[] ours && b instanceof Object[] theirs) {
+            return Arrays.equals(ours, theirs, (x, y) -> areEqual(x, y) ? 0 : 1);
+        }
+        return (a instanceof BigDecimal x && b instanceof BigDecimal y) ? x.compareTo(y) == 0 : Objects.equals(a, b);
     }
 
     /** About how many bytes of heap a value takes, with a collection's entry for it. */

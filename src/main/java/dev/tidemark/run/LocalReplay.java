@@ -2,12 +2,11 @@ package dev.tidemark.run;
 
 import dev.tidemark.definition.Micros;
 import dev.tidemark.engine.Replay;
-import dev.tidemark.engine.dedup.Deduplicator;
-import dev.tidemark.engine.dedup.KeyLog;
 import dev.tidemark.engine.event.Event;
 import dev.tidemark.engine.event.Scratch;
 import dev.tidemark.engine.lookup.Lookups;
 import dev.tidemark.engine.lookup.TimelineBuilder;
+import dev.tidemark.engine.state.KeyLog;
 import dev.tidemark.engine.watermark.SourceStatus;
 import dev.tidemark.model.ChannelFigures;
 import dev.tidemark.model.Run;
@@ -89,7 +88,8 @@ final class LocalReplay {
             KeyLog keys = spec.savesState() ? writer::writeKeys : (block, expiry) -> {};
             Replay replay = new Replay(
                     pipeline,
-                    new Deduplicator(pipeline.dedup(), total, scratch, keys),
+                    total,
+                    keys,
                     new Lookups(pipeline, dimensions, scratch),
                     new PostgresRules(database, pipeline),
                     scratch,

@@ -14,6 +14,7 @@ import dev.tidemark.store.result.Layout;
 import dev.tidemark.store.result.ResultEncoder;
 import java.util.List;
 import java.util.concurrent.CancellationException;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -32,7 +33,7 @@ public final class SegmentWriter implements AutoCloseable {
     private final Channel<Runnable> channel;
     private final List<ResultEncoder> encoders;
     private int segmentId;
-    private int blocks;
+    private final AtomicInteger blocks = new AtomicInteger();
 
     public SegmentWriter(Database database, int runId, Pipeline pipeline, Layout layout, RunResources resources) {
         this.database = database;
@@ -94,7 +95,7 @@ public final class SegmentWriter implements AutoCloseable {
 
     private void writeBlock(StateBlocks.Kind kind, byte[] data, long expiry) {
         int segment = segmentId;
-        int position = blocks++;
+        int position = blocks.getAndIncrement();
         submit(data.length, transaction -> new StateBlocks(transaction).write(segment, kind, position, expiry, data));
     }
 

@@ -48,7 +48,8 @@ final class InputReader {
     }
 
     static Input stream(Node.Entry entry, Problems problems, Inputs inputs) {
-        InputReader reader = new InputReader(entry, "stream", problems, "id", "time", "source", "sources", "shed");
+        InputReader reader =
+                new InputReader(entry, "stream", problems, "id", "time", "source", "sources", "shed", "changes");
         return reader.register(reader.stream(), inputs);
     }
 
@@ -87,6 +88,7 @@ final class InputReader {
             section.refuse("needs 'source', the column that holds these values", "sources");
         }
         List<Node> sources = section.optional("sources", Node::items).orElse(List.of());
+        Column id = section.optional("id", scope::find).orElse(null);
         return new EventStream(
                 name,
                 columns,
@@ -94,7 +96,7 @@ final class InputReader {
                 zone,
                 OriginReader.file(section),
                 OriginReader.capture(section, scope, /* isStream= */ true),
-                section.optional("id", scope::find).orElse(null),
+                id,
                 section.required("time", "the column that says when an event happened", scope::findTime)
                         .orElse(MISSING),
                 source,
@@ -102,7 +104,8 @@ final class InputReader {
                         .distinct()
                         .toList(),
                 section.optional("shed", node -> ServiceReader.shed(section, node))
-                        .orElse(LoadShedding.DEFER));
+                        .orElse(LoadShedding.DEFER),
+                ChangesReader.ofStream(section, scope, id));
     }
 
     private Dimension dimension() {

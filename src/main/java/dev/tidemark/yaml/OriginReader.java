@@ -56,7 +56,8 @@ final class OriginReader {
     }
 
     private static Capture capture(Node node, Section input, Scope scope, boolean isStream) {
-        Section capture = input.child(node, "'capture'", "table", "query", "database_env", "cursor", "overlap");
+        Section capture = input.child(
+                node, "'capture'", "table", "query", "database_env", "cursor", "overlap", "full_every", "mirror");
         boolean isQuery = capture.mentions("query");
         if (isQuery) {
             capture.refuse("cannot be used with 'query'. Keep one of them", "table");
@@ -83,12 +84,22 @@ final class OriginReader {
                                 + (column.type().isTime() ? "10m" : "1000"),
                         value -> overlap(value, column.type())))
                 .orElse(0L);
+        boolean mirror = capture.optional("mirror", Node::bool).orElse(false);
+        if (mirror && !input.mentions("valid_to")) {
+            capture.refuse(
+                    isStream
+                            ? "is for a dimension's history table. To follow a stream's edits and deletions, give it 'changes'"
+                            : "is for a history table, and needs 'valid_to' on the dimension. If the source has no such column, compute it in a 'query' with lead()",
+                    "mirror");
+        }
         return new Capture(
                 source.orElse(""),
                 isQuery,
                 capture.optional("database_env", OriginReader::variable).orElse(null),
                 cursor.orElse(null),
-                overlap);
+                overlap,
+                capture.optional("full_every", Node::positiveDuration).orElse(Micros.FOREVER),
+                mirror);
     }
 
     private static long overlap(Node node, Type cursor) {

@@ -1,6 +1,7 @@
 package dev.tidemark.yaml;
 
 import dev.tidemark.TidemarkException;
+import dev.tidemark.definition.Changes;
 import dev.tidemark.definition.Column;
 import dev.tidemark.definition.Dimension;
 import dev.tidemark.definition.EventStream;
@@ -77,7 +78,8 @@ final class PipelineReader {
                     from,
                     List.of(),
                     new Pipeline.Watermark(0, 1, Micros.FOREVER, Micros.FOREVER),
-                    new Pipeline.Dedup(List.of(), Micros.FOREVER),
+                    Pipeline.Dedup.off(0),
+                    null,
                     lookups,
                     new Rules(List.of(), null, List.of()),
                     addedAfter(own),
@@ -98,6 +100,7 @@ final class PipelineReader {
         Pipeline.Watermark watermark = timing.watermark();
         Pipeline.Dedup dedup = timing.dedup();
         Operation operation = operation(join);
+        Changes changes = ChangesReader.ofPipeline(section, streams, operation);
         boolean finish = section.optional("finish", Node::bool).orElse(false);
         RunPolicy runPolicy = runPolicy();
         if (from == null) {
@@ -108,7 +111,8 @@ final class PipelineReader {
                 from,
                 clocks,
                 watermark,
-                dedup,
+                changes == null ? dedup : Pipeline.Dedup.off(streams.size()),
+                changes,
                 lookups,
                 rules,
                 addedAfter(own),

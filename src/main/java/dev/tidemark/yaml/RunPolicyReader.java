@@ -107,7 +107,7 @@ final class RunPolicyReader {
                         node -> BigDecimal.valueOf(node.duration(), 6));
             case DRIFT ->
                 section.required("max", "the greatest change that passes, such as 20%", RunPolicyReader::ratio);
-            case LATE, DUPLICATE, INVALID, MISSING, DROPPED, OUTLIERS ->
+            case LATE, DUPLICATE, CANCELLED, INVALID, MISSING, DROPPED, OUTLIERS ->
                 section.required("max", "the highest share that passes, such as 1%", RunPolicyReader::share);
         };
         return bound.orElse(BigDecimal.ZERO);

@@ -76,9 +76,10 @@ final class TimingReader {
 
     private Pipeline.Dedup dedup(Node node, List<List<Column>> ids) {
         if (!node.isMap() && !node.bool()) {
-            return new Pipeline.Dedup(Collections.nCopies(streams.size(), List.of()), Micros.FOREVER);
+            return Pipeline.Dedup.off(streams.size());
         }
-        Section dedup = pipeline.child(node.isMap() ? node : Node.scalar(0, null), "'dedup'", "by", "within");
+        Section dedup = pipeline.child(node.isMap() ? node : Node.scalar(0, null), "'dedup'", "by", "within", "keep");
+        dedup.optional("keep", keep -> keep.oneOf("choice", "first"));
         long within = dedup.optional("within", Node::duration).orElse(Micros.FOREVER);
         List<List<Column>> keys = new ArrayList<>(ids);
         if (!streams.isEmpty()) {

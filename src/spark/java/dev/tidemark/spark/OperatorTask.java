@@ -3,6 +3,7 @@ package dev.tidemark.spark;
 import dev.tidemark.definition.Micros;
 import dev.tidemark.engine.Partition;
 import dev.tidemark.engine.ReplayPosition;
+import dev.tidemark.engine.change.StandingRows;
 import dev.tidemark.engine.event.Event;
 import dev.tidemark.model.Totals;
 import dev.tidemark.row.Key;
@@ -16,7 +17,8 @@ import java.util.Arrays;
 import java.util.Iterator;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.stream.LongStream;
+import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.stream.Stream;
 
 /**
@@ -28,11 +30,15 @@ final class OperatorTask {
     private final SegmentWriter writer;
     private final ResultEncoder results;
     private final Partition partition;
+    private final int number;
+
     private final boolean savesState;
     private final long[] horizons;
     private final RowWriter scratch = RowWriter.canonical();
 
-    private OperatorTask(ReplayJob job, SegmentWriter writer, boolean savesState) {
+    private OperatorTask(ReplayJob job, int number, SegmentWriter writer, boolean savesState) {
+        this.number = number;
+
         this.job = job;
         this.writer = writer;
         this.savesState = savesState;
@@ -52,15 +58,15 @@ final class OperatorTask {
             boolean savesState) {
         Database database = job.connect();
         try (SegmentWriter writer = job.writer(database)) {
-            OperatorTask task = new OperatorTask(job, writer, savesState);
+            OperatorTask task = new OperatorTask(job, number, writer, savesState);
             int firstId = writer.open(null);
-            task.restore(database, start, number);
+            task.restore(database, start);
             batches.forEachRemaining(task::accept);
             return task.end(firstId, count);
         }
     }
 
-    private void restore(Database database, StartingPoint start, int number) {
+    private void restore(Database database, StartingPoint start) {
         Integer segmentId = start.segmentId();
         if (segmentId == null) {
             return;
@@ -76,6 +82,8 @@ final class OperatorTask {
     }
 
     private void accept(RangeBatch batch) {
+
+        Consumer<Event> take = job.pipeline().followsChanges() ? changesOf(batch) : this::accept;
         Iterator<Event> events = batch.events().iterator();
         Event next = events.hasNext() ? events.next() : null;
         RowReader advances = ShuffleBlock.only(ShuffleBlock.Kind.ADVANCES, batch.notes())
@@ -85,12 +93,12 @@ final class OperatorTask {
         while (advances.hasMore()) {
             long index = advances.takeLong();
             for (; next != null && next.index() <= index; next = events.hasNext() ? events.next() : null) {
-                accept(next);
+                take.accept(next);
             }
             partition.advance(index, advances.takeLong());
         }
-        Stream.ofNullable(next).forEach(this::accept);
-        events.forEachRemaining(this::accept);
+        Stream.ofNullable(next).forEach(take);
+        events.forEachRemaining(take);
         store(batch.notes());
     }
 
@@ -101,6 +109,22 @@ final class OperatorTask {
             partition.advance(event.index(), event.watermarkAfter());
         }
         Partition.conclude(event, results);
+    }
+
+    /** Takes rows that change. Other partitions may get the same row, for their own windows. Only one of them reports it. */
+    private Consumer<Event> changesOf(RangeBatch batch) {
+        Function<Event, List<Key>> windowKeys = StandingRows.windowKeys(job.pipeline());
+        return event -> {
+            for (Key window : windowKeys.apply(event)) {
+                if (window.partition(job.partitions) == number) {
+                    partition.accept(window, event);
+                }
+            }
+            partition.advance(event.index(), event.watermarkAfter());
+            if (batch.spare(job.partitions) == number) {
+                Partition.conclude(event, results);
+            }
+        };
     }
 
     private void store(List<ShuffleBlock> notes) {
@@ -116,7 +140,6 @@ final class OperatorTask {
                 .forEach(note -> {
                     int lookup = note.takeInt();
                     horizons[lookup] = Math.max(horizons[lookup], note.takeLong());
-                    LongStream.range(0, note.takeLong()).forEach(miss -> results.missed(lookup));
                 });
     }
 

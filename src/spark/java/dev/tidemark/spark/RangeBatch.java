@@ -1,8 +1,6 @@
 package dev.tidemark.spark;
 
-import dev.tidemark.definition.Type;
 import dev.tidemark.engine.event.Event;
-import dev.tidemark.engine.event.Outcome;
 import dev.tidemark.plan.Pipeline;
 import dev.tidemark.row.RowReader;
 import dev.tidemark.row.RowWriter;
@@ -17,16 +15,20 @@ import org.jspecify.annotations.Nullable;
 /**
  * The events of one range of arrival order that are in one partition, sorted by arrival.
  *
- * @param notes side data for the last step, which is the only one that writes to the database: de-duplication keys,
- *     lookup statistics and the rises of the watermark
+ * @param notes side data for the last step, which is the only one that writes to the database: the key log, the lookups' horizons and the rises of the watermark
  */
 record RangeBatch(int range, List<Event> events, List<ShuffleBlock> notes) {
     /** The route of an event that has no key, and so can go to any partition. */
     static final int ANYWHERE = -1;
 
-    /** Says which partition each of some events goes to. */
+    /** Says which partitions each of some events goes to. Only a row that changes several windows has more than one. */
     interface Route extends Serializable {
-        int[] of(List<Event> events);
+        int[][] of(RangeBatch batch);
+    }
+
+    /** The partition that takes a range's notes, and its events that can go anywhere. */
+    int spare(int partitions) {
+        return range % partitions;
     }
 
     /**
@@ -46,22 +48,20 @@ record RangeBatch(int range, List<Event> events, List<ShuffleBlock> notes) {
     }
 
     private List<ShuffleBlock> pack(Route route, int partitions) {
-        int spare = range % partitions;
-        int[] targets = route.of(events);
+        int spare = spare(partitions);
+        int[][] targets = route.of(this);
         ShuffleBuffer out = new ShuffleBuffer(ShuffleBlock.Kind.EVENTS);
         for (int i = 0; i < targets.length; i++) {
-            Event event = events.get(i);
-            RowWriter record = out.to(targets[i] == ANYWHERE ? spare : targets[i], range);
-            event.save(record);
-            record.putInt(event.outcome().ordinal());
-            record.writeText(event.detail());
+            for (int target : targets[i]) {
+                events.get(i).saveInTransit(out.to(target == ANYWHERE ? spare : target, range));
+            }
         }
         return Stream.concat(out.blocks(), notes.stream().map(note -> note.to(spare)))
                 .toList();
     }
 
     private static RangeBatch unpack(Pipeline pipeline, List<ShuffleBlock> blocks) {
-        Outcome[] outcomes = Outcome.values();
+
         RangeBatch batch = new RangeBatch(blocks.get(0).range(), new ArrayList<>(), new ArrayList<>());
         for (ShuffleBlock block : blocks) {
             if (block.kind() != ShuffleBlock.Kind.EVENTS) {
@@ -69,9 +69,7 @@ record RangeBatch(int range, List<Event> events, List<ShuffleBlock> notes) {
                 continue;
             }
             for (RowReader in = block.read(); in.hasMore(); ) {
-                Event event = Event.restore(pipeline, in);
-                event.stop(outcomes[in.takeInt()], (String) in.read(Type.TEXT));
-                batch.events.add(event);
+                batch.events.add(Event.restoreInTransit(pipeline, in));
             }
         }
         batch.events.sort(Comparator.comparingLong(Event::index));

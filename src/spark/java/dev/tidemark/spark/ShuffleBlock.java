@@ -25,7 +25,7 @@ record ShuffleBlock(int partition, int range, Kind kind, byte[] data) implements
         ADVANCES,
         /** An expiry, and a block of the key log. */
         KEYS,
-        /** One lookup's position in the pipeline, with its horizon and its number of misses over some rows. */
+        /** One lookup's position in the pipeline, with its horizon over some rows. */
         LOOKUPS,
         /** The last row's place, and the position after it. */
         END

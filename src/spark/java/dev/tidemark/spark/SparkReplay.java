@@ -38,6 +38,7 @@ import org.jspecify.annotations.Nullable;
  *   <li>From those positions, the ranges get their arrival indexes and watermarks in parallel.
  *   <li>If de-duplication is on, rows are shuffled by the digest of their key, and duplicates are stopped.
  *   <li>Each lookup is applied, to a broadcast dimension or after a shuffle by key. Then the rules are evaluated.
+ *   <li>If rows change, they are shuffled by id, and each replaces its id's standing row.
  *   <li>Rows are shuffled by the operator's key. Each partition also gets every rise of the watermark, runs the
  *       operator, and writes its own segments.
  * </ol>
@@ -105,10 +106,12 @@ final class SparkReplay {
 
     private JavaRDD<RangeBatch> enrich(JavaRDD<RangeBatch> stamped, StartingPoint start, Dimensions dimensions) {
         JavaRDD<RangeBatch> batches = pipeline.dedup().isOn() ? Steps.deduplicate(stamped, job, start) : stamped;
+        batches = pipeline.followsChanges() ? Steps.cancelDeleted(batches, job) : batches;
         for (int number = 0; number < pipeline.lookups().size(); number++) {
             batches = Steps.lookUp(batches, job, number, dimensions);
         }
-        return pipeline.rules().all().isEmpty() ? batches : Steps.evaluateRules(batches, job);
+        batches = pipeline.rules().all().isEmpty() ? batches : Steps.evaluateRules(batches, job);
+        return pipeline.followsChanges() ? Steps.replace(batches, job, start) : batches;
     }
 
     private static List<TaskOutput> operate(

@@ -1,29 +1,30 @@
 package dev.tidemark.spark;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.tidemark.definition.Changes;
 import dev.tidemark.definition.Dimension;
 import dev.tidemark.engine.Partition;
 import dev.tidemark.engine.RuleEvaluator;
+import dev.tidemark.engine.change.StandingRows;
 import dev.tidemark.engine.dedup.Deduplicator;
 import dev.tidemark.engine.event.Event;
 import dev.tidemark.engine.lookup.DimensionRows;
 import dev.tidemark.engine.lookup.Lookups;
 import dev.tidemark.row.Key;
 import dev.tidemark.row.RowWriter;
-import dev.tidemark.store.Database;
-import dev.tidemark.store.catalog.StateBlocks;
 import dev.tidemark.store.expression.PostgresRules;
 import java.io.Serializable;
-import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.apache.spark.api.java.JavaRDD;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The Spark stages between the watermark and the operator: de-duplication, lookups and rules. A stage that needs all
+ * The Spark stages between the watermark and the operator: de-duplication, lookups, rules and replacement. A stage that needs all
  * the rows of a key in one partition shuffles them first.
  */
 final class Steps {
@@ -32,49 +33,73 @@ final class Steps {
     private Steps() {}
 
     static JavaRDD<RangeBatch> deduplicate(JavaRDD<RangeBatch> batches, ReplayJob job, StartingPoint start) {
-        RangeBatch.Route byDigest = events -> {
-            long[] digests = digests(job, events);
-            return IntStream.range(0, events.size())
-                    .map(i -> digests[2 * i + 1] == 0
-                            ? RangeBatch.ANYWHERE
-                            : Math.floorMod(digests[2 * i], job.partitions))
-                    .toArray();
+        RangeBatch.Route byDigest = batch -> {
+            long[] digests = digests(job, batch.events());
+            return IntStream.range(0, batch.events().size())
+                    .mapToObj(i -> new int[] {
+                        digests[2 * i + 1] == 0 ? RangeBatch.ANYWHERE : Math.floorMod(digests[2 * i], job.partitions)
+                    })
+                    .toArray(int[][]::new);
         };
         return RangeBatch.exchange(batches, job, byDigest, null)
                 .mapPartitionsWithIndex(
                         (partition, own) -> {
-                            List<RowWriter> logged = new ArrayList<>();
+                            TaskKeyLog log = new TaskKeyLog();
                             Deduplicator deduplicator =
-                                    new Deduplicator(job.pipeline().dedup(), 0, job.scratch(), (block, expiry) -> {
-                                        RowWriter note = RowWriter.exact(block.length + 2 * Long.BYTES);
-                                        note.putLong(expiry);
-                                        note.writeBytes(block);
-                                        logged.add(note);
-                                    });
-                            Integer segmentId = start.segmentId();
-                            if (segmentId != null) {
-                                long watermark = start.position(job.pipeline()).watermark();
-                                try (Database database = job.connect()) {
-                                    database.inSnapshot(transaction -> new StateBlocks(transaction)
-                                            .readKeys(
-                                                    segmentId,
-                                                    job.pipeline().name(),
-                                                    watermark,
-                                                    block -> deduplicator.restore(
-                                                            block,
-                                                            watermark,
-                                                            digest -> Math.floorMod(digest, job.partitions)
-                                                                    == partition)));
-                                }
-                            }
+                                    new Deduplicator(job.pipeline().dedup(), 0, job.scratch(), log);
+                            long watermark = start.position(job.pipeline()).watermark();
+                            TaskKeyLog.read(
+                                    job,
+                                    start,
+                                    block -> deduplicator.restore(
+                                            block,
+                                            watermark,
+                                            digest -> Math.floorMod(digest, job.partitions) == partition));
                             return each(own, batch -> {
                                 deduplicator.judge(batch.events(), digests(job, batch.events()));
                                 deduplicator.flush();
-                                logged.forEach(note -> batch.note(ShuffleBlock.Kind.KEYS, note));
-                                logged.clear();
+                                log.moveTo(batch);
                             });
                         },
                         false);
+    }
+
+    static JavaRDD<RangeBatch> cancelDeleted(JavaRDD<RangeBatch> batches, ReplayJob job) {
+        return batches.mapPartitions(own ->
+                each(own, batch -> batch.events().forEach(event -> StandingRows.cancelIfDeleted(changes(job), event))));
+    }
+
+    /** Shuffles the rows of a changing stream by id, and decides what each replaces. */
+    static JavaRDD<RangeBatch> replace(JavaRDD<RangeBatch> batches, ReplayJob job, StartingPoint start) {
+        Keying id = (event, scratch) -> StandingRows.idOf(changes(job), event, scratch);
+        return RangeBatch.exchange(batches, job, byKey(job, id), null)
+                .mapPartitionsWithIndex(
+                        (partition, own) -> {
+                            TaskKeyLog log = new TaskKeyLog();
+                            StandingRows standing = new StandingRows(job.pipeline(), 0, job.scratch(), log);
+                            TaskKeyLog.read(
+                                    job,
+                                    start,
+                                    block ->
+                                            standing.restore(block, key -> key.partition(job.partitions) == partition));
+                            RowWriter scratch = RowWriter.canonical();
+                            return each(own, batch -> {
+                                inSlices(
+                                        batch,
+                                        slice -> standing.settle(
+                                                slice,
+                                                slice.stream()
+                                                        .map(event -> id.of(event, scratch))
+                                                        .toArray(Key[]::new)));
+                                standing.flush();
+                                log.moveTo(batch);
+                            });
+                        },
+                        false);
+    }
+
+    private static Changes changes(ReplayJob job) {
+        return requireNonNull(job.pipeline().changes());
     }
 
     private static long[] digests(ReplayJob job, List<Event> events) {
@@ -107,12 +132,11 @@ final class Steps {
         return each(
                 batches,
                 batch -> inSlices(batch, slice -> {
-                    AtomicLong misses = new AtomicLong();
-                    long[] horizons = lookups.apply(slice, missed -> misses.incrementAndGet());
+                    long[] horizons = lookups.apply(slice);
                     RowWriter note = RowWriter.exact(32);
                     note.putInt(number);
                     note.putLong(horizons[number]);
-                    note.putLong(misses.get());
+
                     batch.note(ShuffleBlock.Kind.LOOKUPS, note);
                 }));
     }
@@ -126,6 +150,9 @@ final class Steps {
 
     /** Routes rows by the operator's key. Stopped rows, and all rows if there is no operator, can go anywhere. */
     static RangeBatch.Route toOperator(ReplayJob job) {
+        if (job.pipeline().followsChanges()) {
+            return toWindows(job);
+        }
         return byKey(
                 job,
                 (event, scratch) ->
@@ -134,20 +161,34 @@ final class Steps {
                                 : Partition.keyOf(job.pipeline(), event, scratch));
     }
 
+    /** A row that changes goes to the partition of each window that it touches, and to the spare one, which reports it. */
+    private static RangeBatch.Route toWindows(ReplayJob job) {
+        return batch -> {
+            Function<Event, List<Key>> windows = StandingRows.windowKeys(job.pipeline());
+            return batch.events().stream()
+                    .map(event -> IntStream.concat(
+                                    IntStream.of(batch.spare(job.partitions)),
+                                    windows.apply(event).stream().mapToInt(key -> key.partition(job.partitions)))
+                            .distinct()
+                            .toArray())
+                    .toArray(int[][]::new);
+        };
+    }
+
     private interface Keying extends Serializable {
         @Nullable
         Key of(Event event, RowWriter scratch);
     }
 
     private static RangeBatch.Route byKey(ReplayJob job, Keying keying) {
-        return events -> {
+        return batch -> {
             RowWriter scratch = RowWriter.canonical();
-            return events.stream()
-                    .mapToInt(event -> {
+            return batch.events().stream()
+                    .map(event -> {
                         Key key = keying.of(event, scratch);
-                        return key == null ? RangeBatch.ANYWHERE : key.partition(job.partitions);
+                        return new int[] {key == null ? RangeBatch.ANYWHERE : key.partition(job.partitions)};
                     })
-                    .toArray();
+                    .toArray(int[][]::new);
         };
     }
 

@@ -12,6 +12,11 @@ final class Everything {
                 arrival: seen
                 source: till
                 columns: {id: text, at: timestamp, seen: timestamp, till: text, shop: integer, amount: decimal}
+              edits:
+                id: id
+                time: at
+                changes: {version: rev, deleted: gone}
+                columns: {id: text, at: timestamp, rev: integer, gone: boolean, shop: integer, amount: decimal}
               payments:
                 time: at
                 arrival: seen
@@ -56,6 +61,13 @@ final class Everything {
                 late: {allowed: 1m}
               sorted: {from: orders, watermark: {delay: 1m}, sort: true}
               plain: {from: payments}
+              amended:
+                from: edits
+                where: amount > 5
+                window: {type: sliding, size: 3m, slide: 1m}
+                group_by: [shop]
+                aggregates: {n: count, top: max(amount), ids: list(id)}
+                late: {allowed: 5m}
               places: {from: shops, lookups: [{dimension: cities, select: [region]}]}
             """;
 
@@ -85,6 +97,11 @@ final class Everything {
                 select 'o' || n - floor(power(random(), 20) * 300), seen - power(random(), 6) * interval '6m',
                        seen, 't' || floor(random() * 3), floor(random() * 62), floor(random() * 200) / 4
                 """ + rows + " order by random()");
+        bench.rows("""
+                insert into tidemark_in.edits (id, at, rev, gone, shop, amount)
+                select 'o' || n - floor(power(random(), 3) * 600), seen - random() * interval '4m', n - floor(random() * 50),
+                       random() < 0.1, floor(random() * 4), floor(random() * 50)
+                """ + rows);
         bench.rows(
                 "insert into tidemark_in.payments (id, at, seen) select 'o' || n - floor(random() * 40), seen - power(random(), 6) * interval '4m', seen "
                         + rows);

@@ -5,13 +5,12 @@ import dev.tidemark.definition.Dimension;
 import dev.tidemark.definition.Expression;
 import dev.tidemark.definition.Input;
 import dev.tidemark.definition.Type;
-import dev.tidemark.engine.dedup.Deduplicator;
-import dev.tidemark.engine.dedup.KeyLog;
 import dev.tidemark.engine.event.Event;
 import dev.tidemark.engine.event.Outcome;
 import dev.tidemark.engine.event.Results;
 import dev.tidemark.engine.lookup.Lookups;
 import dev.tidemark.engine.lookup.TimelineBuilder;
+import dev.tidemark.engine.state.KeyLog;
 import dev.tidemark.plan.Pipeline;
 import dev.tidemark.plan.Timeline;
 import dev.tidemark.reference.Row;
@@ -109,10 +108,11 @@ public final class Driver {
 
     private Replay start(Lookups lookups, DiskScratch scratch, int lanes) {
         KeyLog log = (block, expiry) -> keyLog.add(new KeyBlock(block, expiry));
-        Deduplicator deduplicator = new Deduplicator(pipeline.dedup(), 0, scratch, log);
+
         return new Replay(
                 pipeline,
-                deduplicator,
+                0,
+                log,
                 lookups,
                 (events, maxBytes) -> new RuleEvaluator.Verdicts(8L * events.size(), () -> applyRules(events)),
                 scratch,

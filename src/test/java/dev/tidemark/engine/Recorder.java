@@ -32,7 +32,12 @@ record Recorder(Pipeline pipeline, Tables tables) implements Results {
                         time(event.watermarkBefore()),
                         time(event.watermarkAfter()),
                         Words.of(event.outcome())));
-        if (event.side() == 0 && event.outcome().reachedOperator()) {
+        if (event.change().removed() != null) {
+            tables.replacements()
+                    .add(new Tables.Replacement(
+                            event.index(), event.change().removed().index()));
+        }
+        if (event.isEnriched()) {
             List<Object> found = pipeline.lookups().stream()
                     .flatMap(lookup -> Stream.of(lookup.select().get(0).ours(), lookup.version()))
                     .map(event::get)

@@ -7,6 +7,7 @@ import dev.tidemark.reference.Scenario.Operator;
 import dev.tidemark.reference.Scenarios;
 import dev.tidemark.reference.Tables;
 import java.util.function.BiConsumer;
+import java.util.function.BiFunction;
 import java.util.function.Consumer;
 
 /** Tries a claim on seeded scenarios. {@code -Dtrials.factor} multiplies their number, from {@code -Dtrials.seed} on. */
@@ -21,8 +22,17 @@ public final class Trials {
     }
 
     static void forAllSeeds(Operator operator, int count, BiConsumer<Long, Scenario> claim) {
+        forAllDrawn(Scenarios::draw, operator, count, claim);
+    }
+
+    static void forAllChanging(Operator operator, int count, BiConsumer<Long, Scenario> claim) {
+        forAllDrawn(Scenarios::drawChanging, operator, count, claim);
+    }
+
+    private static void forAllDrawn(
+            BiFunction<Operator, Long, Scenario> draw, Operator operator, int count, BiConsumer<Long, Scenario> claim) {
         for (long seed = FIRST_SEED; seed < FIRST_SEED + (long) count * FACTOR; seed++) {
-            Scenario scenario = Scenarios.draw(operator, seed);
+            Scenario scenario = draw.apply(operator, seed);
             try {
                 claim.accept(seed, scenario);
             } catch (AssertionError | RuntimeException failure) {

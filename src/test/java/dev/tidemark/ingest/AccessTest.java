@@ -25,7 +25,7 @@ class AccessTest {
                 create view shop_view as table shops;
                 create function shop_rows() returns setof shops language plpgsql as 'begin return query table shops; end'""");
         bench.apply("""
-                streams: {s: {time: at, capture: {query: 'select id, now() as at from shops', cursor: id, overlap: 0}, columns: {id: integer, at: timestamp}}}
+                streams: {s: {time: at, capture: {query: 'select id, make_date(2026, 1, 1) as at from shops', cursor: id, overlap: 0}, columns: {id: integer, at: timestamp}}}
                 dimensions: {d: {key: [id], deleted: gone, capture: {%s}, columns: {id: integer, gone: boolean}}}
                 pipelines: {p: {from: d}}
                 """.formatted(source));

@@ -53,7 +53,7 @@ record Ledger(Scenario s, Watermarks watermarks, Tables out) {
         out.windows().add(new Tables.Window(window, group, Measures.of(s, rows), status, revision));
     }
 
-    private Publication last(Bounds window, List<Object> group) {
+    Publication last(Bounds window, List<Object> group) {
         return out.publications().stream()
                 .filter(row -> row.bounds().equals(window) && row.group().equals(group))
                 .reduce(null, (earlier, later) -> later);

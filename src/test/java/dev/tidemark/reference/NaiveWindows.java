@@ -65,7 +65,7 @@ final class NaiveWindows {
         }
     }
 
-    private List<Bounds> windowsOf(long time) {
+    List<Bounds> windowsOf(long time) {
         if (s.operator == Scenario.Operator.CALENDAR) {
             return List.of(calendarWindow(time));
         }

@@ -31,6 +31,18 @@ public final class Reference {
     }
 
     private Tables replay() {
+        if (s.changes) {
+            new NaiveChanges(s, watermarks, out, this::enrich).replay(outcomes);
+        } else {
+            replayUnchanging();
+        }
+        for (int i = 0; i < outcomes.length; i++) {
+            out.trace().add(new Trace(i, watermarks.time(i), watermarks.before(i), watermarks.after(i), outcomes[i]));
+        }
+        return out;
+    }
+
+    private void replayUnchanging() {
         List<Step> steps = new ArrayList<>();
         for (int i = 0; i < outcomes.length; i++) {
             outcomes[i] = watermarks.guard(i);
@@ -53,10 +65,6 @@ public final class Reference {
             }
         };
         steps.forEach(step -> outcomes[(int) step.index()] = operator.apply(step));
-        for (int i = 0; i < outcomes.length; i++) {
-            out.trace().add(new Trace(i, watermarks.time(i), watermarks.before(i), watermarks.after(i), outcomes[i]));
-        }
-        return out;
     }
 
     private boolean isDuplicate(int i) {

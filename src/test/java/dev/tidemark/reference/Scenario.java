@@ -51,6 +51,11 @@ public final class Scenario {
     public List<String> dedupBy;
     public Long within;
 
+    /** Whether later rows replace earlier ones, with {@code gone} as the flag of a deletion. */
+    public boolean changes;
+
+    public String version;
+
     public List<Table> tables = new ArrayList<>();
     public List<Read> reads = new ArrayList<>();
 

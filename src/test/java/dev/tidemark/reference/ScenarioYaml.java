@@ -20,7 +20,11 @@ public final class ScenarioYaml {
                             "id: id, time: t, arrival: arrived",
                             s.hasSource ? "source: source" : null,
                             s.sources.isEmpty() ? null : "sources: " + s.sources,
-                            "columns: {id: text, source: text, k: text, tag: text, v: integer, p: decimal,"
+                            s.changes
+                                    ? "changes: "
+                                            + map("deleted: gone", s.version == null ? null : "version: " + s.version)
+                                    : null,
+                            "columns: {gone: boolean, id: text, source: text, k: text, tag: text, v: integer, p: decimal,"
                                     + " t: timestamp, u: timestamp, promise: timestamp, arrived: timestamp}"));
         }
         if (!s.tables.isEmpty()) {
@@ -80,9 +84,9 @@ public final class ScenarioYaml {
                         s.batch == null ? null : "batch: " + s.batch,
                         duration("idle", s.idle),
                         duration("max_ahead", s.maxAhead)));
-        if (!s.dedup) {
+        if (!s.dedup && !s.changes) {
             settings.add("dedup: false");
-        } else if (s.dedupBy != null || s.within != null) {
+        } else if (s.dedup && (s.dedupBy != null || s.within != null)) {
             settings.add("dedup: " + map(s.dedupBy == null ? null : "by: " + s.dedupBy, duration("within", s.within)));
         }
         if (s.hasRules) {

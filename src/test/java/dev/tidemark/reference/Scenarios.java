@@ -6,6 +6,7 @@ import java.time.Instant;
 import java.time.LocalDate;
 import java.time.ZoneId;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -70,6 +71,36 @@ public final class Scenarios {
         draw.lookups();
         draw.rows();
         return draw.s;
+    }
+
+    /** A scenario whose stream has changes. About half of its rows repeat, amend or delete an earlier one. */
+    public static Scenario drawChanging(Operator operator, long seed) {
+        Scenario s = draw(operator, seed);
+        Random random = new Random(new SplittableRandom(~seed).nextLong());
+        s.changes = true;
+        s.dedup = false;
+        s.backfill = false;
+        s.hasRules |= random.nextInt(3) == 0;
+        s.version = Arrays.asList(null, null, "v", "p", "u").get(random.nextInt(5));
+        for (int i = 1; i < s.events.size(); i++) {
+            Row fresh = s.events.get(i);
+            Map<String, Object> cells = new TreeMap<>(fresh.cells());
+            if (random.nextBoolean()) {
+                cells = new TreeMap<>(
+                        s.events.get(Math.max(0, i - 1 - random.nextInt(8))).cells());
+                cells.remove("gone");
+                for (String column : List.of("t", "u", "k", "tag", "v", "p")) {
+                    if (random.nextInt(4) == 0) {
+                        cells.compute(column, (name, was) -> fresh.get(name));
+                    }
+                }
+            }
+            if (random.nextInt(4) == 0) {
+                cells.put("gone", random.nextInt(3) > 0);
+            }
+            s.events.set(i, new Row(fresh.input(), fresh.seq(), fresh.arrival(), cells));
+        }
+        return s;
     }
 
     /** Every sequence of up to four times from 0 to 4, under sizes 1 to 3, delays 0 to 2, finished and not. */

@@ -15,8 +15,11 @@ public record Tables(
         List<Publication> publications,
         List<Match> matches,
         List<Ordered> ordered,
-        List<Period> timeline) {
+        List<Period> timeline,
+        List<Replacement> replacements) {
     public record Trace(long index, Long time, Long before, Long after, String outcome) {}
+
+    public record Replacement(long index, long replaces) {}
 
     public record Reject(long index, String reason, Bounds window) {}
 
@@ -51,7 +54,7 @@ public record Tables(
     public record Period(Long from, Long to, List<Object> values) {}
 
     public Tables() {
-        this(list(), list(), list(), list(), list(), list(), list(), list());
+        this(list(), list(), list(), list(), list(), list(), list(), list(), list());
     }
 
     private static <T> List<T> list() {
@@ -59,7 +62,7 @@ public record Tables(
     }
 
     public List<List<?>> relations() {
-        return List.of(trace, rejects, enriched, windows, publications, matches, ordered, timeline);
+        return List.of(trace, rejects, enriched, windows, publications, matches, ordered, timeline, replacements);
     }
 
     /** Each row of each relation and how often it occurs, since a relation has no order. */

@@ -80,7 +80,7 @@ public record Case(Path folder) {
         if (TIME.matcher(cell).matches()) {
             return Instant.parse(cell.replace(' ', 'T').replace("+00", "Z")).toString();
         }
-        return cell;
+        return cell.equals("true") || cell.equals("false") ? cell.substring(0, 1) : cell;
     }
 
     private static String[] nameParts(Path file) {

@@ -2,7 +2,6 @@ package dev.tidemark.engine.aggregate;
 
 import dev.tidemark.definition.Aggregate;
 import dev.tidemark.definition.Type;
-import dev.tidemark.engine.event.Event;
 import dev.tidemark.row.RowReader;
 import dev.tidemark.row.RowWriter;
 import dev.tidemark.row.Values;
@@ -16,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  *       order, such as {@code first}, take it from the event's time and arrival index.
  *   <li>Merging equals adding. After {@code a.merge(b)}, {@code a} has the result that it would have if all the rows of
  *       {@code b} had been added to it.
+ *   <li>Removing undoes adding. The result is then what it would be if the removed row had never been added.
  *   <li>Reading the result does not change it, and more rows may be added afterwards.
  *   <li>An accumulator that is saved and restored behaves like the original.
  * </ul>
@@ -24,11 +24,8 @@ import org.jspecify.annotations.Nullable;
  * 9), and its result is 3. Sessions merge this way when a new row bridges them.
  */
 interface Accumulator {
-    /** Adds a value, which is never NULL. The event is the row that the value came from. */
-    void add(Object value, Event event);
-
-    /** Adds all the values of another accumulator of the same aggregate. The other must not be used afterwards. */
-    void merge(Accumulator other);
+    /** Adds a value, which is never NULL. The time and arrival index are those of its row. */
+    void add(Object value, long time, long index);
 
     @Nullable
     Object result();
@@ -43,9 +40,37 @@ interface Accumulator {
         return 0;
     }
 
-    static Accumulator of(Aggregate aggregate) {
-        Type type =
-                aggregate.column() == null ? Type.INTEGER : aggregate.column().type();
+    /** For rows that never change. It may forget the values that cannot affect its result. */
+    interface Merging extends Accumulator {
+        /** Adds all the values of another accumulator of the same aggregate. The other must not be used afterwards. */
+        void merge(Accumulator other);
+    }
+
+    /** For rows that change. Taking out a minimum needs the next smallest value, so most of these keep every value. */
+    interface Retracting extends Accumulator {
+        /** Takes out a value that was added with the same arguments. */
+        void remove(Object value, long time, long index);
+    }
+
+    static Retracting retracting(Aggregate aggregate) {
+        Type type = inputType(aggregate);
+        return switch (aggregate.kind()) {
+            case COUNT -> new Count();
+            case COUNT_DISTINCT -> new RetractingValues(type, Multiset::distinct);
+            case SUM, AVG, AVG_EXACT -> new Sum(aggregate.kind());
+            case MIN -> new RetractingValues(type, Multiset::lowest);
+            case MAX -> new RetractingValues(type, Multiset::highest);
+            case PERCENTILE -> new RetractingPercentile(type, aggregate.fraction());
+            case FIRST, LAST, LIST -> new RetractingSequence(type, aggregate.kind());
+        };
+    }
+
+    private static Type inputType(Aggregate aggregate) {
+        return aggregate.column() == null ? Type.INTEGER : aggregate.column().type();
+    }
+
+    static Merging merging(Aggregate aggregate) {
+        Type type = inputType(aggregate);
         return switch (aggregate.kind()) {
             case COUNT -> new Count();
             case COUNT_DISTINCT -> new CountDistinct(type);

@@ -1,16 +1,20 @@
 package dev.tidemark.engine.aggregate;
 
-import dev.tidemark.engine.event.Event;
 import dev.tidemark.row.RowReader;
 import dev.tidemark.row.RowWriter;
 
 /** {@code count}. */
-final class Count implements Accumulator {
+final class Count implements Accumulator.Merging, Accumulator.Retracting {
     private long count;
 
     @Override
-    public void add(Object value, Event event) {
+    public void add(Object value, long time, long index) {
         count++;
+    }
+
+    @Override
+    public void remove(Object value, long time, long index) {
+        count--;
     }
 
     @Override

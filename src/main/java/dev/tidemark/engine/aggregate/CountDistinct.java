@@ -3,7 +3,6 @@ package dev.tidemark.engine.aggregate;
 import static java.util.Objects.requireNonNull;
 
 import dev.tidemark.definition.Type;
-import dev.tidemark.engine.event.Event;
 import dev.tidemark.row.RowReader;
 import dev.tidemark.row.RowWriter;
 import dev.tidemark.row.Values;
@@ -12,7 +11,7 @@ import java.util.Set;
 import java.util.stream.Stream;
 
 /** Computes {@code count_distinct} exactly, by keeping every distinct value. 2.5 and 2.50 count as one. */
-final class CountDistinct implements Accumulator {
+final class CountDistinct implements Accumulator.Merging {
     private final Type type;
     private final Set<Object> values = new LinkedHashSet<>(4);
     private long weight;
@@ -22,7 +21,7 @@ final class CountDistinct implements Accumulator {
     }
 
     @Override
-    public void add(Object value, Event event) {
+    public void add(Object value, long time, long index) {
         offer(value);
     }
 

@@ -1,14 +1,13 @@
 package dev.tidemark.engine.aggregate;
 
 import dev.tidemark.definition.Type;
-import dev.tidemark.engine.event.Event;
 import dev.tidemark.row.RowReader;
 import dev.tidemark.row.RowWriter;
 import dev.tidemark.row.Values;
 import org.jspecify.annotations.Nullable;
 
 /** Computes {@code first} or {@code last} by event time. Ties are broken by arrival order. */
-final class FirstOrLast implements Accumulator {
+final class FirstOrLast implements Accumulator.Merging {
     private final Type type;
     private final boolean last;
     private @Nullable Object value;
@@ -21,8 +20,8 @@ final class FirstOrLast implements Accumulator {
     }
 
     @Override
-    public void add(Object offered, Event event) {
-        offer(offered, event.time(), event.index());
+    public void add(Object offered, long offeredTime, long offeredIndex) {
+        offer(offered, offeredTime, offeredIndex);
     }
 
     @Override

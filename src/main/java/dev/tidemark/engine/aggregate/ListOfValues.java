@@ -1,7 +1,6 @@
 package dev.tidemark.engine.aggregate;
 
 import dev.tidemark.definition.Type;
-import dev.tidemark.engine.event.Event;
 import dev.tidemark.row.RowReader;
 import dev.tidemark.row.RowWriter;
 import dev.tidemark.row.Values;
@@ -11,7 +10,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** {@code list}: the values in arrival order. */
-final class ListOfValues implements Accumulator {
+final class ListOfValues implements Accumulator.Merging {
     private record Item(long index, Object value) {}
 
     private final Type type;
@@ -23,8 +22,8 @@ final class ListOfValues implements Accumulator {
     }
 
     @Override
-    public void add(Object value, Event event) {
-        append(new Item(event.index(), value));
+    public void add(Object value, long time, long index) {
+        append(new Item(index, value));
     }
 
     private void append(Item item) {

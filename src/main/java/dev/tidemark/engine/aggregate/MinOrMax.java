@@ -1,7 +1,6 @@
 package dev.tidemark.engine.aggregate;
 
 import dev.tidemark.definition.Type;
-import dev.tidemark.engine.event.Event;
 import dev.tidemark.row.RowReader;
 import dev.tidemark.row.RowWriter;
 import dev.tidemark.row.Values;
@@ -9,7 +8,7 @@ import java.util.Comparator;
 import org.jspecify.annotations.Nullable;
 
 /** Computes {@code min}, or {@code max} when it is given the reversed comparator. */
-final class MinOrMax implements Accumulator {
+final class MinOrMax implements Accumulator.Merging {
     private final Type type;
     private final Comparator<Object> order;
     private @Nullable Object least;
@@ -20,7 +19,7 @@ final class MinOrMax implements Accumulator {
     }
 
     @Override
-    public void add(Object value, Event event) {
+    public void add(Object value, long time, long index) {
         offer(value);
     }
 

@@ -3,7 +3,6 @@ package dev.tidemark.engine.aggregate;
 import static java.util.Objects.requireNonNull;
 
 import dev.tidemark.definition.Type;
-import dev.tidemark.engine.event.Event;
 import dev.tidemark.row.RowReader;
 import dev.tidemark.row.RowWriter;
 import dev.tidemark.row.Values;
@@ -22,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * moves values across until the wanted one is on top of the lower heap. A window that publishes a correction for every
  * row therefore does not have to sort each time.
  */
-final class Percentile implements Accumulator {
+final class Percentile implements Accumulator.Merging {
     private final Type type;
     private final BigDecimal fraction;
     private final Comparator<Object> order;
@@ -39,7 +38,7 @@ final class Percentile implements Accumulator {
     }
 
     @Override
-    public void add(Object value, Event event) {
+    public void add(Object value, long time, long index) {
         offer(value);
     }
 
@@ -58,11 +57,7 @@ final class Percentile implements Accumulator {
         if (held() == 0) {
             return null;
         }
-        int rank = Math.max(
-                1,
-                fraction.multiply(BigDecimal.valueOf(held()))
-                        .setScale(0, RoundingMode.CEILING)
-                        .intValue());
+        long rank = rank(fraction, held());
         while (lower.size() < rank) {
             lower.add(upper.remove());
         }
@@ -70,6 +65,15 @@ final class Percentile implements Accumulator {
             upper.add(lower.remove());
         }
         return lower.element();
+    }
+
+    /** The place, from 1, of the wanted value among {@code count} sorted ones. */
+    static long rank(BigDecimal fraction, long count) {
+        return Math.max(
+                1,
+                fraction.multiply(BigDecimal.valueOf(count))
+                        .setScale(0, RoundingMode.CEILING)
+                        .longValue());
     }
 
     private Stream<Object> values() {

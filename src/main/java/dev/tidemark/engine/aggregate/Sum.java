@@ -2,7 +2,6 @@ package dev.tidemark.engine.aggregate;
 
 import dev.tidemark.definition.Aggregate;
 import dev.tidemark.definition.Type;
-import dev.tidemark.engine.event.Event;
 import dev.tidemark.row.RowReader;
 import dev.tidemark.row.RowWriter;
 import java.math.BigDecimal;
@@ -12,7 +11,7 @@ import java.math.RoundingMode;
 import org.jspecify.annotations.Nullable;
 
 /** {@code sum}, {@code avg} and {@code avg_exact}. */
-final class Sum implements Accumulator {
+final class Sum implements Accumulator.Merging, Accumulator.Retracting {
     private static final MathContext TWENTY_DIGITS = new MathContext(20, RoundingMode.HALF_EVEN);
 
     private final Aggregate.Kind kind;
@@ -30,7 +29,7 @@ final class Sum implements Accumulator {
     }
 
     @Override
-    public void add(Object value, Event event) {
+    public void add(Object value, long time, long index) {
         count++;
         if (value instanceof Long integer) {
             add(integer);
@@ -46,6 +45,18 @@ final class Sum implements Accumulator {
             large = large.add(BigDecimal.valueOf(integer));
         } else {
             small = sum;
+        }
+    }
+
+    @Override
+    public void remove(Object value, long time, long index) {
+        count--;
+        if (value instanceof Long integer) {
+            // The lowest long has no negation, so this adds its complement and then one.
+            add(~integer);
+            add(1);
+        } else {
+            large = large.subtract((BigDecimal) value);
         }
     }
 

@@ -13,12 +13,12 @@ public final class WindowAggregates {
     private static final int BYTES_EMPTY = 200;
     private static final int BYTES_PER_ACCUMULATOR = 64;
 
-    private final Accumulator[] accumulators;
+    private final Accumulator.Merging[] accumulators;
 
     public WindowAggregates(List<Aggregate> aggregates) {
-        accumulators = new Accumulator[aggregates.size()];
+        accumulators = new Accumulator.Merging[aggregates.size()];
         for (int i = 0; i < accumulators.length; i++) {
-            accumulators[i] = Accumulator.of(aggregates.get(i));
+            accumulators[i] = Accumulator.merging(aggregates.get(i));
         }
     }
 
@@ -38,7 +38,7 @@ public final class WindowAggregates {
         for (int i = 0; i < accumulators.length; i++) {
             Object input = inputs[i];
             if (input != null) {
-                accumulators[i].add(input, event);
+                accumulators[i].add(input, event.time(), event.index());
             }
         }
     }
@@ -49,8 +49,8 @@ public final class WindowAggregates {
      */
     public void merge(WindowAggregates other) {
         for (int i = 0; i < accumulators.length; i++) {
-            Accumulator ours = accumulators[i];
-            Accumulator theirs = other.accumulators[i];
+            Accumulator.Merging ours = accumulators[i];
+            Accumulator.Merging theirs = other.accumulators[i];
             if (ours.weight() < theirs.weight()) {
                 theirs.merge(ours);
                 accumulators[i] = theirs;
@@ -62,6 +62,10 @@ public final class WindowAggregates {
 
     /** Each aggregate's value; a list is an {@code Object[]}. */
     public @Nullable Object[] values() {
+        return values(accumulators);
+    }
+
+    static @Nullable Object[] values(Accumulator[] accumulators) {
         @Nullable Object[] values = new Object[accumulators.length];
         for (int i = 0; i < values.length; i++) {
             values[i] = accumulators[i].result();
@@ -71,6 +75,10 @@ public final class WindowAggregates {
 
     /** About how many bytes of heap it takes. */
     public long weight() {
+        return weight(accumulators);
+    }
+
+    static long weight(Accumulator[] accumulators) {
         long weight = BYTES_EMPTY;
         for (Accumulator accumulator : accumulators) {
             weight += BYTES_PER_ACCUMULATOR + accumulator.weight();

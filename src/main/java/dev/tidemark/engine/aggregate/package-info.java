@@ -1,4 +1,4 @@
-/** Exact aggregates that can be merged, saved and restored. */
+/** Exact aggregates that can be merged or retracted, and saved and restored. */
 @NullMarked
 package dev.tidemark.engine.aggregate;
 

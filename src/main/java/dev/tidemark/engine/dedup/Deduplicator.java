@@ -5,6 +5,7 @@ import dev.tidemark.definition.Micros;
 import dev.tidemark.engine.event.Event;
 import dev.tidemark.engine.event.Outcome;
 import dev.tidemark.engine.event.Scratch;
+import dev.tidemark.engine.state.KeyLog;
 import dev.tidemark.plan.Pipeline;
 import dev.tidemark.row.RowReader;
 import dev.tidemark.row.RowWriter;

@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
 /** A stream's row on its way through a replay. Each step fills in its part. */
 public final class Event {
     private static final byte[] NOTHING = {};
+    private static final Outcome[] OUTCOMES = Outcome.values();
 
     private final Pipeline.Clock clock;
     private final int side;
@@ -31,6 +32,8 @@ public final class Event {
     private Outcome outcome = Outcome.ACCEPTED;
     private @Nullable String detail;
     private boolean deferred;
+    private boolean lateAfterStop;
+    private Change change = Change.NONE;
 
     /**
      * Wraps a row.
@@ -123,6 +126,36 @@ public final class Event {
         detail = why;
     }
 
+    /** Stops a row as a duplicate after its lookups and rules, and forgets what those added. */
+    public void stopAsDuplicate(String why) {
+        stop(Outcome.DUPLICATE, why);
+        added = NOTHING;
+    }
+
+    /** Makes a row of a changing stream late, even if an earlier step has stopped it. */
+    public void stopAsLate(@Nullable String why) {
+        lateAfterStop = isStopped();
+        stop(Outcome.LATE, why);
+    }
+
+    /** Whether it is late although it never reached the operator, as when it would delete a row of a closed window. */
+    public boolean isLateAfterStop() {
+        return lateAfterStop;
+    }
+
+    /** Whether it is a row of {@code from} that passed the lookups and the rules. */
+    public boolean isEnriched() {
+        return side == 0 && outcome.reachedOperator() && !lateAfterStop;
+    }
+
+    public Change change() {
+        return change;
+    }
+
+    public void setChange(Change made) {
+        change = made;
+    }
+
     /** Marks the row as spilled to disk. Its outcome is decided and traced later, when the copy is replayed. */
     public void defer() {
         deferred = true;
@@ -174,6 +207,12 @@ public final class Event {
     public long version(Column column) {
         RowReader field = addedField(column);
         return field.hasMore() && !field.isNull() ? field.readLong() : 0;
+    }
+
+    /** Whether the row reached the lookup that has this version column, and it found nothing. */
+    public boolean missed(Column version) {
+        RowReader field = addedField(version);
+        return field.hasMore() && field.isNull();
     }
 
     public @Nullable Object get(Column column) {
@@ -249,6 +288,26 @@ public final class Event {
         Event event = new Event(pipeline, in.takeInt(), in.readBytes(), in.takeLong());
         event.setTimes(in.takeLong(), in.takeLong(), in.takeLong());
         event.added = in.readBytes();
+        return event;
+    }
+
+    /** Like {@link #save}, but with all that has been decided about the row. No checkpoint holds this form. */
+    public void saveInTransit(RowWriter out) {
+        save(out);
+        out.putInt(outcome.ordinal());
+        out.writeText(detail);
+        out.putFlag(lateAfterStop);
+        out.putFlag(!change.equals(Change.NONE));
+        if (!change.equals(Change.NONE)) {
+            change.save(out);
+        }
+    }
+
+    public static Event restoreInTransit(Pipeline pipeline, RowReader in) {
+        Event event = restore(pipeline, in);
+        event.stop(OUTCOMES[in.takeInt()], (String) in.read(Type.TEXT));
+        event.lateAfterStop = in.takeFlag();
+        event.change = in.takeFlag() ? Change.restore(in) : Change.NONE;
         return event;
     }
 }

@@ -9,10 +9,16 @@ public enum Outcome {
     MISSING,
     FILTERED,
     INVALID,
-    FUTURE;
+    FUTURE,
+    CANCELLED;
 
-    /** Whether a row with this outcome got as far as the operator. */
+    /** Whether it is the operator that gives a row this outcome. */
     public boolean reachedOperator() {
         return this == ACCEPTED || this == LATE || this == BACKFILLED;
+    }
+
+    /** Whether the row was lost to the results, rather than left out because the definition or the row itself asks for it. */
+    public boolean isRefusal() {
+        return this != ACCEPTED && this != BACKFILLED && this != FILTERED && this != CANCELLED;
     }
 }

@@ -26,7 +26,7 @@ public interface Results {
     /** Reports that a row was refused: by one window, or altogether if {@code window} is null. */
     void rejected(Event event, Outcome reason, @Nullable Span window);
 
-    /** Reports that a lookup found nothing. The argument is the lookup's position in the pipeline. */
+    /** Reports that a timeline's lookup, given by its position, found nothing. An event's misses are in its own columns. */
     void missed(int lookup);
 
     /**

@@ -3,6 +3,8 @@ package dev.tidemark.engine.lookup;
 import dev.tidemark.definition.Lookup;
 import dev.tidemark.engine.event.Event;
 import dev.tidemark.engine.event.Scratch;
+import dev.tidemark.engine.state.Arena;
+import dev.tidemark.engine.state.KeyedRecords;
 import dev.tidemark.row.Key;
 import dev.tidemark.row.RowWriter;
 import java.util.List;

@@ -16,7 +16,6 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.SortedMap;
 import java.util.TreeMap;
-import java.util.function.IntConsumer;
 import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -70,10 +69,9 @@ public final class Lookups {
     /**
      * Applies the lookups to each row of the {@code from} stream that has not been stopped.
      *
-     * @param missed called with a lookup's position each time that it finds nothing
      * @return the highest time that each lookup was asked about
      */
-    public long[] apply(List<Event> events, IntConsumer missed) {
+    public long[] apply(List<Event> events) {
         long[] horizons = new long[lookups.size()];
         Arrays.fill(horizons, Micros.BEGINNING);
         for (int number : finders.keySet()) {
@@ -84,18 +82,18 @@ public final class Lookups {
                     continue;
                 }
                 if (lookup.at() instanceof Lookup.At.TimeIn at && event.get(at.column()) == null) {
-                    miss(number, event, missed);
+                    miss(number, event);
                 } else {
                     asking.add(event);
                 }
             }
-            horizons[number] = ask(number, asking, missed);
+            horizons[number] = ask(number, asking);
         }
         return horizons;
     }
 
     /** Applies one lookup to the rows, and returns the highest time that they asked about. */
-    private long ask(int number, List<Event> events, IntConsumer missed) {
+    private long ask(int number, List<Event> events) {
         Lookup lookup = lookups.get(number);
         RowWriter scratch = RowWriter.canonical();
         Key[] keys = new Key[events.size()];
@@ -110,7 +108,7 @@ public final class Lookups {
         for (int i = 0; i < keys.length; i++) {
             byte[] fields = found[i];
             if (fields == null) {
-                miss(number, events.get(i), missed);
+                miss(number, events.get(i));
             } else {
                 events.get(i).append(fields);
             }
@@ -125,10 +123,10 @@ public final class Lookups {
         return lookup.at() instanceof Lookup.At.Latest ? END_OF_TIME : event.time();
     }
 
-    private void miss(int number, Event event, IntConsumer missed) {
+    private void miss(int number, Event event) {
         Lookup lookup = lookups.get(number);
         event.append(RowWriter.nulls(lookup.select().size() + 1));
-        missed.accept(number);
+
         if (lookup.required()) {
             event.stop(Outcome.MISSING, "the lookup '" + lookup.name() + "' found nothing");
         }

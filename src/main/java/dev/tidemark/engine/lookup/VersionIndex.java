@@ -7,6 +7,8 @@ import dev.tidemark.definition.Micros;
 import dev.tidemark.definition.Selected;
 import dev.tidemark.definition.Type;
 import dev.tidemark.engine.event.Scratch;
+import dev.tidemark.engine.state.Arena;
+import dev.tidemark.engine.state.KeyedRecords;
 import dev.tidemark.row.InputRow;
 import dev.tidemark.row.Key;
 import dev.tidemark.row.RowReader;

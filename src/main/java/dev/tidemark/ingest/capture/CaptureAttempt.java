@@ -2,10 +2,13 @@ package dev.tidemark.ingest.capture;
 
 import dev.tidemark.TidemarkException;
 import dev.tidemark.definition.Capture;
+import dev.tidemark.definition.Changes;
 import dev.tidemark.definition.Column;
 import dev.tidemark.definition.Dimension;
+import dev.tidemark.definition.EventStream;
 import dev.tidemark.definition.FileSettings;
 import dev.tidemark.definition.Input;
+import dev.tidemark.definition.Micros;
 import dev.tidemark.definition.Words;
 import dev.tidemark.ingest.BadRowReport;
 import dev.tidemark.ingest.Copier;
@@ -16,6 +19,8 @@ import dev.tidemark.model.Load;
 import dev.tidemark.store.Transaction;
 import dev.tidemark.store.capture.CaptureSource;
 import dev.tidemark.store.capture.CursorCapture;
+import dev.tidemark.store.capture.Findings;
+import dev.tidemark.store.capture.FullCaptures;
 import dev.tidemark.store.capture.SnapshotCapture;
 import dev.tidemark.store.capture.Staging;
 import dev.tidemark.store.catalog.Loads;
@@ -23,6 +28,7 @@ import dev.tidemark.store.input.Overlaps;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -37,9 +43,19 @@ final class CaptureAttempt {
     private final CaptureSource source;
     private final ColumnNames names;
     private final String label;
+    private final @Nullable CursorCapture byCursor;
+    private final @Nullable Changes changes;
+    private final boolean isFull;
+    private final boolean confirmsDeletions;
     private final List<String> warnings = new ArrayList<>();
 
-    CaptureAttempt(Transaction transaction, Input input, Capture capture, CaptureSource source, boolean isSecured) {
+    CaptureAttempt(
+            Transaction transaction,
+            Input input,
+            Capture capture,
+            CaptureSource source,
+            boolean isSecured,
+            Capturer.Mode mode) {
         this.transaction = transaction;
         this.input = input;
         this.capture = capture;
@@ -47,26 +63,57 @@ final class CaptureAttempt {
         names = new ColumnNames(
                 source.fields().stream().map(CaptureSource.Field::name).toList());
         label = Words.printable(capture.label());
+        confirmsDeletions = mode.confirmsDeletions();
+        boolean isDue = mode.full() || FullCaptures.isDue(transaction, input, capture.fullEvery());
+        byCursor = capture.cursor() == null ? null : new CursorCapture(transaction, input, capture, isDue);
+        // A new source or cursor is read whole anyway, and what the last comparison found says nothing about it.
+        isFull = isDue || (byCursor != null && byCursor.from() == null && capture.fullEvery() != Micros.FOREVER);
+        changes = input instanceof EventStream stream ? stream.changes() : null;
         if (isSecured) {
             warnings.add("row security applies to the " + label + ", so " + input.name()
                     + " gets only the rows that this role may see");
         }
     }
 
-    Captured store(boolean full) {
+    /** Copies the source's rows to the staging table. */
+    void read() {
         Column cursor = capture.cursor();
-        if (cursor == null) {
-            SnapshotCapture changes = new SnapshotCapture(transaction, (Dimension) input);
-            stage("true", changes.filled(), ((Dimension) input).key().get(0));
-            return record(changes.store());
+        if (byCursor == null || cursor == null) {
+            stage("true", snapshot().filled(), ((Dimension) input).key().get(0));
+        } else {
+            stage(condition(cursor, byCursor.from()), deletedFlag().stream().toList(), cursor);
         }
-        CursorCapture additions = new CursorCapture(transaction, input, capture, full);
-        stage(condition(cursor, additions.from()), List.of(), cursor);
-        Captured captured = record(additions.store());
-        if (captured.loadId() != null) {
-            additions.mark(captured.loadId());
+    }
+
+    private Optional<Column> deletedFlag() {
+        return Optional.ofNullable(changes).map(Changes::deleted);
+    }
+
+    private SnapshotCapture snapshot() {
+        return new SnapshotCapture(transaction, (Dimension) input);
+    }
+
+    /** Stores what the input should have of the staged rows, as one load. */
+    Captured store() {
+        if (isFull) {
+            FullCaptures.record(transaction, input);
         }
-        return captured;
+        Review review = new Review(input, capture, isFull, warnings::add);
+        if (byCursor != null && changes == null && !(isFull && input instanceof Dimension)) {
+            Captured.Differences unseen =
+                    isFull ? review.ofUnchangingStream(byCursor.stale()) : Captured.Differences.NONE;
+            return record(byCursor.store(), unseen);
+        }
+        Findings findings = byCursor == null ? snapshot().compare() : byCursor.compare(isFull);
+        Captured.Differences differences = review.of(findings, confirmsDeletions);
+        if (byCursor != null) {
+            review.ofRowsWithoutId(byCursor.withoutId());
+        }
+        return record(
+                findings.store(
+                        review.kindsToStore(),
+                        deletedFlag().filter(flag -> fieldsOf(flag).isEmpty())),
+                differences);
     }
 
     private List<CaptureSource.Field> fieldsOf(Column column) {
@@ -89,7 +136,12 @@ final class CaptureAttempt {
                     "The cursor " + cursor.name() + " is declared as " + cursor.type() + ", but is " + field.sqlType()
                             + " in the " + label + ". Choose another, or convert it in a 'query'.");
         }
-        return from == null ? field.isPresent() : field.atLeast(cursor.type(), from, input.zone());
+        if (from == null) {
+            return isFull || changes != null ? "true" : field.isPresent();
+        }
+        // A column such as updated_at is often NULL until a row's first edit.
+        return field.atLeast(cursor.type(), from, input.zone())
+                + (changes == null ? "" : " or not " + field.isPresent());
     }
 
     private void stage(String condition, List<Column> filled, Column named) {
@@ -116,14 +168,18 @@ final class CaptureAttempt {
                 "Mend the source, or leave these rows out with a 'query'.");
         Copier.copy(transaction, Staging.TABLE, input, rows, parser, refusal);
         warnings.addAll(parser.warnings());
+        Staging.end(transaction);
     }
 
-    private Captured record(long rows) {
+    private Captured record(long rows, Captured.Differences differences) {
         Load.Origin origin = new Load.Origin(capture.label(), null, "capture", "", null);
         Long loadId = rows == 0 ? null : new Loads(transaction).record(input, origin, rows, 0);
+        if (loadId != null && byCursor != null) {
+            byCursor.mark(loadId);
+        }
         if (loadId != null && input instanceof Dimension dimension) {
             warnings.addAll(Overlaps.within(transaction, dimension, loadId));
         }
-        return new Captured(input.name(), capture.label(), rows, loadId, warnings);
+        return new Captured(input.name(), capture.label(), rows, loadId, differences, warnings);
     }
 }

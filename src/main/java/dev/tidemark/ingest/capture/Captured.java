@@ -9,4 +9,14 @@ import org.jspecify.annotations.Nullable;
  * @param loadId the load that holds its rows; null if nothing was new
  */
 public record Captured(
-        String input, String source, long rows, @Nullable Long loadId, List<String> warnings) {}
+        String input, String source, long rows, @Nullable Long loadId, Differences differences, List<String> warnings) {
+    /**
+     * The stored rows that the source no longer has as they were.
+     *
+     * @param edited those that it has changed, apart from edits that the cursor showed
+     * @param gone those that it has lost
+     */
+    public record Differences(long edited, long gone) {
+        static final Differences NONE = new Differences(0, 0);
+    }
+}

@@ -24,14 +24,16 @@ import java.util.function.Supplier;
 /** Captures inputs. Each capture is one transaction, and one load if it finds anything. */
 public final class Capturer {
 
-    /** How much of the source is read. */
-    public enum Mode {
-        /** Only the rows from the cursor's last mark, minus the overlap. A source without a cursor is read whole. */
-        NEW,
-        /** The whole source. */
-        FULL,
-        /** The whole source, and the user confirms that row security has started or stopped applying to it. */
-        CONFIRMED
+    /**
+     * What the user asks of a capture.
+     *
+     * @param full whether to compare the whole source, even if {@code full_every} does not call for it
+     * @param confirmsRowSecurity whether row security is meant to have started or stopped applying to the source
+     * @param confirmsDeletions whether the source is meant to have lost most of its rows
+     */
+    public record Mode(boolean full, boolean confirmsRowSecurity, boolean confirmsDeletions) {
+        public static final Mode NEW =
+                new Mode(/* full= */ false, /* confirmsRowSecurity= */ false, /* confirmsDeletions= */ false);
     }
 
     private final Database database;
@@ -118,11 +120,11 @@ public final class Capturer {
             try (CaptureSource source = isSecured
                     ? CaptureSource.open(capture, () -> database, environment)
                     : CaptureSource.openWhole(capture, () -> database, environment)) {
-                Captured captured =
-                        new CaptureAttempt(transaction, input, capture, source, isSecured).store(mode != Mode.NEW);
+                CaptureAttempt attempt = new CaptureAttempt(transaction, input, capture, source, isSecured, mode);
+                attempt.read();
                 RowSecurity.record(
-                        transaction, input, Words.printable(capture.label()), isSecured, mode == Mode.CONFIRMED);
-                return captured;
+                        transaction, input, Words.printable(capture.label()), isSecured, mode.confirmsRowSecurity());
+                return attempt.store();
             }
         });
     }

@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
 final class InputDraft {
     private static final String VALID_FROM = "(valid|effective)_(from|since|date|at)";
     private static final String VALID_TO = "(valid|effective)_(to|until)";
+    private static final String UPDATED = "(last_?|date_)?(updated?|modified|changed|edited)(_?(at|on|date|time|ts))?";
     private static final String NOT_THE_EVENT = ".*(receiv|arriv|ingest|load|updat|modif|birth|expir|due|end).*";
 
     final String name;
@@ -85,16 +86,48 @@ final class InputDraft {
                 .ifPresent(column ->
                         roles.add("# arrival: " + column.name + "  # to replay in this order, not as stored"));
         if (table != null) {
-            Optional<Profile> serial = primaryKey.stream()
-                    .filter(column -> primaryKey.size() == 1 && column.type() == Type.INTEGER)
-                    .findFirst();
-            Profile cursor = serial.or(() -> timeNamed("(created|inserted|received)(_at|_on)?"))
-                    .orElse(eventTime);
-            captureRoles(table);
-            roles.add("  cursor: " + cursor.name + "  # must rise as rows are added");
-            roles.add("  overlap: " + (serial.isPresent() ? "1000" : cursor.type() == Type.DATE ? "1d" : "1h")
-                    + "  # read again behind the cursor, for rows that commit late");
+            Optional<Profile> updated = timeNamed(UPDATED);
+            if (updated.isPresent()
+                    && (primaryKey.size() == 1
+                            || named.filter(id -> id.repeats() == 0).isPresent())) {
+                changingTableRoles(table, updated.get());
+            } else {
+                roles.add("# Edits and deletions in the table will not be seen, as it has no "
+                        + (updated.isPresent() ? "id of one column." : "column like updated_at."));
+                roles.add(
+                        "# To follow them, give the stream an id and 'changes', and set 'full_every' under 'capture'.");
+                growingTableRoles(table, eventTime);
+            }
         }
+    }
+
+    private void growingTableRoles(Capture source, Profile eventTime) {
+        Optional<Profile> serial = primaryKey.stream()
+                .filter(column -> primaryKey.size() == 1 && column.type() == Type.INTEGER)
+                .findFirst();
+        Profile cursor = serial.or(() -> timeNamed("(created|inserted|received)(_at|_on)?"))
+                .orElse(eventTime);
+        captureRoles(source);
+        cursorRoles(cursor, "added");
+    }
+
+    private void changingTableRoles(Capture source, Profile updated) {
+        String deleted = sample.columns().stream()
+                .filter(column -> column.type() == Type.BOOLEAN && column.name.matches("(is_)?deleted"))
+                .map(column -> column.name)
+                .findFirst()
+                .orElseGet(() -> addColumn("deleted", Type.BOOLEAN, "set by a capture when the row has gone"));
+        roles.add("changes: {version: " + updated.name + ", deleted: " + deleted
+                + "}  # a later row replaces the one with its id");
+        captureRoles(source);
+        cursorRoles(updated, "added or edited");
+        roles.add("  full_every: 1d  # compare the whole table, to find deletions and edits that kept their cursor");
+    }
+
+    private void cursorRoles(Profile cursor, String when) {
+        roles.add("  cursor: " + cursor.name + "  # must rise as rows are " + when);
+        roles.add("  overlap: " + (cursor.type() == Type.INTEGER ? "1000" : cursor.type() == Type.DATE ? "1d" : "1h")
+                + "  # read again behind the cursor, for rows that commit late");
     }
 
     /** Whether a column seems to identify the row itself: in orders, {@code order_id} but not {@code customer_id}. */
@@ -136,19 +169,24 @@ final class InputDraft {
         to.ifPresent(column -> roles.add("valid_to: " + column.name));
         if (table != null) {
             if (from.isEmpty()) {
-                addColumn("valid_from", Type.TIMESTAMP, "when a capture first saw this version");
+                roles.add("valid_from: "
+                        + addColumn("valid_from", Type.TIMESTAMP, "when a capture first saw this version"));
             }
             if (to.isEmpty()) {
-                addColumn("deleted", Type.BOOLEAN, "set by a capture when the key has gone");
+                roles.add("deleted: " + addColumn("deleted", Type.BOOLEAN, "set by a capture when the key has gone"));
             }
             captureRoles(table);
+            to.ifPresent(any ->
+                    roles.add("  # mirror: true  # set it to withdraw the versions that the table no longer has"));
         }
     }
 
-    private void addColumn(String role, Type type, String meaning) {
+    /** Declares a column that the source lacks, and returns its name. */
+    private String addColumn(String role, Type type, String meaning) {
         String column = sample.newName(role);
-        roles.add(role + ": " + column);
+
         addedColumns.add("  " + column + ": " + type + "  # " + meaning);
+        return column;
     }
 
     private void captureRoles(Capture source) {

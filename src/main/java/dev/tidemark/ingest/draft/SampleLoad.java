@@ -1,5 +1,6 @@
 package dev.tidemark.ingest.draft;
 
+import dev.tidemark.definition.Column;
 import dev.tidemark.definition.EventStream;
 import dev.tidemark.definition.Input;
 import dev.tidemark.definition.Micros;
@@ -34,9 +35,12 @@ final class SampleLoad {
     private @Nullable String firstFault;
 
     SampleLoad(Input input, Sample sample) {
+        // The columns that a draft declares after the sample's own are those that a capture fills.
+        List<Column> filled =
+                input.columns().subList(sample.columns().size(), input.columns().size());
         for (Sample.Part part : sample.parts) {
             try (Rows source = part.open().get()) {
-                RowParser parser = new RowParser(input, part.name(), input.file(), source, part.open(), List.of());
+                RowParser parser = new RowParser(input, part.name(), input.file(), source, part.open(), filled);
                 for (Row row = source.next(); row != null && rows++ < Sample.MAX_ROWS; row = source.next()) {
                     if (!parser.parse(row)) {
                         firstFault = badRows++ > 0

@@ -25,6 +25,7 @@ record Judge(Check check, CheckQueries queries, Totals totals) {
         return switch (check.kind()) {
             case LATE -> atMost(outcomes(Outcome.LATE, Outcome.BACKFILLED), "are late");
             case DUPLICATE -> atMost(outcomes(Outcome.DUPLICATE), "are duplicates");
+            case CANCELLED -> atMost(outcomes(Outcome.CANCELLED), "are cancelled");
             case INVALID -> atMost(outcomes(Outcome.INVALID), "are invalid");
             case DROPPED ->
                 atMost(

@@ -91,7 +91,8 @@ public record ArrivalsPart(
     private static boolean isKept(ArrivalSample.Point point) {
         return point.outcome().equals("accepted")
                 || point.outcome().equals("backfilled")
-                || point.outcome().equals("filtered");
+                || point.outcome().equals("filtered")
+                || point.outcome().equals("cancelled");
     }
 
     private static Chart chart(

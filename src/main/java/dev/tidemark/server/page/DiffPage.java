@@ -74,6 +74,8 @@ public record DiffPage(
     private static String meaning(String cause) {
         return switch (cause) {
             case "new_event" -> "An event is in only one run's cut.";
+            case "amended" -> "The runs count different rows of an event's id, or a later row took it out.";
+            case "cancelled" -> "A later row deleted an event in only one run.";
             case "voided" -> "An event's load was voided between the runs.";
             case "dimension" -> "A lookup found another version of a dimension's row.";
             case "lateness" -> "An event was too late in one run, and not in the other.";

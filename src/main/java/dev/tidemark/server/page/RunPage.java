@@ -85,8 +85,7 @@ public record RunPage(
         report.pipeline().plan().operatorRelations().stream()
                 .filter(relation -> relation != Relation.PUBLICATIONS)
                 .forEach(relation -> figures.add(new Fact(
-                        relation.toString(),
-                        Cell.number(report.totals().of(relation).rows()))));
+                        relation.toString(), Cell.number(report.totals().rowsIn(relation)))));
         figures.add(new Fact("pending", Cell.number(report.totals().pending().rows())));
         return figures;
     }

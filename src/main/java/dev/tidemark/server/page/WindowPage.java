@@ -20,11 +20,17 @@ import org.jspecify.annotations.Nullable;
  * The page that shows what happened to one window.
  *
  * @param window its bounds and groups
- * @param standing its current values; empty if it refused all its events
+ * @param standing its current values; empty if it refused all its events, or all were taken out again
  * @param stopped the events of its time that were refused before they had a group
  */
 public record WindowPage(
-        Frame frame, List<Fact> window, List<Fact> standing, TextTable revisions, TextTable events, TextTable stopped) {
+        Frame frame,
+        List<Fact> window,
+        List<Fact> standing,
+        boolean wasEmptied,
+        TextTable revisions,
+        TextTable events,
+        TextTable stopped) {
     static WindowPage read(Application app, RunReport report, PageAddress address) {
         Run run = report.run();
         run.requireResults();
@@ -57,6 +63,7 @@ public record WindowPage(
                                 .filter(name -> !keys.contains(name))
                                 .map(name -> new Fact(TextTable.heading(name), TextTable.cell(row, name))))
                         .toList(),
+                story.wasEmptied(),
                 TextTable.of("revisions", story.revisions(), isSession ? keys.subList(2, keys.size()) : keys)
                         .cutToPage(address),
                 TextTable.of("events", story.events(), List.of()).page(address),

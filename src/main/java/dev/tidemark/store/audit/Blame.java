@@ -7,6 +7,7 @@ import dev.tidemark.definition.Lookup;
 import dev.tidemark.definition.Rules;
 import dev.tidemark.definition.Selected;
 import dev.tidemark.plan.Pipeline;
+import dev.tidemark.store.SqlTemplate;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;

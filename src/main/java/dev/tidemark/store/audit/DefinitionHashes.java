@@ -8,6 +8,7 @@ import dev.tidemark.plan.Pipeline;
 import dev.tidemark.plan.ResultColumn;
 import dev.tidemark.row.Sha256;
 import java.util.List;
+import java.util.stream.Stream;
 
 /**
  * Hashes of the parts of a definition that decide what becomes of an event that is neither late nor a duplicate. Diff
@@ -16,7 +17,7 @@ import java.util.List;
  *
  * @param placement the settings that decide which row of the result the event goes to
  * @param lookups the lookups, and how their dimensions are versioned
- * @param rules {@code derive}, {@code where} and {@code require}
+ * @param rules {@code derive}, {@code where} and {@code require}, and how rows replace each other
  * @param aggregates the aggregates, and the names of the compared values
  */
 record DefinitionHashes(String placement, String lookups, String rules, String aggregates) {
@@ -40,8 +41,15 @@ record DefinitionHashes(String placement, String lookups, String rules, String a
                 hash(
                         version,
                         List.of("derive", "where", "require"),
-                        pipeline.rules().sortedSql()),
+                        List.of(pipeline.rules().sortedSql(), changes(pipeline))),
                 hash(version, List.of("aggregates"), values));
+    }
+
+    private static List<String> changes(Pipeline pipeline) {
+        return Stream.ofNullable(pipeline.changes())
+                .flatMap(changes -> Stream.of(changes.id(), changes.version(), changes.deleted()))
+                .map(column -> column == null ? "" : column.name())
+                .toList();
     }
 
     private static String hash(PipelineVersion version, List<String> keys, Object more) {

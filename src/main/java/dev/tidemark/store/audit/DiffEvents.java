@@ -13,6 +13,8 @@ import dev.tidemark.plan.ResultColumn;
 import dev.tidemark.plan.Role;
 import dev.tidemark.plan.Windowing;
 import dev.tidemark.store.Sql;
+import dev.tidemark.store.SqlTemplate;
+import dev.tidemark.store.result.EventRows;
 import dev.tidemark.store.result.Layout;
 import java.util.ArrayList;
 import java.util.List;
@@ -25,6 +27,7 @@ import java.util.stream.Stream;
  */
 record DiffEvents(Pipeline pipeline, Layout layout, DiffColumns columns) {
     private static final String NO_TIME = "null::timestamptz";
+    private static final String IS_REPLACED = "later._replaces_index is not null";
 
     /** Stands in for the event table of a timeline, which has none. */
     private static final String NO_EVENTS =
@@ -35,12 +38,22 @@ record DiffEvents(Pipeline pipeline, Layout layout, DiffColumns columns) {
         for (Lookup lookup : lookups()) {
             digest = "hashint8extended(coalesce(" + value(lookup.version()) + ", 0), " + digest + ")";
         }
-        return SqlTemplate.of("run/digests.sql")
-                .with("side", side)
-                .with("event_table", table())
-                .with("digest", digest)
-                .with("last_closed", windows().map(WindowSql::lastClosed).orElse(NO_TIME))
-                .render();
+        if (pipeline.followsChanges()) {
+            digest = "hashint8extended((" + IS_REPLACED + ")::integer + 2 * (own._arrival_index is not null)::integer, "
+                    + digest + ")";
+        }
+        String replaced = ifRowsChange("run/replaced.sql", side);
+        return (replaced.isEmpty() ? "" : replaced + "\n\n")
+                + SqlTemplate.of("run/digests.sql")
+                        .with("join_replaced", ifRowsChange("run/join_replaced.sql", side))
+                        .with("replaced_digests", ifRowsChange("run/replaced_digests.sql", side))
+                        .with("side", side)
+                        .with("event_table", table())
+                        .with("digest", digest)
+                        .with(
+                                "last_closed",
+                                windows().map(WindowSql::lastClosed).orElse(NO_TIME))
+                        .render();
     }
 
     String inFull(String side) {
@@ -59,11 +72,29 @@ record DiffEvents(Pipeline pipeline, Layout layout, DiffColumns columns) {
                 .with("outcome", traced(Role.OUTCOME))
                 .with("reached_operator", "r._code <= " + Outcome.BACKFILLED.ordinal())
                 .with("counted", "r._code in (" + counted + ")")
+                .with("follows_changes", String.valueOf(pipeline.followsChanges()))
+                .with("replaced", pipeline.followsChanges() ? "(" + IS_REPLACED + ")" : "false")
+                .with("replacing_index", pipeline.followsChanges() ? "own._arrival_index" : "null::bigint")
+                .with("join_replaced", ifRowsChange("run/join_replaced.sql", side))
                 .with("closed_until", windows().map(WindowSql::closedUntil).orElse(NO_TIME))
                 .with("distinct_values", asJson(countedDistinct()))
                 .with("columns", SqlTemplate.selectList(selected))
                 .with("joins", joins(side))
                 .render();
+    }
+
+    /** Fills a template that only pipelines whose rows change need. */
+    private String ifRowsChange(String file, String side) {
+        String replaced = "(select %s(_replaces_index) from " + side + "_replaced)";
+        return layout.events()
+                .replacements()
+                .map(table -> SqlTemplate.of(file)
+                        .with("side", side)
+                        .with("replacement_table", table)
+                        .with("event_table", table())
+                        .with("in_range", EventRows.between(replaced.formatted("min"), replaced.formatted("max")))
+                        .render())
+                .orElse("");
     }
 
     String table() {
@@ -78,14 +109,15 @@ record DiffEvents(Pipeline pipeline, Layout layout, DiffColumns columns) {
         return windows().filter(WindowSql::isSession).isPresent();
     }
 
-    /** Whether it takes the input row to tell which row of the result an event is in, by its time or by its group. */
+    /** Whether it takes the input row to tell which row of the result an event is in, by its time or by its group, or which rows it replaces, by its id. */
     boolean isPlacedByInput() {
-        return pipeline.windowing()
-                .map(windowing -> windowing.groupBy().stream().anyMatch(this::isInput)
-                        || !layout.events()
-                                .streams(traced(List.of(Role.EVENT_TIME)))
-                                .isEmpty())
-                .orElse(true);
+        return pipeline.followsChanges()
+                || pipeline.windowing()
+                        .map(windowing -> windowing.groupBy().stream().anyMatch(this::isInput)
+                                || !layout.events()
+                                        .streams(traced(List.of(Role.EVENT_TIME)))
+                                        .isEmpty())
+                        .orElse(true);
     }
 
     /** The lookups that events go through. */

@@ -5,6 +5,7 @@ import static dev.tidemark.store.generated.Tables.PIPELINE_VERSIONS;
 
 import dev.tidemark.model.PipelineVersion;
 import dev.tidemark.store.Sql;
+import dev.tidemark.store.SqlTemplate;
 import dev.tidemark.store.Transaction;
 import dev.tidemark.store.catalog.Definitions;
 import dev.tidemark.store.result.ResultViews;

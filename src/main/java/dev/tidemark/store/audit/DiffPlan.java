@@ -10,6 +10,7 @@ import dev.tidemark.model.PipelineVersion;
 import dev.tidemark.plan.Pipeline;
 import dev.tidemark.plan.Relation;
 import dev.tidemark.store.Sql;
+import dev.tidemark.store.SqlTemplate;
 import dev.tidemark.store.result.Layout;
 import dev.tidemark.store.result.ResultViews;
 import java.util.List;

@@ -3,6 +3,7 @@ package dev.tidemark.store.audit;
 import static java.util.stream.Collectors.joining;
 
 import dev.tidemark.store.Sql;
+import dev.tidemark.store.SqlTemplate;
 import dev.tidemark.store.audit.DiffColumns.Output;
 import dev.tidemark.store.audit.DiffColumns.Slot;
 import java.util.ArrayList;

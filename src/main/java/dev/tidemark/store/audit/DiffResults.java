@@ -10,6 +10,7 @@ import dev.tidemark.plan.ResultColumn;
 import dev.tidemark.plan.Role;
 import dev.tidemark.plan.Windowing;
 import dev.tidemark.store.Sql;
+import dev.tidemark.store.SqlTemplate;
 import dev.tidemark.store.result.Layout;
 import java.util.List;
 import java.util.function.Function;

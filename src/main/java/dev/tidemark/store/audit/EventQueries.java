@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Consumer;
 
 /** Reads what happened to single events of a run. */
 public final class EventQueries {
@@ -28,18 +29,18 @@ public final class EventQueries {
         this.view = view;
     }
 
-    /** The {@code trace} rows with an id, in arrival order. */
-    public QueryResult withId(String id, long limit) {
-        return traced(" and _event_id = " + Sql.literal(id), limit);
+    /** The {@code trace} rows with an id, in arrival order. The visitor also sees those beyond the limit. */
+    public QueryResult withId(String id, long limit, Consumer<QueryResult.Row> visitor) {
+        return traced(" and _event_id = " + Sql.literal(id), limit, visitor);
     }
 
     public QueryResult withSeq(long seq) {
-        return traced(" and _seq = " + seq, 1);
+        return traced(" and _seq = " + seq, 1, row -> {});
     }
 
-    private QueryResult traced(String condition, long limit) {
+    private QueryResult traced(String condition, long limit, Consumer<QueryResult.Row> visitor) {
         return TextQuery.fetch(
-                transaction, select(Relation.TRACE) + condition + " order by _arrival_index", limit, row -> {});
+                transaction, select(Relation.TRACE) + condition + " order by _arrival_index", limit, visitor);
     }
 
     /** The row as its stream holds it. */
@@ -104,10 +105,12 @@ public final class EventQueries {
     private boolean reachedLookups(QueryResult.Row traced) {
         return traced.text("_stream").equals(view.pipeline().from().name())
                 && switch (Outcome.valueOf(traced.text("_outcome").toUpperCase(Locale.ROOT))) {
-                    case ACCEPTED, LATE, BACKFILLED -> true;
+                    case ACCEPTED, BACKFILLED -> true;
+                    case LATE ->
+                        !view.pipeline().followsChanges() || enriched(traced).count() > 0;
                     case MISSING, FILTERED, INVALID ->
                         view.run().keepsStoppedLookups() && traced.get("_event_time") != null;
-                    case DUPLICATE, FUTURE -> false;
+                    case DUPLICATE, FUTURE, CANCELLED -> false;
                 };
     }
 

@@ -9,6 +9,7 @@ import dev.tidemark.model.Paging;
 import dev.tidemark.model.QueryResult;
 import dev.tidemark.plan.Relation;
 import dev.tidemark.plan.ResultColumn;
+import dev.tidemark.plan.Role;
 import dev.tidemark.plan.Windowing;
 import dev.tidemark.store.Sql;
 import dev.tidemark.store.TextQuery;
@@ -32,7 +33,7 @@ public final class WindowQueries {
     }
 
     /**
-     * The bounds and groups of the windows that hold a time, those that refused all their events included.
+     * The bounds and groups of the windows that hold a time, including those that refused all their events, or were retracted.
      *
      * @param groups values as text, by column; empty text is NULL
      */
@@ -44,6 +45,9 @@ public final class WindowQueries {
                 .collect(joining());
         String keys = RunView.names(view.pipeline().diffIdentity().keys());
         String query = "select " + keys + view.from(Relation.WINDOWS) + holds + wanted;
+        if (view.pipeline().followsChanges()) {
+            query += " union select " + keys + view.from(Relation.PUBLICATIONS) + holds + wanted;
+        }
         if (!isSession()) {
             // The bounds on the time add nothing to the join, but let it skip nearly all of the input.
             query = "with refused as materialized (select _seq, _event_time, window_start, window_end"
@@ -81,12 +85,17 @@ public final class WindowQueries {
         List<ResultColumn> aggregated = view.enriched(
                 windowing.aggregates().stream().flatMap(aggregate -> Stream.ofNullable(aggregate.column())));
         List<ResultColumn> needed = Stream.of(
-                        view.columns(Relation.TRACE), aggregated, view.enriched(windowing.groupBy().stream()))
+                        view.columns(Relation.TRACE).stream()
+                                .filter(column -> column.role() != Role.REPLACES_INDEX)
+                                .toList(),
+                        aggregated,
+                        view.enriched(windowing.groupBy().stream()))
                 .flatMap(List::stream)
                 .distinct()
                 .toList();
         return "select " + first + ", _event_id, _event_time, _watermark_before, "
                 + (aggregated.isEmpty() ? "" : RunView.names(aggregated) + ", ") + effect(time(window, "window_end"))
+                + (view.pipeline().followsChanges() ? ", " + replacedBy() + " as _replaced_by" : "")
                 + view.fromEnriched(needed) + during(window) + group(window) + " order by _arrival_index";
     }
 
@@ -96,8 +105,16 @@ public final class WindowQueries {
                 ? "false"
                 : "_watermark_before >= " + end + " + " + WindowSql.interval(windowing.allowed());
         return "case when _outcome = 'late' or " + closed + " then '"
-                + (windowing.backfill() ? "backfilled" : "refused") + "' when _watermark_before >= " + end
-                + " then 'corrected' else 'counted' end as _effect";
+                + (windowing.backfill() ? "backfilled" : "refused") + "'"
+                + (view.pipeline().followsChanges() ? " when " + replacedBy() + " is not null then 'replaced'" : "")
+                + " when _watermark_before >= " + end + " then 'corrected' else 'counted' end as _effect";
+    }
+
+    /** The arrival index of the row that took an event out. */
+    private String replacedBy() {
+        return view.layout()
+                .events()
+                .replacedBy("event._arrival_index", view.run().id());
     }
 
     /** Its publications; for a session, also those of the sessions that became it. */

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import dev.tidemark.definition.Micros;
 import dev.tidemark.definition.WindowShape;
 import dev.tidemark.plan.Windowing;
+import dev.tidemark.store.SqlTemplate;
 import java.math.BigDecimal;
 import java.util.List;
 import java.util.stream.Stream;

@@ -6,15 +6,18 @@ import static dev.tidemark.store.generated.Tables.VOIDS;
 import static java.util.Objects.requireNonNull;
 
 import dev.tidemark.definition.Capture;
+import dev.tidemark.definition.Changes;
 import dev.tidemark.definition.Column;
 import dev.tidemark.definition.Dimension;
 import dev.tidemark.definition.EventStream;
 import dev.tidemark.definition.Input;
 import dev.tidemark.definition.Micros;
 import dev.tidemark.definition.Type;
+import dev.tidemark.model.QueryResult;
 import dev.tidemark.row.Sha256;
 import dev.tidemark.row.Values;
 import dev.tidemark.store.Sql;
+import dev.tidemark.store.TextQuery;
 import dev.tidemark.store.Transaction;
 import java.util.List;
 import java.util.stream.Stream;
@@ -23,7 +26,7 @@ import org.jooq.impl.DSL;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Captures an append-only source by a cursor: a column whose value rises as rows are added. Cursor values are held as
+ * Captures a source by a cursor: a column whose value rises as rows are added or edited. Cursor values are held as
  * microseconds for a timestamp, as days for a date, and unchanged for an integer.
  *
  * <p>Each capture that stores rows records a mark, the highest cursor value that it read. The next reads from that mark
@@ -34,6 +37,7 @@ public final class CursorCapture {
     private final Transaction transaction;
     private final Input input;
     private final Column cursor;
+    private final @Nullable Changes changes;
     private final String origin;
     private final @Nullable Long from;
 
@@ -42,7 +46,10 @@ public final class CursorCapture {
         this.transaction = transaction;
         this.input = input;
         cursor = requireNonNull(capture.cursor());
-        origin = Sha256.hex(String.join("\0", input.name(), capture.label(), capture.source(), cursor.name()));
+        changes = input instanceof EventStream stream ? stream.changes() : null;
+        // A stream that gains 'changes' starts without a mark, so that it finds the edits that it has missed so far.
+        origin = Sha256.hex(String.join("\0", input.name(), capture.label(), capture.source(), cursor.name())
+                + (changes == null ? "" : "\0changes"));
         Long mark = transaction
                 .sql()
                 .select(DSL.max(CAPTURES.MARK))
@@ -67,29 +74,120 @@ public final class CursorCapture {
         return from;
     }
 
-    /**
-     * Stores the staged rows that the input lacks, and returns their number.
-     *
-     * <p>Rows are matched by cursor and id (for a dimension, cursor and key), and compared by count. A row that was
-     * edited in the source is therefore not stored again, while a row that the source holds twice is stored twice. If
-     * the source has three rows with one cursor and id and the input has two, one is stored, and the rows' content
-     * decides which.
-     */
+    /** Stores the staged rows that the input {@link #lacking lacks}, and returns their number. */
     public long store() {
+        return Staging.insert(transaction, input, lacking() + " order by " + order());
+    }
+
+    /**
+     * Finds the rows that the input lacks, and then the ids or versions whose last row is still not the source's.
+     *
+     * @param findsGone whether to look for stored rows that the source lacks; only if all of it is staged
+     */
+    public Findings compare(boolean findsGone) {
+        List<Column> subject = subject();
+        Findings findings = new Findings(transaction, input, subject);
+        boolean isFirst = from == null && isEmpty(Staging.kept(input) + " as _kept");
+        // A table that is edited has no record of how its rows arrived. In the order of its cursor, an old order that
+        // was
+        // edited lately would come after its window had closed.
+        String byTime = isFirst && input instanceof EventStream stream && !repeats(subject)
+                ? Sql.name(stream.time().name()) + ", "
+                : "";
+        findings.add(
+                "select *, " + Findings.Kind.NEW.sql() + " as _kind from (" + lacking() + ") as _lacking",
+                byTime + order());
+        boolean hasNullCursors = !isEmpty(Staging.TABLE + " where " + Sql.name(cursor.name()) + " is null");
+        if (!isFirst || hasNullCursors) {
+            String kept = from == null || hasNullCursors ? Staging.kept(input) + " as _kept" : keptInRange();
+            Reconciliation rest =
+                    new Reconciliation(input, cursor, subject, changes == null ? null : changes.version());
+            findings.add(rest.query(kept, findsGone), "_kind, " + Sql.order(subject));
+        }
+        return findings;
+    }
+
+    /** What a later row replaces: an id, a key or, if the source holds a key's whole history, one version of it. */
+    private List<Column> subject() {
+        if (input instanceof Dimension dimension) {
+            boolean isHistory = dimension.validTo() != null || repeats(dimension.key());
+            return Stream.concat(dimension.key().stream(), Stream.ofNullable(isHistory ? dimension.validFrom() : null))
+                    .distinct()
+                    .toList();
+        }
+        return List.of(requireNonNull(changes).id());
+    }
+
+    /**
+     * The stored rows of a stream without {@code changes} that the source no longer has in that form.
+     *
+     * @param edited those whose id, or else whose cursor value, is still there
+     */
+    public record Stale(long edited, long gone) {}
+
+    /** Counts them. The whole source must be staged. */
+    public Stale stale() {
+        String columns = Sql.names(input.columns());
+        String name = Sql.name(identity().get(identity().size() - 1).name());
+        QueryResult.Row counts = TextQuery.fetch(
+                        transaction, """
+    select count(_there) as edited, count(*) - count(_there) as gone
+    from (select %1$s from %2$s as _kept except select %1$s from %3$s) as _stale
+    left join (select distinct %4$s, true as _there from %3$s) as _source using (%4$s)""".formatted(columns, Staging.kept(input), Staging.TABLE, name))
+                .named()
+                .get(0);
+        return new Stale(counts.number("edited"), counts.number("gone"));
+    }
+
+    /** How many of the rows found for a stream with {@code changes} have no id, so that no later row can replace them. */
+    public long withoutId() {
+        return changes == null
+                ? 0
+                : Staging.count(
+                        transaction,
+                        Findings.TABLE + " where " + Sql.name(changes.id().name()) + " is null");
+    }
+
+    private boolean repeats(List<Column> columns) {
+        return !isEmpty(Staging.TABLE + " group by " + Sql.names(columns) + " having count(*) > 1");
+    }
+
+    private boolean isEmpty(String rows) {
+        return Staging.value(transaction, "select 1 from " + rows + " limit 1") == null;
+    }
+
+    private String inRange() {
         String name = Sql.name(cursor.name());
-        String inRange = from == null
+        return from == null
                 ? name + " is not null"
                 : name + " >= " + Sql.literal(Values.text(cursor.type(), from)) + "::"
                         + cursor.type().sql();
-        String kept = Staging.kept(input) + " as _kept where " + inRange + " and _seq > " + lastSeqBelowRange();
-        String offered = Staging.TABLE + " where " + inRange;
+    }
+
+    private String keptInRange() {
+        return Staging.kept(input) + " as _kept where " + inRange() + " and _seq > " + lastSeqBelowRange();
+    }
+
+    private String order() {
+        return Sql.order(identity()) + ", row(" + Sql.names(input.columns()) + ")::text collate \"C\"";
+    }
+
+    /**
+     * A query for the staged rows that the input lacks.
+     *
+     * <p>Rows are matched by cursor and id (for a dimension, cursor and key), and compared by count. A row that was
+     * edited in the source is therefore not among them, while a row that the source holds twice is there twice. If
+     * the source has three rows with one cursor and id and the input has two, one is lacking, and the rows' content
+     * decides which.
+     */
+    private String lacking() {
+        String kept = keptInRange();
+        String offered = Staging.TABLE + " where " + inRange();
         String columns = Sql.names(input.columns());
-        String order = " order by " + Sql.order(identity()) + ", row(" + columns + ")::text collate \"C\"";
-        if (Staging.value(transaction, "select 1 from " + kept + " limit 1") == null) {
-            return Staging.insert(transaction, input, "select " + columns + " from " + offered + order);
+        if (isEmpty(kept)) {
+            return "select " + columns + " from " + offered;
         }
-        return Staging.insert(
-                transaction, input, String.format("""
+        return String.format("""
                         with _offered as not materialized (select %1$s, row(%2$s)::text as _identity from %3$s),
                              _stored as not materialized (select %1$s, row(%2$s)::text as _identity from %4$s),
                              _lacking as (
@@ -102,8 +200,8 @@ public final class CursorCapture {
                                  except all
                                  select %1$s, _identity, _missing from _stored join _lacking using (_identity))
                         select %1$s
-                        from (select *, row_number() over (partition by _identity %5$s) as _rank from _unmatched) as _new
-                        where _rank <= _missing %5$s""", columns, Sql.names(identity()), offered, kept, order));
+                        from (select *, row_number() over (partition by _identity order by %5$s) as _rank from _unmatched) as _new
+                        where _rank <= _missing""", columns, Sql.names(identity()), offered, kept, order());
     }
 
     private List<Column> identity() {
@@ -135,8 +233,13 @@ public final class CursorCapture {
      */
     public void mark(long loadId) {
         String name = Sql.name(cursor.name());
+        if (isEmpty(Staging.TABLE + " where " + name + " is not null")) {
+            return;
+        }
+        // LEAST ignores a NULL, so a row without a cursor value would count as the present.
         String present = cursor.type().isTime()
-                ? "least(" + name + ", now()::" + cursor.type().sql() + ")"
+                ? "case when " + name + " is not null then least(" + name + ", now()::"
+                        + cursor.type().sql() + ") end"
                 : name;
         transaction
                 .sql()

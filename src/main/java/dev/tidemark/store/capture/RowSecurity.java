@@ -47,7 +47,7 @@ public final class RowSecurity {
                                     + " that it hid would be taken for new. If that is meant,")
                     + " confirm it with 'tidemark capture " + input.name() + " --confirm-row-security'.");
         }
-        sql.insertInto(CAPTURE_SOURCES)
+        sql.insertInto(CAPTURE_SOURCES, CAPTURE_SOURCES.INPUT, CAPTURE_SOURCES.ROW_SECURITY)
                 .values(input.name(), applies)
                 .onConflict(CAPTURE_SOURCES.INPUT)
                 .doUpdate()

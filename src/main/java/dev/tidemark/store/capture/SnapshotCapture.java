@@ -5,7 +5,6 @@ import static java.util.stream.Collectors.joining;
 import dev.tidemark.TidemarkException;
 import dev.tidemark.definition.Column;
 import dev.tidemark.definition.Dimension;
-import dev.tidemark.definition.Type;
 import dev.tidemark.definition.Words;
 import dev.tidemark.store.Sql;
 import dev.tidemark.store.Transaction;
@@ -23,7 +22,7 @@ public final class SnapshotCapture {
     private final Dimension dimension;
     /**
      * Whether the source has both {@code valid_from} and {@code valid_to}, and so keeps its own history. Each of its
-     * rows is then a version, matched by key and {@code valid_from}, and a row that disappears is not a deletion.
+     * rows is then a version, matched by key and {@code valid_from}, and a row that disappears is withdrawn rather than deleted.
      */
     private final boolean isHistory;
 
@@ -46,8 +45,8 @@ public final class SnapshotCapture {
                 .toList();
     }
 
-    /** Stores a version for each key that is new, changed or gone, and counts them. */
-    public long store() {
+    /** Finds a version for each key that is new, changed or gone. */
+    public Findings compare() {
         String keys = Sql.names(identity);
         String repeated = Staging.value(
                 transaction,
@@ -60,29 +59,31 @@ public final class SnapshotCapture {
         boolean isFirst =
                 Staging.value(transaction, "select 1 from " + Staging.kept(dimension) + " as _kept limit 1") == null;
         Column from = dimension.validFrom();
-        return Staging.insert(
-                transaction,
-                dimension,
+        Findings findings = new Findings(transaction, dimension, identity);
+        findings.add(
                 String.format(
                         """
-                        select %1$s
+                        select %1$s, %3$s as _kind
                         from (select *, true as _there from %2$s) as _new
-                        %3$s join (select distinct on (%4$s) *, true as _there from %5$s as _kept
+                        full join (select distinct on (%4$s) *, true as _there from %5$s as _kept
                                    order by %4$s, %6$s _arrived_at desc, _seq desc) as _old using (%4$s)
                         where case when _new._there is null then not %7$s
-                                   else _old._there is null or %8$s is distinct from %9$s end
-                        order by %4$s""",
+                                   else _old._there is null or %8$s is distinct from %9$s end""",
                         dimension.columns().stream()
-                                .map(column -> value(column, isFirst))
+                                .map(column -> value(column, isFirst) + " as " + Sql.name(column.name()))
                                 .collect(joining(", ")),
                         Staging.TABLE,
-                        isHistory ? "left" : "full",
+                        "case when _new._there is null then " + Findings.Kind.GONE.sql()
+                                + " when _old._there is null then " + Findings.Kind.NEW.sql() + " else "
+                                + Findings.Kind.EDITED.sql() + " end",
                         keys,
                         Staging.kept(dimension),
                         from == null ? "" : Sql.name(from.name()) + " desc,",
-                        isDeleted("_old"),
+                        Removal.marks(dimension, "_old"),
                         state("_new"),
-                        state("_old")));
+                        state("_old")),
+                keys);
+        return findings;
     }
 
     private String isDeleted(String side) {
@@ -101,6 +102,10 @@ public final class SnapshotCapture {
         if (identity.contains(column)) {
             return name;
         }
+        if (column.equals(dimension.validTo())) {
+            return "case when _new._there is null then "
+                    + Removal.of(dimension).orElseThrow().value() + " else _new." + name + " end";
+        }
         if (column.equals(dimension.deleted())) {
             return "_new._there is null or " + isDeleted("_new");
         }
@@ -113,17 +118,10 @@ public final class SnapshotCapture {
                     name,
                     isFirst && dimension.isBound(column)
                             ? "'-infinity'"
-                            : "greatest(" + now(column) + ", _old." + name + ")");
+                            : "greatest(" + Staging.now(dimension, column) + ", _old." + name + ")");
         }
         return column.equals(dimension.arrival())
-                ? "greatest(coalesce(_new." + name + ", " + now(column) + "), _old." + name + ")"
+                ? "greatest(coalesce(_new." + name + ", " + Staging.now(dimension, column) + "), _old." + name + ")"
                 : "_new." + name;
-    }
-
-    private String now(Column column) {
-        if (column.type() == Type.TIMESTAMP) {
-            return "statement_timestamp()";
-        }
-        return "(statement_timestamp() at time zone " + Sql.zone(dimension.zone()) + ")::date";
     }
 }

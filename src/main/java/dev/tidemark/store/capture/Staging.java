@@ -1,6 +1,10 @@
 package dev.tidemark.store.capture;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.tidemark.definition.Column;
 import dev.tidemark.definition.Input;
+import dev.tidemark.definition.Type;
 import dev.tidemark.store.Failures;
 import dev.tidemark.store.Sql;
 import dev.tidemark.store.Transaction;
@@ -43,13 +47,33 @@ public final class Staging {
         }
     }
 
+    /** Counts the rows of what follows FROM. */
+    static long count(Transaction transaction, String from) {
+        return Long.parseLong(requireNonNull(value(transaction, "select count(*) from " + from)));
+    }
+
+    /** Prepares the comparisons, once the table is filled. */
+    public static void end(Transaction transaction) {
+        transaction.execute("set local jit = off; set local work_mem = '64MB'; analyze " + TABLE);
+    }
+
+    /** SQL for the present, as a value of a timestamp or date column. */
+    static String now(Input input, Column column) {
+        return column.type() == Type.TIMESTAMP
+                ? "statement_timestamp()"
+                : "(statement_timestamp() at time zone " + Sql.zone(input.zone()) + ")::date";
+    }
+
     /** Appends a query's rows to the input, and counts them. */
     static long insert(Transaction transaction, Input input, String query) {
+        return update(
+                transaction, "insert into " + Sql.table(input) + " (" + Sql.names(input.columns()) + ") " + query);
+    }
+
+    static long update(Transaction transaction, String sql) {
         try (Statement statement = transaction.connection().createStatement()) {
             statement.setEscapeProcessing(false);
-            statement.execute("set local jit = off; set local work_mem = '64MB'; analyze " + TABLE);
-            return statement.executeLargeUpdate(
-                    "insert into " + Sql.table(input) + " (" + Sql.names(input.columns()) + ") " + query);
+            return statement.executeLargeUpdate(sql);
         } catch (SQLException failure) {
             throw Failures.of(failure);
         }

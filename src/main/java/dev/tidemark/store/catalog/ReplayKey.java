@@ -39,6 +39,9 @@ public final class ReplayKey {
         if (!pipeline.streams().isEmpty()) {
             parts.add(pipeline.operation());
         }
+        if (pipeline.followsChanges()) {
+            parts.add(pipeline.changes());
+        }
         pipeline.inputs().forEach(input -> parts.addAll(List.of(input.columns(), input.roles())));
         pipeline.clocks()
                 .forEach(clock -> parts.addAll(List.of(clock.stream().sources(), new TreeMap<>(clock.offsets()))));

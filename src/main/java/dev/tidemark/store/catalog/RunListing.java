@@ -19,7 +19,7 @@ public final class RunListing {
             fingerprint""";
     private static final String FULL = """
             run_id, pipeline, status, is_current, fingerprint, definition_hash, cut_id, until, finish, rerun_of,
-            watermark, rows, accepted, late, backfilled, duplicate, missing, filtered, invalid, future,
+            watermark, rows, accepted, late, backfilled, duplicate, missing, filtered, invalid, future, cancelled,
             to_json(labels) as labels, is_pruned, started_at, finished_at, error""";
 
     private RunListing() {}

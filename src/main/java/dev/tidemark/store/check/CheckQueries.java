@@ -129,9 +129,11 @@ public final class CheckQueries {
         String missed = versions.stream()
                 .map(version -> " or " + Sql.name(version.name()) + " is null")
                 .collect(joining("", "(false", ")"));
+        // Where rows change, a late row may be a deletion, which is never looked up.
+        String lookedUp = pipeline.followsChanges() ? "'accepted'" : "'accepted', 'late', 'backfilled'";
         return worst(
                 rows(Relation.TRACE, versions),
-                "_outcome = 'missing' or _outcome in ('accepted', 'late', 'backfilled') and _stream = "
+                "_outcome = 'missing' or _outcome in (" + lookedUp + ") and _stream = "
                         + Sql.literal(pipeline.from().name()) + " and " + missed);
     }
 

@@ -5,6 +5,7 @@ import static dev.tidemark.store.generated.Tables.INPUT_COLUMNS;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
+import dev.tidemark.definition.Capture;
 import dev.tidemark.definition.Column;
 import dev.tidemark.definition.Dimension;
 import dev.tidemark.definition.Input;
@@ -24,6 +25,11 @@ import org.jspecify.annotations.Nullable;
 
 /** Creates and extends the tables of inputs. Nothing stored is ever dropped or changed. */
 public final class InputTables {
+    /** The check that a column ends a version after its start. It is left unvalidated once it allows withdrawals. */
+    private static final String STRICT_VALIDITY = """
+        select conname::text from pg_constraint join pg_attribute on attrelid = conrelid and attnum = any (conkey)
+        where conrelid = ?::regclass and attname = ? and contype = 'c' and cardinality(conkey) = 2 and convalidated""";
+
     private InputTables() {}
 
     /**
@@ -40,6 +46,7 @@ public final class InputTables {
             sql.insertInto(INPUTS).values(input.name(), input.kind()).execute();
             create(transaction, input);
             input.columns().forEach(column -> register(sql, input, column));
+            allowWithdrawals(transaction, input);
             changes.accept(DefinitionChanges.added(input));
             return;
         }
@@ -62,6 +69,7 @@ public final class InputTables {
                 changes.accept(DefinitionChanges.added(input, column));
             }
         }
+        allowWithdrawals(transaction, input);
         stored.values().stream()
                 .filter(retired -> retired.getRole().matches(".*\\b(time|arrival|key|valid_from)\\b.*"))
                 .forEach(retired -> refusals.accept(input.name() + "." + retired.getName() + " is stored as the "
@@ -155,6 +163,36 @@ public final class InputTables {
 
     /** A column's DDL, with constraints that hold a producer's INSERT or COPY to the same rules as a load. */
     private static String declaration(Input input, Column column) {
+        List<String> checks = checks(input, column);
+        return Sql.name(column.name()) + " " + column.type().sql()
+                + (input.required().contains(column) ? " not null" : "")
+                + (checks.isEmpty() ? "" : " check (" + String.join(" and ", checks) + ")");
+    }
+
+    /**
+     * Lets a mirrored dimension store a version whose {@code valid_to} is {@code -infinity}. Such a version replaces the one
+     * with the same {@code valid_from}, and is never valid itself.
+     */
+    private static void allowWithdrawals(Transaction transaction, Input input) {
+        Capture capture = input.capture();
+        if (capture == null
+                || !capture.mirror()
+                || !(input instanceof Dimension dimension)
+                || dimension.validTo() == null) {
+            return;
+        }
+        Column to = dimension.validTo();
+        for (String strict : transaction
+                .sql()
+                .resultQuery(STRICT_VALIDITY, Sql.table(input), to.name())
+                .fetch(0, String.class)) {
+            transaction.execute("alter table " + Sql.table(input) + " drop constraint " + Sql.name(strict)
+                    + ", add check (" + Sql.name(to.name()) + " = '-infinity' or "
+                    + String.join(" and ", checks(input, to)) + ") not valid");
+        }
+    }
+
+    private static List<String> checks(Input input, Column column) {
         String name = Sql.name(column.name());
         List<String> checks = new ArrayList<>();
         if (column.type().isTime()) {
@@ -169,8 +207,7 @@ public final class InputTables {
         if (input instanceof Dimension dimension && column.equals(dimension.validTo())) {
             checks.add(instant(input, column) + " > " + instant(input, requireNonNull(dimension.validFrom())));
         }
-        return name + " " + column.type().sql() + (input.required().contains(column) ? " not null" : "")
-                + (checks.isEmpty() ? "" : " check (" + String.join(" and ", checks) + ")");
+        return checks;
     }
 
     private static String instant(Input input, Column column) {

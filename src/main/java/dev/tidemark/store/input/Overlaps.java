@@ -37,6 +37,7 @@ public final class Overlaps {
                             from %s as i, tidemark_store.ledger as _entry
                             where _entry.load_id = %d and i._seq between _entry.first_seq and _entry.last_seq
                               and i._seq <@ _entry.seqs) as loaded
+                      where start < stop
                       window by_start as (partition by key order by start, _seq)) as ranges
                 where start < previous_stop order by _seq limit %d""",
                 dimension.key().stream()

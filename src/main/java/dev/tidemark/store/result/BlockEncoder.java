@@ -106,7 +106,7 @@ final class BlockEncoder {
         for (int position = 0; position < events.size(); position++) {
             Event event = events.get(position);
             int slot = slotOf(event);
-            enriched[slot] = (byte) (event.side() == 0 && event.outcome().reachedOperator() ? 1 : 0);
+            enriched[slot] = (byte) (event.isEnriched() ? 1 : 0);
             codes[slot] = (byte) EventTable.code(event);
             positions[slot] = (byte) position;
             before[slot] = place(event.watermarkBefore());

@@ -1,5 +1,7 @@
 package dev.tidemark.store.result;
 
+import dev.tidemark.definition.Column;
+import dev.tidemark.definition.Lookup;
 import dev.tidemark.definition.Type;
 import dev.tidemark.engine.event.Event;
 import dev.tidemark.engine.event.Outcome;
@@ -16,7 +18,7 @@ import java.util.Arrays;
 import java.util.stream.Stream;
 
 /**
- * Counts each event's outcome, and adds the event to the hashes of its input, of {@code trace} and, where it appears
+ * Counts each event's outcome and the lookups that missed it. It also adds the event to the hashes of its input, of {@code trace} and, where it appears
  * there, of {@code enriched}.
  */
 final class EventHasher {
@@ -31,6 +33,8 @@ final class EventHasher {
 
     private final Total[] inputs;
     private final Total[] outcomes;
+    private final Column[] versions;
+    private final Total[] misses;
     private final Total trace;
     private final Total enriched;
     private final RowWriter hashed = RowWriter.canonical();
@@ -48,6 +52,8 @@ final class EventHasher {
         inEnriched = Arrays.copyOfRange(columns, beginsWithRow ? declared : 0, columns.length);
         inputs = pipeline.streams().stream().map(totals::of).toArray(Total[]::new);
         outcomes = Stream.of(Outcome.values()).map(totals::of).toArray(Total[]::new);
+        versions = pipeline.lookups().stream().map(Lookup::version).toArray(Column[]::new);
+        misses = pipeline.lookups().stream().map(totals::missed).toArray(Total[]::new);
         trace = totals.of(Relation.TRACE);
         enriched = totals.of(Relation.ENRICHED);
     }
@@ -60,10 +66,15 @@ final class EventHasher {
         row.event = event;
         row.arrivalIndex = event.index();
         outcomes[event.outcome().ordinal()].count();
+        for (int lookup = 0; lookup < versions.length && event.side() == 0; lookup++) {
+            if (event.missed(versions[lookup])) {
+                misses[lookup].count();
+            }
+        }
         inputs[event.side()].addRow(event.row(), event.row().length);
         hashed.clear();
         hash(inTrace, trace);
-        if (event.side() == 0 && event.outcome().reachedOperator()) {
+        if (event.isEnriched()) {
             hashed.clear();
             if (beginsWithRow) {
                 InputRow.copyDeclared(event.row(), hashed);

@@ -67,16 +67,18 @@ public final class EventRows {
     private final Plan plan;
     private final String table;
     private final Optional<BlockTable> blocks;
+    private final Optional<ReplacementTable> replacements;
 
-    EventRows(Plan plan, String table, Optional<BlockTable> blocks) {
+    EventRows(Plan plan, String table, Optional<BlockTable> blocks, Optional<ReplacementTable> replacements) {
+        this.replacements = replacements;
         this.plan = plan;
         this.table = table;
         this.blocks = blocks;
     }
 
     /**
-     * The SELECTs that together give the events of {@code trace} or of {@code enriched}, with only the joins that these
-     * columns need. The columns may be of either relation, or the input's {@code _arrived_at}.
+     * The SELECTs that together give the events of {@code trace}, {@code enriched} or {@code latest}, with only the joins that these
+     * columns need. The columns may be of any of them, or the input's {@code _arrived_at}.
      */
     List<RowSource> sources(Relation relation, List<ResultColumn> columns) {
         return Stream.concat(inBlocks(relation, columns).stream(), inRows(relation, columns).stream())
@@ -110,8 +112,7 @@ public final class EventRows {
     }
 
     private IntStream sides(Relation relation) {
-        return IntStream.range(
-                0, relation == Relation.ENRICHED ? 1 : plan.streams().size());
+        return IntStream.range(0, relation == Relation.TRACE ? plan.streams().size() : 1);
     }
 
     private static boolean needsInput(List<ResultColumn> columns) {
@@ -119,8 +120,9 @@ public final class EventRows {
     }
 
     private List<RowSource> inRows(Relation relation, List<ResultColumn> columns) {
-        String condition = relation == Relation.ENRICHED ? reachedOperator("r._code") : "true";
-        String dimensions = joinDimensions(columns, EventRows::inRow);
+        String condition = condition(
+                relation, "true", "r._code <= " + Outcome.BACKFILLED.ordinal(), "r._code", "r._arrival_index");
+        String dimensions = joinDimensions(columns, EventRows::inRow) + joinReplacement(columns, "r._arrival_index");
         Function<ResultColumn, String> value = column -> value(column, "r._code", EventRows::inRow);
         if (!needsInput(columns)) {
             return List.of(new RowSource(table + " as r", dimensions, condition, value));
@@ -142,18 +144,48 @@ public final class EventRows {
     private RowSource inBlocks(Relation relation, List<ResultColumn> columns, int side) {
         String slot = "(i._seq & " + (BlockTable.SLOTS - 1) + ")::integer";
         String code = BlockTable.code(slot);
+        String index = BlockTable.value(system(Role.ARRIVAL_INDEX), slot);
         Function<ResultColumn, String> stored = column -> column.role() == Role.SEQ
                 ? "i._seq"
                 : inInput(column, side, "i").orElseGet(() -> BlockTable.value(column, slot));
         return new RowSource(
                 input(side) + " as i join " + blocks.orElseThrow().name() + " as r on r._block = i._seq >> "
                         + BlockTable.SLOT_BITS,
-                joinDimensions(columns, version -> BlockTable.element(version, slot)),
+                joinDimensions(columns, version -> BlockTable.element(version, slot)) + joinReplacement(columns, index),
                 // The planner cannot estimate a test of a byte. It takes "<>" to hold for nearly all rows, as these do.
-                relation == Relation.ENRICHED
-                        ? "get_byte(r._enriched, " + slot + ") <> 0"
-                        : code + " <> " + BlockTable.ABSENT,
+                condition(
+                        relation,
+                        code + " <> " + BlockTable.ABSENT,
+                        "get_byte(r._enriched, " + slot + ") <> 0",
+                        code,
+                        index),
                 column -> value(column, code, stored));
+    }
+
+    /** The condition for an event to be in a relation, given the SQL that says whether it is in the other two. */
+    private String condition(Relation relation, String isTraced, String isEnriched, String code, String index) {
+        if (relation == Relation.LATEST) {
+            return isEnriched + " and " + code + " <> " + Outcome.LATE.ordinal() + " and "
+                    + replacements.orElseThrow().stands(index);
+        }
+        return relation == Relation.ENRICHED ? isEnriched : isTraced;
+    }
+
+    private String joinReplacement(List<ResultColumn> columns, String index) {
+        return columns.stream().anyMatch(column -> column.role() == Role.REPLACES_INDEX)
+                ? replacements.orElseThrow().joinOwn(index)
+                : "";
+    }
+
+    /** The name of the {@link ReplacementTable}, if the pipeline follows changes. */
+    public Optional<String> replacements() {
+        return replacements.map(ReplacementTable::name);
+    }
+
+    /** SQL for the arrival index of the row that took an event out in a run, or NULL if none did. */
+    public String replacedBy(String arrivalIndex, int runId) {
+        return "(select x._arrival_index"
+                + replacements.orElseThrow().replacementOf(arrivalIndex, String.valueOf(runId)) + ")";
     }
 
     /**
@@ -222,6 +254,7 @@ public final class EventRows {
         return switch (column.role()) {
             case INPUT -> "i." + Sql.name(column.name());
             case OUTCOME -> outcome(code);
+            case REPLACES_INDEX -> "x._replaces_index";
             case STREAM -> textArray(plan.streams().stream()) + "[" + code + " / " + EventTable.SIDE + " + 1]";
             case WATERMARK_AFTER ->
                 "coalesce(" + stored.apply(column) + ", " + stored.apply(system(Role.WATERMARK_BEFORE)) + ")";
@@ -237,12 +270,9 @@ public final class EventRows {
         return plan.columns(Relation.TRACE, List.of(role)).get(0);
     }
 
-    static String outcome(String code) {
-        return textArray(Stream.of(Outcome.values()).map(Words::of)) + "[" + code + " % " + EventTable.SIDE + " + 1]";
-    }
-
-    private static String reachedOperator(String code) {
-        return code + " <= " + Outcome.BACKFILLED.ordinal();
+    String outcome(String code) {
+        return textArray(EventTable.outcomesByCode(plan).map(Words::of)) + "[" + code + " % " + EventTable.SIDE
+                + " + 1]";
     }
 
     private static String textArray(Stream<String> names) {

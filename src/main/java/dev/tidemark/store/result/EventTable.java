@@ -1,6 +1,7 @@
 package dev.tidemark.store.result;
 
 import dev.tidemark.engine.event.Event;
+import dev.tidemark.engine.event.Outcome;
 import dev.tidemark.plan.Plan;
 import dev.tidemark.plan.Relation;
 import dev.tidemark.plan.ResultColumn;
@@ -18,6 +19,15 @@ import java.util.stream.Stream;
 record EventTable(List<ResultColumn> wide, List<ResultColumn> varying) {
     /** The code holds a side and an outcome in one small number: {@code outcome + SIDE * side}. */
     static final int SIDE = 16;
+
+    /** Stands for the outcome of a row that is late, and is not in {@code enriched}. It follows the outcomes' ordinals. */
+    static final int LATE_AFTER_STOP = Outcome.CANCELLED.ordinal() + 1;
+
+    /** The outcome that each code stands for. Without changes the list is shorter, as the stored statistics have it. */
+    static Stream<Outcome> outcomesByCode(Plan plan) {
+        Stream<Outcome> common = Stream.of(Outcome.values()).limit(Outcome.CANCELLED.ordinal());
+        return plan.followsChanges() ? Stream.concat(common, Stream.of(Outcome.CANCELLED, Outcome.LATE)) : common;
+    }
 
     static EventTable of(Plan plan) {
         return new EventTable(
@@ -43,7 +53,7 @@ record EventTable(List<ResultColumn> wide, List<ResultColumn> varying) {
     }
 
     static int code(Event event) {
-        return event.outcome().ordinal() + SIDE * event.side();
+        return (event.isLateAfterStop() ? LATE_AFTER_STOP : event.outcome().ordinal()) + SIDE * event.side();
     }
 
     List<ResultColumn> all() {

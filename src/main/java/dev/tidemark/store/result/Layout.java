@@ -48,7 +48,11 @@ public record Layout(String pipeline, int id, Plan plan) {
             // The first release packed no table, however wide.
             return packed.isNeeded() && database.call(packed::exists) ? packed.base() : table(table);
         });
-        return Stream.concat(ofRelations, blocks().map(BlockTable::name).stream())
+        return Stream.of(
+                        ofRelations,
+                        blocks().map(BlockTable::name).stream(),
+                        replacements().map(ReplacementTable::name).stream())
+                .flatMap(Function.identity())
                 .toList();
     }
 
@@ -58,17 +62,25 @@ public record Layout(String pipeline, int id, Plan plan) {
                 : BlockTable.of("tidemark_out." + Sql.name(prefix() + "blocks"), plan);
     }
 
+    Optional<ReplacementTable> replacements() {
+        return plan.followsChanges()
+                ? Optional.of(new ReplacementTable("tidemark_out." + Sql.name(prefix() + "replacements")))
+                : Optional.empty();
+    }
+
     /** The way to what is stored about each event. A timeline has none. */
     public EventRows events() {
-        return new EventRows(plan, table(Relation.TRACE), blocks());
+        return new EventRows(plan, table(Relation.TRACE), blocks(), replacements());
     }
 
     /** A query that deletes the rows of some segments, and counts them. A block counts as its events. */
     public String delete(List<Integer> segmentIds) {
         String where = segmentIds.stream().map(String::valueOf).collect(joining(", ", " where _segment in (", ")"));
-        List<String> deletes = Stream.concat(
+        List<String> deletes = Stream.of(
                         tables().stream().map(table -> table(table) + where + " returning 1"),
-                        blocks().map(own -> own.name() + where + " returning _events").stream())
+                        blocks().map(own -> own.name() + where + " returning _events").stream(),
+                        replacements().map(own -> own.name() + where + " returning 0").stream())
+                .flatMap(Function.identity())
                 .toList();
         StringJoiner steps = new StringJoiner(", ", "with ", " select ");
         StringJoiner sum = new StringJoiner(" + ");
@@ -130,10 +142,11 @@ public record Layout(String pipeline, int id, Plan plan) {
                     + ") with (pages_per_range = 32)");
             if (table == Relation.TRACE) {
                 statements.add("create statistics tidemark_out." + Sql.name(bareName(table)) + " on ("
-                        + EventRows.outcome("_code") + ") from " + base);
+                        + events().outcome("_code") + ") from " + base);
             }
         }
         blocks().ifPresent(own -> statements.add(own.create()));
+        replacements().ifPresent(own -> statements.add(own.create()));
         return statements.toString();
     }
 
@@ -168,7 +181,7 @@ public record Layout(String pipeline, int id, Plan plan) {
     }
 
     /**
-     * The value of a column of any relation except {@code trace} and {@code enriched}, over its table as {@code r} and
+     * The value of a column of any relation that is not stored with the events, over its table as {@code r} and
      * the input as {@code i}.
      */
     public static String value(ResultColumn column) {

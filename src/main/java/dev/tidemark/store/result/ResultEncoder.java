@@ -3,6 +3,7 @@ package dev.tidemark.store.result;
 import static java.util.Objects.requireNonNull;
 
 import dev.tidemark.engine.event.Cause;
+import dev.tidemark.engine.event.Contribution;
 import dev.tidemark.engine.event.Event;
 import dev.tidemark.engine.event.Outcome;
 import dev.tidemark.engine.event.Results;
@@ -30,6 +31,7 @@ public final class ResultEncoder implements Results {
     private final EventHasher eventHasher;
     private final EventEncoder eventEncoder;
     private final @Nullable BlockWriter blocks;
+    private final @Nullable Chunks replacements;
     private final ResultRow row;
     private final Map<Relation, ResultColumn[]> storedColumns = new EnumMap<>(Relation.class);
     private final Map<Relation, RowHasher> hashers = new EnumMap<>(Relation.class);
@@ -45,6 +47,9 @@ public final class ResultEncoder implements Results {
         blocks = layout.blocks()
                 .map(table -> new BlockWriter(
                         table, pipeline, new Chunks(table.copyTarget(), lanes, sink), open, this::writeAsRow))
+                .orElse(null);
+        replacements = layout.replacements()
+                .map(table -> new Chunks(table.copyTarget(), lanes, sink))
                 .orElse(null);
         row = new ResultRow(plan);
         misses = pipeline.lookups().stream().map(totals::missed).toArray(Total[]::new);
@@ -76,7 +81,7 @@ public final class ResultEncoder implements Results {
         if (blocks != null) {
             blocks.endSegment();
         }
-        chunks.values().forEach(Chunks::flush);
+        Stream.concat(chunks.values().stream(), Stream.ofNullable(replacements)).forEach(Chunks::flush);
         sum.add(totals);
         totals.forEach((subject, total) -> total.clear());
     }
@@ -84,6 +89,12 @@ public final class ResultEncoder implements Results {
     @Override
     public void traced(Event event) {
         eventHasher.add(event);
+        Contribution removed = event.change().removed();
+        if (removed != null) {
+            ReplacementTable.write(
+                    event, removed, segment, requireNonNull(replacements).next());
+            totals.replaced().count();
+        }
         if (blocks == null) {
             writeAsRow(event);
         } else {
@@ -111,7 +122,7 @@ public final class ResultEncoder implements Results {
         row.reason = reason;
         row.span = window == null ? ResultRow.UNBOUNDED : window;
         row.watermark = event.watermarkBefore();
-        row.detail = reason == Outcome.LATE ? lateDetail : event.detail();
+        row.detail = reason == Outcome.LATE && event.detail() == null ? lateDetail : event.detail();
         write(Relation.REJECTS);
     }
 

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.tidemark.definition.Micros;
 import dev.tidemark.engine.event.Cause;
+import dev.tidemark.engine.event.Contribution;
 import dev.tidemark.engine.event.Event;
 import dev.tidemark.engine.event.Outcome;
 import dev.tidemark.engine.event.Results;
@@ -101,6 +102,10 @@ final class ResultRow {
             case WATERMARK -> out.writeFiniteTime(watermark);
             case OUTCOME -> OUTCOMES.write(requireNonNull(event).outcome(), out);
             case REASON -> OUTCOMES.write(reason, out);
+            case REPLACES_INDEX -> {
+                Contribution removed = requireNonNull(event).change().removed();
+                writeOptional(removed == null ? Results.NONE : removed.index(), out);
+            }
             case DETAIL -> out.writeText(detail);
             case WINDOW_START, VALID_FROM -> out.writeFiniteTime(span.start());
             case WINDOW_END, VALID_TO -> out.writeFiniteTime(span.end());

@@ -104,7 +104,7 @@ public final class ResultViews {
         StringJoiner statements = new StringJoiner(";\n");
         for (Relation relation : relations) {
             Stream.of(Shown.values()).forEach(runs -> statements.add(view(relation, runs, options)));
-            if (relation.storedWith() == Relation.TRACE) {
+            if (relation == Relation.TRACE || relation == Relation.ENRICHED) {
                 statements.add(RangeFunctions.create(
                         pipeline,
                         relation,

@@ -5,6 +5,8 @@ classified as (
            case
                when is_from_other_stream then 'definition'
                when is_voided            then 'voided'
+               when is_cancelled         then 'cancelled'
+               when is_amended           then 'amended'
                when is_new_event         then 'new_event'
                when is_duplicate         then 'duplicate'
                when is_lateness          then 'lateness'
@@ -20,7 +22,9 @@ classified as (
            suspect, upstream
     from runs, behind_differences as c
     left join old_events as o on o._seq = c._seq
-    left join new_events as n on n._seq = c._seq,
+    left join new_events as n on n._seq = c._seq
+    left join old_ids as oi on oi._event_id = coalesce(o._event_id, n._event_id)
+    left join new_ids as ni on ni._event_id = coalesce(o._event_id, n._event_id),
 
 ${blame}
 
@@ -34,6 +38,16 @@ ${blame}
         (o._seq is null and c._seq <@ runs.old_voided
             or n._seq is null and c._seq <@ runs.new_voided
         ) as is_voided,
+
+        -- cancelled: only one run has taken the event out, and there its id ended with a deletion.
+        (o.counted and n.replaced and ni.last_cancelled and not ni.stands
+            or n.counted and o.replaced and oi.last_cancelled and not oi.stands
+        ) as is_cancelled,
+
+        -- amended: only one run has taken the event out, or one run lacks it and counts another row of its id.
+        (o.counted and n.replaced or n.counted and o.replaced
+            or o._seq is null and oi.stands or n._seq is null and ni.stands
+        ) as is_amended,
 
         -- new_event: the event is in the cut of only one run, which can be either.
         (o._seq is null or n._seq is null) as is_new_event,

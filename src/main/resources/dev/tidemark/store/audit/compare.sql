@@ -18,8 +18,9 @@ ${old_digests}
 ${new_digests}
 
 -- The events that may have changed: those with different digests, and those that only one run has.
+-- An event of a shared segment is stored once, so either run's row id will do for both.
 candidates as materialized (
-    select _seq, o.row_id as old_row_id, n.row_id as new_row_id
+    select _seq, coalesce(o.row_id, n.row_id) as old_row_id, coalesce(n.row_id, o.row_id) as new_row_id
     from old_digests as o
     full join new_digests as n using (_seq)
     -- The cast makes the planner expect few rows, so that it lets parallel workers share the join.

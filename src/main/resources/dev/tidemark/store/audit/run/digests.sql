@@ -4,6 +4,6 @@ ${side}_digests as (
     select r._seq, r._row_id as row_id,
            ${digest} as digest,
            ${last_closed} as last_closed
-    from runs, ${event_table} as r
-    where r._segment = any (runs.${side}_unshared_segments)
+    from runs, ${event_table} as r${join_replaced}
+    where r._segment = any (runs.${side}_unshared_segments)${replaced_digests}
 ),

@@ -6,7 +6,10 @@ ${side}_events as materialized (
            ${stream} as stream,
            ${outcome} as outcome,
            ${reached_operator} as reached_operator,
-           ${counted} as counted,
+           ${counted} and not ${replaced} as counted,
+           -- Where rows change: whether a later row took this one out, and its own index if it took out an earlier one.
+           ${replaced} as replaced,
+           ${replacing_index} as replacing_index,
            -- The sliding windows that end by this time had closed when the event arrived.
            ${closed_until} as closed_until,
            -- The event gives a count_distinct no figure to show, but the count can change with these values.
@@ -14,11 +17,20 @@ ${side}_events as materialized (
            ${columns}
     from runs
     cross join ${event_table} as r
-    left join candidates as c on c._seq = r._seq and runs.candidates_suffice
+    left join candidates as c on c._seq = r._seq and runs.candidates_suffice${join_replaced}
 ${joins}
     where r._segment = any (runs.${side}_segments)
       -- The row id finds a candidate's block at once, and the join leaves out the block's other events.
       and case when runs.candidates_suffice
                then r._row_id = any (array(select distinct ${side}_row_id from candidates)) and c._seq is not null
                else true end
+),
+
+-- Where rows change: whether each id has a standing row in the ${side} run, or was last taken out by a deletion.
+${side}_ids as (
+    select _event_id, bool_or(counted) as stands,
+           max(replacing_index) = max(replacing_index) filter (where outcome = 'cancelled') as last_cancelled
+    from ${side}_events
+    where ${follows_changes}
+    group by _event_id
 ),

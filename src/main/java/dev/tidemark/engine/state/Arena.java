@@ -1,4 +1,4 @@
-package dev.tidemark.engine.lookup;
+package dev.tidemark.engine.state;
 
 import dev.tidemark.engine.event.Scratch;
 import dev.tidemark.row.RowWriter;
@@ -11,9 +11,9 @@ import java.util.List;
  * Append-only storage for byte records, in pages that may be off the heap. An address has the page number, from 1, in
  * its high 32 bits, and the offset in that page in its low 32 bits.
  */
-final class Arena {
+public final class Arena {
     /** The address of no record. */
-    static final long NOWHERE = 0;
+    public static final long NOWHERE = 0;
 
     private static final int CACHE_LINE = 64;
     private static final int FIRST_PAGE = 1 << 14;
@@ -44,16 +44,16 @@ final class Arena {
         return ((long) pages.size() << Integer.SIZE) + used - record.size();
     }
 
-    int intAt(long address) {
+    public int intAt(long address) {
         return page(address).getInt((int) address);
     }
 
-    long longAt(long address) {
+    public long longAt(long address) {
         return page(address).getLong((int) address);
     }
 
     /** Reads what {@link RowWriter#writeBytes} wrote. */
-    byte[] bytesAt(long address) {
+    public byte[] bytesAt(long address) {
         byte[] bytes = new byte[intAt(address)];
         page(address).get((int) address + Integer.BYTES, bytes);
         return bytes;
@@ -79,7 +79,7 @@ final class Arena {
      * Prefetches the first bytes of some records into the CPU cache. A lookup spends most of its time waiting for
      * memory. In a loop that only reads, the CPU can wait for several cache misses at once.
      */
-    void warm(long[] addresses, int bytes) {
+    public void warm(long[] addresses, int bytes) {
         int sum = 0;
         for (long address : addresses) {
             if (address != NOWHERE) {

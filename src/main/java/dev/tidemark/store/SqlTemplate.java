@@ -1,4 +1,4 @@
-package dev.tidemark.store.audit;
+package dev.tidemark.store;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
@@ -15,21 +15,21 @@ import org.apache.commons.text.StringSubstitutor;
  * SQL with <code>${name}</code> placeholders. Substituted values are not expanded again, so a user's text that looks
  * like a placeholder stays as it is.
  */
-final class SqlTemplate {
+public final class SqlTemplate {
     private final String text;
     private final Map<String, String> values = new HashMap<>();
 
-    SqlTemplate(String text) {
+    public SqlTemplate(String text) {
         this.text = text;
     }
 
-    /** Takes a file among this package's resources. */
-    static SqlTemplate of(String file) {
+    /** Takes one of the audit's templates, which are resources. */
+    public static SqlTemplate of(String file) {
         return new SqlTemplate(read(file));
     }
 
-    static String read(String file) {
-        try (InputStream resource = requireNonNull(SqlTemplate.class.getResourceAsStream(file), file)) {
+    public static String read(String file) {
+        try (InputStream resource = requireNonNull(SqlTemplate.class.getResourceAsStream("audit/" + file), file)) {
             return new String(resource.readAllBytes(), UTF_8).stripTrailing();
         } catch (IOException failure) {
             throw new UncheckedIOException(failure);
@@ -37,17 +37,17 @@ final class SqlTemplate {
     }
 
     /** A select list with one column on each line, indented as the templates' own are. */
-    static String selectList(List<String> columns) {
+    public static String selectList(List<String> columns) {
         return String.join(",\n           ", columns);
     }
 
-    SqlTemplate with(String name, String sql) {
+    public SqlTemplate with(String name, String sql) {
         values.put(name, sql);
         return this;
     }
 
     /** Fails if a placeholder has no value. */
-    String render() {
+    public String render() {
         return new StringSubstitutor(values)
                 .setEnableUndefinedVariableException(true)
                 .setDisableSubstitutionInValues(true)

@@ -1,5 +1,7 @@
-package dev.tidemark.engine.lookup;
+package dev.tidemark.engine.state;
 
+import dev.tidemark.TidemarkException;
+import dev.tidemark.definition.Words;
 import dev.tidemark.engine.event.Scratch;
 import dev.tidemark.row.Key;
 import dev.tidemark.row.RowWriter;
@@ -12,47 +14,67 @@ import java.util.stream.LongStream;
  * A hash table from keys to bytes, in temporary storage. Each value is stored right after its key, so comparing the key
  * usually brings the value into the CPU cache too.
  */
-final class KeyedRecords {
+public final class KeyedRecords {
     private static final int SLOT = Long.BYTES;
 
-    final Arena arena;
+    /** The slots are at most half full, and must fit in one buffer. */
+    private static final int MAX_KEYS = 1 << 26;
+
+    public final Arena arena;
     private final Scratch scratch;
     private final RowWriter record = RowWriter.exact(256);
     private ByteBuffer slots;
     private int size;
 
-    KeyedRecords(Scratch scratch) {
+    public KeyedRecords(Scratch scratch) {
+        this(scratch, 0);
+    }
+
+    /** Makes room for {@code expected} keys at once, which saves growing step by step. */
+    public KeyedRecords(Scratch scratch, long expected) {
         this.scratch = scratch;
         arena = new Arena(scratch);
-        slots = scratch.allocate(64 * SLOT);
+        slots = scratch.allocate(4
+                * SLOT
+                * Integer.highestOneBit((int) Math.max(16, Math.min(expected, MAX_KEYS - 1))));
     }
 
     /** The address of a key's value, or {@link Arena#NOWHERE}. */
-    long find(Key key) {
+    public long find(Key key) {
         long address = slots.getLong(slotOf(key));
         return address == Arena.NOWHERE ? address : address + Integer.BYTES + key.fields().length;
     }
 
     /** Does {@link #find} for many keys, after prefetching about the first {@code bytes} bytes of each record. */
-    long[] findAll(Key[] keys, int bytes) {
+    public long[] findAll(Key[] keys, int bytes) {
+        prefetch(keys, bytes);
         long[] addresses = new long[keys.length];
-        for (int i = 0; i < keys.length; i++) {
-            addresses[i] = slots.getLong(firstSlotOf(keys[i]));
-        }
-        arena.warm(addresses, bytes);
         for (int i = 0; i < keys.length; i++) {
             addresses[i] = find(keys[i]);
         }
         return addresses;
     }
 
+    public void prefetch(Key[] keys, int bytes) {
+        long[] addresses = new long[keys.length];
+        for (int i = 0; i < keys.length; i++) {
+            addresses[i] = slots.getLong(firstSlotOf(keys[i]));
+        }
+        arena.warm(addresses, bytes);
+    }
+
     /** Gives a key a value. The one that it had before stays readable at its address. */
-    void put(Key key, Consumer<RowWriter> value) {
+    public void put(Key key, Consumer<RowWriter> value) {
         record.clear().writeBytes(key.fields());
         value.accept(record);
         int slot = slotOf(key);
         size += slots.getLong(slot) == Arena.NOWHERE ? 1 : 0;
         slots.putLong(slot, arena.add(record));
+        if (size > MAX_KEYS) {
+            throw TidemarkException.input(
+                    "A dimension can have " + Words.number(MAX_KEYS)
+                            + " keys, and a stream with 'changes' as many ids for each thread. For a stream, run with more --threads.");
+        }
         if (size > slots.capacity() / SLOT / 2) {
             ByteBuffer full = slots;
             slots = scratch.allocate(Math.multiplyExact(full.capacity(), 2));
@@ -62,7 +84,7 @@ final class KeyedRecords {
     }
 
     /** Visits the keys, in an order that depends on nothing but the calls to {@link #put}. */
-    void forEachKey(Consumer<Key> visitor) {
+    public void forEachKey(Consumer<Key> visitor) {
         addresses(slots).forEach(address -> visitor.accept(keyAt(address)));
     }
 
@@ -89,7 +111,7 @@ final class KeyedRecords {
         }
     }
 
-    void release() {
+    public void release() {
         arena.release();
         scratch.release(slots);
     }

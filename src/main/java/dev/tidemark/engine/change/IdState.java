@@ -1,0 +1,39 @@
+package dev.tidemark.engine.change;
+
+import com.dynatrace.hash4j.hashing.HashValue128;
+import dev.tidemark.definition.Type;
+import dev.tidemark.engine.event.Contribution;
+import dev.tidemark.row.RowReader;
+import dev.tidemark.row.RowWriter;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a pipeline remembers of one id.
+ *
+ * @param lastIndex the arrival index of its last row: the newest that was not a duplicate, even if it was late
+ * @param content a hash of that row, by which a repetition of it is recognised
+ * @param version the version that a later row must reach
+ * @param standing what the row that counts now has put into the results; null if none counts
+ */
+record IdState(
+        long lastIndex,
+        HashValue128 content,
+        @Nullable Object version,
+        @Nullable Contribution standing) {
+    /** Writes it, beginning with {@link #lastIndex}. */
+    void save(Type versionType, RowWriter out) {
+        out.putLong(lastIndex);
+        out.putLong(content.getMostSignificantBits());
+        out.putLong(content.getLeastSignificantBits());
+        out.write(versionType, version);
+        Contribution.save(standing, out);
+    }
+
+    static IdState restore(Type versionType, RowReader in) {
+        return new IdState(
+                in.takeLong(),
+                new HashValue128(in.takeLong(), in.takeLong()),
+                in.read(versionType),
+                Contribution.restore(in));
+    }
+}

@@ -1,0 +1,170 @@
+package dev.tidemark.engine.change;
+
+import static java.util.Objects.requireNonNull;
+
+import com.dynatrace.hash4j.hashing.HashValue128;
+import com.dynatrace.hash4j.hashing.Hasher128;
+import com.dynatrace.hash4j.hashing.Hashing;
+import dev.tidemark.definition.Changes;
+import dev.tidemark.definition.FileColumn;
+import dev.tidemark.definition.Type;
+import dev.tidemark.engine.event.Change;
+import dev.tidemark.engine.event.Contribution;
+import dev.tidemark.engine.event.Event;
+import dev.tidemark.engine.event.Outcome;
+import dev.tidemark.engine.event.Scratch;
+import dev.tidemark.engine.event.Span;
+import dev.tidemark.engine.state.KeyLog;
+import dev.tidemark.engine.window.Placement;
+import dev.tidemark.plan.Pipeline;
+import dev.tidemark.row.Key;
+import dev.tidemark.row.RowReader;
+import dev.tidemark.row.RowWriter;
+import dev.tidemark.row.Values;
+import java.util.Comparator;
+import java.util.List;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Decides, for one partition of the ids, what each row of a changing stream replaces, and gives it its {@link Change}.
+ * This comes before the rows are partitioned by window, because an amendment can move an order to another group.
+ *
+ * <p>The rules stop a duplicate before its lookups. Here it is recognised after them, and what they added is dropped.
+ * The outcome is the same, and each id has to be found only once.
+ */
+public final class StandingRows {
+    private static final Hasher128 HASHER = Hashing.xxh3_128();
+    private static final byte[] NOTHING = {};
+
+    private final Changes changes;
+
+    private final Comparator<@Nullable Object> versionOrder;
+    private final @Nullable Placement placement;
+    private final IdStates states;
+    private final RowWriter fields = RowWriter.canonical();
+
+    public StandingRows(Pipeline pipeline, long expectedIds, Scratch scratch, KeyLog log) {
+        changes = requireNonNull(pipeline.changes());
+
+        Type versionType =
+                changes.version() == null ? Type.INTEGER : changes.version().type();
+        versionOrder = Comparator.nullsFirst(Values.order(versionType));
+        placement = pipeline.windowing().map(Placement::new).orElse(null);
+        states = new IdStates(versionType, expectedIds, scratch, log);
+    }
+
+    /** Stops a row that says that its id is gone, so that it skips the lookups and rules. It needs no event time. */
+    public static void cancelIfDeleted(Changes changes, Event event) {
+        if (event.outcome() != Outcome.FUTURE
+                && changes.deleted() != null
+                && event.get(changes.deleted()) instanceof Boolean deleted
+                && deleted) {
+            event.stop(Outcome.CANCELLED, null);
+        }
+    }
+
+    /** The key by which a row is partitioned for {@link #settle}. */
+    public static Key idOf(Changes changes, Event event, RowWriter scratch) {
+        return event.key(List.of(changes.id()), scratch);
+    }
+
+    /** Settles rows that have been through the lookups and rules. They must be in arrival order, with their ids. */
+    public void settle(List<Event> rows, Key[] ids) {
+        states.prefetch(ids);
+        for (int i = 0; i < ids.length; i++) {
+            if (rows.get(i).outcome() != Outcome.FUTURE) {
+                settle(rows.get(i), ids[i]);
+            }
+        }
+    }
+
+    private void settle(Event event, Key id) {
+        if (id.holdsNull()) {
+            replace(null, event);
+            return;
+        }
+        IdState known = states.get(id);
+        HashValue128 content = content(event);
+        Object version = changes.version() == null ? null : event.get(changes.version());
+        if (known != null && version == null && event.outcome() == Outcome.CANCELLED) {
+            version = known.version();
+        }
+        if (known != null && versionOrder.compare(version, known.version()) < 0) {
+            event.stopAsDuplicate("an earlier row with its id has a higher version");
+        } else if (known != null && content.equals(known.content())) {
+            event.stopAsDuplicate("it repeats the last row with its id");
+        } else {
+            Contribution standing = replace(known == null ? null : known.standing(), event);
+            states.put(id, new IdState(event.index(), content, version, standing));
+        }
+    }
+
+    private HashValue128 content(Event event) {
+        fields.clear();
+        RowReader row = RowReader.atField(event.row(), 0);
+        for (FileColumn declared : event.clock().stream().fileColumns()) {
+            if (declared.column().equals(event.clock().stream().arrival())) {
+                row.skip();
+            } else {
+                fields.copy(declared.column().type(), row);
+            }
+        }
+        return HASHER.hashBytesTo128Bits(fields.buffer(), 0, fields.size());
+    }
+
+    /** Puts a row in the place of the standing one, wholly or not at all. Returns what stands afterwards. */
+    private @Nullable Contribution replace(@Nullable Contribution standing, Event event) {
+        if (placement == null) {
+            return take(
+                    event,
+                    standing,
+                    event.isStopped() ? null : new Contribution(event.index(), 0, 0, NOTHING, NOTHING),
+                    List.of());
+        }
+        List<Span> closed =
+                standing == null ? List.of() : placement.closed(placement.holding(standing), event.watermarkBefore());
+        if (!closed.isEmpty()) {
+            refuse(event, closed, "a window that holds the row that it would replace had closed");
+            return standing;
+        }
+        if (event.isStopped()) {
+            return take(event, standing, null, List.of());
+        }
+        List<Span> own = placement.windowsOf(event.time());
+        closed = placement.closed(own, event.watermarkBefore());
+        if (closed.size() == own.size()) {
+            refuse(event, closed, null);
+            return standing;
+        }
+        return take(event, standing, placement.contribution(event, own.size() - closed.size()), closed);
+    }
+
+    private static @Nullable Contribution take(
+            Event event, @Nullable Contribution removed, @Nullable Contribution added, List<Span> refusedBy) {
+        event.setChange(new Change(removed, added, refusedBy));
+        return added;
+    }
+
+    private static void refuse(Event event, List<Span> closed, @Nullable String why) {
+        event.stopAsLate(why);
+        event.setChange(new Change(null, null, closed));
+    }
+
+    /** Gives the keys of the windows that a settled row touches. One thread may use the function at a time. */
+    public static Function<Event, List<Key>> windowKeys(Pipeline pipeline) {
+        Placement own = pipeline.windowing().map(Placement::new).orElse(null);
+        return event -> own == null ? List.of() : own.touchedBy(event.change());
+    }
+
+    /** Hands the states that are not yet logged to the log. */
+    public void flush() {
+        states.flush();
+    }
+
+    /** Restores a block of the log. {@code isOwn} selects the ids of this partition. */
+    public void restore(byte[] logged, Predicate<Key> isOwn) {
+        states.restore(logged, isOwn);
+    }
+}
