@@ -1,5 +1,8 @@
 package dev.tidemark;
 
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tidemark.testing.DocPage;
@@ -13,16 +16,17 @@ import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
-/** The tutorial, with its files, commands and expected output all taken from the page. */
+/** The worked examples, with their files, commands and expected output all taken from the page. */
 class TutorialTest {
     private static final Pattern WORD = Pattern.compile("'([^']*)'|\\S+");
 
     @RegisterExtension
     final Workbench bench = new Workbench();
 
-    @Test
-    void eachCommandPrintsWhatThePageShows() throws IOException {
-        DocPage page = DocPage.read("docs/tutorial.md");
+    @ParameterizedTest
+@ValueSource(strings = {"docs/tutorial.md", "docs/changes.md"})
+void eachCommandPrintsWhatThePageShows(String path) throws IOException {
+DocPage page = DocPage.read(path);
         page.files().forEach(bench::file);
 
         assertThat(page.steps()).hasSizeGreaterThan(5);

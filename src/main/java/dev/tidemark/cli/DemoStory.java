@@ -1,5 +1,9 @@
 package dev.tidemark.cli;
 
+import dev.tidemark.model.Heading;
+import dev.tidemark.model.RowReceiver;
+import org.jspecify.annotations.Nullable;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
@@ -30,7 +34,13 @@ final class DemoStory {
             order by 1, 2
             """;
 
-    private final Application app;
+    private static final String REFUND = """
+            select format('5. Order %s is refunded. That corrects the published revenue of %s from %s to %s.',
+                          _event_id, window_start::date, _previous_revenue, revenue)
+            from tm_daily_revenue.corrections
+            """;
+
+private final Application app;
     private final PrintWriter out;
 
     DemoStory(Application app, PrintWriter out) {
@@ -62,7 +72,6 @@ final class DemoStory {
         boolean same = again.reproduced();
         out.println("3. Run 1, replayed on the rows that it saw, has " + (same ? "the same" : "ANOTHER")
                 + " fingerprint: " + again.rerun().run().fingerprint());
-        out.println();
 
         out.println("4. A city was also restated. The diff of runs 1 and 2 blames each change on an event:");
         show(BLAME);
@@ -71,11 +80,8 @@ final class DemoStory {
         run("daily_revenue");
         load("orders", "refund.csv");
         run("daily_revenue");
-        out.println(
-                "5. An order is refunded after its day was published. The new row replaces it, and corrects the day:");
-        show(
-                "select window_start::date as day, _previous_revenue as was, revenue as now, _event_id as cause from tm_daily_revenue.corrections");
-        return same;
+        say(REFUND);
+return same;
     }
 
     private void load(String input, String file) throws IOException {
@@ -94,7 +100,21 @@ final class DemoStory {
         out.flush();
     }
 
-    private static InputStream resource(String name) {
+    /** Prints the sentence that a query returns. */
+private void say(String query) {
+ new RunSql(app).run(query, new RowReceiver() {
+   @Override
+   public void begin(List<Heading> headings) {}
+
+   @Override
+   public void row(List<@Nullable String> values) { out.println(values.get(0)); }
+
+   @Override
+   public void end() { out.flush(); }
+ });
+}
+
+private static InputStream resource(String name) {
         return requireNonNull(DemoStory.class.getResourceAsStream("/dev/tidemark/demo/" + name));
     }
 }

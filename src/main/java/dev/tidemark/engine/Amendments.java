@@ -46,15 +46,21 @@ final class Amendments {
     List<List<Key>> settle(List<Event> rows, @Nullable Key[] ids) {
         List<List<Key>> windows = new ArrayList<>(Collections.nCopies(rows.size(), List.of()));
         lanes.each(lane -> {
-            int[] own = IntStream.range(0, ids.length)
-                    .filter(i -> owns(lane, requireNonNull(ids[i])))
-                    .toArray();
-            partitions[lane].settle(
-                    IntStream.of(own).mapToObj(rows::get).toList(),
-                    IntStream.of(own).mapToObj(i -> ids[i]).toArray(Key[]::new));
-            Function<Event, List<Key>> touched = StandingRows.windowKeys(pipeline);
-            for (int i : own) {
-                windows.set(i, touched.apply(rows.get(i)));
+            int[] own = new int[ids.length];
+List<Event> ownRows = new ArrayList<>(ids.length);
+List<Key> ownIds = new ArrayList<>(ids.length);
+for (int i = 0; i < ids.length; i++) {
+ Key id = requireNonNull(ids[i]);
+ if (owns(lane, id)) {
+   own[ownRows.size()] = i;
+   ownRows.add(rows.get(i));
+   ownIds.add(id);
+ }
+}
+partitions[lane].settle(ownRows, ownIds.toArray(Key[]::new));
+Function<Event, List<Key>> touched = StandingRows.windowKeys(pipeline);
+            for (int i = 0; i < ownRows.size(); i++) {
+windows.set(own[i], touched.apply(ownRows.get(i)));
             }
         });
         return windows;

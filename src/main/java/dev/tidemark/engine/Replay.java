@@ -89,9 +89,7 @@ public final class Replay {
                     pipeline.dedup(), batch, sliceStart(batch, lane), sliceStart(batch, lane + 1), digests));
             deduplicator.judge(batch, digests);
         }
-        if (amendments != null) {
-            amendments.cancelDeleted(batch);
-        }
+        
         int most = rowsThatFit(lookups.widest());
         for (int from = 0; from < batch.size(); from += most) {
             process(part(batch, from, most));
@@ -100,7 +98,12 @@ public final class Replay {
 
     private void process(List<Event> rows) {
         long[][] horizons = new long[partitions.length][];
-        IntConsumer lookUp = lane -> horizons[lane] = lookups.apply(slice(rows, lane));
+        IntConsumer lookUp = lane -> {
+if (amendments != null) {
+amendments.cancelDeleted(slice(rows, lane));
+}
+horizons[lane] = lookups.apply(slice(rows, lane));
+};
         if (pipeline.rules().all().isEmpty()) {
             finish(rows, lookUp);
         } else {

@@ -62,7 +62,27 @@ public final class RowReader {
         return (long) CopyFormat.LONG.get(bytes, position - Long.BYTES);
     }
 
-    public boolean takeFlag() {
+    public long takeCount() {
+ long value = 0;
+ for (int shift = 0; ; shift += 7) {
+  byte next = bytes[position++];
+  value |= (long) (next & Byte.MAX_VALUE) << shift;
+  if (next >= 0) {
+    return value;
+  }
+ }
+}
+
+public byte[] takeCounted() {
+ return take((int) takeCount());
+}
+
+private byte[] take(int length) {
+ position += length;
+ return Arrays.copyOfRange(bytes, position - length, position);
+}
+
+public boolean takeFlag() {
         return bytes[position++] != 0;
     }
 
@@ -81,9 +101,7 @@ public final class RowReader {
     }
 
     public byte[] readBytes() {
-        int length = takeInt();
-        position += length;
-        return Arrays.copyOfRange(bytes, position - length, position);
+        return take(takeInt());
     }
 
     public long readLong() {

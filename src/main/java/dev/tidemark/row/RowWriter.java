@@ -10,7 +10,9 @@ import org.jspecify.annotations.Nullable;
 
 /** A growing buffer. {@code write} methods append a field, with its length; {@code put} methods append bare bytes. */
 public final class RowWriter {
-    private final boolean canonical;
+    private static final int MAX_COUNT_BYTES = 9;
+
+private final boolean canonical;
     private byte[] bytes;
     private int size;
 
@@ -73,7 +75,24 @@ public final class RowWriter {
         CopyFormat.LONG.set(bytes, at, value);
     }
 
-    public void putFlag(boolean value) {
+    /** Appends a number that is not negative, in one byte for every seven bits that it needs. */
+public void putCount(long value) {
+ int at = grow(MAX_COUNT_BYTES);
+ long rest = value;
+ for (; rest > Byte.MAX_VALUE; rest >>>= 7) {
+   bytes[at++] = (byte) (rest | Byte.MIN_VALUE);
+ }
+ bytes[at] = (byte) rest;
+ size = at + 1;
+}
+
+/** Appends bytes after their {@link #putCount count}. */
+public void putCounted(byte[] value) {
+ putCount(value.length);
+ put(value, 0, value.length);
+}
+
+public void putFlag(boolean value) {
         int at = grow(1);
         bytes[at] = (byte) (value ? 1 : 0);
     }

@@ -50,8 +50,8 @@ final class IdStates {
         next.save(versionType, state.clear());
         byte[] saved = state.toBytes();
         records.put(id, out -> out.writeBytes(saved));
-        block.writeBytes(id.fields());
-        block.writeBytes(saved);
+        block.putCounted(id.fields());
+block.putCounted(saved);
         if (block.size() >= BLOCK_BYTES) {
             flush();
         }
@@ -69,22 +69,25 @@ final class IdStates {
         List<Key> ids = new ArrayList<>();
         List<byte[]> states = new ArrayList<>();
         for (RowReader in = new RowReader(logged, 0); in.hasMore(); ) {
-            Key id = new Key(in.readBytes());
+            Key id = new Key(in.takeCounted());
+byte[] saved = in.takeCounted();
             if (isOwn.test(id)) {
                 ids.add(id);
-                states.add(in.readBytes());
-            } else {
-                in.skip();
-            }
+                states.add(saved);
+}
         }
         prefetch(ids.toArray(Key[]::new));
         for (int i = 0; i < ids.size(); i++) {
             byte[] saved = states.get(i);
             long known = records.find(ids.get(i));
             if (known == Arena.NOWHERE
-                    || records.arena.longAt(known + Integer.BYTES) < new RowReader(saved, 0).takeLong()) {
+                    || lastIndex(records.arena.bytesAt(known)) < lastIndex(saved)) {
                 records.put(ids.get(i), out -> out.writeBytes(saved));
             }
         }
     }
+
+private static long lastIndex(byte[] saved) {
+return new RowReader(saved, 0).takeCount();
+}
 }

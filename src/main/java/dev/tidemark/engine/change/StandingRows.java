@@ -1,5 +1,9 @@
 package dev.tidemark.engine.change;
 
+import com.dynatrace.hash4j.hashing.Hasher64;
+
+import dev.tidemark.definition.Column;
+
 import static java.util.Objects.requireNonNull;
 
 import com.dynatrace.hash4j.hashing.HashValue128;
@@ -35,10 +39,12 @@ import org.jspecify.annotations.Nullable;
  * The outcome is the same, and each id has to be found only once.
  */
 public final class StandingRows {
-    private static final Hasher128 HASHER = Hashing.xxh3_128();
+    private static final Hasher64 HASHER = Hashing.xxh3_64();
     private static final byte[] NOTHING = {};
 
     private final Changes changes;
+private final Type[] types;
+private final int arrivalPosition;
 
     private final Comparator<@Nullable Object> versionOrder;
     private final @Nullable Placement placement;
@@ -48,7 +54,9 @@ public final class StandingRows {
     public StandingRows(Pipeline pipeline, long expectedIds, Scratch scratch, KeyLog log) {
         changes = requireNonNull(pipeline.changes());
 
-        Type versionType =
+        types = pipeline.from().columns().stream().map(Column::type).toArray(Type[]::new);
+arrivalPosition = pipeline.from().arrival() == null ? -1 : pipeline.from().arrival().position();
+Type versionType =
                 changes.version() == null ? Type.INTEGER : changes.version().type();
         versionOrder = Comparator.nullsFirst(Values.order(versionType));
         placement = pipeline.windowing().map(Placement::new).orElse(null);
@@ -86,14 +94,14 @@ public final class StandingRows {
             return;
         }
         IdState known = states.get(id);
-        HashValue128 content = content(event);
+        long content = content(event);
         Object version = changes.version() == null ? null : event.get(changes.version());
         if (known != null && version == null && event.outcome() == Outcome.CANCELLED) {
             version = known.version();
         }
         if (known != null && versionOrder.compare(version, known.version()) < 0) {
             event.stopAsDuplicate("an earlier row with its id has a higher version");
-        } else if (known != null && content.equals(known.content())) {
+        } else if (known != null && content == known.content()) {
             event.stopAsDuplicate("it repeats the last row with its id");
         } else {
             Contribution standing = replace(known == null ? null : known.standing(), event);
@@ -101,17 +109,17 @@ public final class StandingRows {
         }
     }
 
-    private HashValue128 content(Event event) {
+    private long content(Event event) {
         fields.clear();
         RowReader row = RowReader.atField(event.row(), 0);
-        for (FileColumn declared : event.clock().stream().fileColumns()) {
-            if (declared.column().equals(event.clock().stream().arrival())) {
-                row.skip();
-            } else {
-                fields.copy(declared.column().type(), row);
-            }
-        }
-        return HASHER.hashBytesTo128Bits(fields.buffer(), 0, fields.size());
+        for (int i = 0; i < types.length; i++) {
+ if (i == arrivalPosition) {
+   row.skip();
+ } else {
+   fields.copy(types[i], row);
+ }
+}
+return HASHER.hashBytesToLong(fields.buffer(), 0, fields.size());
     }
 
     /** Puts a row in the place of the standing one, wholly or not at all. Returns what stands afterwards. */

@@ -15,17 +15,17 @@ public record Contribution(long index, long time, int windows, byte[] group, byt
     public static void save(@Nullable Contribution contribution, RowWriter out) {
         out.putFlag(contribution != null);
         if (contribution != null) {
-            out.putLong(contribution.index);
+            out.putCount(contribution.index);
             out.putLong(contribution.time);
-            out.putInt(contribution.windows);
-            out.writeBytes(contribution.group);
-            out.writeBytes(contribution.inputs);
+            out.putCount(contribution.windows);
+            out.putCounted(contribution.group);
+            out.putCounted(contribution.inputs);
         }
     }
 
     public static @Nullable Contribution restore(RowReader in) {
         return in.takeFlag()
-                ? new Contribution(in.takeLong(), in.takeLong(), in.takeInt(), in.readBytes(), in.readBytes())
+                ? new Contribution(in.takeCount(), in.takeLong(), (int) in.takeCount(), in.takeCounted(), in.takeCounted())
                 : null;
     }
 }

@@ -17,6 +17,9 @@ import java.util.stream.LongStream;
 public final class KeyedRecords {
     private static final int SLOT = Long.BYTES;
 
+/** A slot holds an address and, above it, some bits of the key's hash. Those rule out most other keys unread. */
+private static final long ADDRESS = (1L << 48) - 1;
+
     /** The slots are at most half full, and must fit in one buffer. */
     private static final int MAX_KEYS = 1 << 26;
 
@@ -41,7 +44,7 @@ public final class KeyedRecords {
 
     /** The address of a key's value, or {@link Arena#NOWHERE}. */
     public long find(Key key) {
-        long address = slots.getLong(slotOf(key));
+        long address = slots.getLong(slotOf(key)) & ADDRESS;
         return address == Arena.NOWHERE ? address : address + Integer.BYTES + key.fields().length;
     }
 
@@ -59,7 +62,10 @@ public final class KeyedRecords {
         long[] addresses = new long[keys.length];
         for (int i = 0; i < keys.length; i++) {
             addresses[i] = slots.getLong(firstSlotOf(keys[i]));
-        }
+}
+for (int i = 0; i < keys.length; i++) {
+addresses[i] = mayHold(addresses[i], keys[i]) ? addresses[i] & ADDRESS : Arena.NOWHERE;
+}
         arena.warm(addresses, bytes);
     }
 
@@ -69,7 +75,7 @@ public final class KeyedRecords {
         value.accept(record);
         int slot = slotOf(key);
         size += slots.getLong(slot) == Arena.NOWHERE ? 1 : 0;
-        slots.putLong(slot, arena.add(record));
+        slots.putLong(slot, tag(key) | arena.add(record));
         if (size > MAX_KEYS) {
             throw TidemarkException.input(
                     "A dimension can have " + Words.number(MAX_KEYS)
@@ -78,7 +84,10 @@ public final class KeyedRecords {
         if (size > slots.capacity() / SLOT / 2) {
             ByteBuffer full = slots;
             slots = scratch.allocate(Math.multiplyExact(full.capacity(), 2));
-            addresses(full).forEach(address -> slots.putLong(slotOf(keyAt(address)), address));
+            addresses(full).forEach(address -> {
+Key moved = keyAt(address);
+slots.putLong(slotOf(moved), tag(moved) | address);
+});
             scratch.release(full);
         }
     }
@@ -90,7 +99,7 @@ public final class KeyedRecords {
 
     private static LongStream addresses(ByteBuffer table) {
         return IntStream.range(0, table.capacity() / SLOT)
-                .mapToLong(slot -> table.getLong(slot * SLOT))
+                .mapToLong(slot -> table.getLong(slot * SLOT) & ADDRESS)
                 .filter(address -> address != Arena.NOWHERE);
     }
 
@@ -98,14 +107,22 @@ public final class KeyedRecords {
         return new Key(arena.bytesAt(address));
     }
 
-    private int firstSlotOf(Key key) {
+    private static long tag(Key key) {
+return ((long) key.hashCode() << Integer.SIZE) & ~ADDRESS;
+}
+
+private static boolean mayHold(long entry, Key key) {
+return (entry & ~ADDRESS) == tag(key);
+}
+
+private int firstSlotOf(Key key) {
         return (key.hashCode() * SLOT) & (slots.capacity() - 1);
     }
 
     private int slotOf(Key key) {
         for (int slot = firstSlotOf(key); ; slot = (slot + SLOT) & (slots.capacity() - 1)) {
-            long address = slots.getLong(slot);
-            if (address == Arena.NOWHERE || arena.holds(address, key.fields())) {
+            long entry = slots.getLong(slot);
+if (entry == Arena.NOWHERE || (mayHold(entry, key) && arena.holds(entry & ADDRESS, key.fields()))) {
                 return slot;
             }
         }
