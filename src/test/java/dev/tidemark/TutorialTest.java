@@ -1,8 +1,5 @@
 package dev.tidemark;
 
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tidemark.testing.DocPage;
@@ -13,8 +10,9 @@ import java.io.IOException;
 import java.util.List;
 import java.util.Set;
 import java.util.regex.Pattern;
-import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The worked examples, with their files, commands and expected output all taken from the page. */
 class TutorialTest {
@@ -24,9 +22,9 @@ class TutorialTest {
     final Workbench bench = new Workbench();
 
     @ParameterizedTest
-@ValueSource(strings = {"docs/tutorial.md", "docs/changes.md"})
-void eachCommandPrintsWhatThePageShows(String path) throws IOException {
-DocPage page = DocPage.read(path);
+    @ValueSource(strings = {"docs/tutorial.md", "docs/changes.md"})
+    void eachCommandPrintsWhatThePageShows(String path) throws IOException {
+        DocPage page = DocPage.read(path);
         page.files().forEach(bench::file);
 
         assertThat(page.steps()).hasSizeGreaterThan(5);

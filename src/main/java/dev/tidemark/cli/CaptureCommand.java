@@ -69,10 +69,14 @@ final class CaptureCommand extends BaseCommand {
         String source = Words.printable(capture.source());
         Captured.Differences found = capture.differences();
         List<String> parts = new ArrayList<>();
-if (found.edited() > 0) { parts.add(Words.count(found.edited(), "row") + " edited in place"); }
-if (found.gone() > 0) { parts.add(Words.count(found.gone(), "row") + " gone"); }
-String differences = parts.isEmpty() ? "" : " The comparison found " + String.join(" and ", parts) + ".";
-return (capture.loadId() == null
+        if (found.edited() > 0) {
+            parts.add(Words.count(found.edited(), "row") + " edited in place");
+        }
+        if (found.gone() > 0) {
+            parts.add(Words.count(found.gone(), "row") + " gone");
+        }
+        String differences = parts.isEmpty() ? "" : " The comparison found " + String.join(" and ", parts) + ".";
+        return (capture.loadId() == null
                         ? "Nothing is new for " + capture.input() + " in the " + source + "."
                         : "Captured " + Words.count(capture.rows(), "row") + " from the " + source + " into "
                                 + capture.input() + " (load " + capture.loadId() + ").")

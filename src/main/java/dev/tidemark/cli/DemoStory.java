@@ -1,9 +1,5 @@
 package dev.tidemark.cli;
 
-import dev.tidemark.model.Heading;
-import dev.tidemark.model.RowReceiver;
-import org.jspecify.annotations.Nullable;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
@@ -14,12 +10,15 @@ import dev.tidemark.app.Rerun;
 import dev.tidemark.app.RunPipelines;
 import dev.tidemark.app.RunReference;
 import dev.tidemark.app.RunSql;
+import dev.tidemark.model.Heading;
+import dev.tidemark.model.RowReceiver;
 import dev.tidemark.model.RunReport;
 import dev.tidemark.run.RunRequest;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.PrintWriter;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** The demo's story. Every figure in it is read back from the database. */
 final class DemoStory {
@@ -40,7 +39,7 @@ final class DemoStory {
             from tm_daily_revenue.corrections
             """;
 
-private final Application app;
+    private final Application app;
     private final PrintWriter out;
 
     DemoStory(Application app, PrintWriter out) {
@@ -81,7 +80,7 @@ private final Application app;
         load("orders", "refund.csv");
         run("daily_revenue");
         say(REFUND);
-return same;
+        return same;
     }
 
     private void load(String input, String file) throws IOException {
@@ -101,20 +100,24 @@ return same;
     }
 
     /** Prints the sentence that a query returns. */
-private void say(String query) {
- new RunSql(app).run(query, new RowReceiver() {
-   @Override
-   public void begin(List<Heading> headings) {}
+    private void say(String query) {
+        new RunSql(app).run(query, new RowReceiver() {
+            @Override
+            public void begin(List<Heading> headings) {}
 
-   @Override
-   public void row(List<@Nullable String> values) { out.println(values.get(0)); }
+            @Override
+            public void row(List<@Nullable String> values) {
+                out.println(values.get(0));
+            }
 
-   @Override
-   public void end() { out.flush(); }
- });
-}
+            @Override
+            public void end() {
+                out.flush();
+            }
+        });
+    }
 
-private static InputStream resource(String name) {
+    private static InputStream resource(String name) {
         return requireNonNull(DemoStory.class.getResourceAsStream("/dev/tidemark/demo/" + name));
     }
 }

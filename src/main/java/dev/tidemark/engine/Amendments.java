@@ -15,7 +15,6 @@ import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.function.Function;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -47,20 +46,20 @@ final class Amendments {
         List<List<Key>> windows = new ArrayList<>(Collections.nCopies(rows.size(), List.of()));
         lanes.each(lane -> {
             int[] own = new int[ids.length];
-List<Event> ownRows = new ArrayList<>(ids.length);
-List<Key> ownIds = new ArrayList<>(ids.length);
-for (int i = 0; i < ids.length; i++) {
- Key id = requireNonNull(ids[i]);
- if (owns(lane, id)) {
-   own[ownRows.size()] = i;
-   ownRows.add(rows.get(i));
-   ownIds.add(id);
- }
-}
-partitions[lane].settle(ownRows, ownIds.toArray(Key[]::new));
-Function<Event, List<Key>> touched = StandingRows.windowKeys(pipeline);
+            List<Event> ownRows = new ArrayList<>(ids.length);
+            List<Key> ownIds = new ArrayList<>(ids.length);
+            for (int i = 0; i < ids.length; i++) {
+                Key id = requireNonNull(ids[i]);
+                if (owns(lane, id)) {
+                    own[ownRows.size()] = i;
+                    ownRows.add(rows.get(i));
+                    ownIds.add(id);
+                }
+            }
+            partitions[lane].settle(ownRows, ownIds.toArray(Key[]::new));
+            Function<Event, List<Key>> touched = StandingRows.windowKeys(pipeline);
             for (int i = 0; i < ownRows.size(); i++) {
-windows.set(own[i], touched.apply(ownRows.get(i)));
+                windows.set(own[i], touched.apply(ownRows.get(i)));
             }
         });
         return windows;

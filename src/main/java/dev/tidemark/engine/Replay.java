@@ -89,7 +89,7 @@ public final class Replay {
                     pipeline.dedup(), batch, sliceStart(batch, lane), sliceStart(batch, lane + 1), digests));
             deduplicator.judge(batch, digests);
         }
-        
+
         int most = rowsThatFit(lookups.widest());
         for (int from = 0; from < batch.size(); from += most) {
             process(part(batch, from, most));
@@ -99,11 +99,11 @@ public final class Replay {
     private void process(List<Event> rows) {
         long[][] horizons = new long[partitions.length][];
         IntConsumer lookUp = lane -> {
-if (amendments != null) {
-amendments.cancelDeleted(slice(rows, lane));
-}
-horizons[lane] = lookups.apply(slice(rows, lane));
-};
+            if (amendments != null) {
+                amendments.cancelDeleted(slice(rows, lane));
+            }
+            horizons[lane] = lookups.apply(slice(rows, lane));
+        };
         if (pipeline.rules().all().isEmpty()) {
             finish(rows, lookUp);
         } else {

@@ -63,26 +63,26 @@ public final class RowReader {
     }
 
     public long takeCount() {
- long value = 0;
- for (int shift = 0; ; shift += 7) {
-  byte next = bytes[position++];
-  value |= (long) (next & Byte.MAX_VALUE) << shift;
-  if (next >= 0) {
-    return value;
-  }
- }
-}
+        long value = 0;
+        for (int shift = 0; ; shift += 7) {
+            byte next = bytes[position++];
+            value |= (long) (next & Byte.MAX_VALUE) << shift;
+            if (next >= 0) {
+                return value;
+            }
+        }
+    }
 
-public byte[] takeCounted() {
- return take((int) takeCount());
-}
+    public byte[] takeCounted() {
+        return take((int) takeCount());
+    }
 
-private byte[] take(int length) {
- position += length;
- return Arrays.copyOfRange(bytes, position - length, position);
-}
+    private byte[] take(int length) {
+        position += length;
+        return Arrays.copyOfRange(bytes, position - length, position);
+    }
 
-public boolean takeFlag() {
+    public boolean takeFlag() {
         return bytes[position++] != 0;
     }
 

@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 public final class RowWriter {
     private static final int MAX_COUNT_BYTES = 9;
 
-private final boolean canonical;
+    private final boolean canonical;
     private byte[] bytes;
     private int size;
 
@@ -76,23 +76,23 @@ private final boolean canonical;
     }
 
     /** Appends a number that is not negative, in one byte for every seven bits that it needs. */
-public void putCount(long value) {
- int at = grow(MAX_COUNT_BYTES);
- long rest = value;
- for (; rest > Byte.MAX_VALUE; rest >>>= 7) {
-   bytes[at++] = (byte) (rest | Byte.MIN_VALUE);
- }
- bytes[at] = (byte) rest;
- size = at + 1;
-}
+    public void putCount(long value) {
+        int at = grow(MAX_COUNT_BYTES);
+        long rest = value;
+        for (; rest > Byte.MAX_VALUE; rest >>>= 7) {
+            bytes[at++] = (byte) (rest | Byte.MIN_VALUE);
+        }
+        bytes[at] = (byte) rest;
+        size = at + 1;
+    }
 
-/** Appends bytes after their {@link #putCount count}. */
-public void putCounted(byte[] value) {
- putCount(value.length);
- put(value, 0, value.length);
-}
+    /** Appends bytes after their {@link #putCount count}. */
+    public void putCounted(byte[] value) {
+        putCount(value.length);
+        put(value, 0, value.length);
+    }
 
-public void putFlag(boolean value) {
+    public void putFlag(boolean value) {
         int at = grow(1);
         bytes[at] = (byte) (value ? 1 : 0);
     }

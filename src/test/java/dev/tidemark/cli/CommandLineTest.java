@@ -143,11 +143,15 @@ class CommandLineTest {
         String story = Reply.of(environment, new byte[0], "demo").succeeded().out();
 
         assertThat(story.lines()).hasSizeLessThan(24);
-        assertThat(story).contains("the same fingerprint").containsPattern("Oslo +2 +3 +s5").contains("Order o2 is refunded", "from 165 to 120");
+        assertThat(story)
+                .contains("the same fingerprint")
+                .containsPattern("Oslo +2 +3 +s5")
+                .contains("Order o2 is refunded", "from 165 to 120");
         assertThat(Reply.of(environment, new byte[0], "demo").succeeded().out()).isEqualTo(story);
         assertThat(bench.value("select to_regnamespace('tidemark') is null")).isEqualTo("t");
         assertThat(bench.tidemark("--home", bench.folder().resolve("demo").toString(), "runs")
                         .out()
-                        .lines()).hasSize(7);
-}
+                        .lines())
+                .hasSize(7);
+    }
 }

@@ -1,6 +1,5 @@
 package dev.tidemark.engine.change;
 
-import com.dynatrace.hash4j.hashing.HashValue128;
 import dev.tidemark.definition.Type;
 import dev.tidemark.engine.event.Contribution;
 import dev.tidemark.row.RowReader;
@@ -30,9 +29,6 @@ record IdState(
     }
 
     static IdState restore(Type versionType, RowReader in) {
-        return new IdState(in.takeCount(),
-                in.takeLong(),
-                in.read(versionType),
-                Contribution.restore(in));
+        return new IdState(in.takeCount(), in.takeLong(), in.read(versionType), Contribution.restore(in));
     }
 }

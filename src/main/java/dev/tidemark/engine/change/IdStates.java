@@ -9,6 +9,8 @@ import dev.tidemark.engine.state.KeyedRecords;
 import dev.tidemark.row.Key;
 import dev.tidemark.row.RowReader;
 import dev.tidemark.row.RowWriter;
+import io.airlift.compress.lz4.Lz4Compressor;
+import io.airlift.compress.lz4.Lz4Decompressor;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Predicate;
@@ -16,7 +18,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The state of every id in one partition. Each new state is also appended to the {@link KeyLog}, so a checkpoint
- * stores only what has changed since the one before.
+ * stores only what has changed since the one before. The log is compressed, because
+ * writing, reading and deleting it are much of what such a pipeline costs the database.
  */
 final class IdStates {
     private static final int BLOCK_BYTES = 1 << 20;
@@ -24,6 +27,7 @@ final class IdStates {
     private final Type versionType;
     private final KeyedRecords records;
     private final KeyLog log;
+    private final Lz4Compressor compressor = new Lz4Compressor();
     private final RowWriter state = RowWriter.exact(256);
     private final RowWriter block = RowWriter.exact(1024);
 
@@ -51,7 +55,7 @@ final class IdStates {
         byte[] saved = state.toBytes();
         records.put(id, out -> out.writeBytes(saved));
         block.putCounted(id.fields());
-block.putCounted(saved);
+        block.putCounted(saved);
         if (block.size() >= BLOCK_BYTES) {
             flush();
         }
@@ -59,35 +63,50 @@ block.putCounted(saved);
 
     void flush() {
         if (block.size() > 0) {
-            log.append(block.toBytes(), Micros.FOREVER);
+            byte[] packed = new byte[compressor.maxCompressedLength(block.size())];
+            int length = compressor.compress(block.buffer(), 0, block.size(), packed, 0, packed.length);
+            RowWriter frame = RowWriter.exact(length + 2 * Integer.BYTES);
+            frame.putInt(block.size());
+            frame.putInt(length);
+            frame.put(packed, 0, length);
+            log.append(frame.toBytes(), Micros.FOREVER);
             block.clear();
         }
     }
 
     /** Restores the ids of a logged block that {@code isOwn} accepts. Blocks may come in any order: the newest state wins. */
     void restore(byte[] logged, Predicate<Key> isOwn) {
+        // Small blocks may have been joined, so this one may have several frames.
+        for (RowReader in = new RowReader(logged, 0); in.hasMore(); ) {
+            byte[] states = new byte[in.takeInt()];
+            byte[] packed = in.readBytes();
+            new Lz4Decompressor().decompress(packed, 0, packed.length, states, 0, states.length);
+            restoreFrame(states, isOwn);
+        }
+    }
+
+    private void restoreFrame(byte[] logged, Predicate<Key> isOwn) {
         List<Key> ids = new ArrayList<>();
         List<byte[]> states = new ArrayList<>();
         for (RowReader in = new RowReader(logged, 0); in.hasMore(); ) {
             Key id = new Key(in.takeCounted());
-byte[] saved = in.takeCounted();
+            byte[] saved = in.takeCounted();
             if (isOwn.test(id)) {
                 ids.add(id);
                 states.add(saved);
-}
+            }
         }
         prefetch(ids.toArray(Key[]::new));
         for (int i = 0; i < ids.size(); i++) {
             byte[] saved = states.get(i);
             long known = records.find(ids.get(i));
-            if (known == Arena.NOWHERE
-                    || lastIndex(records.arena.bytesAt(known)) < lastIndex(saved)) {
+            if (known == Arena.NOWHERE || lastIndex(records.arena.bytesAt(known)) < lastIndex(saved)) {
                 records.put(ids.get(i), out -> out.writeBytes(saved));
             }
         }
     }
 
-private static long lastIndex(byte[] saved) {
-return new RowReader(saved, 0).takeCount();
-}
+    private static long lastIndex(byte[] saved) {
+        return new RowReader(saved, 0).takeCount();
+    }
 }

@@ -1,16 +1,11 @@
 package dev.tidemark.engine.change;
 
-import com.dynatrace.hash4j.hashing.Hasher64;
-
-import dev.tidemark.definition.Column;
-
 import static java.util.Objects.requireNonNull;
 
-import com.dynatrace.hash4j.hashing.HashValue128;
-import com.dynatrace.hash4j.hashing.Hasher128;
+import com.dynatrace.hash4j.hashing.Hasher64;
 import com.dynatrace.hash4j.hashing.Hashing;
 import dev.tidemark.definition.Changes;
-import dev.tidemark.definition.FileColumn;
+import dev.tidemark.definition.Column;
 import dev.tidemark.definition.Type;
 import dev.tidemark.engine.event.Change;
 import dev.tidemark.engine.event.Contribution;
@@ -43,8 +38,8 @@ public final class StandingRows {
     private static final byte[] NOTHING = {};
 
     private final Changes changes;
-private final Type[] types;
-private final int arrivalPosition;
+    private final Type[] types;
+    private final int arrivalPosition;
 
     private final Comparator<@Nullable Object> versionOrder;
     private final @Nullable Placement placement;
@@ -55,8 +50,10 @@ private final int arrivalPosition;
         changes = requireNonNull(pipeline.changes());
 
         types = pipeline.from().columns().stream().map(Column::type).toArray(Type[]::new);
-arrivalPosition = pipeline.from().arrival() == null ? -1 : pipeline.from().arrival().position();
-Type versionType =
+        arrivalPosition = pipeline.from().arrival() == null
+                ? -1
+                : pipeline.from().arrival().position();
+        Type versionType =
                 changes.version() == null ? Type.INTEGER : changes.version().type();
         versionOrder = Comparator.nullsFirst(Values.order(versionType));
         placement = pipeline.windowing().map(Placement::new).orElse(null);
@@ -113,13 +110,13 @@ Type versionType =
         fields.clear();
         RowReader row = RowReader.atField(event.row(), 0);
         for (int i = 0; i < types.length; i++) {
- if (i == arrivalPosition) {
-   row.skip();
- } else {
-   fields.copy(types[i], row);
- }
-}
-return HASHER.hashBytesToLong(fields.buffer(), 0, fields.size());
+            if (i == arrivalPosition) {
+                row.skip();
+            } else {
+                fields.copy(types[i], row);
+            }
+        }
+        return HASHER.hashBytesToLong(fields.buffer(), 0, fields.size());
     }
 
     /** Puts a row in the place of the standing one, wholly or not at all. Returns what stands afterwards. */

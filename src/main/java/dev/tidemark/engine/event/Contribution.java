@@ -25,7 +25,8 @@ public record Contribution(long index, long time, int windows, byte[] group, byt
 
     public static @Nullable Contribution restore(RowReader in) {
         return in.takeFlag()
-                ? new Contribution(in.takeCount(), in.takeLong(), (int) in.takeCount(), in.takeCounted(), in.takeCounted())
+                ? new Contribution(
+                        in.takeCount(), in.takeLong(), (int) in.takeCount(), in.takeCounted(), in.takeCounted())
                 : null;
     }
 }

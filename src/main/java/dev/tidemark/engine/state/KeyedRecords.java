@@ -17,8 +17,8 @@ import java.util.stream.LongStream;
 public final class KeyedRecords {
     private static final int SLOT = Long.BYTES;
 
-/** A slot holds an address and, above it, some bits of the key's hash. Those rule out most other keys unread. */
-private static final long ADDRESS = (1L << 48) - 1;
+    /** A slot holds an address and, above it, some bits of the key's hash. Those rule out most other keys unread. */
+    private static final long ADDRESS = (1L << 48) - 1;
 
     /** The slots are at most half full, and must fit in one buffer. */
     private static final int MAX_KEYS = 1 << 26;
@@ -62,10 +62,10 @@ private static final long ADDRESS = (1L << 48) - 1;
         long[] addresses = new long[keys.length];
         for (int i = 0; i < keys.length; i++) {
             addresses[i] = slots.getLong(firstSlotOf(keys[i]));
-}
-for (int i = 0; i < keys.length; i++) {
-addresses[i] = mayHold(addresses[i], keys[i]) ? addresses[i] & ADDRESS : Arena.NOWHERE;
-}
+        }
+        for (int i = 0; i < keys.length; i++) {
+            addresses[i] = mayHold(addresses[i], keys[i]) ? addresses[i] & ADDRESS : Arena.NOWHERE;
+        }
         arena.warm(addresses, bytes);
     }
 
@@ -85,9 +85,9 @@ addresses[i] = mayHold(addresses[i], keys[i]) ? addresses[i] & ADDRESS : Arena.N
             ByteBuffer full = slots;
             slots = scratch.allocate(Math.multiplyExact(full.capacity(), 2));
             addresses(full).forEach(address -> {
-Key moved = keyAt(address);
-slots.putLong(slotOf(moved), tag(moved) | address);
-});
+                Key moved = keyAt(address);
+                slots.putLong(slotOf(moved), tag(moved) | address);
+            });
             scratch.release(full);
         }
     }
@@ -108,21 +108,21 @@ slots.putLong(slotOf(moved), tag(moved) | address);
     }
 
     private static long tag(Key key) {
-return ((long) key.hashCode() << Integer.SIZE) & ~ADDRESS;
-}
+        return ((long) key.hashCode() << Integer.SIZE) & ~ADDRESS;
+    }
 
-private static boolean mayHold(long entry, Key key) {
-return (entry & ~ADDRESS) == tag(key);
-}
+    private static boolean mayHold(long entry, Key key) {
+        return (entry & ~ADDRESS) == tag(key);
+    }
 
-private int firstSlotOf(Key key) {
+    private int firstSlotOf(Key key) {
         return (key.hashCode() * SLOT) & (slots.capacity() - 1);
     }
 
     private int slotOf(Key key) {
         for (int slot = firstSlotOf(key); ; slot = (slot + SLOT) & (slots.capacity() - 1)) {
             long entry = slots.getLong(slot);
-if (entry == Arena.NOWHERE || (mayHold(entry, key) && arena.holds(entry & ADDRESS, key.fields()))) {
+            if (entry == Arena.NOWHERE || (mayHold(entry, key) && arena.holds(entry & ADDRESS, key.fields()))) {
                 return slot;
             }
         }
