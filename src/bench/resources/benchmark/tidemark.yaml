@@ -8,6 +8,12 @@ streams:
     time: event_time
     changes: {version: revision}
     columns: {event_id: text, event_time: timestamp, activity_id: text, amount: integer, revision: integer}
+  captured:
+    id: event_id
+    time: event_time
+    changes: {version: updated_at, deleted: gone}
+    capture: {table: edited, cursor: updated_at, overlap: 1m}
+    columns: {event_id: text, event_time: timestamp, activity_id: text, amount: integer, updated_at: timestamp, gone: boolean}
   shuffled:
     id: event_id
     time: event_time

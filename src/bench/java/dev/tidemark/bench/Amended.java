@@ -1,5 +1,6 @@
 package dev.tidemark.bench;
 
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
@@ -37,7 +38,29 @@ final class Amended {
                 nights.median() / deduplicated);
         // This fails unless it has the fingerprint of the last night's run.
         data.fromScratch(FOREVER);
+        captures(data).forEach((name, seconds) -> report.row(name, "", seconds, seconds / deduplicated));
         return report;
+    }
+
+    /** Each changes what the next finds, so each is timed once. */
+    private static Map<String, Double> captures(Dataset data) {
+        Map<String, Double> seconds = new LinkedHashMap<>();
+        data.sql(
+                "create table edited as select *, event_time as updated_at from events; create index on edited (updated_at)");
+        seconds.put("the first capture of a table", capture(data, "capture", "captured"));
+        data.sql("update edited set amount = amount + 1, updated_at = '2026-02-01' where seq % 100 = 0");
+        seconds.put("a capture after 1% are edited", capture(data, "capture", "captured"));
+        data.sql("delete from edited where seq % 100 = 1");
+        seconds.put("a full capture after 1% are deleted", capture(data, "capture", "captured", "--full"));
+        if (data.number("select count(*) from tidemark_in.captured") != data.rows() + data.rows() / 50) {
+            throw new IllegalStateException("The captures did not store each change once.");
+        }
+        return seconds;
+    }
+
+    private static double capture(Dataset data, String... command) {
+        data.settle();
+        return data.tidemark(command).succeeded().seconds();
     }
 
     private static double night(Dataset data) {

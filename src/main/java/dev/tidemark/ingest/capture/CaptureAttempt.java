@@ -1,5 +1,7 @@
 package dev.tidemark.ingest.capture;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.tidemark.TidemarkException;
 import dev.tidemark.definition.Capture;
 import dev.tidemark.definition.Changes;
@@ -23,6 +25,7 @@ import dev.tidemark.store.capture.Findings;
 import dev.tidemark.store.capture.FullCaptures;
 import dev.tidemark.store.capture.SnapshotCapture;
 import dev.tidemark.store.capture.Staging;
+import dev.tidemark.store.capture.StaleRows;
 import dev.tidemark.store.catalog.Loads;
 import dev.tidemark.store.input.Overlaps;
 import java.util.ArrayList;
@@ -100,15 +103,15 @@ final class CaptureAttempt {
         }
         Review review = new Review(input, capture, isFull, warnings::add);
         if (byCursor != null && changes == null && !(isFull && input instanceof Dimension)) {
-            Captured.Differences unseen =
-                    isFull ? review.ofUnchangingStream(byCursor.stale()) : Captured.Differences.NONE;
+            Captured.Differences unseen = isFull
+                    ? review.ofUnchangingStream(
+                            StaleRows.of(transaction, (EventStream) input, requireNonNull(capture.cursor())))
+                    : Captured.Differences.NONE;
             return record(byCursor.store(), unseen);
         }
         Findings findings = byCursor == null ? snapshot().compare() : byCursor.compare(isFull);
         Captured.Differences differences = review.of(findings, confirmsDeletions);
-        if (byCursor != null) {
-            review.ofRowsWithoutId(byCursor.withoutId());
-        }
+
         return record(
                 findings.store(
                         review.kindsToStore(),

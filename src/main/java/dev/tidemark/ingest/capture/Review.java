@@ -6,9 +6,9 @@ import dev.tidemark.definition.Dimension;
 import dev.tidemark.definition.EventStream;
 import dev.tidemark.definition.Input;
 import dev.tidemark.definition.Words;
-import dev.tidemark.store.capture.CursorCapture;
 import dev.tidemark.store.capture.Findings;
 import dev.tidemark.store.capture.Findings.Kind;
+import dev.tidemark.store.capture.StaleRows;
 import java.util.EnumSet;
 import java.util.Set;
 import java.util.function.Consumer;
@@ -46,7 +46,7 @@ record Review(Input input, Capture capture, boolean isFull, Consumer<String> war
         long edited = findings.count(Kind.EDITED);
         long gone = storesRemovals() || isFull ? findings.count(Kind.GONE) : 0;
         if (gone > 0 && storesRemovals()) {
-            doubt(gone, findings.survivors(), confirmsDeletions);
+            doubt(gone, findings.survivors(gone), confirmsDeletions);
         } else if (gone > 0) {
             warnings.accept("the " + source() + " no longer has " + stored(gone) + ", such as "
                     + findings.example(Kind.GONE) + ". " + remedy());
@@ -60,6 +60,11 @@ record Review(Input input, Capture capture, boolean isFull, Consumer<String> war
             warnings.accept("the " + source() + " has a lower version or an earlier arrival than " + stored(outdated)
                     + ", such as " + findings.example(Kind.OUTDATED)
                     + ". The stored rows still count. Give those in the source a later one.");
+        }
+        long withoutId = input instanceof EventStream ? findings.withoutIdentity() : 0;
+        if (withoutId > 0) {
+            warnings.accept("the " + source() + " has " + Words.count(withoutId, "new row")
+                    + " without an id. No edit or deletion can replace such a row.");
         }
         return new Captured.Differences(edited, gone);
     }
@@ -90,7 +95,7 @@ record Review(Input input, Capture capture, boolean isFull, Consumer<String> war
                         : "capture it without a cursor or, if it is a history table, with 'valid_to' and 'mirror: true'.");
     }
 
-    Captured.Differences ofUnchangingStream(CursorCapture.Stale stale) {
+    Captured.Differences ofUnchangingStream(StaleRows stale) {
         if (stale.edited() + stale.gone() > 0) {
             warnings.accept(
                     "the " + source() + " has edited " + Words.number(stale.edited()) + " and lost "
@@ -98,13 +103,6 @@ record Review(Input input, Capture capture, boolean isFull, Consumer<String> war
                             + ". They still count as they were. To follow such changes, give the stream an 'id' and 'changes'.");
         }
         return new Captured.Differences(stale.edited(), stale.gone());
-    }
-
-    void ofRowsWithoutId(long rows) {
-        if (rows > 0) {
-            warnings.accept("the " + source() + " has " + Words.count(rows, "new row")
-                    + " without an id. No edit or deletion can replace such a row.");
-        }
     }
 
     private String source() {

@@ -13,11 +13,9 @@ import dev.tidemark.definition.EventStream;
 import dev.tidemark.definition.Input;
 import dev.tidemark.definition.Micros;
 import dev.tidemark.definition.Type;
-import dev.tidemark.model.QueryResult;
 import dev.tidemark.row.Sha256;
 import dev.tidemark.row.Values;
 import dev.tidemark.store.Sql;
-import dev.tidemark.store.TextQuery;
 import dev.tidemark.store.Transaction;
 import java.util.List;
 import java.util.stream.Stream;
@@ -116,36 +114,6 @@ public final class CursorCapture {
                     .toList();
         }
         return List.of(requireNonNull(changes).id());
-    }
-
-    /**
-     * The stored rows of a stream without {@code changes} that the source no longer has in that form.
-     *
-     * @param edited those whose id, or else whose cursor value, is still there
-     */
-    public record Stale(long edited, long gone) {}
-
-    /** Counts them. The whole source must be staged. */
-    public Stale stale() {
-        String columns = Sql.names(input.columns());
-        String name = Sql.name(identity().get(identity().size() - 1).name());
-        QueryResult.Row counts = TextQuery.fetch(
-                        transaction, """
-    select count(_there) as edited, count(*) - count(_there) as gone
-    from (select %1$s from %2$s as _kept except select %1$s from %3$s) as _stale
-    left join (select distinct %4$s, true as _there from %3$s) as _source using (%4$s)""".formatted(columns, Staging.kept(input), Staging.TABLE, name))
-                .named()
-                .get(0);
-        return new Stale(counts.number("edited"), counts.number("gone"));
-    }
-
-    /** How many of the rows found for a stream with {@code changes} have no id, so that no later row can replace them. */
-    public long withoutId() {
-        return changes == null
-                ? 0
-                : Staging.count(
-                        transaction,
-                        Findings.TABLE + " where " + Sql.name(changes.id().name()) + " is null");
     }
 
     private boolean repeats(List<Column> columns) {

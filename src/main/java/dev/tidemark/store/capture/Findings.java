@@ -61,6 +61,11 @@ public final class Findings {
         return Staging.count(transaction, TABLE + " where _kind = " + kind.sql());
     }
 
+    /** How many rows have a NULL in their identity, so that no later row can replace them. */
+    public long withoutIdentity() {
+        return Staging.count(transaction, TABLE + " where not row(" + Sql.names(identity) + ") is not null");
+    }
+
     /** The identity of the first row of a kind, as text. */
     public String example(Kind kind) {
         return Words.quote(String.valueOf(Staging.value(
@@ -69,12 +74,18 @@ public final class Findings {
                         + " order by _position limit 1")));
     }
 
-    /** How many of the stored ids or versions the source still has. */
-    public long survivors() {
+    /** How many of the stored ids or versions the source still has. It may stop counting once there are {@code enough}. */
+    public long survivors(long enough) {
+        long some = survivorsAmong(" limit " + 2 * enough);
+        return some >= enough ? some : survivorsAmong("");
+    }
+
+    private long survivorsAmong(String limit) {
         String select = "select " + Sql.names(identity) + " from ";
         return Staging.count(
                 transaction,
-                "(" + select + Staging.TABLE + " intersect " + select + Staging.kept(input) + " as _kept) as _both");
+                "((" + select + Staging.TABLE + limit + ") intersect " + select + Staging.kept(input)
+                        + " as _kept) as _both");
     }
 
     /** Appends the rows of some kinds to the input, and counts them. A {@code flag} that the source lacks is false unless a row is gone. */

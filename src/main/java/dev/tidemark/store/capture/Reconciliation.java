@@ -30,10 +30,12 @@ record Reconciliation(
                 select ${columns}, _arrived_at, false as _is_new, _seq from ${kept}
                 union all
                 select ${columns}, ${arrival}, true, _position from ${found}),
+            -- The input's last row for each identity, as a replay would find it.
             _last as (
                 select distinct on (${identity}) *
                 from (select *, ${stored_version} as _version from _stored as _row where row(${identity}) is not null) as _rows
                 order by ${identity}, _version desc nulls last, _arrived_at desc, _is_new desc, _seq desc),
+            -- The source's newest row for each identity, or several if they tie.
             _newest as (
                 select *
                 from (select *, ${arrival} as _arrived_at,
@@ -49,6 +51,7 @@ record Reconciliation(
                        ${is_same} as _is_same
                 from _newest as _new ${join} join _last as _old using (${identity})
                 where _new._rank is not null or not ${was_removed})
+            -- An identity is in order if any of its newest rows is the same as its last.
             select ${columns}, _kind
             from (select distinct on (${identity}) * from _compared
                   order by ${identity}, _is_same desc, case when not _is_same then row(${columns})::text end collate "C" desc) as _best
