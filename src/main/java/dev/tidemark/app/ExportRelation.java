@@ -63,9 +63,7 @@ public final class ExportRelation {
             }
             int runId = view.run().id();
             return new Exported(
-                    runId,
-                    relation,
-                    RunReports.totals(transaction, runId).of(relation).rows());
+                    runId, relation, RunReports.totals(transaction, runId).rowsIn(relation));
         });
     }
 

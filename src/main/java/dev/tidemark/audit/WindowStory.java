@@ -40,7 +40,7 @@ public record WindowStory(
      * The stories of one group's windows that hold a time. Only sliding windows give more than one.
      *
      * @param groups values as text, by column; they may be left out as far as only one group is there
-     * @param limit the most events to keep of each
+     * @param limit the most events, and the most revisions, to keep of each
      */
     public static List<WindowStory> at(
             Transaction transaction, Run run, String time, Map<String, String> groups, long limit) {
@@ -59,7 +59,7 @@ public record WindowStory(
                         window,
                         queries.standing(window).named().stream().findFirst().orElse(null),
                         queries.events(window, limit),
-                        queries.revisions(window),
+                        queries.revisions(window, limit),
                         queries.stopped(window, limit)))
                 .toList();
     }
@@ -72,7 +72,7 @@ public record WindowStory(
         WindowQueries queries = new WindowQueries(transaction, view, windowing);
         QueryResult.Row standing =
                 queries.standing(window).named().stream().findFirst().orElse(null);
-        QueryResult revisions = queries.revisions(window);
+        QueryResult revisions = queries.revisions(window, Long.MAX_VALUE);
         QueryResult refused = queries.stopped(window, stopped.end() + 1);
         QueryResult page = queries.events(window, events);
         boolean refusedAll = !(windowing.shape() instanceof WindowShape.Session)

@@ -14,8 +14,7 @@ final class ChangesReader {
     private ChangesReader() {}
 
     static @Nullable Changes ofStream(Section stream, Scope scope, @Nullable Column id) {
-        boolean isOn =
-                stream.optional("changes", node -> node.isMap() || node.bool()).orElse(false);
+        boolean isOn = stream.optional("changes", ChangesReader::isOn).orElse(false);
         if (isOn && !stream.mentions("id")) {
             stream.refuse("needs 'id', the column that says which earlier row a later one replaces", "changes");
         }
@@ -23,6 +22,13 @@ final class ChangesReader {
                 ? stream.optional("changes", node -> read(stream, node, scope, id))
                         .orElse(null)
                 : null;
+    }
+
+    private static boolean isOn(Node node) {
+        if (!node.isMap() && (node.isList() || node.isEmpty() || !node.text().matches("(?i)true|false"))) {
+            throw node.expected("true, or {version: COLUMN, deleted: COLUMN}");
+        }
+        return node.isMap() || node.bool();
     }
 
     private static Changes read(Section stream, Node node, Scope scope, Column id) {

@@ -184,6 +184,17 @@ class ChangesAuditTest {
                         .succeeded()
                         .out())
                 .contains("all its events were taken out again", "replaced", "retraction");
+        assertThat(bench.tidemark(
+                                "explain",
+                                "revenue",
+                                "--at",
+                                "2026-01-01T00:00Z",
+                                "--group",
+                                "city=Bergen",
+                                "--limit",
+                                "1")
+                        .out())
+                .doesNotContain("retraction");
     }
 
     @Test
@@ -224,12 +235,26 @@ class ChangesAuditTest {
                         .skip(1)
                         .map(line -> line.substring(0, 3)))
                 .containsExactly("d,1", "a,2", "e,2");
+        assertThat(bench.tidemark("export", "revenue", "latest", "--output", bench.file("latest.csv", ""))
+                        .out())
+                .contains("Wrote 3 rows");
         assertThat(bench.rows("select _replaces_index from tm_revenue.trace_between(4, 5)"))
                 .containsExactly("0", "1");
-        assertThat(bench.tidemark("tune", "revenue", "--delay", "0s", "--allowed", "0s,forever")
+        assertThat(bench.tidemark(
+                                "tune",
+                                "revenue",
+                                "--delay",
+                                "0s",
+                                "--allowed",
+                                "0s,forever",
+                                "--max-corrected",
+                                "100%")
                         .succeeded()
                         .out())
-                .contains("forever");
+                .contains("delay: 0s, allowed: forever");
+        assertThat(bench.tidemark("tune", "revenue", "--delay", "0s,1d", "--allowed", "forever")
+                        .out())
+                .contains("None of these");
 
         bench.run("--from-scratch");
         bench.tidemark("prune", "--keep", "1").succeeded();

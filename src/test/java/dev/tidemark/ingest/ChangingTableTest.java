@@ -170,8 +170,7 @@ class ChangingTableTest {
                 .contains(
                         "no longer has 1 row stored in orders, such as '3'",
                         "'deleted'",
-                        "a lower version",
-                        "'2'",
+                        "does not follow 1 row of the table orders, such as '2'",
                         "1 new row without an id");
     }
 
@@ -192,6 +191,19 @@ class ChangingTableTest {
     }
 
     @Test
+    void aColumnThatIsDeclaredLaterReachesTheRowsThatAreStored() {
+        bench.rows(
+                "alter table orders add note text default 'x'; update orders set updated_at = '2026-02-01' where id = 1");
+        bench.apply(YAML);
+        bench.run();
+
+        bench.apply(YAML.replace("gone: boolean", "gone: boolean, note: text"));
+        bench.run();
+
+        assertThat(bench.value("select count(note) from tm_daily.latest")).isEqualTo("5");
+    }
+
+    @Test
     void aDeletionArrivesWhenItIsFoundSoTheRunNeedNotRewind() {
         bench.apply(YAML.replace("time: at", "time: at\n    arrival: updated_at"));
         bench.run();
@@ -206,7 +218,8 @@ class ChangingTableTest {
     void aFirstCaptureIsInTimeOrderSoThatOldEditsAreNotLate() {
         bench.apply(YAML.replace("forever", "1d"));
         bench.rows(
-                "update orders set updated_at = '2026-03-01' where id = 1; insert into orders (id, at, updated_at) values (6, '2026-02-01', '2026-02-01')");
+                "update orders set updated_at = '2026-03-01' where id = 1; update orders set updated_at = null where id = 2;"
+                        + " insert into orders (id, at, updated_at) values (6, '2026-02-01', '2026-02-01')");
 
         assertFollowsTheSource();
     }
@@ -214,18 +227,21 @@ class ChangingTableTest {
     @Test
     void initDraftsChangesOrSaysThatEditsAreNotSeen() throws IOException {
         bench.rows(
-                "alter table orders add primary key (id); create table clicks (id bigint primary key, at timestamptz); insert into clicks values (1, now())");
+                "alter table orders add primary key (id), add deleted_at timestamptz; create table clicks (id bigint primary key, at timestamptz); insert into clicks values (1, now())");
         Path draft = bench.folder().resolve("draft.yaml");
         bench.tidemark("init", "--table", "orders", "--table", "clicks", "--output", draft.toString())
                 .succeeded();
 
         assertThat(Files.readString(draft))
-                .contains("changes: {version: updated_at, deleted: deleted}", "cursor: updated_at", "full_every: 1d")
+                .contains(
+                        "changes: {deleted: deleted}",
+                        "# where: deleted_at is null",
+                        "cursor: updated_at",
+                        "full_every: 1d")
                 .containsOnlyOnce("Edits and deletions in the table will not be seen");
         bench.tidemark("apply", draft.toString()).succeeded();
         bench.run();
-        bench.rows(
-                "update orders set amount = 1, updated_at = '2026-01-02' where id = 1; delete from orders where id = 2");
+        bench.rows("update orders set amount = 1, updated_at = null where id = 1; delete from orders where id = 2");
         capture("--full").succeeded();
         bench.run();
         assertThat(bench.value("select sum(sum_amount) from tm_orders_per_hour.windows"))

@@ -140,7 +140,7 @@ final class CaptureAttempt {
                             + " in the " + label + ". Choose another, or convert it in a 'query'.");
         }
         if (from == null) {
-            return isFull || changes != null ? "true" : field.isPresent();
+            return changes != null || (isFull && capture.mirror()) ? "true" : field.isPresent();
         }
         // A column such as updated_at is often NULL until a row's first edit.
         return field.atLeast(cursor.type(), from, input.zone())

@@ -57,9 +57,10 @@ record Review(Input input, Capture capture, boolean isFull, Consumer<String> war
         }
         long outdated = findings.count(Kind.OUTDATED);
         if (outdated > 0) {
-            warnings.accept("the " + source() + " has a lower version or an earlier arrival than " + stored(outdated)
+            warnings.accept(input.name() + " does not follow " + Words.count(outdated, "row") + " of the " + source()
                     + ", such as " + findings.example(Kind.OUTDATED)
-                    + ". The stored rows still count. Give those in the source a later one.");
+                    + ". The edit or deletion that is stored has a higher version or a later arrival, so it still holds. Give those rows a later one in the source"
+                    + (input instanceof EventStream ? ", or leave 'version' out of 'changes'." : "."));
         }
         long withoutId = input instanceof EventStream ? findings.withoutIdentity() : 0;
         if (withoutId > 0) {

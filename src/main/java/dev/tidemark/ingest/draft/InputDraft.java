@@ -77,6 +77,7 @@ final class InputDraft {
         } else if (named.isPresent() && named.get().repeats() > 0) {
             roles.add("# id: " + named.get().name + "  # would leave out "
                     + Words.count(named.get().repeats(), "row") + " as duplicates; set it if that is what they are");
+            roles.add("# changes: true  # with an id, a later row replaces the earlier one instead");
         } else {
             roles.add("# id: COLUMN  # set it to leave out rows that repeat an id");
         }
@@ -117,8 +118,8 @@ final class InputDraft {
                 .map(column -> column.name)
                 .findFirst()
                 .orElseGet(() -> addColumn("deleted", Type.BOOLEAN, "set by a capture when the row has gone"));
-        roles.add("changes: {version: " + updated.name + ", deleted: " + deleted
-                + "}  # a later row replaces the one with its id");
+        // No version is drafted: a capture sees a table's edits in order, even one that sets the time back.
+        roles.add("changes: {deleted: " + deleted + "}  # a later row replaces the one with its id");
         captureRoles(source);
         cursorRoles(updated, "added or edited");
         roles.add("  full_every: 1d  # compare the whole table, to find deletions and edits that kept their cursor");

@@ -39,7 +39,8 @@ final class PipelineDraft {
                 .filter(column -> column.type().isNumber() && !Profile.isIdName(column.name))
                 .filter(column -> column.name.matches(MEASURE))
                 .min(Comparator.comparing(column -> column.type() == Type.INTEGER));
-        return "  " + name + ":\n    from: " + stream.name + "\n    # " + disorder() + "\n    watermark: {delay: "
+        return "  " + name + ":\n    from: " + stream.name + softDeletion() + "\n    # " + disorder()
+                + "\n    watermark: {delay: "
                 + Micros.formatDuration(trial.lag(ON_TIME)) + "}\n    window: " + window + "\n"
                 + group.map(column -> "    group_by: [" + column.name + "]\n").orElse("")
                 + "    aggregates:\n      " + sample.newName("events") + ": count\n"
@@ -47,6 +48,15 @@ final class PipelineDraft {
                                 "      " + sample.newName("sum_" + column.name) + ": sum(" + column.name + ")\n")
                         .orElse("")
                 + "    late: {allowed: forever}  # a late row corrects its window; a duration, such as 1h, closes it\n";
+    }
+
+    private String softDeletion() {
+        return stream.sample.columns().stream()
+                .filter(column -> column.name.matches("deleted_(at|on)"))
+                .findFirst()
+                .map(column -> "\n    # where: " + column.name
+                        + " is null  # without this, rows that are marked as deleted still count")
+                .orElse("");
     }
 
     private String disorder() {

@@ -118,7 +118,7 @@ public final class WindowQueries {
     }
 
     /** Its publications; for a session, also those of the sessions that became it. */
-    public QueryResult revisions(QueryResult.Row window) {
+    public QueryResult revisions(QueryResult.Row window, long limit) {
         List<ResultColumn> columns = view.columns(Relation.PUBLICATIONS);
         String which = isSession()
                 ? " and window_start >= " + time(window, "window_start") + " and window_end <= "
@@ -127,7 +127,9 @@ public final class WindowQueries {
         return TextQuery.fetch(
                 transaction,
                 "select " + TextQuery.select(columns) + view.from(Relation.PUBLICATIONS) + which + group(window)
-                        + " order by _arrival_index, _kind <> 'retraction', window_start, _revision");
+                        + " order by _arrival_index, _kind <> 'retraction', window_start, _revision",
+                limit,
+                row -> {});
     }
 
     /** The events of its time that were stopped before they had a group. */

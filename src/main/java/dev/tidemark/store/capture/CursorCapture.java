@@ -45,9 +45,16 @@ public final class CursorCapture {
         this.input = input;
         cursor = requireNonNull(capture.cursor());
         changes = input instanceof EventStream stream ? stream.changes() : null;
-        // A stream that gains 'changes' starts without a mark, so that it finds the edits that it has missed so far.
+        // With new 'changes' or a new column, a stream starts without a mark, so that its stored rows are brought up to
+        // date.
         origin = Sha256.hex(String.join("\0", input.name(), capture.label(), capture.source(), cursor.name())
-                + (changes == null ? "" : "\0changes"));
+                + (changes == null
+                        ? ""
+                        : "\0"
+                                + input.columns().stream()
+                                        .map(Column::name)
+                                        .sorted()
+                                        .toList()));
         Long mark = transaction
                 .sql()
                 .select(DSL.max(CAPTURES.MARK))
@@ -85,23 +92,23 @@ public final class CursorCapture {
     public Findings compare(boolean findsGone) {
         List<Column> subject = subject();
         Findings findings = new Findings(transaction, input, subject);
-        boolean isFirst = from == null && isEmpty(Staging.kept(input) + " as _kept");
-        // A table that is edited has no record of how its rows arrived. In the order of its cursor, an old order that
-        // was
-        // edited lately would come after its window had closed.
-        String byTime = isFirst && input instanceof EventStream stream && !repeats(subject)
-                ? Sql.name(stream.time().name()) + ", "
-                : "";
-        findings.add(
-                "select *, " + Findings.Kind.NEW.sql() + " as _kind from (" + lacking() + ") as _lacking",
-                byTime + order());
-        boolean hasNullCursors = !isEmpty(Staging.TABLE + " where " + Sql.name(cursor.name()) + " is null");
-        if (!isFirst || hasNullCursors) {
-            String kept = from == null || hasNullCursors ? Staging.kept(input) + " as _kept" : keptInRange();
-            Reconciliation rest =
-                    new Reconciliation(input, cursor, subject, changes == null ? null : changes.version());
-            findings.add(rest.query(kept, findsGone), "_kind, " + Sql.order(subject));
+        String asNew = "select *, " + Findings.Kind.NEW.sql() + " as _kind from ";
+        if (from == null && isEmpty(Staging.kept(input) + " as _kept")) {
+            // A table that is edited has no record of how its rows arrived. In the order of its cursor, an old order
+            // that was
+            // edited lately would come after its window had closed.
+            String first = input instanceof EventStream stream && !repeats(subject)
+                    ? Sql.name(stream.time().name())
+                    : Sql.name(cursor.name()) + " nulls first";
+            findings.add(asNew + Staging.TABLE, first + ", " + order());
+            return findings;
         }
+        findings.add(asNew + "(" + lacking() + ") as _lacking", order());
+        boolean needsAll = from == null || !isEmpty(Staging.TABLE + " where " + Sql.name(cursor.name()) + " is null");
+        Reconciliation rest = new Reconciliation(input, cursor, subject, changes == null ? null : changes.version());
+        findings.add(
+                rest.query(needsAll ? Staging.kept(input) + " as _kept" : keptInRange(), findsGone),
+                "_kind, " + Sql.order(subject));
         return findings;
     }
 
