@@ -5,7 +5,9 @@ import java.util.HashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** The rows that a run replayed with one id, in a pipeline whose rows change: which replaced which, and which stands. */
+/**
+ * The rows that a run replayed with one id, in a pipeline whose rows change: which replaced which, and which stands.
+ */
 public final class IdHistory {
     private final Map<Long, Long> replacedBy = new HashMap<>();
     private long rows;

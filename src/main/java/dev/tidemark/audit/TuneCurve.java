@@ -91,7 +91,10 @@ public record TuneCurve(Pipeline pipeline, List<Trial> trials, boolean waitsByAr
         return trial.delay() == pipeline.watermark().delay() && trial.allowed() == allowed(pipeline);
     }
 
-    /** The shortest delay, and then the shortest allowance, that keeps within two shares. A delay so long that no window is ever published has no corrections, but is of no use. */
+    /**
+     * The shortest delay, and then the shortest allowance, that keeps within two shares. A delay so long that no window
+     * is ever published has no corrections, but is of no use.
+     */
     public Optional<Trial> suggestion(double mostRefused, double mostCorrected) {
         boolean anyPublishes = trials.stream().anyMatch(trial -> trial.medianWait() != null);
         return trials.stream()

@@ -59,6 +59,19 @@ public final class Partition {
     }
 
     /**
+     * Gives a row that changes to those of its windows that belong to this partition, which is {@code number} of
+     * {@code count}. Then passes on the watermark after the row.
+     */
+    public void acceptChange(Event event, List<Key> windows, int number, int count) {
+        for (Key window : windows) {
+            if (window.partition(count) == number) {
+                accept(window, event);
+            }
+        }
+        advance(event.index(), event.watermarkAfter());
+    }
+
+    /**
      * Passes on the watermark after the row at {@code index}. Call it after each of this partition's own rows, and
      * after any other row that raised the watermark.
      */

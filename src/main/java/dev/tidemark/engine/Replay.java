@@ -193,15 +193,8 @@ public final class Replay {
 
     /** The same for rows that change, each of which may touch the windows of several partitions. */
     private void operate(List<Event> batch, int lane, List<List<Key>> windows) {
-        Partition partition = partitions[lane];
         for (int i = 0; i < batch.size(); i++) {
-            Event event = batch.get(i);
-            for (Key window : windows.get(i)) {
-                if (window.partition(partitions.length) == lane) {
-                    partition.accept(window, event);
-                }
-            }
-            partition.advance(event.index(), event.watermarkAfter());
+            partitions[lane].acceptChange(batch.get(i), windows.get(i), lane, partitions.length);
         }
     }
 

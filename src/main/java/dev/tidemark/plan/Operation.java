@@ -34,7 +34,10 @@ public sealed interface Operation permits PassThrough, Windowing, Join, Sort, Ti
     /** Empty if no row can be late. */
     Optional<LatePolicy> latePolicy();
 
-    /** The same operator under another {@code late.allowed}, for {@code tune}. It need only decide which rows are late, and which windows are corrected. */
+    /**
+     * The same operator under another {@code late.allowed}, for {@code tune}. It need only decide which rows are late,
+     * and which windows are corrected.
+     */
     Operation forTrial(long allowed, boolean rowsChange);
 
     /**

@@ -21,8 +21,8 @@ import org.jspecify.annotations.Nullable;
  * What a replay does to each row.
  *
  * @param clocks the streams that it reads, {@code from} first; none for a timeline
- * @param changes how the rows of {@code from} replace each other; null if they do not, or if the pipeline opts out. They
- *     take the place of {@code dedup}, which is then off.
+ * @param changes how the rows of {@code from} replace each other; null if they do not, or if the pipeline opts out.
+ *     They take the place of {@code dedup}, which is then off.
  * @param added the columns that lookups and {@code derive} put after the row's own, in position order
  * @param storedPlan the plan that {@code apply} stored; none for a pipeline that has only been read from its YAML
  */

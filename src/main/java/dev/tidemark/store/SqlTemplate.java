@@ -23,13 +23,13 @@ public final class SqlTemplate {
         this.text = text;
     }
 
-    /** Takes one of the audit's templates, which are resources. */
-    public static SqlTemplate of(String file) {
-        return new SqlTemplate(read(file));
+    /** Takes a resource of the package that {@code owner} is in. */
+    public static SqlTemplate of(Class<?> owner, String file) {
+        return new SqlTemplate(read(owner, file));
     }
 
-    public static String read(String file) {
-        try (InputStream resource = requireNonNull(SqlTemplate.class.getResourceAsStream("audit/" + file), file)) {
+    public static String read(Class<?> owner, String file) {
+        try (InputStream resource = requireNonNull(owner.getResourceAsStream(file), file)) {
             return new String(resource.readAllBytes(), UTF_8).stripTrailing();
         } catch (IOException failure) {
             throw new UncheckedIOException(failure);

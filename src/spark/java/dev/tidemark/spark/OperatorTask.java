@@ -111,16 +111,14 @@ final class OperatorTask {
         Partition.conclude(event, results);
     }
 
-    /** Takes rows that change. Other partitions may get the same row, for their own windows. Only one of them reports it. */
+    /**
+     * Takes rows that change. Other partitions may get the same row, for their own windows. Only one of them reports
+     * it.
+     */
     private Consumer<Event> changesOf(RangeBatch batch) {
         Function<Event, List<Key>> windowKeys = StandingRows.windowKeys(job.pipeline());
         return event -> {
-            for (Key window : windowKeys.apply(event)) {
-                if (window.partition(job.partitions) == number) {
-                    partition.accept(window, event);
-                }
-            }
-            partition.advance(event.index(), event.watermarkAfter());
+            partition.acceptChange(event, windowKeys.apply(event), number, job.partitions);
             if (batch.spare(job.partitions) == number) {
                 Partition.conclude(event, results);
             }

@@ -15,7 +15,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * The events of one range of arrival order that are in one partition, sorted by arrival.
  *
- * @param notes side data for the last step, which is the only one that writes to the database: the key log, the lookups' horizons and the rises of the watermark
+ * @param notes side data for the last step, which is the only one that writes to the database: the key log, the
+ *     lookups' horizons and the rises of the watermark
  */
 record RangeBatch(int range, List<Event> events, List<ShuffleBlock> notes) {
     /** The route of an event that has no key, and so can go to any partition. */

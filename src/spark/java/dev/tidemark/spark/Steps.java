@@ -24,8 +24,8 @@ import org.apache.spark.api.java.JavaRDD;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The Spark stages between the watermark and the operator: de-duplication, lookups, rules and replacement. A stage that needs all
- * the rows of a key in one partition shuffles them first.
+ * The Spark stages between the watermark and the operator: de-duplication, lookups, rules and replacement. A stage that
+ * needs all the rows of a key in one partition shuffles them first.
  */
 final class Steps {
     private static final int SLICE_ROWS = 1024;
@@ -161,7 +161,9 @@ final class Steps {
                                 : Partition.keyOf(job.pipeline(), event, scratch));
     }
 
-    /** A row that changes goes to the partition of each window that it touches, and to the spare one, which reports it. */
+    /**
+     * A row that changes goes to the partition of each window that it touches, and to the spare one, which reports it.
+     */
     private static RangeBatch.Route toWindows(ReplayJob job) {
         return batch -> {
             Function<Event, List<Key>> windows = StandingRows.windowKeys(job.pipeline());

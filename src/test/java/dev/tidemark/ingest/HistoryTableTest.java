@@ -84,6 +84,20 @@ class HistoryTableTest {
     }
 
     @Test
+    void aTableOfCurrentValuesThatLosesMostOfItsKeysDrawsAWarning() {
+        bench.rows("create table shops as select generate_series(1, 4) as id");
+        bench.apply(
+                "dimensions: {d: {key: [id], deleted: gone, capture: {table: shops}, columns: {id: integer, gone: boolean}}}");
+        bench.tidemark("capture").succeeded();
+        bench.rows("delete from shops where id = 1");
+        assertThat(bench.tidemark("capture").succeeded().err()).isEmpty();
+
+        bench.rows("delete from shops where id < 4");
+
+        assertThat(bench.tidemark("capture").succeeded().err()).contains("has lost 2 of 3 versions");
+    }
+
+    @Test
     void aMirrorStillRefusesAVersionThatEndsBeforeItBegins() {
         open(", mirror: true");
         bench.apply(YAML.formatted(", mirror: true") + "# Applied again.");

@@ -8,8 +8,8 @@ import java.util.TreeMap;
  * A row of a stream or a dimension. Times are microseconds, and a cell that is absent is NULL.
  *
  * <p>A stream has {@code id}, {@code source}, {@code k} and {@code tag} (text), {@code v} (integer), {@code p}
- * (decimal), the times {@code t}, {@code u} and {@code promise}, and the flag {@code gone}. A dimension has {@code k}, {@code label},
- * {@code since}, {@code until} and {@code gone}.
+ * (decimal), the times {@code t}, {@code u} and {@code promise}, and the flag {@code gone}. A dimension has {@code k},
+ * {@code label}, {@code since}, {@code until} and {@code gone}.
  */
 public record Row(String input, long seq, long arrival, Map<String, Object> cells) {
     public Object get(String column) {

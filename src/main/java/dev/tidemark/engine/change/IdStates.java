@@ -74,7 +74,10 @@ final class IdStates {
         }
     }
 
-    /** Restores the ids of a logged block that {@code isOwn} accepts. Blocks may come in any order: the newest state wins. */
+    /**
+     * Restores the ids of a logged block that {@code isOwn} accepts. Blocks may come in any order: the newest state
+     * wins.
+     */
     void restore(byte[] logged, Predicate<Key> isOwn) {
         // Small blocks may have been joined, so this one may have several frames.
         for (RowReader in = new RowReader(logged, 0); in.hasMore(); ) {

@@ -17,7 +17,7 @@ public enum Outcome {
         return this == ACCEPTED || this == LATE || this == BACKFILLED;
     }
 
-    /** Whether the row was lost to the results, rather than left out because the definition or the row itself asks for it. */
+    /** Whether {@code rejects} lists a row with this outcome. */
     public boolean isRefusal() {
         return this != ACCEPTED && this != BACKFILLED && this != FILTERED && this != CANCELLED;
     }

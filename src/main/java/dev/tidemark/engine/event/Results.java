@@ -26,7 +26,9 @@ public interface Results {
     /** Reports that a row was refused: by one window, or altogether if {@code window} is null. */
     void rejected(Event event, Outcome reason, @Nullable Span window);
 
-    /** Reports that a timeline's lookup, given by its position, found nothing. An event's misses are in its own columns. */
+    /**
+     * Reports that a timeline's lookup, given by its position, found nothing. An event's misses are in its own columns.
+     */
     void missed(int lookup);
 
     /**

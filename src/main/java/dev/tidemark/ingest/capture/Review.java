@@ -14,8 +14,8 @@ import java.util.Set;
 import java.util.function.Consumer;
 
 /**
- * Decides what a capture does about the stored rows that its source has edited or lost: it stores the change, warns that
- * the input cannot follow it, or refuses to believe it.
+ * Decides what a capture does about the stored rows that its source has edited or lost: it stores the change, warns
+ * that the input cannot follow it, or refuses to believe it.
  *
  * @param isFull whether the whole source was compared, on request or by {@code full_every}
  */

@@ -40,7 +40,7 @@ record Blame(Pipeline pipeline, List<Lookup> lookups, DiffColumns columns) {
         Rules rules = pipeline.rules();
         Stream<String> inFilter = Stream.ofNullable(rules.where()).flatMap(where -> where.columns().stream());
         Stream<String> inAnyRule = rules.all().stream().flatMap(rule -> rule.columns().stream());
-        return SqlTemplate.of("run/blame.sql")
+        return SqlTemplate.of(getClass(), "run/blame.sql")
                 .with("changed_the_result", firstThatChanged(inResult.stream().map(Column::name), NONE))
                 .with("changed_the_filter", firstThatChanged(inFilter, NONE))
                 .with("changed_any_rule", firstThatChanged(inAnyRule, NONE))

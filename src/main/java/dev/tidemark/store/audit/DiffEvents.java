@@ -44,7 +44,7 @@ record DiffEvents(Pipeline pipeline, Layout layout, DiffColumns columns) {
         }
         String replaced = ifRowsChange("run/replaced.sql", side);
         return (replaced.isEmpty() ? "" : replaced + "\n\n")
-                + SqlTemplate.of("run/digests.sql")
+                + SqlTemplate.of(getClass(), "run/digests.sql")
                         .with("join_replaced", ifRowsChange("run/join_replaced.sql", side))
                         .with("replaced_digests", ifRowsChange("run/replaced_digests.sql", side))
                         .with("side", side)
@@ -63,7 +63,7 @@ record DiffEvents(Pipeline pipeline, Layout layout, DiffColumns columns) {
                         : "");
         List<String> selected = new ArrayList<>(lookupColumns());
         selected.addAll(contribution());
-        return SqlTemplate.of("run/events.sql")
+        return SqlTemplate.of(getClass(), "run/events.sql")
                 .with("side", side)
                 .with("event_table", table())
                 .with("event_id", traced(Role.EVENT_ID))
@@ -88,7 +88,7 @@ record DiffEvents(Pipeline pipeline, Layout layout, DiffColumns columns) {
         String replaced = "(select %s(_replaces_index) from " + side + "_replaced)";
         return layout.events()
                 .replacements()
-                .map(table -> SqlTemplate.of(file)
+                .map(table -> SqlTemplate.of(getClass(), file)
                         .with("side", side)
                         .with("replacement_table", table)
                         .with("event_table", table())
@@ -109,7 +109,7 @@ record DiffEvents(Pipeline pipeline, Layout layout, DiffColumns columns) {
         return windows().filter(WindowSql::isSession).isPresent();
     }
 
-    /** Whether it takes the input row to tell which row of the result an event is in, by its time or by its group, or which rows it replaces, by its id. */
+    /** Whether {@code diff} must read an event's input row: for its time or group or, where rows change, for its id. */
     boolean isPlacedByInput() {
         return pipeline.followsChanges()
                 || pipeline.windowing()
@@ -154,7 +154,7 @@ record DiffEvents(Pipeline pipeline, Layout layout, DiffColumns columns) {
         List<ResultColumn> read = new ArrayList<>(traced(List.of(Role.EVENT_ID, Role.EVENT_TIME)));
         read.addAll(readsInput ? enriched : List.of());
         return layout.events().streams(read).stream()
-                .map(stream -> SqlTemplate.of("run/join_input.sql")
+                .map(stream -> SqlTemplate.of(getClass(), "run/join_input.sql")
                                 .with("side", side)
                                 .with("input_table", stream.table())
                                 .with("alias", stream.alias())

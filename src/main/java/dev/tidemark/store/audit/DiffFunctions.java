@@ -120,7 +120,7 @@ public final class DiffFunctions {
                 .with("lists_events", String.valueOf(kind == Kind.DIFF_EVENTS))
                 .with("query", Sql.literal(query))
                 .render();
-        statements.add(SqlTemplate.of("function.sql")
+        statements.add(SqlTemplate.of(getClass(), "function.sql")
                 .with("function", function)
                 .with("body", Sql.literal(body))
                 .with("comment", Sql.literal(kind.comment))

@@ -69,14 +69,14 @@ final class DiffPlan {
     private String versions(String side) {
         String ofEachLookup = events.lookups().stream()
                 .map(lookup -> "\n"
-                        + SqlTemplate.of("run/versions_of_lookup.sql")
+                        + SqlTemplate.of(getClass(), "run/versions_of_lookup.sql")
                                 .with("side", side)
                                 .with("lookup_name", Sql.literal(lookup.name()))
                                 .with("shown_columns", Sql.names(shown(lookup)))
                                 .with("dimension_table", Sql.table(lookup.dimension()))
                                 .render())
                 .collect(joining());
-        return SqlTemplate.of("run/versions.sql")
+        return SqlTemplate.of(getClass(), "run/versions.sql")
                 .with("side", side)
                 .with("of_each_lookup", ofEachLookup)
                 .render();

@@ -45,7 +45,10 @@ record DiffQuery(DiffColumns columns) {
 
     private String formatString(String ending, List<Output> outputs) {
         String text = String.join(
-                "\n\n", SqlTemplate.read("compare.sql"), SqlTemplate.read("causes.sql"), SqlTemplate.read(ending));
+                "\n\n",
+                SqlTemplate.read(getClass(), "compare.sql"),
+                SqlTemplate.read(getClass(), "causes.sql"),
+                SqlTemplate.read(getClass(), ending));
         SqlTemplate query = new SqlTemplate(escapePercent(text));
         filledAtApply(outputs).forEach((name, sql) -> query.with(name, escapePercent(sql)));
         for (int i = 0; i < FILLED_AT_CALL.size(); i++) {

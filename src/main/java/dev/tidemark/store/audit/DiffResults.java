@@ -87,7 +87,7 @@ record DiffResults(Pipeline pipeline, Layout layout, DiffColumns columns, DiffEv
     }
 
     private SqlTemplate template(String file) {
-        return SqlTemplate.of(file)
+        return SqlTemplate.of(getClass(), file)
                 .with("side", side)
                 .with("result_table", layout.table(compared().relation()))
                 .with("key_names", keyNames())

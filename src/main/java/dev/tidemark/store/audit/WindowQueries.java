@@ -33,7 +33,8 @@ public final class WindowQueries {
     }
 
     /**
-     * The bounds and groups of the windows that hold a time, including those that refused all their events, or were retracted.
+     * The bounds and groups of the windows that hold a time, including those that refused all their events, or were
+     * retracted.
      *
      * @param groups values as text, by column; empty text is NULL
      */

@@ -25,7 +25,9 @@ record WindowSql(Windowing windowing) {
             // "counted" is the same for every row, so grouping by it changes nothing. It keeps the list from being
             // empty.
             String group = Stream.concat(groups.stream(), Stream.of("counted")).collect(joining(", "));
-            return SqlTemplate.of("run/assign_session.sql").with("group", group).with("gap", interval(session.gap()));
+            return SqlTemplate.of(getClass(), "run/assign_session.sql")
+                    .with("group", group)
+                    .with("gap", interval(session.gap()));
         }
         if (windowing.shape() instanceof WindowShape.Grid grid) {
             String last = onGrid(grid, "_event_time");
@@ -33,9 +35,11 @@ record WindowSql(Windowing windowing) {
                     ? last
                     : "generate_series(" + last + ", _event_time - " + interval(grid.size() - 1) + ", -"
                             + interval(grid.slide()) + ")";
-            return SqlTemplate.of("run/assign_grid.sql").with("starts", starts).with("size", interval(grid.size()));
+            return SqlTemplate.of(getClass(), "run/assign_grid.sql")
+                    .with("starts", starts)
+                    .with("size", interval(grid.size()));
         }
-        return SqlTemplate.of("run/assign_calendar.sql");
+        return SqlTemplate.of(getClass(), "run/assign_calendar.sql");
     }
 
     boolean isSession() {

@@ -12,8 +12,8 @@ import java.util.Optional;
 import java.util.Set;
 
 /**
- * The temporary table of the rows that a capture could store, each with its {@link Kind}. They are counted before any is
- * stored, so that a capture can report them, or refuse.
+ * The temporary table of the rows that a capture could store, each with its {@link Kind}. They are counted before any
+ * is stored, so that a capture can report them, or refuse.
  */
 public final class Findings {
     static final String TABLE = "pg_temp._found";
@@ -25,7 +25,9 @@ public final class Findings {
         EDITED,
         /** A copy of a stored row that the source no longer has, marked by its {@link Removal}. */
         GONE,
-        /** A row of the source that differs from the stored one, but whose lower version or arrival would lose to it. */
+        /**
+         * A row of the source that differs from the stored one, but whose lower version or arrival would lose to it.
+         */
         OUTDATED;
 
         String sql() {
@@ -74,7 +76,9 @@ public final class Findings {
                         + " order by _position limit 1")));
     }
 
-    /** How many of the stored ids or versions the source still has. It may stop counting once there are {@code enough}. */
+    /**
+     * How many of the stored ids or versions the source still has. It may stop counting once there are {@code enough}.
+     */
     public long survivors(long enough) {
         long some = survivorsAmong(" limit " + 2 * enough);
         return some >= enough ? some : survivorsAmong("");
@@ -88,7 +92,10 @@ public final class Findings {
                         + " as _kept) as _both");
     }
 
-    /** Appends the rows of some kinds to the input, and counts them. A {@code flag} that the source lacks is false unless a row is gone. */
+    /**
+     * Appends the rows of some kinds to the input, and counts them. A {@code flag} that the source lacks is false
+     * unless a row is gone.
+     */
     public long store(Set<Kind> kinds, Optional<Column> flag) {
         String values = input.columns().stream()
                 .map(column -> Sql.name(column.name()) + (flag.equals(Optional.of(column)) ? " is true" : ""))

@@ -22,7 +22,8 @@ public final class SnapshotCapture {
     private final Dimension dimension;
     /**
      * Whether the source has both {@code valid_from} and {@code valid_to}, and so keeps its own history. Each of its
-     * rows is then a version, matched by key and {@code valid_from}, and a row that disappears is withdrawn rather than deleted.
+     * rows is then a version, matched by key and {@code valid_from}, and a row that disappears is withdrawn rather than
+     * deleted.
      */
     private final boolean isHistory;
 

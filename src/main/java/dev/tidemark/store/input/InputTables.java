@@ -170,8 +170,8 @@ public final class InputTables {
     }
 
     /**
-     * Lets a mirrored dimension store a version whose {@code valid_to} is {@code -infinity}. Such a version replaces the one
-     * with the same {@code valid_from}, and is never valid itself.
+     * Lets a mirrored dimension store a version whose {@code valid_to} is {@code -infinity}. Such a version replaces
+     * the one with the same {@code valid_from}, and is never valid itself.
      */
     private static void allowWithdrawals(Transaction transaction, Input input) {
         Capture capture = input.capture();

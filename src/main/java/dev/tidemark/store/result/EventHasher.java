@@ -18,8 +18,8 @@ import java.util.Arrays;
 import java.util.stream.Stream;
 
 /**
- * Counts each event's outcome and the lookups that missed it. It also adds the event to the hashes of its input, of {@code trace} and, where it appears
- * there, of {@code enriched}.
+ * Counts each event's outcome and the lookups that missed it. It also adds the event to the hashes of its input, of
+ * {@code trace} and, where it appears there, of {@code enriched}.
  */
 final class EventHasher {
     private final ResultRow row;

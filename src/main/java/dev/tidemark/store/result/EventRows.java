@@ -77,8 +77,8 @@ public final class EventRows {
     }
 
     /**
-     * The SELECTs that together give the events of {@code trace}, {@code enriched} or {@code latest}, with only the joins that these
-     * columns need. The columns may be of any of them, or the input's {@code _arrived_at}.
+     * The SELECTs that together give the events of {@code trace}, {@code enriched} or {@code latest}, with only the
+     * joins that these columns need. The columns may be of any of them, or the input's {@code _arrived_at}.
      */
     List<RowSource> sources(Relation relation, List<ResultColumn> columns) {
         return Stream.concat(inBlocks(relation, columns).stream(), inRows(relation, columns).stream())

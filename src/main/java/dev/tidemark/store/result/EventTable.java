@@ -20,7 +20,9 @@ record EventTable(List<ResultColumn> wide, List<ResultColumn> varying) {
     /** The code holds a side and an outcome in one small number: {@code outcome + SIDE * side}. */
     static final int SIDE = 16;
 
-    /** Stands for the outcome of a row that is late, and is not in {@code enriched}. It follows the outcomes' ordinals. */
+    /**
+     * Stands for the outcome of a row that is late, and is not in {@code enriched}. It follows the outcomes' ordinals.
+     */
     static final int LATE_AFTER_STOP = Outcome.CANCELLED.ordinal() + 1;
 
     /** The outcome that each code stands for. Without changes the list is shorter, as the stored statistics have it. */

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.tidemark.server.Server;
 import dev.tidemark.server.ServerOptions;
+import dev.tidemark.testing.Client;
 import dev.tidemark.testing.Workbench;
 import java.net.URI;
 import java.net.http.HttpClient;
@@ -49,6 +50,28 @@ class PagesTest {
         bench.run("by_city");
         assertThat(page(200, "/runs/1")).contains("No row reached a window");
         assertThat(page(200, "/diff?old=1&new=1")).contains("equal windows, and the same fingerprint");
+    }
+
+    @Test
+    void pagesAndMetricsShowACancelledRowAndTheWindowThatItEmptied() {
+        bench.apply("""
+                streams:
+                  s: {id: id, time: at, changes: {deleted: gone}, columns: {id: text, at: timestamp, gone: boolean}}
+                pipelines:
+                  p: {from: s, window: {type: tumbling, size: 1m}, aggregates: {n: count}, late: {allowed: 1h}}
+                """);
+        bench.load("s", "id,at,gone\na,2026-01-01T09:00Z,\nb,2026-01-01T09:05Z,\n");
+        bench.run();
+        bench.load("s", "id,at,gone\na,2026-01-01T09:00Z,true\n");
+        bench.run();
+
+        assertThat(page(200, "/runs/1")).doesNotContain("cancelled");
+        assertThat(page(200, "/runs/2")).contains("cancelled");
+        assertThat(page(200, "/runs/2/window?start=2026-01-01T09:00Z&end=2026-01-01T09:01Z"))
+                .contains("taken out all", "retraction", "replaced");
+        assertThat(page(200, "/diff?old=1&new=2")).contains("A later row deleted an event");
+        assertThat(new Client(server.url()).get("/metrics").body())
+                .contains("tidemark_pipeline_rows{outcome=\"cancelled\",pipeline=\"p\"} 1.0");
     }
 
     @Test
