@@ -114,7 +114,10 @@ public record EventStory(
             }
             case CANCELLED -> "it says that its id is deleted";
             case BACKFILLED -> "its windows had closed, so they took it at the end of the run";
-            case FILTERED -> "the pipeline's 'where' is not true of it";
+            case FILTERED ->
+                pipeline.rules().joinWhere() == null
+                        ? "the pipeline's 'where' is not true of it"
+                        : "no 'where' that applies to it is true of it";
             case DUPLICATE, MISSING, INVALID, FUTURE -> Objects.toString(detail, "the run recorded no detail");
         };
     }

@@ -8,10 +8,11 @@ import org.jspecify.annotations.Nullable;
 /**
  * One result column of a window.
  *
- * @param column what it reads; none for a count of rows
+ * @param column what it reads, which is a hidden column if that is an expression; none for a count of rows
  * @param fraction the rank that a percentile asks for, from 0 to 1
+ * @param call the aggregate as it is written in a definition, such as {@code sum(fee)}
  */
-public record Aggregate(String name, Kind kind, @Nullable Column column, BigDecimal fraction) {
+public record Aggregate(String name, Kind kind, @Nullable Column column, BigDecimal fraction, String call) {
     public enum Kind {
         COUNT,
         COUNT_DISTINCT,
@@ -23,11 +24,14 @@ public record Aggregate(String name, Kind kind, @Nullable Column column, BigDeci
         FIRST,
         LAST,
         PERCENTILE,
-        LIST;
+        LIST,
+        STDDEV,
+        VARIANCE,
+        TIME_WEIGHTED_AVG;
 
         public boolean accepts(Type type) {
             return switch (this) {
-                case SUM, AVG, AVG_EXACT -> type.isNumber();
+                case SUM, AVG, AVG_EXACT, STDDEV, VARIANCE, TIME_WEIGHTED_AVG -> type.isNumber();
                 case MIN, MAX, PERCENTILE -> type != Type.JSON;
                 case COUNT, COUNT_DISTINCT, FIRST, LAST, LIST -> true;
             };
@@ -38,7 +42,7 @@ public record Aggregate(String name, Kind kind, @Nullable Column column, BigDeci
     public Type type() {
         return switch (kind) {
             case COUNT, COUNT_DISTINCT -> Type.INTEGER;
-            case SUM, AVG -> Type.DECIMAL;
+            case SUM, AVG, STDDEV, VARIANCE, TIME_WEIGHTED_AVG -> Type.DECIMAL;
             case AVG_EXACT -> Type.TEXT;
             case MIN, MAX, FIRST, LAST, PERCENTILE, LIST ->
                 requireNonNull(column).type();
@@ -48,18 +52,12 @@ public record Aggregate(String name, Kind kind, @Nullable Column column, BigDeci
     /** Whether it keeps any of the values that it is given, so that its size depends on them. */
     public boolean keepsValues() {
         return switch (kind) {
-            case COUNT_DISTINCT, PERCENTILE, LIST, MIN, MAX, FIRST, LAST -> true;
-            case COUNT, SUM, AVG, AVG_EXACT -> false;
+            case COUNT_DISTINCT, PERCENTILE, LIST, MIN, MAX, FIRST, LAST, TIME_WEIGHTED_AVG -> true;
+            case COUNT, SUM, AVG, AVG_EXACT, STDDEV, VARIANCE -> false;
         };
     }
 
     public boolean isList() {
         return kind == Kind.LIST;
-    }
-
-    /** The aggregate as it is written in a definition, such as {@code sum(fee)}. */
-    public String call() {
-        String rank = kind == Kind.PERCENTILE ? ", " + fraction.toPlainString() : "";
-        return Words.of(kind) + (column == null ? "" : "(" + column.name() + rank + ")");
     }
 }

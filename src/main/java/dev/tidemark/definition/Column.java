@@ -6,4 +6,7 @@ package dev.tidemark.definition;
  */
 public record Column(int position, String name, Type type) {
     public static final String ARRIVED_AT = "_arrived_at";
+
+    /** A row's event time, as expressions read it. It has no place in the row. */
+    public static final Column EVENT_TIME = new Column(-1, "_event_time", Type.TIMESTAMP);
 }

@@ -42,4 +42,9 @@ public record EventStream(
     public List<Column> required() {
         return Stream.concat(Stream.of(time), Stream.ofNullable(arrival)).toList();
     }
+
+    /** The stream as a lookup reads it: each row is a version of its key, valid from the row's time. */
+    public Dimension asDimension(List<Column> key) {
+        return new Dimension(name, fileColumns, arrival, zone, file, null, key, time, null, null);
+    }
 }

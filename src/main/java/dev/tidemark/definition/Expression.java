@@ -10,6 +10,11 @@ import java.util.List;
  * @param columns the names of the columns that it reads
  */
 public record Expression(String sql, Type type, List<String> columns) implements Serializable {
+    /** Its SQL for people to read, without the collations that were added to it. */
+    public String readable() {
+        return sql.replace(" COLLATE \"C\"", "");
+    }
+
     /** Turns what a user wrote into an expression. */
     public interface Compiler {
         /**

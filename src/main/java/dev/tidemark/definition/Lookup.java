@@ -1,10 +1,13 @@
 package dev.tidemark.definition;
 
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * An as-of join to a dimension. It adds to each row the values of the version that is valid at a given time.
  *
+ * @param stream the stream that {@code dimension} stands for, if the lookup reads one
+ * @param strict whether it asks about the instant just before its time
  * @param match the pipeline's column for each of the dimension's key columns
  * @param version the added column that holds the {@code _seq} of the version that was used
  * @param asKnown whether only the dimension's rows that arrived before the event count
@@ -14,10 +17,12 @@ import java.util.List;
 public record Lookup(
         String name,
         Dimension dimension,
+        @Nullable EventStream stream,
         List<Column> match,
         List<Selected> select,
         Column version,
         At at,
+        boolean strict,
         boolean asKnown,
         long maxAge,
         boolean required) {
@@ -32,5 +37,10 @@ public record Lookup(
 
         /** The time in a column. */
         record TimeIn(Column column) implements At {}
+    }
+
+    /** The stored input that it reads. */
+    public Input input() {
+        return stream == null ? dimension : stream;
     }
 }

@@ -1,24 +1,52 @@
 package dev.tidemark.definition;
 
-import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A pipeline's {@code derive}, {@code where} and {@code require}. */
-public record Rules(List<Derived> derive, @Nullable Expression where, List<Required> require) {
+/**
+ * The expressions that a pipeline evaluates for its rows: {@code derive}, {@code where} and {@code require}, and those
+ * of its operator.
+ *
+ * @param joinWhere the condition on the rows of a join's second stream
+ * @param aggregated the expressions inside aggregates. They are evaluated last, and only for the rows that pass.
+ */
+public record Rules(
+        List<Derived> derive,
+        @Nullable Expression where,
+        List<Required> require,
+        @Nullable Expression joinWhere,
+        List<Derived> aggregated) {
+    public static final Rules NONE = new Rules(List.of(), null, List.of());
+
     public record Derived(Column column, Expression expression) {}
 
     public record Required(String name, Expression expression) {}
 
+    public Rules(List<Derived> derive, @Nullable Expression where, List<Required> require) {
+        this(derive, where, require, null, List.of());
+    }
+
+    public Rules withOperators(@Nullable Expression ofJoin, List<Derived> inAggregates) {
+        return new Rules(derive, where, require, ofJoin, inAggregates);
+    }
+
     /** Every expression, in the order that they are evaluated. */
     public List<Expression> all() {
-        List<Expression> all = new ArrayList<>();
-        derive.forEach(derived -> all.add(derived.expression()));
-        if (where != null) {
-            all.add(where);
-        }
-        require.forEach(required -> all.add(required.expression()));
-        return all;
+        return Stream.of(
+                        derive.stream().map(Derived::expression),
+                        Stream.ofNullable(where),
+                        require.stream().map(Required::expression),
+                        Stream.ofNullable(joinWhere),
+                        aggregated.stream().map(Derived::expression))
+                .flatMap(Function.identity())
+                .toList();
+    }
+
+    /** Every column that an expression computes, in position order. */
+    public List<Derived> computed() {
+        return Stream.concat(derive.stream(), aggregated.stream()).toList();
     }
 
     /** The SQL of every expression. Two releases may compile the same text to different SQL. */

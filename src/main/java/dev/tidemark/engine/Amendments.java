@@ -57,7 +57,7 @@ final class Amendments {
                 }
             }
             partitions[lane].settle(ownRows, ownIds.toArray(Key[]::new));
-            Function<Event, List<Key>> touched = StandingRows.windowKeys(pipeline);
+            Function<Event, List<Key>> touched = Routing.keys(pipeline);
             for (int i = 0; i < ownRows.size(); i++) {
                 windows.set(own[i], touched.apply(ownRows.get(i)));
             }

@@ -59,16 +59,15 @@ public final class Partition {
     }
 
     /**
-     * Gives a row that changes to those of its windows that belong to this partition, which is {@code number} of
-     * {@code count}. Then passes on the watermark after the row.
+     * Gives the operator a row that fans out, under those of its keys that belong to this partition, which is
+     * {@code number} of {@code count}.
      */
-    public void acceptChange(Event event, List<Key> windows, int number, int count) {
-        for (Key window : windows) {
-            if (window.partition(count) == number) {
-                accept(window, event);
+    public void acceptUnder(List<Key> keys, Event event, int number, int count) {
+        for (Key key : keys) {
+            if (key.partition(count) == number) {
+                accept(key, event);
             }
         }
-        advance(event.index(), event.watermarkAfter());
     }
 
     /**

@@ -11,6 +11,7 @@ import dev.tidemark.row.Key;
 import dev.tidemark.row.RowWriter;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.IntConsumer;
 import java.util.stream.Stream;
@@ -50,6 +51,7 @@ public final class Replay {
     private final Lookups lookups;
     private final RuleEvaluator rules;
     private final Lanes lanes;
+    private final List<Optional<Consumer<Event>>> admissions;
     private final Partition[] partitions;
     private ReplayPosition position;
     private boolean restoring;
@@ -74,6 +76,9 @@ public final class Replay {
         this.lanes = lanes;
         this.scratch = scratch;
         position = new ReplayPosition(pipeline);
+        admissions = Stream.generate(() -> Routing.admission(pipeline))
+                .limit(lanes.count())
+                .toList();
         partitions = new Partition[lanes.count()];
         Arrays.setAll(partitions, lane -> new Partition(pipeline, scratch, lanes.results(lane)));
     }
@@ -162,6 +167,10 @@ public final class Replay {
         @Nullable Key[] keys = new Key[rows.size()];
         lanes.each(lane -> {
             lastStep.accept(lane);
+            admissions
+                    .get(lane)
+                    .ifPresent(admission ->
+                            RuleEvaluator.subjects(slice(rows, lane)).forEach(admission));
             RowWriter fields = RowWriter.canonical();
             for (int i = sliceStart(rows, lane), end = sliceStart(rows, lane + 1); i < end; i++) {
                 keys[i] = amendments == null
@@ -169,11 +178,13 @@ public final class Replay {
                         : amendments.idOf(rows.get(i), fields);
             }
         });
-        if (amendments == null) {
-            lanes.each(lane -> operate(rows, lane, keys));
+        if (pipeline.fansOut()) {
+            List<List<Key>> fanned = amendments == null
+                    ? rows.stream().map(Routing.keys(pipeline)).toList()
+                    : amendments.settle(rows, keys);
+            lanes.each(lane -> operate(rows, lane, fanned));
         } else {
-            List<List<Key>> windows = amendments.settle(rows, keys);
-            lanes.each(lane -> operate(rows, lane, windows));
+            lanes.each(lane -> operate(rows, lane, keys));
         }
         lanes.each(lane -> conclude(slice(rows, lane), lanes.results(lane)));
     }
@@ -191,10 +202,12 @@ public final class Replay {
         }
     }
 
-    /** The same for rows that change, each of which may touch the windows of several partitions. */
-    private void operate(List<Event> batch, int lane, List<List<Key>> windows) {
+    /** The same for rows that fan out, each of which may have keys in several partitions. */
+    private void operate(List<Event> batch, int lane, List<List<Key>> keys) {
         for (int i = 0; i < batch.size(); i++) {
-            partitions[lane].acceptChange(batch.get(i), windows.get(i), lane, partitions.length);
+            Event event = batch.get(i);
+            partitions[lane].acceptUnder(keys.get(i), event, lane, partitions.length);
+            partitions[lane].advance(event.index(), event.watermarkAfter());
         }
     }
 

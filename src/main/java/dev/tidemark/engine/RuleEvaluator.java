@@ -3,7 +3,7 @@ package dev.tidemark.engine;
 import dev.tidemark.engine.event.Event;
 import java.util.List;
 
-/** Evaluates a pipeline's {@code derive}, {@code where} and {@code require}. Lanes may call it at the same time. */
+/** Evaluates a pipeline's {@link Rules}. Lanes may call it at the same time. */
 public interface RuleEvaluator {
     /**
      * What the rules made of some rows.
@@ -19,11 +19,9 @@ public interface RuleEvaluator {
      */
     Verdicts evaluate(List<Event> events, long maxBytes);
 
-    /** The rows that rules apply to: those of the {@code from} stream that no earlier step has stopped. */
+    /** The rows that rules apply to: those that no earlier step has stopped. */
     static List<Event> subjects(List<Event> events) {
-        return events.stream()
-                .filter(event -> event.side() == 0 && !event.isStopped())
-                .toList();
+        return events.stream().filter(event -> !event.isStopped()).toList();
     }
 
     /** Evaluates the rules and applies them at once, however large the derived values are. */

@@ -71,9 +71,9 @@ final class SpillingOperator implements Operator {
         }
     }
 
-    /** The outcome of a row of a changing stream is decided before the operator, and need not wait for it. */
+    /** The outcome of a row that fans out is decided before the operator, and need not wait for it. */
     private boolean decidesOutcomes() {
-        return !pipeline.followsChanges();
+        return !pipeline.fansOut();
     }
 
     @Override
@@ -179,9 +179,8 @@ final class SpillingOperator implements Operator {
             Event event = Event.restoreInTransit(pipeline, in);
             noted.passBefore(event.index(), operator);
             operator.accept(key, event);
-            // A row that changes may come again for another window, so the rise after it is left to the recorded ones.
-            operator.advance(
-                    event.index(), pipeline.followsChanges() ? event.watermarkBefore() : event.watermarkAfter());
+            // A row that fans out may come again under another key, so the rise after it is left to the recorded ones.
+            operator.advance(event.index(), pipeline.fansOut() ? event.watermarkBefore() : event.watermarkAfter());
             if (decidesOutcomes() && !event.isDeferred()) {
                 results.traced(event);
             }

@@ -26,7 +26,7 @@ public final class ColumnComments {
                 .derive()
                 .forEach(derived -> rowColumns.put(
                         derived.column().name(),
-                        "Derived: " + derived.expression().sql().replace(" COLLATE \"C\"", "")));
+                        "Derived: " + derived.expression().readable()));
         operatorColumns = pipeline.operation().columnComments(pipeline);
     }
 

@@ -17,6 +17,8 @@ import java.util.stream.Collectors;
  * An interval join. It pairs rows with equal keys whose event times satisfy {@code left + low <= right <= left + high}.
  *
  * @param allowed how far behind the watermark a row may be and still be joined
+ * @param isSelfJoin whether both sides are rows of one stream
+ * @param asKnown whether a pair counts only if its right row arrived first
  */
 public record Join(
         List<Column> leftKey,
@@ -25,7 +27,9 @@ public record Join(
         long high,
         Kind type,
         List<Selected> select,
-        long allowed)
+        long allowed,
+        boolean isSelfJoin,
+        boolean asKnown)
         implements Operation {
     public enum Kind {
         INNER,
@@ -61,7 +65,7 @@ public record Join(
 
     @Override
     public Map<String, String> columnComments(Pipeline pipeline) {
-        String right = pipeline.streams().get(1).name();
+        String right = pipeline.streams().get(isSelfJoin ? 0 : 1).name();
         return select.stream()
                 .collect(Collectors.toMap(
                         selected -> selected.ours().name(),
@@ -79,7 +83,7 @@ public record Join(
 
     @Override
     public Operation forTrial(long otherAllowance, boolean rowsChange) {
-        return new Join(leftKey, rightKey, low, high, type, select, otherAllowance);
+        return new Join(leftKey, rightKey, low, high, type, select, otherAllowance, isSelfJoin, asKnown);
     }
 
     @Override
@@ -106,5 +110,10 @@ public record Join(
     @Override
     public <T> T accept(Visitor<T> visitor) {
         return visitor.join(this);
+    }
+
+    /** Whether a row of this time is refused at a watermark. */
+    public boolean refuses(long time, long watermark) {
+        return Micros.plus(time, allowed) < watermark;
     }
 }

@@ -14,6 +14,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -23,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  * @param clocks the streams that it reads, {@code from} first; none for a timeline
  * @param changes how the rows of {@code from} replace each other; null if they do not, or if the pipeline opts out.
  *     They take the place of {@code dedup}, which is then off.
- * @param added the columns that lookups and {@code derive} put after the row's own, in position order
+ * @param added the columns that lookups, expressions and zones put after the row's own, in position order
  * @param storedPlan the plan that {@code apply} stored; none for a pipeline that has only been read from its YAML
  */
 public record Pipeline(
@@ -118,8 +119,21 @@ public record Pipeline(
         return operation instanceof Windowing windowing ? Optional.of(windowing) : Optional.empty();
     }
 
+    /** Its join, if both sides of that are rows of one stream. */
+    public Optional<Join> selfJoin() {
+        return operation instanceof Join join && join.isSelfJoin() ? Optional.of(join) : Optional.empty();
+    }
+
     public boolean followsChanges() {
         return changes != null;
+    }
+
+    /**
+     * Whether a row may reach the operator under several keys. Its outcome is then decided before the operator, because
+     * no single partition could decide it.
+     */
+    public boolean fansOut() {
+        return followsChanges() || selfJoin().isPresent();
     }
 
     public DiffIdentity diffIdentity() {
@@ -130,29 +144,51 @@ public record Pipeline(
         return clocks.stream().map(Clock::stream).toList();
     }
 
-    /** The dimensions that it reads, each once. */
+    /** The dimensions that it reads, each once. Streams that are looked up are not among them. */
     public List<Dimension> dimensions() {
-        Stream<Dimension> own = from instanceof Dimension dimension ? Stream.of(dimension) : Stream.empty();
-        return Stream.concat(own, lookups.stream().map(Lookup::dimension))
+        return inputs().stream()
+                .filter(Dimension.class::isInstance)
+                .map(Dimension.class::cast)
+                .toList();
+    }
+
+    /** The stored inputs that it reads, each once: those that it replays, and then those that it looks up. */
+    public List<Input> inputs() {
+        return Stream.<Stream<? extends Input>>of(
+                        Stream.of(from), streams().stream(), lookups.stream().map(Lookup::input))
+                .<Input>flatMap(Function.identity())
                 .distinct()
                 .toList();
     }
 
-    public List<Input> inputs() {
-        return Stream.<Input>concat(streams().stream(), dimensions().stream()).toList();
+    /** The expressions that decide its results: the rules, and then the metrics. */
+    public List<Expression> computations() {
+        return Stream.concat(rules.all().stream(), metrics().stream().map(Rules.Derived::expression))
+                .toList();
+    }
+
+    public List<Rules.Derived> metrics() {
+        return windowing().map(Windowing::metrics).orElse(List.of());
     }
 
     /** Every expression, in the order that a definition is read. */
     public List<Expression> expressions() {
         return Stream.concat(
-                        rules.all().stream(),
+                        computations().stream(),
                         runPolicy.checks().stream().flatMap(check -> check.subject().expressions().stream()))
                 .toList();
     }
 
-    /** The looked-up and derived columns: {@link #added} without the lookups' version columns. */
+    /** The looked-up and derived columns: those of {@link #added} that the definition names. */
     public List<Column> computed() {
-        List<Column> versions = lookups.stream().map(Lookup::version).toList();
-        return added.stream().filter(column -> !versions.contains(column)).toList();
+        return added.stream().filter(column -> !column.name().startsWith("_")).toList();
+    }
+
+    /** The added columns that no view shows: the values of expressions in aggregates, and a row's own window. */
+    List<Column> hidden() {
+        return Stream.concat(
+                        rules.aggregated().stream().map(Rules.Derived::column),
+                        windowing().stream().flatMap(windowing -> windowing.bounds().stream()))
+                .toList();
     }
 }

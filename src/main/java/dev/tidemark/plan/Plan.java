@@ -100,6 +100,11 @@ public record Plan(
         return relations.getOrDefault(relation, List.of());
     }
 
+    /** The columns of {@code enriched}, followed by the hidden ones that are stored with them. */
+    public List<ResultColumn> enrichedAndHidden() {
+        return concat(columns(Relation.ENRICHED), storage.hidden());
+    }
+
     /** Those of a relation's columns that have the first of some roles, then those that have the second, and so on. */
     public List<ResultColumn> columns(Relation relation, List<Role> roles) {
         return roles.stream()

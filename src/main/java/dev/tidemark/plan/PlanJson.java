@@ -33,18 +33,13 @@ public final class PlanJson {
                 JsonMapper.shared().createObjectNode().put("format", FORMAT).put("rules", plan.rulesVersion());
         plan.streams().forEach(json.putArray("streams")::add);
         ObjectNode relations = json.putObject("relations");
-        plan.relations().forEach((relation, columns) -> {
-            ArrayNode array = relations.putArray(Words.of(relation));
-            columns.forEach(column -> array.addObject()
-                    .put("name", column.name())
-                    .put("type", Words.of(column.type()))
-                    .put("role", Words.of(column.role()))
-                    .put("position", column.column().position())
-                    .put("array", column.array())
-                    .put("counted", column.counted()));
-        });
-        ArrayNode origins =
-                json.putObject("storage").put("format", plan.storage().format()).putArray("origins");
+        plan.relations().forEach((relation, columns) -> write(columns, relations.putArray(Words.of(relation))));
+        ObjectNode storage =
+                json.putObject("storage").put("format", plan.storage().format());
+        if (!plan.storage().hidden().isEmpty()) {
+            write(plan.storage().hidden(), storage.putArray("hidden"));
+        }
+        ArrayNode origins = storage.putArray("origins");
         plan.storage()
                 .origins()
                 .forEach(origin -> origins.addObject()
@@ -53,6 +48,16 @@ public final class PlanJson {
                         .put("input_column", origin.inputColumn())
                         .put("found_by", origin.foundBy()));
         return json.toString();
+    }
+
+    private static void write(List<ResultColumn> columns, ArrayNode array) {
+        columns.forEach(column -> array.addObject()
+                .put("name", column.name())
+                .put("type", Words.of(column.type()))
+                .put("role", Words.of(column.role()))
+                .put("position", column.column().position())
+                .put("array", column.array())
+                .put("counted", column.counted()));
     }
 
     /** Refuses a plan that a newer release stored, since its runs would come out wrong under this one's rules. */
@@ -89,7 +94,8 @@ public final class PlanJson {
                                 origin.required("input").asString(),
                                 origin.required("input_column").asString(),
                                 origin.required("found_by").asString()))
-                        .toList());
+                        .toList(),
+                json.path("hidden").valueStream().map(PlanJson::column).toList());
     }
 
     private static ResultColumn column(JsonNode json) {

@@ -48,6 +48,11 @@ public record ResultColumn(Column column, Role role, boolean array, boolean coun
         return column.name();
     }
 
+    /** The same column, with its value at another position. */
+    ResultColumn at(int position) {
+        return new ResultColumn(new Column(position, name(), type()), role, array, counted);
+    }
+
     public Type type() {
         return column.type();
     }

@@ -2,6 +2,7 @@ package dev.tidemark.plan;
 
 import dev.tidemark.definition.Column;
 import dev.tidemark.definition.Lookup;
+import dev.tidemark.definition.Selected;
 import dev.tidemark.definition.Type;
 import java.util.ArrayList;
 import java.util.List;
@@ -11,8 +12,9 @@ import java.util.List;
  *
  * @param format {@link #ROWS} or {@link #BLOCKS}
  * @param origins the values that the views can read from an input, and that results therefore need not store
+ * @param hidden the values that are stored with each event for the audit, and that no view shows
  */
-public record Storage(int format, List<Origin> origins) {
+public record Storage(int format, List<Origin> origins, List<ResultColumn> hidden) {
     /** One stored row for each event, with its looked-up values. */
     public static final int ROWS = 1;
 
@@ -20,7 +22,7 @@ public record Storage(int format, List<Origin> origins) {
     public static final int BLOCKS = 2;
 
     /** The storage of plans that state none. */
-    public static final Storage FIRST = new Storage(ROWS, List.of());
+    public static final Storage FIRST = new Storage(ROWS, List.of(), List.of());
 
     /**
      * Says that a result's column is a copy of an input's column.
@@ -51,14 +53,15 @@ public record Storage(int format, List<Origin> origins) {
             }
         }
         for (Lookup lookup : pipeline.lookups()) {
-            lookup.select()
+            // A stream has no index by which the views could find a version, so its values are stored.
+            (lookup.stream() == null ? lookup.select() : List.<Selected>of())
                     .forEach(selected -> origins.add(new Origin(
                             selected.ours().name(),
                             lookup.dimension().name(),
                             selected.theirs().name(),
                             lookup.version().name())));
         }
-        return new Storage(BLOCKS, List.copyOf(origins));
+        return new Storage(BLOCKS, List.copyOf(origins), ResultColumn.of(Role.COMPUTED, pipeline.hidden()));
     }
 
     private static Origin own(Role role, Pipeline.Clock clock, Column column) {

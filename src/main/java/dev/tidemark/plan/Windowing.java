@@ -6,22 +6,34 @@ import static dev.tidemark.plan.ResultColumn.system;
 import dev.tidemark.definition.Aggregate;
 import dev.tidemark.definition.Column;
 import dev.tidemark.definition.Micros;
+import dev.tidemark.definition.Rules;
 import dev.tidemark.definition.WindowShape;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.function.Function;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
  * Aggregates rows by window and group.
  *
+ * @param metrics expressions over a window's {@link #row}
+ * @param bounds where each row has its own zone, the hidden columns that hold its window's start and end
  * @param allowed how long after its end a window takes rows; may be {@link Micros#FOREVER}
  * @param backfill whether a closed window sets rows aside instead of refusing them
  */
 public record Windowing(
-        WindowShape shape, List<Column> groupBy, List<Aggregate> aggregates, long allowed, boolean backfill)
+        WindowShape shape,
+        List<Column> groupBy,
+        List<Aggregate> aggregates,
+        List<Rules.Derived> metrics,
+        List<Column> bounds,
+        long allowed,
+        boolean backfill)
         implements Operation {
     private static final String PREVIOUS = "_previous_";
 
@@ -32,15 +44,12 @@ public record Windowing(
 
     @Override
     public Optional<List<Column>> partitionKey(int side) {
-        return Optional.of(groupBy);
+        return Optional.of(keyColumns());
     }
 
     @Override
     public Map<Relation, List<ResultColumn>> relations(List<ResultColumn> row) {
-        List<ResultColumn> window = concat(
-                system(Role.WINDOW_START, Role.WINDOW_END),
-                ResultColumn.of(Role.GROUP, groupBy),
-                aggregateColumns(Role.AGGREGATE, ""));
+        List<ResultColumn> window = window();
         List<ResultColumn> publication = concat(
                 window,
                 system(
@@ -63,6 +72,11 @@ public record Windowing(
             comments.put(aggregate.name(), aggregate.call());
             comments.put(PREVIOUS + aggregate.name(), aggregate.call() + " in the revision before");
         }
+        for (Rules.Derived metric : metrics) {
+            String written = "Metric: " + metric.expression().readable();
+            comments.put(metric.column().name(), written);
+            comments.put(PREVIOUS + metric.column().name(), written + ", in the revision before");
+        }
         return comments;
     }
 
@@ -79,7 +93,8 @@ public record Windowing(
     @Override
     public Operation forTrial(long otherAllowance, boolean rowsChange) {
         // A change corrects a window only if it alters an aggregate.
-        return new Windowing(shape, groupBy, rowsChange ? aggregates : List.of(), otherAllowance, backfill);
+        return new Windowing(
+                shape, groupBy, rowsChange ? aggregates : List.of(), List.of(), bounds, otherAllowance, backfill);
     }
 
     @Override
@@ -112,13 +127,59 @@ public record Windowing(
         return visitor.windowing(this);
     }
 
-    private List<ResultColumn> aggregateColumns(Role role, String prefix) {
-        return IntStream.range(0, aggregates.size())
-                .mapToObj(i -> {
-                    Aggregate aggregate = aggregates.get(i);
-                    Column column = new Column(i, prefix + aggregate.name(), aggregate.type());
-                    return new ResultColumn(column, role, aggregate.isList(), /* counted= */ true);
-                })
+    /**
+     * The columns that tell the operator's rows apart. Windows in two zones can share their end, so the bounds then
+     * follow the groups.
+     */
+    public List<Column> keyColumns() {
+        return bounds.isEmpty()
+                ? groupBy
+                : Stream.concat(groupBy.stream(), bounds.stream()).toList();
+    }
+
+    /** The columns that decide what a row contributes, and to which window. */
+    public List<Column> columnsRead() {
+        Stream<Column> zone = shape instanceof WindowShape.Calendar calendar
+                ? Stream.ofNullable(calendar.zoneColumn())
+                : Stream.empty();
+        return Stream.of(
+                        groupBy.stream(),
+                        zone,
+                        aggregates.stream().flatMap(aggregate -> Stream.ofNullable(aggregate.column())))
+                .flatMap(Function.identity())
                 .toList();
+    }
+
+    /** A window as one row, numbered from 0: its start and end, its groups, its aggregates and its metrics. */
+    public List<ResultColumn> row() {
+        List<ResultColumn> columns = window();
+        return IntStream.range(0, columns.size())
+                .mapToObj(i -> columns.get(i).at(i))
+                .toList();
+    }
+
+    private List<ResultColumn> window() {
+        return concat(
+                system(Role.WINDOW_START, Role.WINDOW_END),
+                ResultColumn.of(Role.GROUP, groupBy),
+                aggregateColumns(Role.AGGREGATE, ""));
+    }
+
+    /** The aggregates, and then the metrics. */
+    private List<ResultColumn> aggregateColumns(Role role, String prefix) {
+        List<ResultColumn> columns = new ArrayList<>();
+        for (Aggregate aggregate : aggregates) {
+            Column column = new Column(columns.size(), prefix + aggregate.name(), aggregate.type());
+            columns.add(new ResultColumn(column, role, aggregate.isList(), /* counted= */ true));
+        }
+        for (Rules.Derived metric : metrics) {
+            columns.add(ResultColumn.of(
+                    role,
+                    new Column(
+                            columns.size(),
+                            prefix + metric.column().name(),
+                            metric.column().type())));
+        }
+        return columns;
     }
 }

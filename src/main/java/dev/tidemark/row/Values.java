@@ -26,6 +26,11 @@ public final class Values {
         };
     }
 
+    /** An integer or a decimal, as a decimal. */
+    public static BigDecimal decimal(Object number) {
+        return number instanceof Long integer ? BigDecimal.valueOf(integer) : (BigDecimal) number;
+    }
+
     /** Normalizes a value for {@code equals} and {@code hashCode}, so that 2.50 equals 2.5. */
     public static Object canonical(Object value) {
         return value instanceof BigDecimal decimal ? decimal.stripTrailingZeros() : value;

@@ -104,7 +104,7 @@ public final class Continuation {
         if (!saver.versions().tzdata().equals(run.versions().tzdata())) {
             return "the time-zone data has changed";
         }
-        return !spec.pipeline().rules().all().isEmpty()
+        return !spec.pipeline().computations().isEmpty()
                         && !saver.versions().postgres().equals(run.versions().postgres())
                 ? "PostgreSQL, which evaluates the expressions, has another version"
                 : "Tidemark now saves its state in another format";
@@ -152,7 +152,7 @@ public final class Continuation {
      */
     private Optional<String> objection(Checkpoint checkpoint, int number) {
         Lookup lookup = spec.pipeline().lookups().get(number);
-        Difference difference = difference(lookup.dimension(), checkpoint);
+        Difference difference = difference(lookup.input(), checkpoint);
         if (lookup.asKnown()
                 ? !difference.touches(checkpoint)
                 : difference.added().isEmpty() && difference.removed().isEmpty()) {
@@ -162,9 +162,7 @@ public final class Continuation {
         Restatement later = latestRestatements.get(number);
         long from = later == null ? Micros.FOREVER : affectedFrom(later, checkpoint, number);
         if (from == Micros.FOREVER) {
-            Restatement own = lookup.asKnown() || difference.removed().isPresent()
-                    ? difference.changes().earliestChange()
-                    : difference.changes().restatement(lookup, scratch);
+            Restatement own = restatement(lookup, difference);
             latestRestatements.put(number, own);
             from = affectedFrom(own, checkpoint, number);
         }
@@ -174,8 +172,18 @@ public final class Continuation {
         return Optional.of(difference
                 .removed()
                 .map(first -> describeRemoval(lookup.dimension(), first))
-                .orElse(lookup.dimension().name() + " was restated "
+                .orElse(lookup.dimension().name()
+                        + (lookup.stream() == null ? " was restated " : " has new rows to look up ")
                         + (from == Micros.BEGINNING ? "for all time" : "from " + Values.text(Type.TIMESTAMP, from))));
+    }
+
+    private Restatement restatement(Lookup lookup, Difference difference) {
+        if (lookup.stream() != null) {
+            return difference.changes().earliestChangedVersion(lookup.stream());
+        }
+        return lookup.asKnown() || difference.removed().isPresent()
+                ? difference.changes().earliestChange()
+                : difference.changes().restatement(lookup, scratch);
     }
 
     /** The time from which a restatement affects the rows before a checkpoint; {@link Micros#FOREVER} if it does not. */

@@ -5,10 +5,12 @@ import dev.tidemark.engine.lookup.DimensionRows;
 import dev.tidemark.model.Cut;
 import dev.tidemark.model.Total;
 import dev.tidemark.model.Totals;
+import dev.tidemark.plan.Pipeline;
 import dev.tidemark.row.Arrival;
 import dev.tidemark.store.Database;
 import dev.tidemark.store.input.InputScan;
 import dev.tidemark.store.input.ReadPlan;
+import java.util.List;
 import java.util.function.Consumer;
 
 /**
@@ -18,16 +20,21 @@ import java.util.function.Consumer;
 public final class CutDimensions implements DimensionRows {
     private final Database database;
     private final Cut cut;
+    private final List<String> replayed;
     private final Totals totals = new Totals();
 
-    public CutDimensions(Database database, Cut cut) {
+    public CutDimensions(Database database, Cut cut, Pipeline pipeline) {
+        replayed = pipeline.plan().streams();
         this.database = database;
         this.cut = cut;
     }
 
     @Override
     public void scan(Dimension dimension, Consumer<byte[]> visitor) {
-        Total total = totals.of(dimension).rows() == 0 ? totals.of(dimension) : new Total();
+        // A stream that is both replayed and looked up is counted as it is replayed.
+        Total total = totals.of(dimension).rows() == 0 && !replayed.contains(dimension.name())
+                ? totals.of(dimension)
+                : new Total();
         ReadPlan plan = database.call(transaction -> new ReadPlan(transaction, dimension, cut, Arrival.START));
         try (InputScan scan = new InputScan(database, plan)) {
             scan.forEach(row -> {

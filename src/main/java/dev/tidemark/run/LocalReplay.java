@@ -52,7 +52,7 @@ final class LocalReplay {
         this.resources = resources;
         this.progress = progress;
         pipeline = spec.pipeline();
-        dimensions = new CutDimensions(database, spec.cut());
+        dimensions = new CutDimensions(database, spec.cut(), pipeline);
     }
 
     ReplayResult replay() {
@@ -61,7 +61,7 @@ final class LocalReplay {
             if (pipeline.streams().isEmpty()) {
                 int tailId = writer.open(null);
                 TimelineBuilder.build(
-                        pipeline, dimensions, scratch, writer.encoders().get(0));
+                        pipeline, dimensions, scratch, writer.results().get(0));
                 return new ReplayResult(
                         tailId, new Run.Start(0, 0, null), Micros.BEGINNING, figures(writer, List.of(), List.of()));
             }
@@ -84,7 +84,7 @@ final class LocalReplay {
         long total = first + plans.stream().mapToLong(ReadPlan::rows).sum();
         progress.begin(pipeline.name(), total - first);
         try (BatchReader reader = new BatchReader(database, pipeline, plans, first, resources.batchRows());
-                ThreadLanes lanes = new ThreadLanes(writer.encoders())) {
+                ThreadLanes lanes = new ThreadLanes(writer.results())) {
             KeyLog keys = spec.savesState() ? writer::writeKeys : (block, expiry) -> {};
             Replay replay = new Replay(
                     pipeline,

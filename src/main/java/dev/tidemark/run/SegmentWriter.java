@@ -1,15 +1,19 @@
 package dev.tidemark.run;
 
 import dev.tidemark.definition.Micros;
+import dev.tidemark.engine.event.Results;
+import dev.tidemark.engine.window.MetricResults;
 import dev.tidemark.model.ChannelFigures;
 import dev.tidemark.model.Totals;
 import dev.tidemark.plan.Pipeline;
+import dev.tidemark.plan.Windowing;
 import dev.tidemark.row.RowWriter;
 import dev.tidemark.store.Database;
 import dev.tidemark.store.Maintenance;
 import dev.tidemark.store.Transaction;
 import dev.tidemark.store.catalog.Segments;
 import dev.tidemark.store.catalog.StateBlocks;
+import dev.tidemark.store.expression.PostgresMetrics;
 import dev.tidemark.store.result.Layout;
 import dev.tidemark.store.result.ResultEncoder;
 import java.util.List;
@@ -32,6 +36,7 @@ public final class SegmentWriter implements AutoCloseable {
     private final Layout layout;
     private final Channel<Runnable> channel;
     private final List<ResultEncoder> encoders;
+    private final List<Results> results;
     private int segmentId;
     private final AtomicInteger blocks = new AtomicInteger();
 
@@ -41,6 +46,7 @@ public final class SegmentWriter implements AutoCloseable {
         this.layout = layout;
         channel = new Channel<>("write", CHUNKS_QUEUED, resources.writers());
         encoders = ResultEncoder.forLanes(pipeline, layout, resources.threads(), this::writeRows);
+        results = withMetrics(pipeline, List.copyOf(encoders));
         for (int i = 0; i < resources.writers(); i++) {
             Threads.daemon("writer", this::work).start();
         }
@@ -57,9 +63,20 @@ public final class SegmentWriter implements AutoCloseable {
         }
     }
 
-    /** The result encoders, one for each lane. */
-    public List<ResultEncoder> encoders() {
-        return encoders;
+    private List<Results> withMetrics(Pipeline pipeline, List<Results> lanes) {
+        if (pipeline.metrics().isEmpty()) {
+            return lanes;
+        }
+        Windowing windowing = pipeline.windowing().orElseThrow();
+        PostgresMetrics metrics = new PostgresMetrics(database, windowing);
+        return lanes.stream()
+                .<Results>map(lane -> new MetricResults(windowing, metrics, lane))
+                .toList();
+    }
+
+    /** Where each lane puts its results. */
+    public List<Results> results() {
+        return results;
     }
 
     /** Begins the next segment, and gives its id. */
@@ -112,6 +129,7 @@ public final class SegmentWriter implements AutoCloseable {
     /** Waits until all of the segment is committed, and gives its totals. */
     public Totals flush() {
         Totals totals = new Totals();
+        results.forEach(Results::flush);
         encoders.forEach(encoder -> encoder.endSegment(totals));
         channel.drain();
         return totals;

@@ -1,6 +1,7 @@
 package dev.tidemark.yaml;
 
 import dev.tidemark.definition.EventStream;
+import dev.tidemark.definition.Expression;
 import dev.tidemark.definition.Input;
 import dev.tidemark.definition.Selected;
 import dev.tidemark.plan.Join;
@@ -14,29 +15,35 @@ final class JoinReader {
     private final Section join;
     private final Inputs inputs;
     private final @Nullable EventStream right;
+    private final boolean isSelfJoin;
 
     JoinReader(Section pipeline, Node node, Inputs inputs, @Nullable Input from) {
         this.pipeline = pipeline;
         this.inputs = inputs;
-        join = pipeline.child(node, "the join", "stream", "match", "between", "type", "select");
+        join = pipeline.child(node, "the join", "stream", "match", "between", "type", "select", "where", "history");
         right = join.required("stream", "the stream to join", name -> inputs.find(name, EventStream.class, "stream"))
                 .orElse(null);
-        if (right != null && right.equals(from)) {
-            join.refuse("is the pipeline's own: a stream cannot be joined to itself", "stream");
-        } else if (right != null && from != null && (right.arrival() == null) != (from.arrival() == null)) {
+        isSelfJoin = right != null && right.equals(from);
+        if (right != null && from != null && (right.arrival() == null) != (from.arrival() == null)) {
             join.refuse("cannot be joined: " + LookupReader.mixedArrivals(from, right), "stream");
         }
     }
 
+    /** The second stream; none in a self-join. */
     Optional<EventStream> right() {
-        return Optional.ofNullable(right);
+        return Optional.ofNullable(isSelfJoin ? null : right);
+    }
+
+    Optional<Expression> where(ExpressionReader expressions) {
+        return join.optional("where", node -> expressions.condition(node, theirs()));
+    }
+
+    private Scope theirs() {
+        return right == null ? Scope.unknown() : inputs.scopeOf(right);
     }
 
     Join read(Scope ours) {
-        Scope theirs = right == null ? new Scope("") : inputs.scopeOf(right);
-        if (right == null) {
-            theirs.markIncomplete();
-        }
+        Scope theirs = theirs();
         List<Node.Entry> pairs = join.required("match", "the columns that must be equal", node -> {
                     if (node.pairs().isEmpty()) {
                         throw node.problem("'match' needs at least one column.");
@@ -60,7 +67,9 @@ final class JoinReader {
                 join.optional("type", node -> node.oneOf("join type", Join.Kind.class))
                         .orElse(Join.Kind.INNER),
                 LookupReader.select(join, theirs, ours.copy()),
-                new LateReader(pipeline, /* mayBackfill= */ false).allowed());
+                new LateReader(pipeline, /* mayBackfill= */ false).allowed(),
+                isSelfJoin,
+                LookupReader.isAsKnown(join));
     }
 
     private static List<Long> between(Node node) {

@@ -2,6 +2,7 @@ package dev.tidemark.yaml;
 
 import dev.tidemark.definition.Column;
 import dev.tidemark.definition.Dimension;
+import dev.tidemark.definition.EventStream;
 import dev.tidemark.definition.Input;
 import dev.tidemark.definition.Lookup;
 import dev.tidemark.definition.Micros;
@@ -40,18 +41,38 @@ final class LookupReader {
 
     private Lookup lookup(Node node) {
         Section section = pipeline.child(
-                node, "a lookup", "dimension", "select", "match", "at", "history", "max_age", "missing", "name");
+                node,
+                "a lookup",
+                "dimension",
+                "stream",
+                "select",
+                "match",
+                "at",
+                "strict",
+                "history",
+                "max_age",
+                "missing",
+                "name");
         if (from instanceof Dimension) {
-            section.refuse("has no meaning where 'from' is a dimension", "at", "history", "max_age");
+            section.refuse(
+                    "has no meaning where 'from' is a dimension", "stream", "at", "strict", "history", "max_age");
         }
-        boolean asKnown = section.optional("history", value -> value.oneOf("history", "corrected", "as_known"))
-                .equals(Optional.of("as_known"));
+        boolean asKnown = isAsKnown(section);
+        boolean strict = section.optional("strict", Node::bool).orElse(false);
         boolean required = section.optional("missing", value -> value.oneOf("choice", "keep", "reject"))
                 .equals(Optional.of("reject"));
         long maxAge = section.optional("max_age", Node::duration).orElse(Micros.FOREVER);
         Lookup.At at = section.optional("at", this::at).orElse(new Lookup.At.EventTime());
-        Optional<Dimension> found = section.required(
-                "dimension", "the dimension to read", name -> inputs.find(name, Dimension.class, "dimension"));
+        EventStream stream = section.optional("stream", this::stream).orElse(null);
+        if (section.has("stream")) {
+            section.refuse("cannot go with 'stream'. Keep one of them", "dimension");
+        }
+        Optional<Dimension> found = section.mentions("stream")
+                ? Optional.ofNullable(stream).flatMap(read -> asDimension(section, read))
+                : section.required(
+                        "dimension",
+                        "the dimension to read; or else 'stream'",
+                        name -> inputs.find(name, Dimension.class, "dimension"));
         if (found.isEmpty()) {
             scope.markIncomplete();
             throw Problem.followOn();
@@ -76,7 +97,33 @@ final class LookupReader {
         }
         String name = name(node, section, dimension);
         Column version = scope.add("_" + name + "_seq", Type.INTEGER);
-        return new Lookup(name, dimension, match, select, version, at, asKnown, maxAge, required);
+        return new Lookup(name, dimension, stream, match, select, version, at, strict, asKnown, maxAge, required);
+    }
+
+    static boolean isAsKnown(Section section) {
+        return section.optional("history", value -> value.oneOf("history", "corrected", "as_known"))
+                .equals(Optional.of("as_known"));
+    }
+
+    private EventStream stream(Node name) {
+        EventStream stream = inputs.find(name, EventStream.class, "stream");
+        if (stream.changes() != null) {
+            throw name.problem("the rows of '" + stream.name()
+                    + "' change, so they cannot be looked up as versions. Declare them as a dimension instead.");
+        }
+        return stream;
+    }
+
+    /** A stream has no key of its own, so {@code match} says which of its columns are one. */
+    private Optional<Dimension> asDimension(Section section, EventStream stream) {
+        Scope theirs = inputs.scopeOf(stream);
+        return section.required(
+                "match",
+                "the columns by which to find the stream's rows",
+                node -> stream.asDimension(node.pairs().stream()
+                        .map(pair -> theirs.find(pair.value()))
+                        .distinct()
+                        .toList()));
     }
 
     /** Reads a section's {@code select}, and declares each of its columns in our scope. */

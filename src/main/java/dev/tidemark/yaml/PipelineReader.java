@@ -1,6 +1,5 @@
 package dev.tidemark.yaml;
 
-import dev.tidemark.TidemarkException;
 import dev.tidemark.definition.Changes;
 import dev.tidemark.definition.Column;
 import dev.tidemark.definition.Dimension;
@@ -11,8 +10,6 @@ import dev.tidemark.definition.Lookup;
 import dev.tidemark.definition.Micros;
 import dev.tidemark.definition.Rules;
 import dev.tidemark.definition.RunPolicy;
-import dev.tidemark.definition.Type;
-import dev.tidemark.definition.Words;
 import dev.tidemark.plan.Operation;
 import dev.tidemark.plan.PassThrough;
 import dev.tidemark.plan.Pipeline;
@@ -37,6 +34,7 @@ final class PipelineReader {
             "window",
             "group_by",
             "aggregates",
+            "metrics",
             "late",
             "join",
             "sort",
@@ -45,14 +43,14 @@ final class PipelineReader {
     private final String name;
     private final Section section;
     private final Inputs inputs;
-    private final Expression.Compiler compiler;
+    private final ExpressionReader expressions;
     private final @Nullable Input from;
     private final Scope scope;
 
     PipelineReader(Node.Entry entry, Problems problems, Inputs inputs, Expression.Compiler compiler) {
         this.inputs = inputs;
-        this.compiler = compiler;
         name = entry.name();
+        expressions = new ExpressionReader(name, compiler);
         String[] keys = Stream.concat(
                         Stream.of("from", "lookups", "checks", "webhook", "schedule"), STREAM_KEYS.stream())
                 .toArray(String[]::new);
@@ -60,10 +58,7 @@ final class PipelineReader {
         from = section.required(
                         "from", "the stream to replay", node -> inputs.find(node, Input.class, "stream or dimension"))
                 .orElse(null);
-        scope = from == null ? new Scope("") : inputs.scopeOf(from);
-        if (from == null) {
-            scope.markIncomplete();
-        }
+        scope = from == null ? Scope.unknown() : inputs.scopeOf(from);
     }
 
     Pipeline read() {
@@ -81,7 +76,7 @@ final class PipelineReader {
                     Pipeline.Dedup.off(0),
                     null,
                     lookups,
-                    new Rules(List.of(), null, List.of()),
+                    Rules.NONE,
                     addedAfter(own),
                     new Timeline(dimension),
                     /* finish= */ false,
@@ -99,7 +94,9 @@ final class PipelineReader {
         List<Pipeline.Clock> clocks = timing.clocks();
         Pipeline.Watermark watermark = timing.watermark();
         Pipeline.Dedup dedup = timing.dedup();
-        Operation operation = operation(join);
+        AggregateReader aggregates = new AggregateReader(scope, expressions);
+        Expression joinWhere = join.flatMap(reader -> reader.where(expressions)).orElse(null);
+        Operation operation = operation(join, aggregates);
         Changes changes = ChangesReader.ofPipeline(section, streams, operation);
         boolean finish = section.optional("finish", Node::bool).orElse(false);
         RunPolicy runPolicy = runPolicy();
@@ -114,7 +111,7 @@ final class PipelineReader {
                 changes == null ? dedup : Pipeline.Dedup.off(streams.size()),
                 changes,
                 lookups,
-                rules,
+                rules.withOperators(joinWhere, aggregates.aggregated()),
                 addedAfter(own),
                 operation,
                 finish,
@@ -123,69 +120,46 @@ final class PipelineReader {
     }
 
     private RunPolicy runPolicy() {
-        return new RunPolicyReader(section, scope, !(from instanceof Dimension), this::expression).read();
+        return new RunPolicyReader(section, scope, !(from instanceof Dimension), node -> expressions.ofRow(node, scope))
+                .read();
     }
 
     private List<Column> addedAfter(int own) {
         return scope.columns().stream().skip(own).toList();
     }
 
-    private Operation operation(Optional<JoinReader> join) {
+    private Operation operation(Optional<JoinReader> join, AggregateReader aggregates) {
         boolean sort = section.optional("sort", Node::bool).orElse(false);
         List<String> operators = Stream.of("window", "join", "sort")
                 .filter(key -> key.equals("sort") ? sort : section.has(key))
                 .toList();
         if (operators.size() > 1) {
             section.refuse(
-                    "cannot go with '" + operators.get(0) + "': a pipeline has one operator. Make a second pipeline",
+                    "cannot go with '" + operators.get(0)
+                            + "': a pipeline has one operator. Make a second pipeline, with 'from: " + name + "'",
                     operators.stream().skip(1).toArray(String[]::new));
         }
         if (!section.mentions("window")) {
-            section.refuse("needs a 'window'", "group_by", "aggregates");
+            section.refuse("needs a 'window'", "group_by", "aggregates", "metrics");
             if (!section.mentions("join")) {
                 section.refuse("needs a 'window' or a 'join'", "late");
             }
         }
         Optional<Operation> joined = join.map(reader -> reader.read(scope));
         if (section.has("window")) {
-            return new WindowReader(section, scope).read();
+            return new WindowReader(section, scope, expressions, aggregates).read();
         }
         return joined.orElse(sort ? new Sort() : new PassThrough());
     }
 
     private Rules rules() {
-        List<Rules.Derived> derive = section.each("derive", entry -> {
-            Optional<Expression> expression = section.problems().attempt(() -> expression(entry.value()));
-            Column column = scope.declare(
-                    entry.key(), () -> expression.orElseThrow(Problem::followOn).type());
-            return new Rules.Derived(column, expression.orElseThrow());
-        });
         return new Rules(
-                derive,
-                section.optional("where", this::predicate).orElse(null),
-                section.each("require", entry -> new Rules.Required(entry.key().newName(0), predicate(entry.value()))));
-    }
-
-    private Expression predicate(Node node) {
-        Expression expression = expression(node);
-        if (expression.type() != Type.BOOLEAN) {
-            throw node.problem(
-                    Words.quote(node.text()) + " is " + expression.type() + ", but a condition must be boolean.");
-        }
-        return expression;
-    }
-
-    private Expression expression(Node node) {
-        if (scope.isDoubtful(node.text())) {
-            throw Problem.followOn();
-        }
-        try {
-            return compiler.compile(name, node.text(), scope.readable());
-        } catch (TidemarkException refused) {
-            if (refused.kind() != TidemarkException.Kind.INPUT) {
-                throw refused;
-            }
-            throw node.problem(Words.quote(node.text()) + " " + refused.getMessage());
-        }
+                ExpressionReader.columns(section, "derive", scope, entry -> expressions.ofRow(entry.value(), scope)),
+                section.optional("where", node -> expressions.condition(node, scope))
+                        .orElse(null),
+                section.each(
+                        "require",
+                        entry -> new Rules.Required(
+                                entry.key().newName(0), expressions.condition(entry.value(), scope))));
     }
 }

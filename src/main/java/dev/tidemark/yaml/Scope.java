@@ -3,6 +3,7 @@ package dev.tidemark.yaml;
 import dev.tidemark.definition.Column;
 import dev.tidemark.definition.Type;
 import dev.tidemark.definition.Words;
+import dev.tidemark.plan.ResultColumn;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -19,16 +20,40 @@ final class Scope {
     private final String owner;
     private final Map<String, Column> columns = new LinkedHashMap<>();
     private final Set<String> broken = new HashSet<>();
+
+    /** The columns that hold lists. They are carried along, but nothing can read them. */
+    private final Set<String> lists = new HashSet<>();
+
     private boolean incomplete;
 
     Scope(String owner) {
         this.owner = owner;
     }
 
+    /** The scope of a result's row, whose columns must be numbered from 0. */
+    static Scope of(String owner, List<ResultColumn> row) {
+        Scope scope = new Scope(owner);
+        for (ResultColumn column : row) {
+            scope.add(column.name(), column.type());
+            if (column.array()) {
+                scope.lists.add(column.name());
+            }
+        }
+        return scope;
+    }
+
+    /** Stands for the scope of something whose declaration had an error. */
+    static Scope unknown() {
+        Scope scope = new Scope("");
+        scope.markIncomplete();
+        return scope;
+    }
+
     Scope copy() {
         Scope copy = new Scope(owner);
         copy.columns.putAll(columns);
         copy.broken.addAll(broken);
+        copy.lists.addAll(lists);
         copy.incomplete = incomplete;
         return copy;
     }
@@ -71,6 +96,7 @@ final class Scope {
         return columns.values().stream()
                 .filter(column ->
                         !column.name().startsWith("_") || column.name().equals(Column.ARRIVED_AT))
+                .filter(column -> !lists.contains(column.name()))
                 .toList();
     }
 
@@ -79,6 +105,10 @@ final class Scope {
     }
 
     Column find(Node at, String name) {
+        if (lists.contains(name)) {
+            throw at.problem(
+                    "'" + name + "' is a list, which cannot be read here. Aggregate its values upstream instead.");
+        }
         return readable().stream()
                 .filter(column -> column.name().equals(name))
                 .findFirst()

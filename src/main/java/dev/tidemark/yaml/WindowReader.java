@@ -2,29 +2,30 @@ package dev.tidemark.yaml;
 
 import dev.tidemark.definition.Aggregate;
 import dev.tidemark.definition.Column;
+import dev.tidemark.definition.Rules;
+import dev.tidemark.definition.Type;
 import dev.tidemark.definition.WindowShape;
 import dev.tidemark.definition.Words;
 import dev.tidemark.plan.Windowing;
-import java.math.BigDecimal;
 import java.time.ZoneOffset;
 import java.util.List;
-import java.util.Locale;
 import java.util.Optional;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
-import java.util.stream.Stream;
 
-/** Reads a pipeline's {@code window}, {@code group_by} and {@code aggregates}. */
+/** Reads a pipeline's {@code window}, {@code group_by}, {@code aggregates} and {@code metrics}. */
 final class WindowReader {
     private static final long MAX_WINDOWS_PER_ROW = 50_000;
     private static final int MAX_AGGREGATES = 500;
-    private static final Pattern CALL = Pattern.compile("(\\w+)\\s*(?:\\(([^(),]*)(?:,([^(),]*))?\\))?");
 
     private final Section pipeline;
     private final Scope scope;
+    private final ExpressionReader expressions;
+    private final AggregateReader calls;
+    private boolean hasAllAggregates;
 
-    WindowReader(Section pipeline, Scope scope) {
+    WindowReader(Section pipeline, Scope scope, ExpressionReader expressions, AggregateReader calls) {
         this.pipeline = pipeline;
+        this.expressions = expressions;
+        this.calls = calls;
         this.scope = scope;
     }
 
@@ -37,7 +38,11 @@ final class WindowReader {
                         node -> aggregates(node, groupBy))
                 .orElse(List.of());
         LateReader late = new LateReader(pipeline, !(shape instanceof WindowShape.Session));
-        return new Windowing(shape, groupBy, aggregates, late.allowed(), late.backfill());
+        List<Column> bounds = shape instanceof WindowShape.Calendar calendar && calendar.zoneColumn() != null
+                ? List.of(scope.add("_window_start", Type.TIMESTAMP), scope.add("_window_end", Type.TIMESTAMP))
+                : List.of();
+        Windowing plain = new Windowing(shape, groupBy, aggregates, List.of(), bounds, late.allowed(), late.backfill());
+        return new Windowing(shape, groupBy, aggregates, metrics(plain), bounds, late.allowed(), late.backfill());
     }
 
     private WindowShape shape(Node node) {
@@ -58,14 +63,8 @@ final class WindowReader {
                 yield grid(window, /* sliding= */ true);
             }
             case "calendar" -> {
-                window.refuse(foreign, "size", "slide", "offset", "gap");
-                yield new WindowShape.Calendar(
-                        window.required(
-                                        "unit",
-                                        "day, week, month, quarter or year",
-                                        unit -> unit.oneOf("unit", WindowShape.Unit.class))
-                                .orElse(WindowShape.Unit.DAY),
-                        window.optional("zone", Node::zone).orElse(ZoneOffset.UTC));
+                window.refuse(foreign, "size", "slide", "gap");
+                yield calendar(window);
             }
             default -> {
                 window.refuse(foreign, "size", "slide", "offset", "unit", "zone");
@@ -74,6 +73,32 @@ final class WindowReader {
                                 .orElse(1L));
             }
         };
+    }
+
+    private WindowShape calendar(Section window) {
+        WindowShape.Unit unit = window.required(
+                        "unit", "day, week, month, quarter or year", node -> node.oneOf("unit", WindowShape.Unit.class))
+                .orElse(WindowShape.Unit.DAY);
+        WindowShape.Calendar utc = new WindowShape.Calendar(
+                unit,
+                ZoneOffset.UTC,
+                window.optional("offset", Node::signedDuration).orElse(0L),
+                null);
+        return window.optional(
+                        "zone",
+                        zone -> zone.isMap()
+                                ? new WindowShape.Calendar(unit, utc.zone(), utc.offset(), zoneColumn(window, zone))
+                                : utc.in(zone.zone()))
+                .orElse(utc);
+    }
+
+    private Column zoneColumn(Section window, Node zone) {
+        return window.child(zone, "the zone", "column")
+                .required(
+                        "column",
+                        "the text column that names each row's zone",
+                        name -> scope.find(name, Type.TEXT::equals, "a text column"))
+                .orElseThrow(Problem::followOn);
     }
 
     private static WindowShape grid(Section window, boolean sliding) {
@@ -110,52 +135,36 @@ final class WindowReader {
         List<Node.Entry> entries = node.entries().stream()
                 .filter(entry -> !entry.name().endsWith(")"))
                 .toList();
-        return pipeline.each(entries, entry -> {
-            String name = entry.key().newName("_previous_".length());
-            for (Column group : groupBy) {
-                if (List.of(name, "old_" + name, "new_" + name).contains(group.name())) {
-                    throw entry.key()
-                            .problem("the aggregate '" + name + "' and the group '" + group.name() + "' would make two"
-                                    + " result columns of one name. Rename the aggregate.");
-                }
+        List<Aggregate> read =
+                pipeline.each(entries, entry -> calls.read(resultName(entry, "aggregate", groupBy), entry.value()));
+        hasAllAggregates = read.size() == entries.size();
+        return read;
+    }
+
+    private static String resultName(Node.Entry entry, String kind, List<Column> groupBy) {
+        String name = entry.key().newName("_previous_".length());
+        for (Column group : groupBy) {
+            if (List.of(name, "old_" + name, "new_" + name).contains(group.name())) {
+                throw entry.key()
+                        .problem("the " + kind + " '" + name + "' and the group '" + group.name() + "' would make two"
+                                + " result columns of one name. Rename the " + kind + ".");
             }
-            return aggregate(name, entry.value());
+        }
+        return name;
+    }
+
+    private List<Rules.Derived> metrics(Windowing windowing) {
+        Scope window = Scope.of("a window", windowing.row());
+        if (!hasAllAggregates) {
+            window.markIncomplete();
+        }
+        List<Rules.Derived> metrics = ExpressionReader.columns(pipeline, "metrics", window, entry -> {
+            resultName(entry, "metric", windowing.groupBy());
+            return expressions.ofWindow(entry.value(), window);
         });
-    }
-
-    private Aggregate aggregate(String name, Node node) {
-        Matcher call = CALL.matcher(node.text().strip());
-        if (!call.matches()) {
-            throw node.expected("an aggregate such as count or sum(fee); inside { }, quote one that holds a comma");
+        if (metrics.size() + windowing.aggregates().size() > MAX_AGGREGATES) {
+            pipeline.refuse("and 'aggregates' may have " + MAX_AGGREGATES + " entries together", "metrics");
         }
-        List<String> known = Stream.of(Aggregate.Kind.values()).map(Words::of).toList();
-        String function = call.group(1).toLowerCase(Locale.ROOT);
-        if (!known.contains(function)) {
-            throw node.problem("unknown aggregate '" + call.group(1) + "'. " + Words.suggest(function, known));
-        }
-        Aggregate.Kind kind = Aggregate.Kind.values()[known.indexOf(function)];
-        String argument = call.group(2) == null ? "" : call.group(2).strip().replace("\"", "");
-        if ((kind == Aggregate.Kind.PERCENTILE) != (call.group(3) != null)) {
-            throw node.expected(kind == Aggregate.Kind.PERCENTILE ? "percentile(column, 0.95)" : function + "(column)");
-        }
-        if (argument.isEmpty() || argument.equals("*")) {
-            if (kind != Aggregate.Kind.COUNT) {
-                throw node.expected(function + "(column)");
-            }
-            return new Aggregate(name, kind, null, BigDecimal.ZERO);
-        }
-        Column column = scope.find(node, argument);
-        if (!kind.accepts(column.type())) {
-            throw node.problem(function + " cannot take '" + argument + "', which is " + column.type() + ".");
-        }
-        return new Aggregate(
-                name, kind, column, call.group(3) == null ? BigDecimal.ZERO : fraction(node, call.group(3)));
-    }
-
-    private static BigDecimal fraction(Node node, String text) {
-        if (!text.strip().matches("0|0?\\.\\d{1,30}|1(\\.0+)?")) {
-            throw node.expected("a percentile from 0 to 1, such as 0.95");
-        }
-        return new BigDecimal(text.strip());
+        return metrics;
     }
 }

@@ -3,6 +3,8 @@ package dev.tidemark.spark;
 import static java.util.Objects.requireNonNull;
 
 import dev.tidemark.definition.Dimension;
+import dev.tidemark.definition.EventStream;
+import dev.tidemark.definition.Input;
 import dev.tidemark.engine.lookup.DimensionRows;
 import dev.tidemark.engine.lookup.Lookups;
 import dev.tidemark.model.Totals;
@@ -53,6 +55,12 @@ final class Dimensions {
                 List<ShuffleBlock> blocks = reading.collect();
                 blocks.sort(Comparator.comparingInt(ShuffleBlock::range));
                 small.put(dimension.name(), blocks);
+            }
+        }
+        // Each task reads a looked-up stream for itself, so such a stream is only counted here.
+        for (Input input : job.pipeline().inputs()) {
+            if (input instanceof EventStream && !job.pipeline().streams().contains(input)) {
+                totals.of(input).add(new CutRows(context, database, job, List.of(input), Arrival.START).total());
             }
         }
         copies = new Copies(context.broadcast(small));

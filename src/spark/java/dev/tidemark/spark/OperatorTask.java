@@ -3,8 +3,9 @@ package dev.tidemark.spark;
 import dev.tidemark.definition.Micros;
 import dev.tidemark.engine.Partition;
 import dev.tidemark.engine.ReplayPosition;
-import dev.tidemark.engine.change.StandingRows;
+import dev.tidemark.engine.Routing;
 import dev.tidemark.engine.event.Event;
+import dev.tidemark.engine.event.Results;
 import dev.tidemark.model.Totals;
 import dev.tidemark.row.Key;
 import dev.tidemark.row.RowReader;
@@ -12,7 +13,6 @@ import dev.tidemark.row.RowWriter;
 import dev.tidemark.run.SegmentWriter;
 import dev.tidemark.store.Database;
 import dev.tidemark.store.catalog.StateBlocks;
-import dev.tidemark.store.result.ResultEncoder;
 import java.util.Arrays;
 import java.util.Iterator;
 import java.util.List;
@@ -28,7 +28,7 @@ import java.util.stream.Stream;
 final class OperatorTask {
     private final ReplayJob job;
     private final SegmentWriter writer;
-    private final ResultEncoder results;
+    private final Results results;
     private final Partition partition;
     private final int number;
 
@@ -42,7 +42,7 @@ final class OperatorTask {
         this.job = job;
         this.writer = writer;
         this.savesState = savesState;
-        results = writer.encoders().get(0);
+        results = writer.results().get(0);
         partition = new Partition(job.pipeline(), job.scratch(), results);
         horizons = new long[job.pipeline().lookups().size()];
         Arrays.fill(horizons, Micros.BEGINNING);
@@ -83,7 +83,7 @@ final class OperatorTask {
 
     private void accept(RangeBatch batch) {
 
-        Consumer<Event> take = job.pipeline().followsChanges() ? changesOf(batch) : this::accept;
+        Consumer<Event> take = job.pipeline().fansOut() ? fannedOut(batch) : this::accept;
         Iterator<Event> events = batch.events().iterator();
         Event next = events.hasNext() ? events.next() : null;
         RowReader advances = ShuffleBlock.only(ShuffleBlock.Kind.ADVANCES, batch.notes())
@@ -111,14 +111,12 @@ final class OperatorTask {
         Partition.conclude(event, results);
     }
 
-    /**
-     * Takes rows that change. Other partitions may get the same row, for their own windows. Only one of them reports
-     * it.
-     */
-    private Consumer<Event> changesOf(RangeBatch batch) {
-        Function<Event, List<Key>> windowKeys = StandingRows.windowKeys(job.pipeline());
+    /** Takes rows that fan out. Other partitions may get the same row, for their own keys. Only one of them reports it. */
+    private Consumer<Event> fannedOut(RangeBatch batch) {
+        Function<Event, List<Key>> keys = Routing.keys(job.pipeline());
         return event -> {
-            partition.acceptChange(event, windowKeys.apply(event), number, job.partitions);
+            partition.acceptUnder(keys.apply(event), event, number, job.partitions);
+            partition.advance(event.index(), event.watermarkAfter());
             if (batch.spare(job.partitions) == number) {
                 Partition.conclude(event, results);
             }

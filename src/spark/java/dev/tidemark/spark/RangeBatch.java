@@ -22,7 +22,7 @@ record RangeBatch(int range, List<Event> events, List<ShuffleBlock> notes) {
     /** The route of an event that has no key, and so can go to any partition. */
     static final int ANYWHERE = -1;
 
-    /** Says which partitions each of some events goes to. Only a row that changes several windows has more than one. */
+    /** Says which partitions each of some events goes to. Only a row that fans out has more than one. */
     interface Route extends Serializable {
         int[][] of(RangeBatch batch);
     }

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.tidemark.definition.Dimension;
 import dev.tidemark.definition.Micros;
 import dev.tidemark.engine.ReplayPosition;
+import dev.tidemark.engine.Routing;
 import dev.tidemark.engine.lookup.DimensionRows;
 import dev.tidemark.engine.lookup.TimelineBuilder;
 import dev.tidemark.engine.watermark.SourceStatus;
@@ -111,6 +112,7 @@ final class SparkReplay {
             batches = Steps.lookUp(batches, job, number, dimensions);
         }
         batches = pipeline.rules().all().isEmpty() ? batches : Steps.evaluateRules(batches, job);
+        batches = Routing.admission(pipeline).isEmpty() ? batches : Steps.admit(batches, job);
         return pipeline.followsChanges() ? Steps.replace(batches, job, start) : batches;
     }
 
@@ -133,7 +135,7 @@ final class SparkReplay {
                     Database database = job.connect();
                     DimensionRows others = (dimension, visitor) -> (copies.holds(dimension)
                                     ? copies
-                                    : new CutDimensions(database, job.cut))
+                                    : new CutDimensions(database, job.cut, job.pipeline()))
                             .scan(dimension, visitor);
                     try (SegmentWriter writer = job.writer(database)) {
                         int tailId = writer.open(null);
@@ -142,7 +144,7 @@ final class SparkReplay {
                                 Dimensions.partitioned(own),
                                 others,
                                 job.scratch(),
-                                writer.encoders().get(0));
+                                writer.results().get(0));
                         return List.of(new TaskOutput(null, new Totals(), tailId, writer.flush(), new long[0]))
                                 .iterator();
                     }

@@ -4,7 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import dev.tidemark.definition.Changes;
 import dev.tidemark.definition.Dimension;
+import dev.tidemark.definition.Lookup;
 import dev.tidemark.engine.Partition;
+import dev.tidemark.engine.Routing;
 import dev.tidemark.engine.RuleEvaluator;
 import dev.tidemark.engine.change.StandingRows;
 import dev.tidemark.engine.dedup.Deduplicator;
@@ -13,6 +15,7 @@ import dev.tidemark.engine.lookup.DimensionRows;
 import dev.tidemark.engine.lookup.Lookups;
 import dev.tidemark.row.Key;
 import dev.tidemark.row.RowWriter;
+import dev.tidemark.run.CutDimensions;
 import dev.tidemark.store.expression.PostgresRules;
 import java.io.Serializable;
 import java.util.Iterator;
@@ -110,7 +113,13 @@ final class Steps {
 
     /** Applies one lookup: as a broadcast join if its dimension is small, or else after shuffling both sides by key. */
     static JavaRDD<RangeBatch> lookUp(JavaRDD<RangeBatch> batches, ReplayJob job, int number, Dimensions dimensions) {
-        Dimension dimension = job.pipeline().lookups().get(number).dimension();
+        Lookup lookup = job.pipeline().lookups().get(number);
+        if (lookup.stream() != null) {
+            // Only the first row of an id is a version, which a task could not tell from its own keys' rows alone.
+            return batches.mapPartitions(
+                    own -> lookUp(own, job, number, new CutDimensions(job.connect(), job.cut, job.pipeline())));
+        }
+        Dimension dimension = lookup.dimension();
         Dimensions.Copies copies = dimensions.copies();
         if (copies.holds(dimension)) {
             return batches.mapPartitions(own -> lookUp(own, job, number, copies));
@@ -148,10 +157,17 @@ final class Steps {
         });
     }
 
+    static JavaRDD<RangeBatch> admit(JavaRDD<RangeBatch> batches, ReplayJob job) {
+        return batches.mapPartitions(own -> {
+            Consumer<Event> admission = Routing.admission(job.pipeline()).orElseThrow();
+            return each(own, batch -> RuleEvaluator.subjects(batch.events()).forEach(admission));
+        });
+    }
+
     /** Routes rows by the operator's key. Stopped rows, and all rows if there is no operator, can go anywhere. */
     static RangeBatch.Route toOperator(ReplayJob job) {
-        if (job.pipeline().followsChanges()) {
-            return toWindows(job);
+        if (job.pipeline().fansOut()) {
+            return toEachKey(job);
         }
         return byKey(
                 job,
@@ -161,16 +177,14 @@ final class Steps {
                                 : Partition.keyOf(job.pipeline(), event, scratch));
     }
 
-    /**
-     * A row that changes goes to the partition of each window that it touches, and to the spare one, which reports it.
-     */
-    private static RangeBatch.Route toWindows(ReplayJob job) {
+    /** A row that fans out goes to the partition of each of its keys, and to the spare one, which reports it. */
+    private static RangeBatch.Route toEachKey(ReplayJob job) {
         return batch -> {
-            Function<Event, List<Key>> windows = StandingRows.windowKeys(job.pipeline());
+            Function<Event, List<Key>> keys = Routing.keys(job.pipeline());
             return batch.events().stream()
                     .map(event -> IntStream.concat(
                                     IntStream.of(batch.spare(job.partitions)),
-                                    windows.apply(event).stream().mapToInt(key -> key.partition(job.partitions)))
+                                    keys.apply(event).stream().mapToInt(key -> key.partition(job.partitions)))
                             .distinct()
                             .toArray())
                     .toArray(int[][]::new);

@@ -162,6 +162,9 @@ public final class Driver {
     /** Stands in for PostgreSQL, on the two rules that scenarios have. */
     private void applyRules(List<Event> events) {
         for (Event event : events) {
+            if (event.side() == 1) {
+                continue;
+            }
             Object tag = scenario.events.get((int) event.index()).get("tag");
             if (tag == null || tag.equals("skip")) {
                 event.stop(Outcome.FILTERED, null);

@@ -112,7 +112,7 @@ record Recorder(Pipeline pipeline, Tables tables) implements Results {
     }
 
     private static Tables.Bounds bounds(Span span) {
-        return span == null ? null : new Tables.Bounds(span.start(), span.end());
+        return span == null || span.equals(Span.ALL_TIME) ? null : new Tables.Bounds(span.start(), span.end());
     }
 
     private static Long time(long micros) {

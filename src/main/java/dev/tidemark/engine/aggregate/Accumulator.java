@@ -27,8 +27,9 @@ interface Accumulator {
     /** Adds a value, which is never NULL. The time and arrival index are those of its row. */
     void add(Object value, long time, long index);
 
+    /** The aggregate's value. Only an average over time depends on where the window ends. */
     @Nullable
-    Object result();
+    Object result(long windowEnd);
 
     void save(RowWriter out);
 
@@ -62,6 +63,8 @@ interface Accumulator {
             case MAX -> new RetractingValues(type, Multiset::highest);
             case PERCENTILE -> new RetractingPercentile(type, aggregate.fraction());
             case FIRST, LAST, LIST -> new RetractingSequence(type, aggregate.kind());
+            case STDDEV, VARIANCE -> new Variance(aggregate.kind());
+            case TIME_WEIGHTED_AVG -> new TimeWeightedAverage();
         };
     }
 
@@ -81,6 +84,8 @@ interface Accumulator {
             case LAST -> new FirstOrLast(type, /* last= */ true);
             case PERCENTILE -> new Percentile(type, aggregate.fraction());
             case LIST -> new ListOfValues(type);
+            case STDDEV, VARIANCE -> new Variance(aggregate.kind());
+            case TIME_WEIGHTED_AVG -> new TimeWeightedAverage();
         };
     }
 }

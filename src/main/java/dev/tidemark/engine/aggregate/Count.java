@@ -23,7 +23,7 @@ final class Count implements Accumulator.Merging, Accumulator.Retracting {
     }
 
     @Override
-    public Object result() {
+    public Object result(long windowEnd) {
         return count;
     }
 

@@ -37,7 +37,7 @@ final class CountDistinct implements Accumulator.Merging {
     }
 
     @Override
-    public Object result() {
+    public Object result(long windowEnd) {
         return (long) values.size();
     }
 

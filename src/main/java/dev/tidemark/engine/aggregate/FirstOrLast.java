@@ -40,7 +40,7 @@ final class FirstOrLast implements Accumulator.Merging {
     }
 
     @Override
-    public @Nullable Object result() {
+    public @Nullable Object result(long windowEnd) {
         return value;
     }
 

@@ -37,7 +37,7 @@ final class ListOfValues implements Accumulator.Merging {
     }
 
     @Override
-    public @Nullable Object result() {
+    public @Nullable Object result(long windowEnd) {
         items.sort(Comparator.comparingLong(Item::index));
         return items.isEmpty() ? null : items.stream().map(Item::value).toArray();
     }

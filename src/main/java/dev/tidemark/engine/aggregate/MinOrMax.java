@@ -25,7 +25,7 @@ final class MinOrMax implements Accumulator.Merging {
 
     @Override
     public void merge(Accumulator other) {
-        offer(other.result());
+        offer(((MinOrMax) other).least);
     }
 
     private void offer(@Nullable Object value) {
@@ -35,7 +35,7 @@ final class MinOrMax implements Accumulator.Merging {
     }
 
     @Override
-    public @Nullable Object result() {
+    public @Nullable Object result(long windowEnd) {
         return least;
     }
 

@@ -53,7 +53,7 @@ final class Percentile implements Accumulator.Merging {
     }
 
     @Override
-    public @Nullable Object result() {
+    public @Nullable Object result(long windowEnd) {
         if (held() == 0) {
             return null;
         }

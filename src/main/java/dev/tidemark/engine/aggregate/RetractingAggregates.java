@@ -4,6 +4,7 @@ import dev.tidemark.definition.Aggregate;
 import dev.tidemark.definition.Column;
 import dev.tidemark.engine.event.Contribution;
 import dev.tidemark.engine.event.Event;
+import dev.tidemark.engine.event.Span;
 import dev.tidemark.row.RowReader;
 import dev.tidemark.row.RowWriter;
 import java.util.Arrays;
@@ -56,8 +57,8 @@ public final class RetractingAggregates {
     }
 
     /** Each aggregate's value, or null if the window has no rows. */
-    public @Nullable Object @Nullable [] values() {
-        return rows == 0 ? null : WindowAggregates.values(accumulators);
+    public @Nullable Object @Nullable [] values(Span window) {
+        return rows == 0 ? null : WindowAggregates.values(accumulators, window);
     }
 
     public long weight() {

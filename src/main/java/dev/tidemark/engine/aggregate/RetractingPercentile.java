@@ -39,7 +39,7 @@ final class RetractingPercentile implements Accumulator.Retracting {
     }
 
     @Override
-    public @Nullable Object result() {
+    public @Nullable Object result(long windowEnd) {
         long held = lower.size() + upper.size();
         long rank = held == 0 ? 0 : Percentile.rank(fraction, held);
         while (lower.size() < rank) {

@@ -5,7 +5,6 @@ import dev.tidemark.definition.Type;
 import dev.tidemark.row.RowReader;
 import dev.tidemark.row.RowWriter;
 import dev.tidemark.row.Values;
-import java.util.Comparator;
 import java.util.NavigableMap;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
@@ -13,14 +12,10 @@ import org.jspecify.annotations.Nullable;
 /** {@code first}, {@code last} and {@code list} over rows that change. It keeps each row's value, in order. */
 final class RetractingSequence implements Accumulator.Retracting {
     private static final int BYTES_PER_PLACE = 32;
-    private static final Comparator<Place> ORDER =
-            Comparator.comparingLong(Place::time).thenComparingLong(Place::index);
-
-    private record Place(long time, long index) {}
 
     private final Type type;
     private final Aggregate.Kind kind;
-    private final NavigableMap<Place, Object> values = new TreeMap<>(ORDER);
+    private final NavigableMap<Place, Object> values = new TreeMap<>();
     private long weight;
 
     RetractingSequence(Type type, Aggregate.Kind kind) {
@@ -45,7 +40,7 @@ final class RetractingSequence implements Accumulator.Retracting {
     }
 
     @Override
-    public @Nullable Object result() {
+    public @Nullable Object result(long windowEnd) {
         if (values.isEmpty()) {
             return null;
         }

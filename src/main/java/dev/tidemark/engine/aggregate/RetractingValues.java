@@ -27,7 +27,7 @@ final class RetractingValues implements Accumulator.Retracting {
     }
 
     @Override
-    public @Nullable Object result() {
+    public @Nullable Object result(long windowEnd) {
         return reading.apply(values);
     }
 

@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 
 /** {@code sum}, {@code avg} and {@code avg_exact}. */
 final class Sum implements Accumulator.Merging, Accumulator.Retracting {
-    private static final MathContext TWENTY_DIGITS = new MathContext(20, RoundingMode.HALF_EVEN);
+    static final MathContext TWENTY_DIGITS = new MathContext(20, RoundingMode.HALF_EVEN);
 
     private final Aggregate.Kind kind;
     private long count;
@@ -69,7 +69,7 @@ final class Sum implements Accumulator.Merging, Accumulator.Retracting {
     }
 
     @Override
-    public @Nullable Object result() {
+    public @Nullable Object result(long windowEnd) {
         if (count == 0) {
             return null;
         }

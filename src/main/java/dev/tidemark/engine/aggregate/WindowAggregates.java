@@ -3,6 +3,7 @@ package dev.tidemark.engine.aggregate;
 import dev.tidemark.definition.Aggregate;
 import dev.tidemark.definition.Column;
 import dev.tidemark.engine.event.Event;
+import dev.tidemark.engine.event.Span;
 import dev.tidemark.row.RowReader;
 import dev.tidemark.row.RowWriter;
 import java.util.List;
@@ -61,14 +62,14 @@ public final class WindowAggregates {
     }
 
     /** Each aggregate's value; a list is an {@code Object[]}. */
-    public @Nullable Object[] values() {
-        return values(accumulators);
+    public @Nullable Object[] values(Span window) {
+        return values(accumulators, window);
     }
 
-    static @Nullable Object[] values(Accumulator[] accumulators) {
+    static @Nullable Object[] values(Accumulator[] accumulators, Span window) {
         @Nullable Object[] values = new Object[accumulators.length];
         for (int i = 0; i < values.length; i++) {
-            values[i] = accumulators[i].result();
+            values[i] = accumulators[i].result(window.end());
         }
         return values;
     }

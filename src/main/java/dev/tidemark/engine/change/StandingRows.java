@@ -22,7 +22,6 @@ import dev.tidemark.row.RowWriter;
 import dev.tidemark.row.Values;
 import java.util.Comparator;
 import java.util.List;
-import java.util.function.Function;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -137,13 +136,14 @@ public final class StandingRows {
         if (event.isStopped()) {
             return take(event, standing, null, List.of());
         }
-        List<Span> own = placement.windowsOf(event.time());
+        Contribution offered = placement.contribution(event);
+        List<Span> own = placement.windowsOf(offered);
         closed = placement.closed(own, event.watermarkBefore());
         if (closed.size() == own.size()) {
             refuse(event, closed, null);
             return standing;
         }
-        return take(event, standing, placement.contribution(event, own.size() - closed.size()), closed);
+        return take(event, standing, offered.heldBy(own.size() - closed.size()), closed);
     }
 
     private static @Nullable Contribution take(
@@ -155,12 +155,6 @@ public final class StandingRows {
     private static void refuse(Event event, List<Span> closed, @Nullable String why) {
         event.stopAsLate(why);
         event.setChange(new Change(null, null, closed));
-    }
-
-    /** Gives the keys of the windows that a settled row touches. One thread may use the function at a time. */
-    public static Function<Event, List<Key>> windowKeys(Pipeline pipeline) {
-        Placement own = pipeline.windowing().map(Placement::new).orElse(null);
-        return event -> own == null ? List.of() : own.touchedBy(event.change());
     }
 
     /** Hands the states that are not yet logged to the log. */

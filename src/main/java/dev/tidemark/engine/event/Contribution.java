@@ -12,6 +12,10 @@ import org.jspecify.annotations.Nullable;
  * @param inputs the encoded value of each aggregate that reads a column
  */
 public record Contribution(long index, long time, int windows, byte[] group, byte[] inputs) {
+    public Contribution heldBy(int count) {
+        return new Contribution(index, time, count, group, inputs);
+    }
+
     public static void save(@Nullable Contribution contribution, RowWriter out) {
         out.putFlag(contribution != null);
         if (contribution != null) {

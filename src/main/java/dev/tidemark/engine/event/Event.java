@@ -4,6 +4,7 @@ import dev.tidemark.definition.Column;
 import dev.tidemark.definition.Micros;
 import dev.tidemark.definition.Type;
 import dev.tidemark.plan.Pipeline;
+import dev.tidemark.row.Arrival;
 import dev.tidemark.row.InputRow;
 import dev.tidemark.row.Key;
 import dev.tidemark.row.RowReader;
@@ -31,6 +32,10 @@ public final class Event {
     private long watermarkAfter = Micros.BEGINNING;
     private Outcome outcome = Outcome.ACCEPTED;
     private @Nullable String detail;
+
+    /** The side of a self-join that the row is not on, or -1 if it is on both. */
+    private int excludedSide = -1;
+
     private boolean deferred;
     private boolean lateAfterStop;
     private Change change = Change.NONE;
@@ -73,6 +78,20 @@ public final class Event {
         return side;
     }
 
+    /** Whether the row is on one side of a self-join: 0 is the left, and 1 the right. */
+    public boolean isOn(int joinSide) {
+        return excludedSide != joinSide;
+    }
+
+    public void excludeFrom(int joinSide) {
+        excludedSide = joinSide;
+    }
+
+    /** Whether it is a row of {@code from} that is not only a right row of a self-join. */
+    public boolean isLeft() {
+        return side == 0 && isOn(0);
+    }
+
     public byte[] row() {
         return row;
     }
@@ -87,6 +106,11 @@ public final class Event {
 
     public long arrivedAt() {
         return InputRow.arrivedAt(row);
+    }
+
+    /** Its place in arrival order. */
+    public Arrival arrival() {
+        return InputRow.arrival(row);
     }
 
     /** The event time, or {@link Micros#BEGINNING} if it is NULL. */
@@ -145,7 +169,7 @@ public final class Event {
 
     /** Whether it is a row of {@code from} that passed the lookups and the rules. */
     public boolean isEnriched() {
-        return side == 0 && outcome.reachedOperator() && !lateAfterStop;
+        return isLeft() && outcome.reachedOperator() && !lateAfterStop;
     }
 
     public Change change() {
@@ -297,6 +321,7 @@ public final class Event {
         out.putInt(outcome.ordinal());
         out.writeText(detail);
         out.putFlag(lateAfterStop);
+        out.putCount(excludedSide + 1L);
         out.putFlag(!change.equals(Change.NONE));
         if (!change.equals(Change.NONE)) {
             change.save(out);
@@ -307,6 +332,7 @@ public final class Event {
         Event event = restore(pipeline, in);
         event.stop(OUTCOMES[in.takeInt()], (String) in.read(Type.TEXT));
         event.lateAfterStop = in.takeFlag();
+        event.excludedSide = (int) in.takeCount() - 1;
         event.change = in.takeFlag() ? Change.restore(in) : Change.NONE;
         return event;
     }

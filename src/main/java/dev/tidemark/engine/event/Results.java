@@ -56,4 +56,7 @@ public interface Results {
 
     /** A span of a timeline, with its values by column position. */
     void spanned(Span span, @Nullable Object[] values);
+
+    /** Passes on whatever it has held back. It is called before a segment ends. */
+    default void flush() {}
 }

@@ -22,53 +22,67 @@ import org.jspecify.annotations.Nullable;
  */
 public final class IntervalJoin implements Operator {
     private final Pipeline pipeline;
-    private final long allowed;
+    private final Join join;
+    private final @Nullable SelfJoin selfJoin;
     private final Results results;
     private final Side[] sides;
 
     public IntervalJoin(Pipeline pipeline, Join join, Results results) {
         this.pipeline = pipeline;
         this.results = results;
-        allowed = join.allowed();
+        this.join = join;
+        selfJoin = join.isSelfJoin() ? new SelfJoin(join) : null;
         sides = new Side[] {
             new Side(join.low(), join.high(), join.type() != Join.Kind.INNER),
             new Side(-join.high(), -join.low(), join.type() == Join.Kind.FULL)
         };
     }
 
-    /** Whether a row of this time would be refused. */
-    private boolean isLate(long time, long watermark) {
-        return Micros.plus(time, allowed) < watermark;
-    }
-
     @Override
     public void accept(Key key, Event event) {
-        if (isLate(event.time(), event.watermarkBefore())) {
+        if (selfJoin != null) {
+            // The row looks for partners on both sides before it is held on either, so it never finds itself.
+            Held left = key.equals(selfJoin.keyOn(0, event)) ? probe(key, event, 0) : null;
+            Held right = key.equals(selfJoin.keyOn(1, event)) ? probe(key, event, 1) : null;
+            hold(key, left);
+            hold(key, right);
+        } else if (join.refuses(event.time(), event.watermarkBefore())) {
             results.rejected(event, Outcome.LATE, null);
             event.stop(Outcome.LATE, null);
-            return;
+        } else {
+            hold(key, probe(key, event, event.side()));
         }
-        Side side = sides[event.side()];
-        Held held = new Held(event);
-        if (!key.holdsNull()) {
-            sides[1 - event.side()].forEachBetween(
-                    key, event.time() + side.low, event.time() + side.high, partner -> pair(held, partner));
+    }
+
+    /** Pairs a row with those that the other side holds. */
+    private Held probe(Key key, Event event, int side) {
+        Held held = new Held(event, side);
+        if (!key.holdsNull() && (side == 0 || !join.asKnown())) {
+            sides[1 - side].forEachBetween(
+                    key,
+                    event.time() + sides[side].low,
+                    event.time() + sides[side].high,
+                    partner -> pair(held, partner));
         }
-        if (side.outer || !key.holdsNull()) {
-            side.add(key, held);
+        return held;
+    }
+
+    private void hold(Key key, @Nullable Held held) {
+        if (held != null && (sides[held.side].outer || (!key.holdsNull() && (held.side == 1 || !join.asKnown())))) {
+            sides[held.side].add(key, held);
         }
     }
 
     private void pair(Held arrived, Held partner) {
         arrived.paired = true;
         partner.paired = true;
-        report(arrived.event, partner.event, Results.MatchStatus.MATCHED, arrived.event.index());
+        report(arrived, partner.event, Results.MatchStatus.MATCHED, arrived.event.index());
     }
 
     @Override
     public void advance(long index, long watermark) {
         for (Side side : sides) {
-            while (side.earliestTime() != Micros.FOREVER && isLate(side.earliestTime() + side.high, watermark)) {
+            while (side.earliestTime() != Micros.FOREVER && join.refuses(side.earliestTime() + side.high, watermark)) {
                 side.removeEarliest(held -> reportAlone(held, Results.MatchStatus.UNMATCHED, index));
             }
         }
@@ -83,13 +97,13 @@ public final class IntervalJoin implements Operator {
     }
 
     private void reportAlone(Held held, Results.MatchStatus status, long index) {
-        if (!held.paired && sides[held.event.side()].outer) {
-            report(held.event, null, status, index);
+        if (!held.paired && sides[held.side].outer) {
+            report(held, null, status, index);
         }
     }
 
-    private void report(Event one, @Nullable Event other, Results.MatchStatus status, long index) {
-        results.matched(one.side() == 0 ? one : other, one.side() == 0 ? other : one, status, index);
+    private void report(Held one, @Nullable Event other, Results.MatchStatus status, long index) {
+        results.matched(one.side == 0 ? one.event : other, one.side == 0 ? other : one.event, status, index);
     }
 
     @Override
@@ -103,14 +117,19 @@ public final class IntervalJoin implements Operator {
             side.forEach((key, held) -> out.record(key, record -> {
                 held.event.save(record);
                 record.putFlag(held.paired);
+                if (selfJoin != null) {
+                    record.putFlag(held.side == 1);
+                }
             }));
         }
     }
 
     @Override
     public void restore(Key key, RowReader in) {
-        Held held = new Held(Event.restore(pipeline, in));
-        held.paired = in.takeFlag();
-        sides[held.event.side()].add(key, held);
+        Event event = Event.restore(pipeline, in);
+        boolean paired = in.takeFlag();
+        Held held = new Held(event, selfJoin != null && in.takeFlag() ? 1 : event.side());
+        held.paired = paired;
+        sides[held.side].add(key, held);
     }
 }

@@ -18,13 +18,15 @@ final class Side {
     /** A row that waits for partners. */
     static final class Held {
         final Event event;
+        final int side;
         boolean paired;
 
         /** Whether the queue has an entry for its key and time. */
         private boolean queued;
 
-        Held(Event event) {
+        Held(Event event, int side) {
             this.event = event;
+            this.side = side;
         }
     }
 

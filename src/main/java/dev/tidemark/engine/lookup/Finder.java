@@ -19,6 +19,7 @@ interface Finder {
     int widest();
 
     static boolean isFresh(Lookup lookup, long validFrom, long time) {
-        return time <= Micros.plus(validFrom, lookup.maxAge());
+        // A strict lookup asks about the instant before its time, but ages count from the time itself.
+        return time + (lookup.strict() ? 1 : 0) <= Micros.plus(validFrom, lookup.maxAge());
     }
 }

@@ -1,6 +1,7 @@
 package dev.tidemark.engine.lookup;
 
 import dev.tidemark.engine.event.Event;
+import dev.tidemark.row.Arrival;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -86,12 +87,12 @@ final class KnownHistory {
      */
     @Nullable
     Version at(long time, Event event) {
-        Node leaf = root.find(time, countBefore(event));
+        Node leaf = root.find(time, countBefore(event.arrival()));
         Version winner = leaf == null ? null : versions.get(leaf.number());
         return winner == null || winner.deleted() ? null : winner;
     }
 
-    private int countBefore(Event event) {
+    private int countBefore(Arrival event) {
         int low = 0;
         int high = versions.size();
         while (low < high) {

@@ -3,6 +3,7 @@ package dev.tidemark.engine.lookup;
 import static java.util.Objects.requireNonNull;
 
 import dev.tidemark.definition.Dimension;
+import dev.tidemark.definition.EventStream;
 import dev.tidemark.definition.Lookup;
 import dev.tidemark.definition.Micros;
 import dev.tidemark.engine.event.Event;
@@ -39,12 +40,19 @@ public final class Lookups {
         lookups = pipeline.lookups();
         IntStream.range(0, lookups.size()).filter(wanted).forEach(number -> {
             Lookup lookup = lookups.get(number);
-            finders.put(
-                    number,
-                    lookup.asKnown()
-                            ? new KnownFinder(lookup, rows, scratch)
-                            : new CorrectedFinder(lookup, rows, scratch));
+            finders.put(number, finder(lookup, rows, scratch));
         });
+    }
+
+    private static Finder finder(Lookup lookup, DimensionRows rows, Scratch scratch) {
+        EventStream stream = lookup.stream();
+        DimensionRows versions = stream == null ? rows : new StreamVersions(stream, rows, scratch);
+        if (!lookup.asKnown()) {
+            return new CorrectedFinder(lookup, versions, scratch);
+        }
+        return stream == null
+                ? new KnownFinder(lookup, versions, scratch)
+                : new KnownRowFinder(lookup, versions, scratch);
     }
 
     /** The most bytes that the lookups can add to one row. */
@@ -101,7 +109,8 @@ public final class Lookups {
         long horizon = Micros.BEGINNING;
         for (int i = 0; i < keys.length; i++) {
             keys[i] = events.get(i).key(lookup.match(), scratch);
-            times[i] = timeOf(lookup, events.get(i));
+            long time = timeOf(lookup, events.get(i));
+            times[i] = lookup.strict() && time != Micros.BEGINNING ? time - 1 : time;
             horizon = Math.max(horizon, times[i]);
         }
         byte[][] found = requireNonNull(finders.get(number)).find(events, keys, times);

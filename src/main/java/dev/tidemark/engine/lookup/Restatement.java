@@ -21,7 +21,6 @@ import org.jspecify.annotations.Nullable;
  */
 public record Restatement(long known, long any) {
     private static final Restatement NONE = new Restatement(Micros.FOREVER, Micros.FOREVER);
-    private static final Span ALL_TIME = new Span(Micros.BEGINNING, Micros.FOREVER);
 
     /**
      * Compares each key's corrected history with and without the new rows. A row that only repeats a version changes
@@ -46,7 +45,7 @@ public record Restatement(long known, long any) {
             CorrectedHistory after = new CorrectedHistory(all, versions.precedence());
             new CorrectedHistory(old, versions.precedence())
                     .split(
-                            ALL_TIME,
+                            Span.ALL_TIME,
                             (span, was) -> after.split(
                                     span, (part, now) -> earliest[0] = earliest[0].with(part.start(), was, now)));
         });

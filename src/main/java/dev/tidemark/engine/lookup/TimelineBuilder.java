@@ -3,7 +3,6 @@ package dev.tidemark.engine.lookup;
 import dev.tidemark.definition.Column;
 import dev.tidemark.definition.Dimension;
 import dev.tidemark.definition.Lookup;
-import dev.tidemark.definition.Micros;
 import dev.tidemark.definition.Selected;
 import dev.tidemark.engine.event.Results;
 import dev.tidemark.engine.event.Scratch;
@@ -25,7 +24,6 @@ import org.jspecify.annotations.Nullable;
  * spans: January to March, and March to June.
  */
 public final class TimelineBuilder {
-    private static final Span ALL_TIME = new Span(Micros.BEGINNING, Micros.FOREVER);
 
     private final Pipeline pipeline;
     private final Results results;
@@ -69,7 +67,7 @@ public final class TimelineBuilder {
         TimelineBuilder timeline = new TimelineBuilder(pipeline, from, rows, room, results);
         VersionIndex versions = new VersionIndex(from, timeline.own, own, room);
         versions.forEachKey(key -> {
-            new CorrectedHistory(versions.of(key), versions.precedence()).split(ALL_TIME, (span, version) -> {
+            new CorrectedHistory(versions.of(key), versions.precedence()).split(Span.ALL_TIME, (span, version) -> {
                 if (version != null) {
                     timeline.fill(timeline.own, version);
                     timeline.join(span, 0);

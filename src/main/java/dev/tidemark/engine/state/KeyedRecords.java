@@ -77,9 +77,9 @@ public final class KeyedRecords {
         size += slots.getLong(slot) == Arena.NOWHERE ? 1 : 0;
         slots.putLong(slot, tag(key) | arena.add(record));
         if (size > MAX_KEYS) {
-            throw TidemarkException.input(
-                    "A dimension can have " + Words.number(MAX_KEYS)
-                            + " keys, and a stream with 'changes' as many ids for each thread. For a stream, run with more --threads.");
+            throw TidemarkException.input("A dimension can have " + Words.number(MAX_KEYS)
+                    + " keys, a stream that is looked up as many ids, and a stream with 'changes' as many"
+                    + " ids for each thread. For that, run with more --threads.");
         }
         if (size > slots.capacity() / SLOT / 2) {
             ByteBuffer full = slots;

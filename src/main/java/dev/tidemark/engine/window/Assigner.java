@@ -7,13 +7,17 @@ import java.util.List;
 
 /** Says which windows hold a time, for shapes whose bounds do not depend on the data. */
 public interface Assigner {
-    List<Span> windowsOf(long time);
+    /** The windows that hold a time, the last first. {@code key} holds the row's {@link Windowing#keyColumns}. */
+    List<Span> windowsOf(long time, byte[] key);
 
     static Assigner of(WindowShape shape) {
         if (shape instanceof WindowShape.Grid grid) {
-            return time -> onGrid(grid, time);
+            return (time, key) -> onGrid(grid, time);
         }
-        return new CalendarAssigner((WindowShape.Calendar) shape);
+        WindowShape.Calendar calendar = (WindowShape.Calendar) shape;
+        return calendar.zoneColumn() == null
+                ? new CalendarAssigner(calendar)
+                : (time, key) -> List.of(RowZones.windowIn(key));
     }
 
     private static List<Span> onGrid(WindowShape.Grid grid, long time) {

@@ -5,7 +5,10 @@ import dev.tidemark.definition.WindowShape;
 import dev.tidemark.engine.event.Span;
 import java.time.DayOfWeek;
 import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.temporal.ChronoUnit;
 import java.time.temporal.IsoFields;
+import java.time.zone.ZoneOffsetTransition;
 import java.util.List;
 
 /** Assigns a time to its calendar day, week, month, quarter or year in a time zone. Weeks start on Monday. */
@@ -18,10 +21,12 @@ final class CalendarAssigner implements Assigner {
     }
 
     @Override
-    public List<Span> windowsOf(long time) {
+    public List<Span> windowsOf(long time, byte[] key) {
         if (!recent.get(0).contains(time)) {
-            LocalDate first = firstDay(LocalDate.ofInstant(Micros.toInstant(time), shape.zone()));
-            // If clocks go back across midnight, the local date is yesterday's although today's window has begun.
+            LocalDateTime local = LocalDateTime.ofInstant(Micros.toInstant(time), shape.zone());
+            LocalDate first =
+                    firstDay(local.minus(shape.offset(), ChronoUnit.MICROS).toLocalDate());
+            // If clocks go back across a window's start, the local time is before it although the window has begun.
             while (start(next(first)) <= time) {
                 first = next(first);
             }
@@ -30,8 +35,14 @@ final class CalendarAssigner implements Assigner {
         return recent;
     }
 
+    /** A start that the clocks skip is the moment at which they change. One that they repeat is the first of the two. */
     private long start(LocalDate day) {
-        return Micros.midnight(day.toEpochDay(), shape.zone());
+        LocalDateTime local = day.atStartOfDay().plus(shape.offset(), ChronoUnit.MICROS);
+        ZoneOffsetTransition change = shape.zone().getRules().getTransition(local);
+        return Micros.of(
+                change != null && change.isGap()
+                        ? change.getInstant()
+                        : local.atZone(shape.zone()).toInstant());
     }
 
     private LocalDate firstDay(LocalDate day) {

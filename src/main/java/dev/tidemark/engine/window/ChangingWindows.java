@@ -73,7 +73,7 @@ public final class ChangingWindows implements Operator {
     public void accept(Key key, Event event) {
         Held window = windows.computeIfAbsent(key, this::open);
         boolean isPast = lateness.isPublished(window.span.end(), watermark);
-        @Nullable Object[] before = isPast ? window.summary.values() : null;
+        @Nullable Object[] before = isPast ? window.summary.values(window.span) : null;
         weight -= window.weight();
         Contribution removed = event.change().removed();
         if (removed != null && Placement.holds(key, window.span, removed)) {
@@ -100,7 +100,7 @@ public final class ChangingWindows implements Operator {
 
     /** Publishes a window unless it has the values that stand published, which are null if none do. */
     private void publishIfChanged(Held window, @Nullable Object @Nullable [] published, Cause cause) {
-        @Nullable Object[] values = window.summary.values();
+        @Nullable Object[] values = window.summary.values(window.span);
         if (!Values.areEqual(values, published)) {
             results.published(window.span, Placement.groupOf(window.key), ++window.revision, values, published, cause);
         }
@@ -131,7 +131,7 @@ public final class ChangingWindows implements Operator {
     }
 
     private void report(Held window, Results.WindowStatus status) {
-        @Nullable Object[] values = window.summary.values();
+        @Nullable Object[] values = window.summary.values(window.span);
         if (values != null) {
             results.window(window.span, Placement.groupOf(window.key), window.revision, values, status);
         }

@@ -44,7 +44,7 @@ public final class FixedWindows implements Operator {
     public void accept(Key group, Event event) {
         WindowAggregates.readInputs(settings.aggregates(), event, inputs);
         boolean taken = false;
-        for (Span span : assigner.windowsOf(event.time())) {
+        for (Span span : assigner.windowsOf(event.time(), group.fields())) {
             if (!lateness.isPublished(span.end(), watermark)) {
                 addToPending(span, group, event);
                 taken = true;

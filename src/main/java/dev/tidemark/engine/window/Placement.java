@@ -1,5 +1,6 @@
 package dev.tidemark.engine.window;
 
+import dev.tidemark.definition.Column;
 import dev.tidemark.engine.aggregate.RetractingAggregates;
 import dev.tidemark.engine.event.Change;
 import dev.tidemark.engine.event.Contribution;
@@ -21,6 +22,7 @@ public final class Placement {
     private static final int BOUNDS_BYTES = 2 * Long.BYTES;
 
     private final Windowing settings;
+    private final List<Column> keyColumns;
     private final Assigner assigner;
     private final Lateness lateness;
     private final RowWriter canonical = RowWriter.canonical();
@@ -28,17 +30,18 @@ public final class Placement {
 
     public Placement(Windowing settings) {
         this.settings = settings;
+        keyColumns = settings.keyColumns();
         assigner = Assigner.of(settings.shape());
         lateness = new Lateness(settings.allowed());
     }
 
-    /** The windows that contain a time, the last first. */
-    public List<Span> windowsOf(long time) {
-        return assigner.windowsOf(time);
+    /** The windows that contain a row's time, the last first. */
+    public List<Span> windowsOf(Contribution row) {
+        return assigner.windowsOf(row.time(), row.group());
     }
 
     public List<Span> holding(Contribution row) {
-        List<Span> all = windowsOf(row.time());
+        List<Span> all = windowsOf(row);
         return row.windows() == all.size() ? all : all.subList(0, row.windows());
     }
 
@@ -51,11 +54,11 @@ public final class Placement {
         return open == windows.size() ? List.of() : windows.subList(open, windows.size());
     }
 
-    public Contribution contribution(Event event, int openWindows) {
-        canonical.clear();
-        settings.groupBy().forEach(column -> event.write(column, canonical));
+    /** What a row would contribute. It is in no window yet. */
+    public Contribution contribution(Event event) {
         RetractingAggregates.writeInputs(settings.aggregates(), event, exact.clear());
-        return new Contribution(event.index(), event.time(), openWindows, canonical.toBytes(), exact.toBytes());
+        return new Contribution(
+                event.index(), event.time(), 0, event.key(keyColumns, canonical).fields(), exact.toBytes());
     }
 
     /** The key of each window that a change takes a row out of, or puts one into. */

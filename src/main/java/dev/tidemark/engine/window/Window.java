@@ -54,20 +54,20 @@ final class Window {
 
     /** Publishes it for the first time. */
     void publish(Cause cause, Results results) {
-        results.published(span, group, ++revision, summary.values(), null, cause);
+        results.published(span, group, ++revision, summary.values(span), null, cause);
     }
 
     /** Adds a row that came after the window's end, and publishes the change at once. */
     void correct(@Nullable Object[] inputs, Event event, Results results) {
-        @Nullable Object[] previous = wasPublished() ? summary.values() : null;
+        @Nullable Object[] previous = wasPublished() ? summary.values(span) : null;
         summary.add(inputs, event);
-        results.published(span, group, ++revision, summary.values(), previous, Cause.lateEvent(event));
+        results.published(span, group, ++revision, summary.values(span), previous, Cause.lateEvent(event));
     }
 
     /** Publishes a retraction if the window has been published. Its revisions then start again from 0. */
     void retract(Event event, Results results) {
         if (wasPublished()) {
-            results.published(span, group, revision + 1, null, summary.values(), Cause.lateEvent(event));
+            results.published(span, group, revision + 1, null, summary.values(span), Cause.lateEvent(event));
             revision = Results.NONE;
         }
     }
@@ -75,7 +75,7 @@ final class Window {
     /** Adds a row that came after the window closed, to be published by {@link #backfill}. */
     void setAside(@Nullable Object[] inputs, Event event) {
         if (!holdsBackfill && wasPublished()) {
-            beforeBackfill = summary.values();
+            beforeBackfill = summary.values(span);
             weightBeforeBackfill = summary.weight();
         }
         holdsBackfill = true;
@@ -96,11 +96,11 @@ final class Window {
     }
 
     private void backfill(long index, Results results) {
-        results.published(span, group, ++revision, summary.values(), beforeBackfill, Cause.backfill(index));
+        results.published(span, group, ++revision, summary.values(span), beforeBackfill, Cause.backfill(index));
     }
 
     void report(Results.WindowStatus status, Results results) {
-        results.window(span, group, revision, summary.values(), status);
+        results.window(span, group, revision, summary.values(span), status);
     }
 
     void save(List<Aggregate> aggregates, RowWriter out) {

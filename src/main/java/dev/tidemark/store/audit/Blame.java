@@ -65,7 +65,7 @@ record Blame(Pipeline pipeline, List<Lookup> lookups, DiffColumns columns) {
     /** The first lookup that changed one of these columns, or a column that one of them is derived from. */
     private String firstThatChanged(Stream<String> names, String otherwise) {
         Set<String> read = names.collect(Collectors.toCollection(HashSet::new));
-        List<Rules.Derived> derive = pipeline.rules().derive();
+        List<Rules.Derived> derive = pipeline.rules().computed();
         for (int i = derive.size() - 1; i >= 0; i--) {
             if (read.contains(derive.get(i).column().name())) {
                 read.addAll(derive.get(i).expression().columns());

@@ -27,7 +27,8 @@ record DefinitionHashes(String placement, String lookups, String rules, String a
         Pipeline pipeline = version.pipeline();
         String clock = settings(version, pipeline.name(), CLOCK)
                 + pipeline.streams().stream().map(Input::zone).toList();
-        List<String> dimensions = pipeline.dimensions().stream()
+        List<String> dimensions = pipeline.inputs().stream()
+                .filter(input -> !pipeline.streams().contains(input))
                 .map(dimension -> settings(
                         version, dimension.name(), List.of("key", "valid_from", "valid_to", "deleted", "zone")))
                 .toList();
@@ -42,7 +43,7 @@ record DefinitionHashes(String placement, String lookups, String rules, String a
                         version,
                         List.of("derive", "where", "require"),
                         List.of(pipeline.rules().sortedSql(), changes(pipeline))),
-                hash(version, List.of("aggregates"), values));
+                hash(version, List.of("aggregates", "metrics"), values));
     }
 
     private static List<String> changes(Pipeline pipeline) {

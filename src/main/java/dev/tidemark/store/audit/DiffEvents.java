@@ -63,6 +63,8 @@ record DiffEvents(Pipeline pipeline, Layout layout, DiffColumns columns) {
                         : "");
         List<String> selected = new ArrayList<>(lookupColumns());
         selected.addAll(contribution());
+        List<Column> bounds = pipeline.windowing().map(Windowing::bounds).orElse(List.of());
+        bounds.forEach(bound -> selected.add(value(bound) + " as own" + bound.name()));
         return SqlTemplate.of(getClass(), "run/events.sql")
                 .with("side", side)
                 .with("event_table", table())
@@ -127,14 +129,7 @@ record DiffEvents(Pipeline pipeline, Layout layout, DiffColumns columns) {
 
     /** The columns through which a lookup can change what an event contributes. */
     List<Column> inResult() {
-        return pipeline.windowing().map(DiffEvents::readBy).orElseGet(pipeline::computed);
-    }
-
-    private static List<Column> readBy(Windowing windowing) {
-        return Stream.concat(
-                        windowing.groupBy().stream(),
-                        windowing.aggregates().stream().flatMap(aggregate -> Stream.ofNullable(aggregate.column())))
-                .toList();
+        return pipeline.windowing().map(Windowing::columnsRead).orElseGet(pipeline::computed);
     }
 
     private Optional<WindowSql> windows() {
@@ -148,7 +143,7 @@ record DiffEvents(Pipeline pipeline, Layout layout, DiffColumns columns) {
     /** Joins the streams and dimensions that hold values which the results do not store. */
     private String joins(String side) {
         boolean readsInput = pipeline.windowing()
-                .map(windowing -> readBy(windowing).stream().anyMatch(this::isInput))
+                .map(windowing -> windowing.columnsRead().stream().anyMatch(this::isInput))
                 .orElseGet(this::resultsAreEvents);
         List<ResultColumn> enriched = layout.plan().columns(Relation.ENRICHED);
         List<ResultColumn> read = new ArrayList<>(traced(List.of(Role.EVENT_ID, Role.EVENT_TIME)));
@@ -182,13 +177,18 @@ record DiffEvents(Pipeline pipeline, Layout layout, DiffColumns columns) {
         DiffIdentity compared = pipeline.diffIdentity();
         return columns.select(compared, column -> switch (column.role()) {
             case GROUP -> value(column.column());
-            case AGGREGATE ->
-                contribution(pipeline.windowing()
-                        .orElseThrow()
-                        .aggregates()
-                        .get(compared.values().indexOf(column)));
+            case AGGREGATE -> share(column);
             default -> resultsAreEvents() ? layout.events().value(column) : "null";
         });
+    }
+
+    /** What an event gives to an aggregate. It has no share in a metric. */
+    private String share(ResultColumn value) {
+        return pipeline.windowing().orElseThrow().aggregates().stream()
+                .filter(aggregate -> aggregate.name().equals(value.name()))
+                .findFirst()
+                .map(this::contribution)
+                .orElse("null");
     }
 
     private String contribution(Aggregate aggregate) {
@@ -202,7 +202,7 @@ record DiffEvents(Pipeline pipeline, Layout layout, DiffColumns columns) {
             case COUNT_DISTINCT -> "null";
             case LIST -> "case when " + value + " is not null then array[" + value + "] end";
             case AVG_EXACT -> "trim_scale(" + value + "::numeric)";
-            case SUM, MIN, MAX, AVG, FIRST, LAST, PERCENTILE -> value;
+            case SUM, MIN, MAX, AVG, FIRST, LAST, PERCENTILE, STDDEV, VARIANCE, TIME_WEIGHTED_AVG -> value;
         };
     }
 
@@ -240,7 +240,7 @@ record DiffEvents(Pipeline pipeline, Layout layout, DiffColumns columns) {
     }
 
     private Optional<ResultColumn> enriched(Column column) {
-        return layout.plan().columns(Relation.ENRICHED).stream()
+        return layout.plan().enrichedAndHidden().stream()
                 .filter(candidate -> candidate.name().equals(column.name()))
                 .findFirst();
     }

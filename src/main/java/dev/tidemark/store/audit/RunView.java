@@ -109,7 +109,7 @@ public record RunView(Run run, PipelineVersion version) {
 
     /** Finds the columns of {@code enriched} for some of the pipeline's columns. {@code _arrived_at} has none. */
     List<ResultColumn> enriched(Stream<Column> wanted) {
-        List<ResultColumn> all = columns(Relation.ENRICHED);
+        List<ResultColumn> all = pipeline().plan().enrichedAndHidden();
         return wanted.distinct()
                 .flatMap(column -> all.stream().filter(known -> known.column().equals(column)))
                 .toList();

@@ -14,6 +14,7 @@ import dev.tidemark.plan.Windowing;
 import dev.tidemark.store.Sql;
 import dev.tidemark.store.TextQuery;
 import dev.tidemark.store.Transaction;
+import dev.tidemark.store.result.EventRows;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -90,14 +91,15 @@ public final class WindowQueries {
                                 .filter(column -> column.role() != Role.REPLACES_INDEX)
                                 .toList(),
                         aggregated,
-                        view.enriched(windowing.groupBy().stream()))
+                        view.enriched(windowing.keyColumns().stream()))
                 .flatMap(List::stream)
                 .distinct()
                 .toList();
         return "select " + first + ", _event_id, _event_time, _watermark_before, "
                 + (aggregated.isEmpty() ? "" : RunView.names(aggregated) + ", ") + effect(time(window, "window_end"))
                 + (view.pipeline().followsChanges() ? ", " + replacedBy() + " as _replaced_by" : "")
-                + view.fromEnriched(needed) + during(window) + group(window) + " order by _arrival_index";
+                + view.fromEnriched(needed) + during(window) + group(window) + ownWindow(window)
+                + " order by _arrival_index";
     }
 
     /** The column {@code _effect}, from an event's outcome, the watermark that it met, and the window's end. */
@@ -150,8 +152,25 @@ public final class WindowQueries {
                 transaction,
                 "select " + TextQuery.select(view.columns(Relation.WINDOWS)) + view.from(Relation.WINDOWS)
                         + " and window_start <= " + at + " and " + at + " < window_end" + group(enriched)
-                        + " and window_start not in (select window_start" + view.from(Relation.REJECTS)
+                        + ownWindowOf(traced) + " and window_start not in (select window_start"
+                        + view.from(Relation.REJECTS)
                         + " and _arrival_index = " + traced.text("_arrival_index") + ") order by window_start");
+    }
+
+    /** Where rows have their own zones, one group's windows can overlap, and an event is in only one of them. */
+    private String ownWindow(QueryResult.Row window) {
+        return windowing.bounds().isEmpty()
+                ? ""
+                : " and (" + Sql.names(windowing.bounds()) + ") = (" + time(window, "window_start") + ", "
+                        + time(window, "window_end") + ")";
+    }
+
+    private String ownWindowOf(QueryResult.Row traced) {
+        String index = traced.text("_arrival_index");
+        return windowing.bounds().isEmpty()
+                ? ""
+                : " and (window_start, window_end) = (select " + Sql.names(windowing.bounds())
+                        + view.fromTable(Relation.TRACE) + " and " + EventRows.between(index, index) + ")";
     }
 
     private boolean isSession() {

@@ -39,7 +39,8 @@ record WindowSql(Windowing windowing) {
                     .with("starts", starts)
                     .with("size", interval(grid.size()));
         }
-        return SqlTemplate.of(getClass(), "run/assign_calendar.sql");
+        return SqlTemplate.of(
+                getClass(), windowing.bounds().isEmpty() ? "run/assign_calendar.sql" : "run/assign_own.sql");
     }
 
     boolean isSession() {

@@ -127,7 +127,7 @@ public final class Segments {
      * rules, the PostgreSQL version must match too.
      */
     public List<Checkpoint> checkpoints(PipelineVersion version, Run run) {
-        boolean serverDecides = !version.pipeline().rules().all().isEmpty();
+        boolean serverDecides = !version.pipeline().computations().isEmpty();
         return checkpoints(
                 version.name(),
                 PIPELINE_VERSIONS

@@ -1,174 +1,120 @@
 package dev.tidemark.store.expression;
 
-import dev.tidemark.TidemarkException;
 import dev.tidemark.definition.Column;
+import dev.tidemark.definition.Input;
 import dev.tidemark.definition.Rules;
-import dev.tidemark.definition.Type;
 import dev.tidemark.engine.RuleEvaluator;
 import dev.tidemark.engine.event.Event;
 import dev.tidemark.engine.event.Outcome;
 import dev.tidemark.plan.Pipeline;
 import dev.tidemark.row.RowReader;
-import dev.tidemark.row.Values;
 import dev.tidemark.store.Database;
-import dev.tidemark.store.Failures;
-import dev.tidemark.store.Transaction;
-import java.math.BigDecimal;
-import java.util.ArrayDeque;
-import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
-import java.util.Queue;
-import java.util.Set;
-import java.util.StringJoiner;
-import java.util.concurrent.atomic.AtomicInteger;
-import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.BiConsumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Has PostgreSQL evaluate a pipeline's rules, for many rows in one query. One row can make that query fail. The rows
- * are then probed one by one first, which is slower, and this goes on until several calls in a row have met no failure.
- */
+/** Has PostgreSQL evaluate a pipeline's rules, and gives each row what they derive and decide. */
 public final class PostgresRules implements RuleEvaluator {
-    private static final String JOIN_AS_WRITTEN = "set local join_collapse_limit = 1; set local enable_memoize = off";
-    private static final int CLEAN_CALLS_TO_STOP_PROBING = 4;
+    private static final Verdicts NOTHING = new Verdicts(0, () -> {});
 
-    private final Database database;
     private final Rules rules;
-    private final @Nullable RuleQueries queries;
-    private final AtomicInteger probesLeft = new AtomicInteger();
+    private final boolean isSelfJoin;
+    private final @Nullable RuleRunner ofLeft;
+    private final @Nullable RuleRunner ofRight;
 
     public PostgresRules(Database database, Pipeline pipeline) {
-        this.database = database;
         rules = pipeline.rules();
-        queries = rules.all().isEmpty() ? null : new RuleQueries(pipeline, database.call(ClockGuard::new));
+        isSelfJoin = pipeline.selfJoin().isPresent();
+        Rules left = rules.withOperators(null, rules.aggregated());
+        ofLeft = left.all().isEmpty()
+                ? null
+                : new RuleRunner(database, left, scope(pipeline.from(), pipeline.computed()));
+        ofRight = rules.joinWhere() == null
+                ? null
+                : new RuleRunner(
+                        database,
+                        new Rules(List.of(), rules.joinWhere(), List.of()),
+                        scope(pipeline.streams().get(isSelfJoin ? 0 : 1), List.of()));
+    }
+
+    private static List<Column> scope(Input input, List<Column> added) {
+        return Stream.of(input.columns(), List.of(input.arrivedAt(), Column.EVENT_TIME), added)
+                .flatMap(List::stream)
+                .toList();
     }
 
     @Override
     public Verdicts evaluate(List<Event> events, long maxBytes) {
-        if (events.isEmpty() || queries == null) {
-            return new Verdicts(0, () -> {});
-        }
-        RuleQueries sql = queries;
-        if (probesLeft.get() <= 0) {
-            try {
-                return database.call(transaction -> {
-                    send(transaction, sql, events);
-                    return answers(transaction, sql, events, Map.of(), maxBytes);
-                });
-            } catch (TidemarkException failure) {
-                if (!Failures.state(failure).matches(RuleQueries.ROW_ERRORS)) {
-                    throw failure;
-                }
-            }
-        }
-        return database.call(transaction -> {
-            send(transaction, sql, events);
-            Map<Integer, String> failures = probe(transaction, sql, events.size());
-            probesLeft.updateAndGet(left -> failures.isEmpty() ? left - 1 : CLEAN_CALLS_TO_STOP_PROBING);
-            return answers(transaction, sql, events, failures, maxBytes);
+        Verdicts right = evaluate(ofRight, events, isSelfJoin ? 0 : 1, Long.MAX_VALUE, this::decideRight);
+        Verdicts left = evaluate(ofLeft, events, 0, maxBytes, this::decideLeft);
+        return new Verdicts(left.bytes(), () -> {
+            left.application().run();
+            right.application().run();
         });
     }
 
-    private static void send(Transaction transaction, RuleQueries sql, List<Event> events) {
-        transaction.execute(ExpressionSettings.SETTINGS + "; " + JOIN_AS_WRITTEN
-                + "; set local tidemark.failed = '{}'; set local tidemark.rows = " + events.size());
-        for (int i = 0; i < sql.inputs.size(); i++) {
-            transaction
-                    .sql()
-                    .execute(
-                            "select set_config(?, ?, true) is null",
-                            "tidemark.column_" + i,
-                            array(events, sql.inputs.get(i)));
-        }
-    }
-
-    /** Returns why each failing row fails, by its position from 0. */
-    private static Map<Integer, String> probe(Transaction transaction, RuleQueries sql, int rows) {
-        transaction.execute(sql.probe);
-        Map<Integer, String> failures = new HashMap<>();
-        Set<String> states = new HashSet<>();
-        transaction.copyOut(RuleQueries.FAILURES).forEach(failure -> {
-            RowReader fields = RowReader.atField(failure, 0);
-            int position = (int) fields.readLong() - 1;
-            String state = (String) fields.readPresent(Type.TEXT);
-            states.add(state);
-            failures.put(
-                    position,
-                    state.equals(ClockGuard.READS_CLOCK)
-                            ? "a text such as 'now' is cast to a time, which no rerun could repeat"
-                            : (String) fields.readPresent(Type.TEXT));
-        });
-        if (failures.size() == rows && states.stream().anyMatch(state -> state.startsWith("54"))) {
-            // A limit that the query exceeds with no rows at all is no row's fault, and fails the run.
-            transaction.execute(sql.answers);
-        }
-        return failures;
-    }
-
-    private Verdicts answers(
-            Transaction transaction,
-            RuleQueries sql,
+    private static Verdicts evaluate(
+            @Nullable RuleRunner runner,
             List<Event> events,
-            Map<Integer, String> failures,
-            long maxBytes) {
-        Queue<byte[]> answers = new ArrayDeque<>(events.size());
-        AtomicLong bytes = new AtomicLong();
-        if (failures.size() < events.size()) {
-            transaction.copyOut(sql.answers).forEach(answer -> {
-                if (bytes.addAndGet(answer.length) <= maxBytes) {
-                    answers.add(answer);
-                }
-            });
+            int side,
+            long maxBytes,
+            BiConsumer<Event, RowReader> decide) {
+        if (runner == null) {
+            return NOTHING;
         }
-        return new Verdicts(bytes.get(), () -> {
-            for (int i = 0; i < events.size(); i++) {
-                String failure = failures.get(i);
-                if (failure == null) {
-                    decide(events.get(i), RowReader.atField(answers.remove(), 0));
-                } else {
-                    events.get(i).stop(Outcome.INVALID, failure);
-                }
-            }
-        });
+        List<Event> own = events.stream().filter(event -> event.side() == side).toList();
+        RuleRunner.Answers answers = runner.evaluate(own, PostgresRules::cell, maxBytes);
+        return new Verdicts(
+                answers.bytes(),
+                () -> answers.match(own, decide, (event, failure) -> event.stop(Outcome.INVALID, failure)));
     }
 
-    private void decide(Event event, RowReader answer) {
-        for (Rules.Derived derived : rules.derive()) {
-            try {
-                event.set(derived.column(), answer.read(derived.column().type()));
-            } catch (ArithmeticException notFinite) {
-                event.stop(Outcome.INVALID, "'" + derived.column().name() + "' is not a finite number");
-                return;
-            }
+    private static @Nullable Object cell(Event event, Column column) {
+        return column.position() == Column.EVENT_TIME.position() ? (Object) event.time() : event.get(column);
+    }
+
+    private void decideLeft(Event event, RowReader answer) {
+        if (!take(rules.derive(), event, answer)) {
+            return;
         }
         int verdict = (int) answer.readLong();
         if (verdict < 0) {
-            event.stop(Outcome.FILTERED, null);
+            leaveOut(event, 0);
         } else if (verdict > 0) {
             event.stop(
                     Outcome.INVALID,
                     "the requirement '" + rules.require().get(verdict - 1).name() + "' is not met");
+        } else {
+            take(rules.aggregated(), event, answer);
         }
     }
 
-    private static String array(List<Event> events, Column column) {
-        StringJoiner array = new StringJoiner(",", "{", "}");
-        for (Event event : events) {
-            Object value = event.get(column);
-            if (value == null) {
-                array.add("NULL");
-            } else if (value instanceof BigDecimal decimal) {
-                array.add(decimal.toPlainString());
-            } else {
-                array.add('"'
-                        + Values.text(column.type(), value)
-                                .replace("\\", "\\\\")
-                                .replace("\"", "\\\"")
-                        + '"');
+    private void decideRight(Event event, RowReader answer) {
+        if (answer.readLong() < 0 && !event.isStopped()) {
+            leaveOut(event, 1);
+        }
+    }
+
+    /** A row of a self-join is filtered only if it is on neither side. */
+    private void leaveOut(Event event, int side) {
+        if (isSelfJoin && event.isOn(1 - side)) {
+            event.excludeFrom(side);
+        } else {
+            event.stop(Outcome.FILTERED, null);
+        }
+    }
+
+    /** Gives the row the next values of an answer. Returns false if one is of no use, and stops the row. */
+    private static boolean take(List<Rules.Derived> columns, Event event, RowReader answer) {
+        for (Rules.Derived derived : columns) {
+            try {
+                event.set(derived.column(), answer.read(derived.column().type()));
+            } catch (ArithmeticException notFinite) {
+                event.stop(Outcome.INVALID, "'" + derived.column().name() + "' is not a finite number");
+                return false;
             }
         }
-        return array.toString();
+        return true;
     }
 }

@@ -6,15 +6,14 @@ import dev.tidemark.definition.Column;
 import dev.tidemark.definition.Expression;
 import dev.tidemark.definition.Rules;
 import dev.tidemark.definition.Type;
-import dev.tidemark.plan.Pipeline;
 import dev.tidemark.store.Sql;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.StringJoiner;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /**
  * The SQL that evaluates a pipeline's rules. COPY takes no parameters, so the rows are passed as transaction-local
@@ -61,7 +60,8 @@ final class RuleQueries {
 
     /**
      * For each row that is not listed in {@code tidemark.failed}, gives the derived values and then a verdict: 0 if the
-     * row passes, -1 if it is filtered out, or the number, from 1, of the first requirement that it fails.
+     * row passes, -1 if it is filtered out, or the number, from 1, of the first requirement that it fails. The values of the
+     * expressions in aggregates follow.
      */
     final String answers;
 
@@ -74,16 +74,13 @@ final class RuleQueries {
     private final Rules rules;
     private final ClockGuard clock;
 
-    RuleQueries(Pipeline pipeline, ClockGuard clock) {
+    RuleQueries(Rules rules, List<Column> scope, ClockGuard clock) {
         this.clock = clock;
-        rules = pipeline.rules();
+        this.rules = rules;
         Set<String> read =
                 rules.all().stream().flatMap(rule -> rule.columns().stream()).collect(Collectors.toSet());
         rules.derive().forEach(derived -> read.remove(derived.column().name()));
-        inputs = Stream.of(pipeline.from().columns(), List.of(pipeline.from().arrivedAt()), pipeline.computed())
-                .flatMap(List::stream)
-                .filter(column -> read.contains(column.name()))
-                .toList();
+        inputs = scope.stream().filter(column -> read.contains(column.name())).toList();
         StringBuilder all =
                 new StringBuilder("select generate_series(1, current_setting('tidemark.rows')::int) as _row");
         StringBuilder one = new StringBuilder("select 1 as _row");
@@ -111,19 +108,26 @@ final class RuleQueries {
                     .append(") as _stage")
                     .append(i);
         }
-        StringBuilder results = new StringBuilder();
-        rules.derive()
-                .forEach(derived ->
-                        results.append(Sql.name(derived.column().name())).append(", "));
         Expression where = rules.where();
-        results.append("case when (")
-                .append(where == null ? "true" : clock.guarded(where))
-                .append(") is not true then -1");
+        StringBuilder verdict = new StringBuilder(
+                "case when (" + (where == null ? "true" : clock.guarded(where)) + ") is not true then -1");
         for (int i = 0; i < rules.require().size(); i++) {
-            results.append(
+            verdict.append(
                     " when (" + clock.guarded(rules.require().get(i).expression()) + ") is not true then " + (i + 1));
         }
-        return results + " else 0 end::bigint from (" + from + " offset 0) as r";
+        verdict.append(" else 0 end::bigint");
+        StringJoiner results = new StringJoiner(", ");
+        rules.derive().forEach(derived -> results.add(Sql.name(derived.column().name())));
+        String derivedRows = " from (" + from + " offset 0) as r";
+        if (rules.aggregated().isEmpty()) {
+            return results.add(verdict) + derivedRows;
+        }
+        results.add("_verdict");
+        rules.aggregated()
+                .forEach(input -> results.add(named(
+                        "case when _verdict = 0 then (" + clock.guarded(input.expression()) + ") end",
+                        input.column())));
+        return results + " from (select *, " + verdict + " as _verdict" + derivedRows + " offset 0) as r";
     }
 
     /**

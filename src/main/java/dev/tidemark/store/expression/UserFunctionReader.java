@@ -71,7 +71,7 @@ public final class UserFunctionReader {
 
     /** Reads them as they are now. Refuses rules that call a function which is no longer immutable. */
     public static UserFunctions read(Database database, Pipeline pipeline) {
-        if (pipeline.rules().all().isEmpty()) {
+        if (pipeline.computations().isEmpty()) {
             return new UserFunctions(new TreeMap<>());
         }
         return database.call(transaction -> {
@@ -99,7 +99,7 @@ public final class UserFunctionReader {
      * followed by a parenthesis.
      */
     private static String code(Pipeline pipeline) {
-        return pipeline.rules().all().stream()
+        return pipeline.computations().stream()
                 .map(rule ->
                         new SqlText(rule.sql()).map(piece -> piece.kind() == SqlText.Kind.STRING ? "''" : piece.text()))
                 .collect(joining("\n"));

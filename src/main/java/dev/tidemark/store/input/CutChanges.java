@@ -4,6 +4,7 @@ import static dev.tidemark.store.generated.Tables.LEDGER;
 
 import dev.tidemark.definition.Column;
 import dev.tidemark.definition.Dimension;
+import dev.tidemark.definition.EventStream;
 import dev.tidemark.definition.Input;
 import dev.tidemark.definition.Lookup;
 import dev.tidemark.definition.Micros;
@@ -39,11 +40,13 @@ public final class CutChanges {
     private final Condition added;
     private final Condition removed;
     private final Condition held;
+    private final Condition wasHeld;
 
     public CutChanges(Transaction transaction, Input input, Cut before, Cut after) {
         this.transaction = transaction;
         this.input = input;
         held = LEDGER.INPUT.eq(input.name()).and(Cuts.holdsEntry(after));
+        wasHeld = LEDGER.INPUT.eq(input.name()).and(Cuts.holdsEntry(before));
         added = LEDGER.INPUT.eq(input.name()).and(Cuts.holdsEntryAlone(after, before));
         removed = LEDGER.INPUT.eq(input.name()).and(Cuts.holdsEntryAlone(before, after));
     }
@@ -137,6 +140,43 @@ public final class CutChanges {
             }
         });
         return new Restatement(Math.min(times.get(0), times.get(1)), times.get(2));
+    }
+
+    /**
+     * For a lookup in a stream: the earliest time of a row that is a version in only one of the cuts. Only the first row
+     * of an id is a version, so a row that comes or goes can also change that for another.
+     */
+    public Restatement earliestChangedVersion(EventStream stream) {
+        String query = String.format(
+                """
+                with changed as (select * from %1$s where _seq >= (select lower(%2$s)) and _seq <@ (select %2$s)),
+                related as (select %3$s as _time, %4$s as _id, _arrived_at, _seq,
+                                   _seq <@ (select %5$s) as _before, _seq <@ (select %6$s) as _after
+                            from (select * from changed union select * from %1$s where %7$s) as _row)
+                select min(_time)
+                from (select _time,
+                             _before and row_number() over (partition by _id, _before order by _arrived_at, _seq) = 1 as was,
+                             _after and row_number() over (partition by _id, _after order by _arrived_at, _seq) = 1 as is_now,
+                             _id is null and _before <> _after as stands_alone
+                      from related) as versions
+                where was <> is_now or stands_alone""",
+                Sql.table(stream),
+                seqs(added.or(removed)),
+                Sql.name(stream.time().name()),
+                stream.id() == null ? "null::text" : Sql.name(stream.id().name()),
+                seqs(wasHeld),
+                seqs(held),
+                stream.id() == null
+                        ? "false"
+                        : "%1$s in (select %1$s from changed)"
+                                .formatted(Sql.name(stream.id().name())));
+        List<byte[]> rows = new ArrayList<>();
+        transaction.copyOut(query).forEach(rows::add);
+        RowReader earliest = RowReader.atField(rows.get(0), 0);
+        long time = earliest.isNull()
+                ? Micros.FOREVER
+                : earliest.readInstant(stream.time().type(), stream.zone());
+        return new Restatement(time, time);
     }
 
     private String seqs(Condition entries) {

@@ -255,7 +255,10 @@ public final class EventRows {
             case INPUT -> "i." + Sql.name(column.name());
             case OUTCOME -> outcome(code);
             case REPLACES_INDEX -> "x._replaces_index";
-            case STREAM -> textArray(plan.streams().stream()) + "[" + code + " / " + EventTable.SIDE + " + 1]";
+            case STREAM ->
+                plan.streams().size() == 1
+                        ? Sql.literal(plan.streams().get(0)) + "::text"
+                        : textArray(plan.streams().stream()) + "[" + code + " / " + EventTable.SIDE + " + 1]";
             case WATERMARK_AFTER ->
                 "coalesce(" + stored.apply(column) + ", " + stored.apply(system(Role.WATERMARK_BEFORE)) + ")";
             default ->

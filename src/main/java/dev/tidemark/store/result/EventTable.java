@@ -46,8 +46,9 @@ record EventTable(List<ResultColumn> wide, List<ResultColumn> varying) {
 
     /** The columns of {@code trace} and {@code enriched} with these roles, except those that a dimension holds. */
     static List<ResultColumn> columns(Plan plan, Role... roles) {
-        return Stream.of(Relation.TRACE, Relation.ENRICHED)
-                .flatMap(relation -> plan.columns(relation, List.of(roles)).stream())
+        return Stream.of(plan.columns(Relation.TRACE), plan.enrichedAndHidden())
+                .flatMap(columns ->
+                        Stream.of(roles).flatMap(role -> columns.stream().filter(column -> column.role() == role)))
                 .filter(column -> column.role() != Role.COMPUTED
                         || plan.storage().originsOf(column).isEmpty())
                 .distinct()
@@ -55,7 +56,7 @@ record EventTable(List<ResultColumn> wide, List<ResultColumn> varying) {
     }
 
     static int code(Event event) {
-        return (event.isLateAfterStop() ? LATE_AFTER_STOP : event.outcome().ordinal()) + SIDE * event.side();
+        return (event.isLateAfterStop() ? LATE_AFTER_STOP : event.outcome().ordinal()) + (event.isLeft() ? 0 : SIDE);
     }
 
     List<ResultColumn> all() {

@@ -120,7 +120,7 @@ public final class ResultEncoder implements Results {
         row.event = event;
         row.arrivalIndex = event.index();
         row.reason = reason;
-        row.span = window == null ? ResultRow.UNBOUNDED : window;
+        row.span = window == null ? Span.ALL_TIME : window;
         row.watermark = event.watermarkBefore();
         row.detail = reason == Outcome.LATE && event.detail() == null ? lateDetail : event.detail();
         write(Relation.REJECTS);

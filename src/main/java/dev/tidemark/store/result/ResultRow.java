@@ -3,7 +3,6 @@ package dev.tidemark.store.result;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import dev.tidemark.definition.Micros;
 import dev.tidemark.engine.event.Cause;
 import dev.tidemark.engine.event.Contribution;
 import dev.tidemark.engine.event.Event;
@@ -26,8 +25,6 @@ final class ResultRow {
         CORRECTION,
         RETRACTION
     }
-
-    static final Span UNBOUNDED = new Span(Micros.BEGINNING, Micros.FOREVER);
 
     private static final EncodedNames<Outcome> OUTCOMES = new EncodedNames<>(Outcome.class);
     private static final EncodedNames<PublicationKind> KINDS = new EncodedNames<>(PublicationKind.class);
@@ -61,7 +58,7 @@ final class ResultRow {
     @Nullable
     String detail;
 
-    Span span = UNBOUNDED;
+    Span span = Span.ALL_TIME;
     long arrivalIndex;
     long watermark;
     long revision;
