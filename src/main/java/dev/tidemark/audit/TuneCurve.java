@@ -39,6 +39,11 @@ public record TuneCurve(Pipeline pipeline, List<Trial> trials, boolean waitsByAr
             Progress progress) {
         Pipeline pipeline = database.call(
                 transaction -> new Definitions(transaction).current().pipeline(name));
+        if (pipeline.upstream() != null) {
+            throw TidemarkException.input(
+                    "The pipeline " + name + " reads " + pipeline.upstream().name()
+                            + ", and lateness is decided once, in the first pipeline of a chain. Tune that one.");
+        }
         LatePolicy late = pipeline.operation()
                 .latePolicy()
                 .orElseThrow(() -> TidemarkException.input("The pipeline " + name

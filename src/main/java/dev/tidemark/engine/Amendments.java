@@ -2,7 +2,6 @@ package dev.tidemark.engine;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.tidemark.definition.Changes;
 import dev.tidemark.engine.change.StandingRows;
 import dev.tidemark.engine.event.Event;
 import dev.tidemark.engine.event.Scratch;
@@ -21,24 +20,24 @@ import org.jspecify.annotations.Nullable;
 /** Runs {@link StandingRows} in each lane of a local replay, with one partition of the ids for each. */
 final class Amendments {
     private final Pipeline pipeline;
-    private final Changes changes;
+
     private final Lanes lanes;
     private final StandingRows[] partitions;
 
     Amendments(Pipeline pipeline, long expectedRows, Scratch scratch, KeyLog log, Lanes lanes) {
         this.pipeline = pipeline;
         this.lanes = lanes;
-        changes = requireNonNull(pipeline.changes());
+
         partitions = new StandingRows[lanes.count()];
         Arrays.setAll(partitions, lane -> new StandingRows(pipeline, expectedRows / partitions.length, scratch, log));
     }
 
     void cancelDeleted(List<Event> rows) {
-        rows.forEach(event -> StandingRows.cancelIfDeleted(changes, event));
+        rows.forEach(event -> StandingRows.cancelIfDeleted(pipeline, event));
     }
 
     Key idOf(Event event, RowWriter scratch) {
-        return StandingRows.idOf(changes, event, scratch);
+        return StandingRows.idOf(pipeline, event, scratch);
     }
 
     /** Settles the rows, whose ids are given. Returns, for each row, the keys of the windows that it touches. */

@@ -30,8 +30,8 @@ final class Operators {
 
             @Override
             public Operator windowing(Windowing windowing) {
-                if (pipeline.followsChanges()) {
-                    return new ChangingWindows(windowing, results);
+                if (pipeline.settlesRows()) {
+                    return new ChangingWindows(pipeline, windowing, results);
                 }
                 return windowing.shape() instanceof WindowShape.Session session
                         ? new SessionWindows(windowing, session.gap(), results)

@@ -58,15 +58,17 @@ public final class Partition {
         operator.accept(key, event);
     }
 
-    /**
-     * Gives the operator a row that fans out, under those of its keys that belong to this partition, which is
-     * {@code number} of {@code count}.
-     */
+    /** Accepts a row if it has a key that belongs to this partition, which is {@code number} of {@code count}. */
+    void acceptIfOwn(@Nullable Key key, Event event, int number, int count) {
+        if (key != null && key.partition(count) == number) {
+            accept(key, event);
+        }
+    }
+
+    /** The same for each key of a row that fans out. */
     public void acceptUnder(List<Key> keys, Event event, int number, int count) {
-        for (Key key : keys) {
-            if (key.partition(count) == number) {
-                accept(key, event);
-            }
+        for (int i = 0; i < keys.size(); i++) {
+            acceptIfOwn(keys.get(i), event, number, count);
         }
     }
 

@@ -1,9 +1,12 @@
 package dev.tidemark.engine;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.tidemark.engine.dedup.Deduplicator;
 import dev.tidemark.engine.event.Event;
 import dev.tidemark.engine.event.Results;
 import dev.tidemark.engine.event.Scratch;
+import dev.tidemark.engine.feed.FeedBatch;
 import dev.tidemark.engine.lookup.Lookups;
 import dev.tidemark.engine.state.KeyLog;
 import dev.tidemark.plan.Pipeline;
@@ -22,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  * these steps:
  *
  * <ol>
- *   <li>Each row gets its event time and watermarks, on one thread.
+ *   <li>Each row gets its event time and watermarks, on one thread. An upstream's rows come with them.
  *   <li>Duplicates are stopped. Keys are hashed in parallel, and then checked in order.
  *   <li>Lookups and rules are applied, with one slice of the batch for each lane.
  *   <li>If rows change, each replaces its id's standing row, with one partition of the ids for each lane.
@@ -53,6 +56,10 @@ public final class Replay {
     private final Lanes lanes;
     private final List<Optional<Consumer<Event>>> admissions;
     private final Partition[] partitions;
+
+    /** For each lane, while it takes an upstream's batch. A stream's rows need none, since each ends its own index. */
+    private final @Nullable IndexEnds[] indexEnds;
+
     private ReplayPosition position;
     private boolean restoring;
 
@@ -70,7 +77,7 @@ public final class Replay {
             Lanes lanes) {
         this.pipeline = pipeline;
         deduplicator = new Deduplicator(pipeline.dedup(), expectedRows, scratch, log);
-        amendments = pipeline.followsChanges() ? new Amendments(pipeline, expectedRows, scratch, log, lanes) : null;
+        amendments = pipeline.settlesRows() ? new Amendments(pipeline, expectedRows, scratch, log, lanes) : null;
         this.lookups = lookups;
         this.rules = rules;
         this.lanes = lanes;
@@ -79,6 +86,7 @@ public final class Replay {
         admissions = Stream.generate(() -> Routing.admission(pipeline))
                 .limit(lanes.count())
                 .toList();
+        indexEnds = new IndexEnds[lanes.count()];
         partitions = new Partition[lanes.count()];
         Arrays.setAll(partitions, lane -> new Partition(pipeline, scratch, lanes.results(lane)));
     }
@@ -94,7 +102,26 @@ public final class Replay {
                     pipeline.dedup(), batch, sliceStart(batch, lane), sliceStart(batch, lane + 1), digests));
             deduplicator.judge(batch, digests);
         }
+        processInParts(batch);
+    }
 
+    /** Processes the next batch of an upstream's rows. */
+    public void accept(FeedBatch batch) {
+        Arrays.setAll(indexEnds, lane -> new IndexEnds(batch));
+        processInParts(batch.rows());
+        lanes.each(lane -> requireNonNull(indexEnds[lane]).passBefore(Long.MAX_VALUE, partitions[lane]));
+        long[] ends = batch.ends();
+        if (ends.length > 0) {
+            position.follow(position.count(), ends[ends.length - 1]);
+        }
+    }
+
+    /** Says that all of an upstream's rows below an arrival index have been accepted. The state can then be saved. */
+    public void reach(long index) {
+        position.follow(index, position.watermark());
+    }
+
+    private void processInParts(List<Event> batch) {
         int most = rowsThatFit(lookups.widest());
         for (int from = 0; from < batch.size(); from += most) {
             process(part(batch, from, most));
@@ -182,32 +209,30 @@ public final class Replay {
             List<List<Key>> fanned = amendments == null
                     ? rows.stream().map(Routing.keys(pipeline)).toList()
                     : amendments.settle(rows, keys);
-            lanes.each(lane -> operate(rows, lane, fanned));
+            lanes.each(lane -> operate(
+                    rows,
+                    lane,
+                    i -> partitions[lane].acceptUnder(fanned.get(i), rows.get(i), lane, partitions.length)));
         } else {
-            lanes.each(lane -> operate(rows, lane, keys));
+            lanes.each(lane -> operate(
+                    rows, lane, i -> partitions[lane].acceptIfOwn(keys[i], rows.get(i), lane, partitions.length)));
         }
         lanes.each(lane -> conclude(slice(rows, lane), lanes.results(lane)));
     }
 
-    /** Gives a partition its own rows, and the watermark after every row. */
-    private void operate(List<Event> batch, int lane, @Nullable Key[] keys) {
+    /** Offers a partition each row, by its position, and gives it the watermark after every arrival index. */
+    private void operate(List<Event> batch, int lane, IntConsumer offer) {
         Partition partition = partitions[lane];
-        for (int i = 0; i < keys.length; i++) {
-            Event event = batch.get(i);
-            Key key = keys[i];
-            if (key != null && key.partition(partitions.length) == lane) {
-                partition.accept(key, event);
-            }
-            partition.advance(event.index(), event.watermarkAfter());
-        }
-    }
-
-    /** The same for rows that fan out, each of which may have keys in several partitions. */
-    private void operate(List<Event> batch, int lane, List<List<Key>> keys) {
+        IndexEnds ends = indexEnds[lane];
         for (int i = 0; i < batch.size(); i++) {
             Event event = batch.get(i);
-            partitions[lane].acceptUnder(keys.get(i), event, lane, partitions.length);
-            partitions[lane].advance(event.index(), event.watermarkAfter());
+            if (ends == null) {
+                offer.accept(i);
+                partition.advance(event.index(), event.watermarkAfter());
+            } else {
+                ends.passBefore(event.index(), partition);
+                offer.accept(i);
+            }
         }
     }
 

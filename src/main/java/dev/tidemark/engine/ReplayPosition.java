@@ -42,6 +42,12 @@ public final class ReplayPosition {
         count++;
     }
 
+    /** Moves the position of a pipeline that reads another. It counts the source events, not its own rows. */
+    void follow(long sourceEvents, long watermark) {
+        count = sourceEvents;
+        tracker.follow(watermark);
+    }
+
     /** Raises each lookup's horizon to the highest time that some more rows have asked it about. */
     public void raiseHorizons(long[] asked) {
         Arrays.setAll(horizons, lookup -> Math.max(horizons[lookup], asked[lookup]));

@@ -63,6 +63,9 @@ final class SpillingOperator implements Operator {
     public void accept(Key key, Event event) {
         if (resident != null) {
             resident.accept(key, event);
+            if (pipeline.upstream() != null) {
+                spillIfTooLarge(resident); // any number of an upstream's rows may share one index
+            }
         } else {
             if (decidesOutcomes()) {
                 event.defer();
@@ -169,6 +172,7 @@ final class SpillingOperator implements Operator {
     private void replay(Iterator<byte[]> records, Operator operator) {
         operator.advance(0, spooledAt);
         Advances noted = new Advances(requireNonNull(advances).read());
+        long lastIndex = 0;
         while (records.hasNext()) {
             RowReader in = new RowReader(records.next(), 0);
             Key key = new Key(in.readBytes());
@@ -180,12 +184,17 @@ final class SpillingOperator implements Operator {
             noted.passBefore(event.index(), operator);
             operator.accept(key, event);
             // A row that fans out may come again under another key, so the rise after it is left to the recorded ones.
-            operator.advance(event.index(), pipeline.fansOut() ? event.watermarkBefore() : event.watermarkAfter());
+            // After an upstream's row, more may come at the same index.
+            if (pipeline.upstream() == null) {
+                operator.advance(event.index(), pipeline.fansOut() ? event.watermarkBefore() : event.watermarkAfter());
+            }
+            lastIndex = event.index();
             if (decidesOutcomes() && !event.isDeferred()) {
                 results.traced(event);
             }
         }
         noted.passBefore(Long.MAX_VALUE, operator);
+        operator.advance(lastIndex, watermark);
     }
 
     @Override

@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
  * @param functions the user functions that its rules called; null for a run from before they were recorded
  * @param keepsStoppedLookups whether it also stored lookup results for rows that were then left out as missing,
  *     filtered or invalid
+ * @param upstreamRunId the run that it read, if its pipeline reads another
  */
 public record Run(
         int id,
@@ -33,7 +34,8 @@ public record Run(
         @Nullable Instant finishedAt,
         Software versions,
         @Nullable UserFunctions functions,
-        boolean keepsStoppedLookups) {
+        boolean keepsStoppedLookups,
+        @Nullable Integer upstreamRunId) {
 
     public enum Status {
         RUNNING,

@@ -29,4 +29,9 @@ public record RunReport(Run run, PipelineVersion version, RunFigures figures, Li
     public long rows() {
         return totals().of(Relation.TRACE).rows();
     }
+
+    /** The count of source events. It differs from {@link #rows} only where the pipeline reads another. */
+    public long indexes() {
+        return totals().indexes(pipeline().plan());
+    }
 }

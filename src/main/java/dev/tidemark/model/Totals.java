@@ -52,6 +52,21 @@ public final class Totals implements Serializable {
         return of("replaced");
     }
 
+    /** The rows that a run has given to the pipelines that read it. */
+    public Total given() {
+        return of("given");
+    }
+
+    /** Where a pipeline reads another: the events that the chain's first pipeline has replayed. */
+    public Total sourceEvents() {
+        return of("source events");
+    }
+
+    /** How many arrival indexes a whole run has, not counting the end of the input. */
+    public long indexes(Plan plan) {
+        return (plan.hasUpstream() ? sourceEvents() : of(Relation.TRACE)).rows();
+    }
+
     /** How many rows a relation of a whole run has. */
     public long rowsIn(Relation relation) {
         return relation == Relation.LATEST

@@ -5,7 +5,10 @@ import static java.util.Objects.requireNonNull;
 import dev.tidemark.TidemarkException;
 import dev.tidemark.definition.Input;
 import dev.tidemark.definition.Words;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.SortedMap;
 import java.util.TreeMap;
@@ -16,6 +19,7 @@ import java.util.stream.Stream;
  * A whole definition.
  *
  * @param source the YAML that it was read from
+ * @param pipelines in the order of the file, except that each comes after its upstream
  * @param settings for each input and pipeline, its YAML flattened to path and value
  */
 public record Definition(
@@ -38,13 +42,37 @@ public record Definition(
         return new Definition(source, inputs, planned, settings);
     }
 
-    /** The settings of a pipeline and of the inputs that it reads, as {@code name.path} and value. */
+    /** The settings of a pipeline, of its upstreams and of the inputs that they read, as {@code name.path} and value. */
     public SortedMap<String, String> settingsOf(Pipeline pipeline) {
         SortedMap<String, String> all = new TreeMap<>();
-        Stream.concat(Stream.of(pipeline.name()), pipeline.inputs().stream().map(Input::name))
+        Stream.concat(
+                        chainOf(pipeline).stream().map(Pipeline::name),
+                        pipeline.sources().stream().map(Input::name))
                 .forEach(name ->
                         requireNonNull(settings.get(name)).forEach((path, value) -> all.put(name + "." + path, value)));
         return all;
+    }
+
+    /** A pipeline and all its upstreams, in the order in which they run. */
+    public List<Pipeline> chainOf(Pipeline pipeline) {
+        Deque<Pipeline> chain = new ArrayDeque<>(List.of(pipeline));
+        for (Upstream next = pipeline.upstream();
+                next != null;
+                next = chain.getFirst().upstream()) {
+            chain.addFirst(pipeline(next.name()));
+        }
+        return List.copyOf(chain);
+    }
+
+    /** The named pipelines, or all, each after its upstreams. */
+    public List<String> withUpstreams(List<String> names) {
+        return names.isEmpty()
+                ? List.copyOf(pipelines.keySet())
+                : names.stream()
+                        .flatMap(name -> chainOf(pipeline(name)).stream())
+                        .map(Pipeline::name)
+                        .distinct()
+                        .toList();
     }
 
     private static <T> T find(Map<String, T> known, String what, String name) {

@@ -16,4 +16,12 @@ public record DiffIdentity(Relation relation, List<ResultColumn> keys, List<Resu
                 plan.columns(Relation.ENRICHED, List.of(Role.SEQ)),
                 plan.columns(Relation.ENRICHED, List.of(Role.INPUT, Role.COMPUTED)));
     }
+
+    /** For an upstream's rows, which have no {@code _seq}. */
+    DiffIdentity keyedBy(List<ResultColumn> key) {
+        return new DiffIdentity(
+                relation,
+                key,
+                values.stream().filter(value -> !key.contains(value)).toList());
+    }
 }

@@ -92,6 +92,28 @@ public record Join(
     }
 
     @Override
+    public Optional<Output> output(Pipeline pipeline) {
+        // A row is given only once its partner has come, or can no longer come.
+        long hold = switch (type) {
+            case INNER -> Math.max(high, 0);
+            case LEFT -> Micros.plus(Math.max(high, 0), allowed);
+            case FULL -> Micros.plus(Math.max(Math.max(high, -low), 0), allowed);
+        };
+        List<ResultColumn> columns = concat(
+                pipeline.row(),
+                ResultColumn.of(
+                        Role.PARTNER, select.stream().map(Selected::ours).toList()));
+        return Optional.of(new Output(
+                columns,
+                system(Role.LEFT_SEQ, Role.RIGHT_SEQ),
+                /* changes= */ false,
+                /* repeats= */ false,
+                hold,
+                OptionalLong.of(allowed),
+                null));
+    }
+
+    @Override
     public DiffIdentity diffIdentity(Plan plan) {
         // Arrival indexes shift when a load is voided, so a pair is known by the _seq of its two rows.
         List<Column> pair =

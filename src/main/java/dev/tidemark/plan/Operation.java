@@ -50,6 +50,9 @@ public sealed interface Operation permits PassThrough, Windowing, Join, Sort, Ti
     /** Empty if it can follow a stream whose rows change. */
     Optional<Obstacle> obstacleToChanges();
 
+    /** What it gives to a pipeline that reads it; empty if none can. */
+    Optional<Output> output(Pipeline pipeline);
+
     DiffIdentity diffIdentity(Plan plan);
 
     /** The relation in which {@code explain} finds what became of an accepted event. */

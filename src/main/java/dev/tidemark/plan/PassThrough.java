@@ -4,6 +4,7 @@ import dev.tidemark.definition.Column;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
 
 /** The operator of a pipeline that names none: every row that gets this far is accepted. */
 public record PassThrough() implements Operation {
@@ -40,6 +41,12 @@ public record PassThrough() implements Operation {
     @Override
     public Optional<Obstacle> obstacleToChanges() {
         return Optional.empty();
+    }
+
+    @Override
+    public Optional<Output> output(Pipeline pipeline) {
+        Upstream upstream = pipeline.upstream();
+        return Optional.of(Output.ofRows(pipeline, upstream == null ? OptionalLong.empty() : upstream.lateness()));
     }
 
     @Override

@@ -1,5 +1,7 @@
 package dev.tidemark.plan;
 
+import static dev.tidemark.plan.ResultColumn.concat;
+
 import dev.tidemark.definition.Changes;
 import dev.tidemark.definition.Column;
 import dev.tidemark.definition.Dimension;
@@ -14,13 +16,15 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * What a replay does to each row.
  *
+ * @param from the input, or else a stream that stands for the upstream's rows, and is stored nowhere
+ * @param upstream the pipeline that it reads, if it reads one
+ * @param isRead whether another pipeline reads it, so that its runs must write a feed
  * @param clocks the streams that it reads, {@code from} first; none for a timeline
  * @param changes how the rows of {@code from} replace each other; null if they do not, or if the pipeline opts out.
  *     They take the place of {@code dedup}, which is then off.
@@ -30,6 +34,8 @@ import org.jspecify.annotations.Nullable;
 public record Pipeline(
         String name,
         Input from,
+        @Nullable Upstream upstream,
+        boolean isRead,
         List<Clock> clocks,
         Watermark watermark,
         Dedup dedup,
@@ -91,8 +97,8 @@ public record Pipeline(
 
     public Pipeline withPlan(Plan plan) {
         return new Pipeline(
-                name, from, clocks, watermark, dedup, changes, lookups, rules, added, operation, finish, runPolicy,
-                plan);
+                name, from, upstream, isRead, clocks, watermark, dedup, changes, lookups, rules, added, operation,
+                finish, runPolicy, plan);
     }
 
     /** The same pipeline under another watermark delay and {@code late.allowed}, for {@code tune}. */
@@ -101,6 +107,8 @@ public record Pipeline(
         return new Pipeline(
                 name,
                 from,
+                upstream,
+                isRead,
                 clocks,
                 delayed,
                 dedup,
@@ -125,7 +133,32 @@ public record Pipeline(
     }
 
     public boolean followsChanges() {
-        return changes != null;
+        return changes != null || (upstream != null && upstream.output().changes());
+    }
+
+    /**
+     * Whether each row is settled as a change before the operator. Fixed windows take all of an upstream's rows in that way,
+     * because they publish once for each arrival index.
+     */
+    public boolean settlesRows() {
+        return followsChanges()
+                || (upstream != null
+                        && windowing()
+                                .filter(windowing -> !windowing.hasSessions())
+                                .isPresent());
+    }
+
+    public Optional<Output> output() {
+        return operation.output(this);
+    }
+
+    /** The row columns: those of {@code from}, followed by the looked-up and derived ones. */
+    public List<ResultColumn> row() {
+        return concat(
+                upstream == null
+                        ? ResultColumn.of(Role.INPUT, from.columns())
+                        : upstream.output().columns(),
+                ResultColumn.of(Role.COMPUTED, computed()));
     }
 
     /**
@@ -133,11 +166,14 @@ public record Pipeline(
      * no single partition could decide it.
      */
     public boolean fansOut() {
-        return followsChanges() || selfJoin().isPresent();
+        return settlesRows() || selfJoin().isPresent();
     }
 
     public DiffIdentity diffIdentity() {
-        return operation.diffIdentity(plan());
+        DiffIdentity own = operation.diffIdentity(plan());
+        return upstream == null || own.relation() != Relation.ENRICHED
+                ? own
+                : own.keyedBy(upstream.output().key());
     }
 
     public List<EventStream> streams() {
@@ -154,11 +190,19 @@ public record Pipeline(
 
     /** The stored inputs that it reads, each once: those that it replays, and then those that it looks up. */
     public List<Input> inputs() {
-        return Stream.<Stream<? extends Input>>of(
-                        Stream.of(from), streams().stream(), lookups.stream().map(Lookup::input))
-                .<Input>flatMap(Function.identity())
+        Stream<Input> replayed = upstream == null ? Stream.concat(Stream.of(from), streams().stream()) : Stream.empty();
+        return Stream.concat(replayed, lookups.stream().map(Lookup::input))
                 .distinct()
                 .toList();
+    }
+
+    /** The stored inputs that its results depend on: those of its upstreams, and its own. */
+    public List<Input> sources() {
+        return upstream == null
+                ? inputs()
+                : Stream.concat(upstream.sources().stream(), inputs().stream())
+                        .distinct()
+                        .toList();
     }
 
     /** The expressions that decide its results: the rules, and then the metrics. */
@@ -184,11 +228,24 @@ public record Pipeline(
         return added.stream().filter(column -> !column.name().startsWith("_")).toList();
     }
 
-    /** The added columns that no view shows: the values of expressions in aggregates, and a row's own window. */
-    List<Column> hidden() {
-        return Stream.concat(
-                        rules.aggregated().stream().map(Rules.Derived::column),
-                        windowing().stream().flatMap(windowing -> windowing.bounds().stream()))
-                .toList();
+    /**
+     * What is stored with each event although no view shows it: the values of expressions in aggregates, a row's own
+     * window, and where an upstream's row came from.
+     */
+    List<ResultColumn> hidden() {
+        List<ResultColumn> own = ResultColumn.of(
+                Role.COMPUTED,
+                Stream.concat(
+                                rules.aggregated().stream().map(Rules.Derived::column),
+                                windowing().stream().flatMap(windowing -> windowing.bounds().stream()))
+                        .toList());
+        return upstream == null
+                ? own
+                : concat(
+                        own,
+                        ResultColumn.of(Role.COMPUTED, List.of(from.arrivedAt())),
+                        upstream.output().key().stream()
+                                .filter(column -> column.role().isSystem())
+                                .toList());
     }
 }

@@ -20,7 +20,7 @@ import java.util.Set;
  * compiles the same YAML differently changes nothing about an old run.
  *
  * @param rulesVersion the edition of the replay's rules that its runs follow
- * @param streams the streams that it replays, {@code from} first
+ * @param streams the streams that it replays, {@code from} first; or else its upstream
  * @param relations each view's columns. Rows are written, shown and hashed in this order.
  */
 public record Plan(
@@ -42,9 +42,7 @@ public record Plan(
 
     /** Compiles a pipeline's plan, as the release that introduced this version of the rules did. */
     public static Plan compile(Pipeline pipeline, int rulesVersion) {
-        List<ResultColumn> row = concat(
-                ResultColumn.of(Role.INPUT, pipeline.from().columns()),
-                ResultColumn.of(Role.COMPUTED, pipeline.computed()));
+        List<ResultColumn> row = pipeline.row();
         Map<Relation, List<ResultColumn>> relations =
                 new HashMap<>(pipeline.operation().relations(row));
         if (!pipeline.streams().isEmpty()) {
@@ -88,6 +86,11 @@ public record Plan(
         return relations.keySet().stream()
                 .filter(relation -> !OF_EVERY_REPLAY.contains(relation))
                 .toList();
+    }
+
+    /** Whether its rows come from another pipeline. */
+    public boolean hasUpstream() {
+        return storage.hasUpstream();
     }
 
     /** Whether its runs replace an id's row with a later one. */

@@ -39,6 +39,9 @@ public final class PlanJson {
         if (!plan.storage().hidden().isEmpty()) {
             write(plan.storage().hidden(), storage.putArray("hidden"));
         }
+        if (plan.hasUpstream()) {
+            storage.put("upstream", true);
+        }
         ArrayNode origins = storage.putArray("origins");
         plan.storage()
                 .origins()
@@ -95,7 +98,8 @@ public final class PlanJson {
                                 origin.required("input_column").asString(),
                                 origin.required("found_by").asString()))
                         .toList(),
-                json.path("hidden").valueStream().map(PlanJson::column).toList());
+                json.path("hidden").valueStream().map(PlanJson::column).toList(),
+                json.has("upstream"));
     }
 
     private static ResultColumn column(JsonNode json) {

@@ -53,6 +53,11 @@ public record ResultColumn(Column column, Role role, boolean array, boolean coun
         return new ResultColumn(new Column(position, name(), type()), role, array, counted);
     }
 
+    /** The column as a reader of its pipeline has it. No input holds its values, so the reader stores them. */
+    ResultColumn asRowColumn(int position) {
+        return new ResultColumn(at(position).column, Role.COMPUTED, array, /* counted= */ true);
+    }
+
     public Type type() {
         return column.type();
     }

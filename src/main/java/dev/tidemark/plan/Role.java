@@ -9,7 +9,7 @@ import dev.tidemark.definition.Type;
 public enum Role {
     /** A declared column of the stream. Views read it from the input's table, so results do not store it. */
     INPUT,
-    /** A looked-up or derived column. */
+    /** A looked-up or derived column, or one that an upstream gave. */
     COMPUTED,
     /** The {@code _seq} of the dimension's row that a lookup used. */
     LOOKUP_VERSION,
@@ -50,6 +50,9 @@ public enum Role {
     POSITION("_position", Type.INTEGER, "The row's place in event-time order, from 0; NULL while held"),
     RELEASED_INDEX(
             "_released_index", Type.INTEGER, "The _arrival_index at which the row was released; NULL while held"),
+    SOURCE_SEQ("_source_seq", Type.INTEGER, "The _seq of the source event that an upstream's row is"),
+    LEFT_SEQ("_left_seq", Type.INTEGER, "The _seq of the left event of an upstream's pair"),
+    RIGHT_SEQ("_right_seq", Type.INTEGER, "The _seq of the right event of an upstream's pair"),
     VALID_FROM("_valid_from", Type.TIMESTAMP, "The first instant of the span; NULL if unbounded"),
     VALID_TO("_valid_to", Type.TIMESTAMP, "The first instant after the span; NULL if unbounded");
 

@@ -50,6 +50,11 @@ public record Sort() implements Operation {
     }
 
     @Override
+    public Optional<Output> output(Pipeline pipeline) {
+        return Optional.of(Output.ofRows(pipeline, OptionalLong.of(0)));
+    }
+
+    @Override
     public DiffIdentity diffIdentity(Plan plan) {
         return DiffIdentity.ofEvents(plan);
     }

@@ -13,8 +13,10 @@ import java.util.List;
  * @param format {@link #ROWS} or {@link #BLOCKS}
  * @param origins the values that the views can read from an input, and that results therefore need not store
  * @param hidden the values that are stored with each event for the audit, and that no view shows
+ * @param hasUpstream whether the events are an upstream's rows. Each then has a stored row with all its columns, whose
+ *     {@code _seq} is its place among them. The views show NULL for that.
  */
-public record Storage(int format, List<Origin> origins, List<ResultColumn> hidden) {
+public record Storage(int format, List<Origin> origins, List<ResultColumn> hidden, boolean hasUpstream) {
     /** One stored row for each event, with its looked-up values. */
     public static final int ROWS = 1;
 
@@ -22,7 +24,7 @@ public record Storage(int format, List<Origin> origins, List<ResultColumn> hidde
     public static final int BLOCKS = 2;
 
     /** The storage of plans that state none. */
-    public static final Storage FIRST = new Storage(ROWS, List.of(), List.of());
+    public static final Storage FIRST = new Storage(ROWS, List.of(), List.of(), /* hasUpstream= */ false);
 
     /**
      * Says that a result's column is a copy of an input's column.
@@ -42,7 +44,7 @@ public record Storage(int format, List<Origin> origins, List<ResultColumn> hidde
             return FIRST;
         }
         List<Origin> origins = new ArrayList<>();
-        for (Pipeline.Clock clock : pipeline.clocks()) {
+        for (Pipeline.Clock clock : pipeline.upstream() == null ? pipeline.clocks() : List.<Pipeline.Clock>of()) {
             Column id = clock.stream().id();
             // PostgreSQL spells the other types differently, and may know other rules for a date's time zone.
             if (id != null && (id.type() == Type.TEXT || id.type() == Type.INTEGER)) {
@@ -61,7 +63,7 @@ public record Storage(int format, List<Origin> origins, List<ResultColumn> hidde
                             selected.theirs().name(),
                             lookup.version().name())));
         }
-        return new Storage(BLOCKS, List.copyOf(origins), ResultColumn.of(Role.COMPUTED, pipeline.hidden()));
+        return new Storage(BLOCKS, List.copyOf(origins), pipeline.hidden(), pipeline.upstream() != null);
     }
 
     private static Origin own(Role role, Pipeline.Clock clock, Column column) {

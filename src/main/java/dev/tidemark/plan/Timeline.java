@@ -54,6 +54,11 @@ public record Timeline(Dimension from) implements Operation {
     }
 
     @Override
+    public Optional<Output> output(Pipeline pipeline) {
+        return Optional.empty();
+    }
+
+    @Override
     public DiffIdentity diffIdentity(Plan plan) {
         return new DiffIdentity(
                 Relation.TIMELINE,

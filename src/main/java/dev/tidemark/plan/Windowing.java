@@ -82,7 +82,7 @@ public record Windowing(
 
     @Override
     public Optional<LatePolicy> latePolicy() {
-        String window = shape instanceof WindowShape.Session ? "its session, or of one that it overlaps" : "its window";
+        String window = hasSessions() ? "its session, or of one that it overlaps" : "its window";
         return Optional.of(new LatePolicy(
                 OptionalLong.of(allowed),
                 "the window had closed",
@@ -99,7 +99,7 @@ public record Windowing(
 
     @Override
     public Optional<Obstacle> obstacleToChanges() {
-        if (shape instanceof WindowShape.Session) {
+        if (hasSessions()) {
             return Optional.of(
                     new Obstacle("window", "a session cannot be split again when one of its rows is taken out"));
         }
@@ -107,6 +107,18 @@ public record Windowing(
                 ? Optional.of(new Obstacle(
                         "late", "'after: backfill' can add a row to a closed window, but cannot take one out"))
                 : Optional.empty();
+    }
+
+    @Override
+    public Optional<Output> output(Pipeline pipeline) {
+        List<ResultColumn> row = row();
+        List<ResultColumn> key = IntStream.range(0, 2 + groupBy.size())
+                .mapToObj(i -> row.get(i).asRowColumn(i))
+                .toList();
+        // Sessions take an upstream's rows one at a time, and publish after each.
+        boolean repeats = hasSessions() && pipeline.upstream() != null;
+        return Optional.of(new Output(
+                row, key, /* changes= */ true, repeats, 0, OptionalLong.of(backfill ? Micros.FOREVER : allowed), this));
     }
 
     @Override
@@ -148,6 +160,10 @@ public record Windowing(
                         aggregates.stream().flatMap(aggregate -> Stream.ofNullable(aggregate.column())))
                 .flatMap(Function.identity())
                 .toList();
+    }
+
+    public boolean hasSessions() {
+        return shape instanceof WindowShape.Session;
     }
 
     /** A window as one row, numbered from 0: its start and end, its groups, its aggregates and its metrics. */

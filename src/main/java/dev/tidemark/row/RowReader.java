@@ -77,6 +77,11 @@ public final class RowReader {
         return take((int) takeCount());
     }
 
+    public byte @Nullable [] takeOptional() {
+        int count = (int) takeCount();
+        return count == 0 ? null : take(count - 1);
+    }
+
     private byte[] take(int length) {
         position += length;
         return Arrays.copyOfRange(bytes, position - length, position);

@@ -92,6 +92,14 @@ public final class RowWriter {
         put(value, 0, value.length);
     }
 
+    /** Like {@link #putCounted}, for bytes that may be absent. */
+    public void putOptional(byte @Nullable [] value) {
+        putCount(value == null ? 0 : value.length + 1L);
+        if (value != null) {
+            put(value, 0, value.length);
+        }
+    }
+
     public void putFlag(boolean value) {
         int at = grow(1);
         bytes[at] = (byte) (value ? 1 : 0);

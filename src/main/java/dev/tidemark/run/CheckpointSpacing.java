@@ -26,6 +26,11 @@ final class CheckpointSpacing {
         return sinceLast >= Math.max(gap, least) && total - index >= least / 2;
     }
 
+    /** For a pipeline that reads another, and so cannot choose the places of its checkpoints. */
+    static boolean isWorthSaving(long rowsSinceLast, long lastStateBytes) {
+        return rowsSinceLast >= lastStateBytes / STATE_BYTES_PER_ROW;
+    }
+
     /**
      * Chooses the checkpoints to keep from a run's chain, which is given newest first. The newest is always kept.
      * Another is kept if dropping it would leave a gap of more than half the distance from the newest to the last one

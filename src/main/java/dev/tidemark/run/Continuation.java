@@ -1,5 +1,7 @@
 package dev.tidemark.run;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.tidemark.definition.EventStream;
 import dev.tidemark.definition.Input;
 import dev.tidemark.definition.Lookup;
@@ -97,6 +99,9 @@ public final class Continuation {
 
     /** Explains why a run cannot use a checkpoint that {@code saver} made with the same definition. */
     private String change(Run saver, Run run) {
+        if (spec.pipeline().isRead() && !segments.hasFeed(saver)) {
+            return "another pipeline now reads it";
+        }
         List<String> functions = saver.functionsDifferingFrom(run);
         if (!functions.isEmpty()) {
             return UserFunctions.describe(functions);
@@ -122,7 +127,14 @@ public final class Continuation {
     }
 
     private Optional<String> objection(Checkpoint checkpoint) {
-        for (EventStream stream : spec.pipeline().streams()) {
+        Run upstream = spec.upstream();
+        if (upstream != null && !segments.shows(upstream, requireNonNull(checkpoint.upstreamSegmentId()))) {
+            return Optional.of(upstream.pipeline() + " was replayed again"
+                    + (upstream.start().reason() == null
+                            ? ""
+                            : ": " + upstream.start().reason()));
+        }
+        for (EventStream stream : upstream == null ? spec.pipeline().streams() : List.<EventStream>of()) {
             Difference difference = difference(stream, checkpoint);
             Optional<String> objection = difference
                     .removed()

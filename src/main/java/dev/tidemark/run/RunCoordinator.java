@@ -64,7 +64,8 @@ final class RunCoordinator {
         webhook = new WebhookSender(spec.pipeline(), traceId, environment);
         this.database = database;
         this.spec = spec;
-        this.engine = engine;
+        // An upstream's rows are taken in one order, from a feed that one process reads.
+        this.engine = spec.upstream() == null ? engine : Engine.LOCAL;
         this.resources = resources;
         this.progress = progress;
         pipeline = spec.pipeline().name();

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * What to run.
  *
- * @param pipelines the names of the pipelines to run; empty means all
+ * @param pipelines the names of the pipelines to run after their upstreams; empty means all
  * @param finish whether to treat the input as complete, even for pipelines that do not set {@code finish}
  * @param fromScratch whether to ignore the checkpoints of earlier runs
  * @param past the part of the input to replay, if not all that is stored now
@@ -49,7 +49,8 @@ public record RunRequest(
     RunSpec spec(PipelineVersion version, Cut cut) {
         boolean finishes = finish || version.pipeline().finish();
         if (past == null) {
-            return new RunSpec(version, cut, finishes, fromScratch, /* promote= */ true, /* savesState= */ true, null);
+            return new RunSpec(
+                    version, cut, finishes, fromScratch, /* promote= */ true, /* savesState= */ true, null, null);
         }
         Cut bounded = cut.until(past.until());
         // Checkpoints are validated by cut alone, ignoring 'until', so a run with that bound starts from scratch.
@@ -60,6 +61,7 @@ public record RunRequest(
                 fromScratch || bounded.until() != Micros.FOREVER,
                 past.promote(),
                 /* savesState= */ false,
+                null,
                 null);
     }
 }

@@ -11,16 +11,23 @@ import dev.tidemark.model.UserFunctions;
 import dev.tidemark.store.Database;
 import dev.tidemark.store.Transaction;
 import dev.tidemark.store.catalog.Definitions;
+import dev.tidemark.store.catalog.PipelineLock;
 import dev.tidemark.store.catalog.RunSpec;
 import dev.tidemark.store.catalog.Runs;
 import dev.tidemark.store.expression.UserFunctionReader;
 import dev.tidemark.store.input.CutChanges;
 import dev.tidemark.store.input.Cuts;
 import dev.tidemark.store.input.InputTables;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
-import java.util.function.Predicate;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -33,6 +40,11 @@ public final class Runner {
         void completed(RunReport report);
 
         void failed(String pipeline, TidemarkException failure);
+
+        /** Says that a pipeline was not run, because of an upstream that the listener has usually heard of already. */
+        default void heldBack(String pipeline, HeldBack reason) {
+            LOG.warn(reason.describe(pipeline));
+        }
 
         /** Reports a warning from a capture. The run goes on. */
         default void warned(String warning) {
@@ -65,41 +77,42 @@ public final class Runner {
         this.progress = progress;
     }
 
-    /** Replays pipelines on one cut. One that fails does not stop the others. */
+    /** Replays pipelines on one cut, each after its upstream. One that fails stops only those that read it. */
     public void run(RunRequest request, Listener listener) {
-        run(request, listener, spec -> true);
+        run(request, listener, spec -> Optional.empty());
     }
 
     /**
      * Captures new rows, and then runs the pipeline unless its input rows, definition and user functions are the same
-     * as in its last run. If the run is skipped, the listener gets neither a report nor a failure.
+     * as in its last run. The same goes for its upstreams. If a run is skipped, the listener gets neither a report nor a failure.
      */
     public void runIfChanged(String pipeline, Listener listener) {
-        run(RunRequest.of(List.of(pipeline)), listener, this::hasChanged);
+        run(RunRequest.of(List.of(pipeline)), listener, this::unchangedRun);
     }
 
-    private boolean hasChanged(RunSpec spec) {
+    /** The last run, if the next would only repeat it. */
+    private Optional<Run> unchangedRun(RunSpec spec) {
         UserFunctions functions;
         try {
             functions = UserFunctionReader.read(database, spec.pipeline());
         } catch (TidemarkException refused) {
-            return true; // the run meets the same, and tells the webhook
+            return Optional.empty(); // the run meets the same, and tells the webhook
         }
-        return database.call(transaction -> hasChanged(transaction, spec, functions));
+        return database.call(transaction ->
+                new Runs(transaction).lastLike(spec).filter(last -> !hasChanged(transaction, spec, last, functions)));
     }
 
-    private static boolean hasChanged(Transaction transaction, RunSpec spec, UserFunctions functions) {
-        Optional<Run> last = new Runs(transaction).lastLike(spec);
-        return last.isEmpty()
-                || !functions.equals(last.get().functions())
+    private static boolean hasChanged(Transaction transaction, RunSpec spec, Run last, UserFunctions functions) {
+        return !functions.equals(last.functions())
+                || (spec.pipeline().isRead() && last.isPruned())
+                || (spec.upstream() != null && !Objects.equals(spec.upstream().id(), last.upstreamRunId()))
                 || spec.pipeline().inputs().stream()
-                        .map(input ->
-                                new CutChanges(transaction, input, last.get().cut(), spec.cut()))
+                        .map(input -> new CutChanges(transaction, input, last.cut(), spec.cut()))
                         .anyMatch(changes -> changes.firstAdded().isPresent()
                                 || changes.firstRemoved().isPresent());
     }
 
-    private void run(RunRequest request, Listener listener, Predicate<RunSpec> needed) {
+    private void run(RunRequest request, Listener listener, Function<RunSpec, Optional<Run>> unchanged) {
         String traceId = RunCoordinator.newTraceId();
         Map<String, TidemarkException> uncaptured =
                 request.past() != null && request.past().cut() != null
@@ -107,25 +120,59 @@ public final class Runner {
                         : Retry.call(database, traceId, () -> capture(request, traceId, listener));
         List<RunSpec> specs =
                 Retry.call(database, traceId, () -> database.call(transaction -> specs(transaction, request)));
-        for (RunSpec spec : specs) {
-            RunReport report;
-            try {
-                TidemarkException noCapture = uncaptured.get(spec.pipeline().name());
-                if (noCapture != null) {
-                    new WebhookSender(spec.pipeline(), traceId, environment)
-                            .failed(null, String.valueOf(noCapture.getMessage()));
-                    throw noCapture;
+        Map<String, Run> readable = new HashMap<>();
+        Map<String, HeldBack> stopped = new HashMap<>();
+        Set<String> skipped = new HashSet<>();
+        for (RunSpec planned : specs) {
+            String name = planned.pipeline().name();
+            String upstream = planned.pipeline().upstream() == null
+                    ? null
+                    : planned.pipeline().upstream().name();
+            WebhookSender webhook = new WebhookSender(planned.pipeline(), traceId, environment);
+            HeldBack held = stopped.get(upstream);
+            if (held != null) {
+                stopped.put(name, held);
+                if (!skipped.contains(held.upstream())
+                        && (held.failure() == null || !PipelineLock.isBusy(held.failure()))) {
+                    webhook.failed(null, held.describe(name));
                 }
-                if (!needed.test(spec)) {
-                    continue;
-                }
-                report = new RunCoordinator(database, spec, engine, resources, progress, environment).run();
-            } catch (TidemarkException failure) {
-                listener.failed(spec.pipeline().name(), failure);
+                listener.heldBack(name, held);
                 continue;
             }
-            listener.completed(report);
+            RunReport report = null;
+            try {
+                TidemarkException noCapture = uncaptured.get(name);
+                if (noCapture != null) {
+                    webhook.failed(null, String.valueOf(noCapture.getMessage()));
+                    throw noCapture;
+                }
+                RunSpec spec = planned.reading(readable.get(upstream));
+                Run run = unchanged.apply(spec).orElse(null);
+                if (run == null) {
+                    report = new RunCoordinator(database, spec, engine, resources, progress, environment).run();
+                    run = report.run();
+                } else {
+                    skipped.add(name);
+                }
+                if (spec.pipeline().isRead() && holdsBack(run)) {
+                    stopped.put(name, new HeldBack(name, run, null));
+                } else {
+                    readable.put(name, run);
+                }
+            } catch (TidemarkException failure) {
+                stopped.put(name, new HeldBack(name, null, failure));
+                listener.failed(name, failure);
+            }
+            Stream.ofNullable(report).forEach(listener::completed);
         }
+    }
+
+    /** A blocked run may be read if someone has overruled its checks, by promoting it or a run with the same results. */
+    private boolean holdsBack(Run run) {
+        return run.status() == Run.Status.BLOCKED
+                && database.call(transaction -> new Runs(transaction).current(run.pipeline()))
+                        .filter(current -> Objects.equals(current.fingerprint(), run.fingerprint()))
+                        .isEmpty();
     }
 
     private Map<String, TidemarkException> capture(RunRequest request, String traceId, Listener listener) {
@@ -137,7 +184,9 @@ public final class Runner {
     }
 
     private static List<RunSpec> specs(Transaction transaction, RunRequest request) {
-        List<PipelineVersion> versions = new Definitions(transaction).currentVersions(request.pipelines());
+        Definitions definitions = new Definitions(transaction);
+        List<PipelineVersion> versions =
+                definitions.currentVersions(definitions.current().withUpstreams(request.pipelines()));
         if (versions.isEmpty()) {
             throw TidemarkException.input("The definition has no pipelines. Add one, and apply it again.");
         }
@@ -147,12 +196,13 @@ public final class Runner {
         return versions.stream().map(version -> request.spec(version, cut)).toList();
     }
 
-    /** Replays a complete run's definition and cut from the start, as a new run that does not become current. */
-    public RunReport rerun(Run original) {
-        if (!original.status().isComplete()) {
-            throw TidemarkException.input("Run " + original.id() + " has the status " + original.status()
-                    + ", and so no fingerprint to compare with. Rerun one that came to its end.");
-        }
+    /**
+     * Replays a complete run's definition and cut from the start, as a new run that does not become current.
+     *
+     * @param upstream the rerun of the run that the original read, if it read one
+     */
+    public RunReport rerun(Run original, @Nullable Run upstream) {
+
         PipelineVersion version =
                 database.call(transaction -> new Definitions(transaction).version(original.versionId()));
         RunSpec spec = new RunSpec(
@@ -162,7 +212,16 @@ public final class Runner {
                 /* fromScratch= */ true,
                 /* promote= */ false,
                 /* savesState= */ false,
-                original.id());
+                original.id(),
+                upstream);
         return new RunCoordinator(database, spec, engine, resources, progress, environment).run();
+    }
+
+    /** Refuses to rerun a run that has nothing to be compared with. */
+    public static void requireFingerprint(Run original) {
+        if (!original.status().isComplete()) {
+            throw TidemarkException.input("Run " + original.id() + " has the status " + original.status()
+                    + ", and so no fingerprint to compare with. Rerun one that came to its end.");
+        }
     }
 }

@@ -2,6 +2,7 @@ package dev.tidemark.run;
 
 import dev.tidemark.definition.Micros;
 import dev.tidemark.engine.event.Results;
+import dev.tidemark.engine.feed.FeedWriter;
 import dev.tidemark.engine.window.MetricResults;
 import dev.tidemark.model.ChannelFigures;
 import dev.tidemark.model.Totals;
@@ -14,8 +15,10 @@ import dev.tidemark.store.Transaction;
 import dev.tidemark.store.catalog.Segments;
 import dev.tidemark.store.catalog.StateBlocks;
 import dev.tidemark.store.expression.PostgresMetrics;
+import dev.tidemark.store.result.FeedEncoder;
 import dev.tidemark.store.result.Layout;
 import dev.tidemark.store.result.ResultEncoder;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -36,6 +39,7 @@ public final class SegmentWriter implements AutoCloseable {
     private final Layout layout;
     private final Channel<Runnable> channel;
     private final List<ResultEncoder> encoders;
+    private final List<FeedEncoder> feeds = new ArrayList<>();
     private final List<Results> results;
     private int segmentId;
     private final AtomicInteger blocks = new AtomicInteger();
@@ -46,7 +50,9 @@ public final class SegmentWriter implements AutoCloseable {
         this.layout = layout;
         channel = new Channel<>("write", CHUNKS_QUEUED, resources.writers());
         encoders = ResultEncoder.forLanes(pipeline, layout, resources.threads(), this::writeRows);
-        results = withMetrics(pipeline, List.copyOf(encoders));
+        results = withMetrics(
+                pipeline,
+                encoders.stream().map(encoder -> withFeed(pipeline, encoder)).toList());
         for (int i = 0; i < resources.writers(); i++) {
             Threads.daemon("writer", this::work).start();
         }
@@ -61,6 +67,15 @@ public final class SegmentWriter implements AutoCloseable {
         } catch (RuntimeException | Error failure) {
             channel.fail(failure);
         }
+    }
+
+    private Results withFeed(Pipeline pipeline, ResultEncoder lane) {
+        if (!pipeline.isRead()) {
+            return lane;
+        }
+        FeedEncoder feed = new FeedEncoder(encoders.size(), this::writeRows);
+        feeds.add(feed);
+        return new FeedWriter(pipeline, feed, lane);
     }
 
     private List<Results> withMetrics(Pipeline pipeline, List<Results> lanes) {
@@ -83,6 +98,7 @@ public final class SegmentWriter implements AutoCloseable {
     public int open(@Nullable Integer parentId) {
         segmentId = database.call(transaction -> new Segments(transaction).open(runId, parentId));
         encoders.forEach(encoder -> encoder.beginSegment(segmentId));
+        feeds.forEach(feed -> feed.beginSegment(segmentId));
         return segmentId;
     }
 
@@ -131,6 +147,7 @@ public final class SegmentWriter implements AutoCloseable {
         Totals totals = new Totals();
         results.forEach(Results::flush);
         encoders.forEach(encoder -> encoder.endSegment(totals));
+        feeds.forEach(feed -> feed.endSegment(totals));
         channel.drain();
         return totals;
     }

@@ -24,7 +24,7 @@ final class Throttle {
 
     /** Blocks until the rate limit allows {@code rows} more rows. */
     void pass(int rows) {
-        if (bucket != null) {
+        if (bucket != null && rows > 0) {
             sleep.accept(Duration.ofNanos(bucket.consumeIgnoringRateLimits(rows)));
         }
     }

@@ -2,7 +2,6 @@ package dev.tidemark.run;
 
 import dev.tidemark.TidemarkException;
 import dev.tidemark.model.Run;
-import dev.tidemark.plan.Relation;
 import dev.tidemark.store.Database;
 import dev.tidemark.store.Maintenance;
 import dev.tidemark.store.Sql;
@@ -40,7 +39,7 @@ record Upkeep(Database database, RunSpec spec, Run run, ReplayResult replayed) {
     }
 
     private boolean hasGrown() {
-        long rows = replayed.figures().totals().of(Relation.TRACE).rows();
+        long rows = replayed.figures().totals().indexes(spec.pipeline().plan());
         long shared = replayed.start().index();
         return shared == 0
                 || Math.floor(Math.log((double) rows) / Math.log(GROWTH))

@@ -17,6 +17,7 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.Collections;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.SortedMap;
@@ -81,14 +82,12 @@ public final class DefinitionReader {
             inputs.declare(claim(entry, 0, settings, problems));
             return InputReader.dimension(entry, problems, inputs);
         });
-        Map<String, Pipeline> pipelines = new LinkedHashMap<>();
-        top.each("pipelines", entry -> {
-                    claim(entry, "tm_".length(), settings, problems);
-                    return new PipelineReader(entry, problems, inputs, compiler).read();
-                })
-                .forEach(pipeline -> pipelines.put(pipeline.name(), pipeline));
-        return new Definition(
-                yaml, inputs.all(), Collections.unmodifiableMap(pipelines), Collections.unmodifiableMap(settings));
+        List<Node.Entry> declared = top.each("pipelines", entry -> {
+            claim(entry, "tm_".length(), settings, problems);
+            return entry;
+        });
+        Map<String, Pipeline> pipelines = new Pipelines(declared, problems, inputs, compiler).readAll();
+        return new Definition(yaml, inputs.all(), pipelines, Collections.unmodifiableMap(settings));
     }
 
     /**

@@ -10,6 +10,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /** The inputs of a definition, as pipelines refer to them. */
 final class Inputs {
@@ -37,11 +38,15 @@ final class Inputs {
     }
 
     <T extends Input> T find(Node name, Class<T> kind, String what) {
+        return find(name, kind, what, Set.of());
+    }
+
+    /** The same, where a misspelt name may also have been meant for one of {@code others}. */
+    <T extends Input> T find(Node name, Class<T> kind, String what, Set<String> others) {
         Input input = byName.get(name.text());
         if (input == null) {
-            List<String> known = byName.values().stream()
-                    .filter(kind::isInstance)
-                    .map(Input::name)
+            List<String> known = Stream.concat(
+                            byName.values().stream().filter(kind::isInstance).map(Input::name), others.stream())
                     .toList();
             throw declared.contains(name.text()) ? Problem.followOn() : name.unknown(what, known);
         }

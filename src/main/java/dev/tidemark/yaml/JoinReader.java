@@ -7,6 +7,7 @@ import dev.tidemark.definition.Selected;
 import dev.tidemark.plan.Join;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a pipeline's {@code join}. */
@@ -67,7 +68,7 @@ final class JoinReader {
                 join.optional("type", node -> node.oneOf("join type", Join.Kind.class))
                         .orElse(Join.Kind.INNER),
                 LookupReader.select(join, theirs, ours.copy()),
-                new LateReader(pipeline, /* mayBackfill= */ false).allowed(),
+                new LateReader(pipeline, /* mayBackfill= */ false, OptionalLong.empty()).allowed(),
                 isSelfJoin,
                 LookupReader.isAsKnown(join));
     }

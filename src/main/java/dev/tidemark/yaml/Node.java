@@ -1,5 +1,6 @@
 package dev.tidemark.yaml;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import dev.tidemark.definition.Micros;
@@ -63,15 +64,24 @@ final class Node {
         return items != null;
     }
 
+    boolean isText() {
+        return text != null;
+    }
+
     boolean isEmpty() {
         return text == null && items == null && entries == null;
     }
 
     String text() {
+        return requireNonNull(single().text);
+    }
+
+    /** This node, unless it is a list, a map or nothing. */
+    Node single() {
         if (text == null) {
             throw expected("a single value");
         }
-        return text;
+        return this;
     }
 
     /** The items of a list. One value alone counts as a list of one. */

@@ -18,6 +18,7 @@ import dev.tidemark.plan.Timeline;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -44,10 +45,14 @@ final class PipelineReader {
     private final Section section;
     private final Inputs inputs;
     private final ExpressionReader expressions;
+    private final boolean isRead;
+    private final boolean readsPipeline;
+    private final @Nullable UpstreamReader upstream;
     private final @Nullable Input from;
     private final Scope scope;
 
-    PipelineReader(Node.Entry entry, Problems problems, Inputs inputs, Expression.Compiler compiler) {
+    PipelineReader(
+            Node.Entry entry, Problems problems, Inputs inputs, Pipelines pipelines, Expression.Compiler compiler) {
         this.inputs = inputs;
         name = entry.name();
         expressions = new ExpressionReader(name, compiler);
@@ -55,10 +60,22 @@ final class PipelineReader {
                         Stream.of("from", "lookups", "checks", "webhook", "schedule"), STREAM_KEYS.stream())
                 .toArray(String[]::new);
         section = new Section(entry.key(), entry.value(), "pipeline '" + name + "'", problems, keys);
-        from = section.required(
-                        "from", "the stream to replay", node -> inputs.find(node, Input.class, "stream or dimension"))
-                .orElse(null);
-        scope = from == null ? Scope.unknown() : inputs.scopeOf(from);
+        isRead = pipelines.isRead(name);
+        Optional<Node> source = section.required("from", "the stream or pipeline to read", Node::single);
+        readsPipeline =
+                source.filter(node -> pipelines.names().contains(node.text())).isPresent();
+        if (readsPipeline) {
+            upstream = problems.attempt(() -> new UpstreamReader(section, pipelines.upstream(source.orElseThrow())))
+                    .orElse(null);
+            from = upstream == null ? null : upstream.rows();
+            scope = upstream == null ? Scope.unknown() : upstream.scope();
+        } else {
+            upstream = null;
+            from = source.flatMap(node -> problems.attempt(
+                            () -> inputs.find(node, Input.class, "stream, dimension or pipeline", pipelines.names())))
+                    .orElse(null);
+            scope = from == null ? Scope.unknown() : inputs.scopeOf(from);
+        }
     }
 
     Pipeline read() {
@@ -71,6 +88,8 @@ final class PipelineReader {
             return new Pipeline(
                     name,
                     from,
+                    null,
+                    isRead,
                     List.of(),
                     new Pipeline.Watermark(0, 1, Micros.FOREVER, Micros.FOREVER),
                     Pipeline.Dedup.off(0),
@@ -84,6 +103,9 @@ final class PipelineReader {
                     null);
         }
         Rules rules = rules();
+        if (readsPipeline) {
+            return downstream(lookups, rules, own);
+        }
         Optional<JoinReader> join = section.optional("join", node -> new JoinReader(section, node, inputs, from));
         List<EventStream> streams = new ArrayList<>();
         if (from instanceof EventStream stream) {
@@ -96,7 +118,7 @@ final class PipelineReader {
         Pipeline.Dedup dedup = timing.dedup();
         AggregateReader aggregates = new AggregateReader(scope, expressions);
         Expression joinWhere = join.flatMap(reader -> reader.where(expressions)).orElse(null);
-        Operation operation = operation(join, aggregates);
+        Operation operation = operation(join, aggregates, OptionalLong.empty());
         Changes changes = ChangesReader.ofPipeline(section, streams, operation);
         boolean finish = section.optional("finish", Node::bool).orElse(false);
         RunPolicy runPolicy = runPolicy();
@@ -106,6 +128,8 @@ final class PipelineReader {
         return new Pipeline(
                 name,
                 from,
+                null,
+                isRead,
                 clocks,
                 watermark,
                 changes == null ? dedup : Pipeline.Dedup.off(streams.size()),
@@ -119,6 +143,35 @@ final class PipelineReader {
                 null);
     }
 
+    private Pipeline downstream(List<Lookup> lookups, Rules rules, int own) {
+        AggregateReader aggregates = new AggregateReader(scope, expressions);
+        Operation operation = operation(
+                Optional.empty(), aggregates, upstream == null ? OptionalLong.of(0) : upstream.inheritedLateness());
+        boolean finish = section.optional("finish", Node::bool).orElse(false);
+        RunPolicy runPolicy = runPolicy();
+        if (upstream == null) {
+            throw Problem.followOn();
+        }
+        Pipeline pipeline = new Pipeline(
+                name,
+                upstream.rows(),
+                upstream.upstream(),
+                isRead,
+                List.of(upstream.clock()),
+                upstream.watermark(),
+                Pipeline.Dedup.off(1),
+                null,
+                lookups,
+                rules.withOperators(null, aggregates.aggregated()),
+                addedAfter(own),
+                operation,
+                finish,
+                runPolicy,
+                null);
+        upstream.check(pipeline);
+        return pipeline;
+    }
+
     private RunPolicy runPolicy() {
         return new RunPolicyReader(section, scope, !(from instanceof Dimension), node -> expressions.ofRow(node, scope))
                 .read();
@@ -128,7 +181,7 @@ final class PipelineReader {
         return scope.columns().stream().skip(own).toList();
     }
 
-    private Operation operation(Optional<JoinReader> join, AggregateReader aggregates) {
+    private Operation operation(Optional<JoinReader> join, AggregateReader aggregates, OptionalLong inheritedLateness) {
         boolean sort = section.optional("sort", Node::bool).orElse(false);
         List<String> operators = Stream.of("window", "join", "sort")
                 .filter(key -> key.equals("sort") ? sort : section.has(key))
@@ -147,7 +200,7 @@ final class PipelineReader {
         }
         Optional<Operation> joined = join.map(reader -> reader.read(scope));
         if (section.has("window")) {
-            return new WindowReader(section, scope, expressions, aggregates).read();
+            return new WindowReader(section, scope, expressions, aggregates).read(inheritedLateness);
         }
         return joined.orElse(sort ? new Sort() : new PassThrough());
     }

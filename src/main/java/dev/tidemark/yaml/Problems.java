@@ -27,6 +27,10 @@ final class Problems {
         }
     }
 
+    int count() {
+        return found.size();
+    }
+
     /** Runs a step and returns its result. If it throws a problem, that is recorded and the result is empty. */
     <T> Optional<T> attempt(Supplier<T> step) {
         try {

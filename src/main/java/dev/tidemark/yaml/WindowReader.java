@@ -10,6 +10,7 @@ import dev.tidemark.plan.Windowing;
 import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalLong;
 
 /** Reads a pipeline's {@code window}, {@code group_by}, {@code aggregates} and {@code metrics}. */
 final class WindowReader {
@@ -29,7 +30,7 @@ final class WindowReader {
         this.scope = scope;
     }
 
-    Windowing read() {
+    Windowing read(OptionalLong inheritedLateness) {
         WindowShape shape = pipeline.optional("window", this::shape).orElse(new WindowShape.Grid(1, 1, 0));
         List<Column> groupBy = pipeline.optional("group_by", this::groupBy).orElse(List.of());
         List<Aggregate> aggregates = pipeline.required(
@@ -37,7 +38,7 @@ final class WindowReader {
                         "what to compute for each window, such as {n: count}",
                         node -> aggregates(node, groupBy))
                 .orElse(List.of());
-        LateReader late = new LateReader(pipeline, !(shape instanceof WindowShape.Session));
+        LateReader late = new LateReader(pipeline, !(shape instanceof WindowShape.Session), inheritedLateness);
         List<Column> bounds = shape instanceof WindowShape.Calendar calendar && calendar.zoneColumn() != null
                 ? List.of(scope.add("_window_start", Type.TIMESTAMP), scope.add("_window_end", Type.TIMESTAMP))
                 : List.of();

@@ -179,7 +179,7 @@ final class SparkReplay {
                 bodies.forEach(body -> new StateBlocks(transaction).move(body, lastId));
                 segments.seal(
                         run.id(),
-                        new Checkpoint(lastId, position.count(), end.last(), position.horizons(), spec.cut()),
+                        new Checkpoint(lastId, position.count(), end.last(), position.horizons(), spec.cut(), null),
                         totals);
             });
             return lastId;

@@ -1,8 +1,5 @@
 package dev.tidemark.spark;
 
-import static java.util.Objects.requireNonNull;
-
-import dev.tidemark.definition.Changes;
 import dev.tidemark.definition.Dimension;
 import dev.tidemark.definition.Lookup;
 import dev.tidemark.engine.Partition;
@@ -68,13 +65,13 @@ final class Steps {
     }
 
     static JavaRDD<RangeBatch> cancelDeleted(JavaRDD<RangeBatch> batches, ReplayJob job) {
-        return batches.mapPartitions(own ->
-                each(own, batch -> batch.events().forEach(event -> StandingRows.cancelIfDeleted(changes(job), event))));
+        return batches.mapPartitions(own -> each(
+                own, batch -> batch.events().forEach(event -> StandingRows.cancelIfDeleted(job.pipeline(), event))));
     }
 
     /** Shuffles the rows of a changing stream by id, and decides what each replaces. */
     static JavaRDD<RangeBatch> replace(JavaRDD<RangeBatch> batches, ReplayJob job, StartingPoint start) {
-        Keying id = (event, scratch) -> StandingRows.idOf(changes(job), event, scratch);
+        Keying id = (event, scratch) -> StandingRows.idOf(job.pipeline(), event, scratch);
         return RangeBatch.exchange(batches, job, byKey(job, id), null)
                 .mapPartitionsWithIndex(
                         (partition, own) -> {
@@ -99,10 +96,6 @@ final class Steps {
                             });
                         },
                         false);
-    }
-
-    private static Changes changes(ReplayJob job) {
-        return requireNonNull(job.pipeline().changes());
     }
 
     private static long[] digests(ReplayJob job, List<Event> events) {

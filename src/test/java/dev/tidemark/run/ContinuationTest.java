@@ -39,7 +39,7 @@ class ContinuationTest {
             for (RunReport continued :
                     Nights.run(bench.database(), DENSE, RunRequest.of(List.of()).withFinish(nights.toss()))) {
                 RunReport whole = new Runner(bench.database(), RunResources.withThreads(1), Progress.SILENT)
-                        .rerun(continued.run());
+                        .rerun(continued.run(), null);
 
                 assertThat(Nights.everything(bench, continued)).isEqualTo(Nights.everything(bench, whole));
                 assertThat(continued.run().fingerprint()).isEqualTo(whole.run().fingerprint());

@@ -41,7 +41,7 @@ class LongHistoryTest {
         Map<String, String> shown = new HashMap<>();
         for (int step = 0; step < 45; step++) {
             switch (random.nextInt(9)) {
-                case 0 -> new Runner(bench.database(), DENSE, Progress.SILENT).rerun(last);
+                case 0 -> new Runner(bench.database(), DENSE, Progress.SILENT).rerun(last, null);
                 case 1 ->
                     run(NIGHTLY.on(new RunRequest.Past(last.cut(), last.cut().until(), /* promote= */ false)));
                 case 2, 3 -> new Prune(bench.application(), random.nextInt(4), 0).prune("tumbling");

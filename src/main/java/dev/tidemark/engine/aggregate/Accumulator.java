@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  * 9), and its result is 3. Sessions merge this way when a new row bridges them.
  */
 interface Accumulator {
-    /** Adds a value, which is never NULL. The time and arrival index are those of its row. */
+    /** Adds a value, which is never NULL. The time is its row's, and the index that row's {@link Event#ordinal}. */
     void add(Object value, long time, long index);
 
     /** The aggregate's value. Only an average over time depends on where the window ends. */

@@ -36,12 +36,12 @@ public final class RetractingAggregates {
 
     public void add(Contribution row) {
         rows++;
-        forEachInput(row, (accumulator, input) -> accumulator.add(input, row.time(), row.index()));
+        forEachInput(row, (accumulator, input) -> accumulator.add(input, row.time(), row.ordinal()));
     }
 
     public void remove(Contribution row) {
         rows--;
-        forEachInput(row, (accumulator, input) -> accumulator.remove(input, row.time(), row.index()));
+        forEachInput(row, (accumulator, input) -> accumulator.remove(input, row.time(), row.ordinal()));
     }
 
     /** Skips NULLs. A plain count gets the row itself, which is never null. */

@@ -39,7 +39,7 @@ public final class WindowAggregates {
         for (int i = 0; i < accumulators.length; i++) {
             Object input = inputs[i];
             if (input != null) {
-                accumulators[i].add(input, event.time(), event.index());
+                accumulators[i].add(input, event.time(), event.ordinal());
             }
         }
     }
@@ -72,6 +72,19 @@ public final class WindowAggregates {
             values[i] = accumulators[i].result(window.end());
         }
         return values;
+    }
+
+    /** Writes what {@link #values} gave. */
+    public static void saveValues(List<Aggregate> aggregates, @Nullable Object[] values, RowWriter out) {
+        for (int i = 0; i < values.length; i++) {
+            out.write(aggregates.get(i).type(), values[i]);
+        }
+    }
+
+    public static @Nullable Object[] restoreValues(List<Aggregate> aggregates, RowReader in) {
+        return aggregates.stream()
+                .map(aggregate -> aggregate.isList() ? in.readArray(aggregate.type()) : in.read(aggregate.type()))
+                .toArray();
     }
 
     /** About how many bytes of heap it takes. */

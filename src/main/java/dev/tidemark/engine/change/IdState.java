@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * What a pipeline remembers of one id.
  *
- * @param lastIndex the arrival index of its last row: the newest that was not a duplicate, even if it was late
+ * @param lastIndex the ordinal of its last row: the newest that was not a duplicate, even if it was late
  * @param content a hash of that row, by which a repetition of it is recognised. Only the id's next row is compared
  *     with it, so the chance of a false match among a billion amendments is below 10^-10.
  * @param version the version that a later row must reach

@@ -4,13 +4,12 @@ import dev.tidemark.definition.Micros;
 import dev.tidemark.definition.Type;
 import dev.tidemark.engine.event.Scratch;
 import dev.tidemark.engine.state.Arena;
+import dev.tidemark.engine.state.Frames;
 import dev.tidemark.engine.state.KeyLog;
 import dev.tidemark.engine.state.KeyedRecords;
 import dev.tidemark.row.Key;
 import dev.tidemark.row.RowReader;
 import dev.tidemark.row.RowWriter;
-import io.airlift.compress.lz4.Lz4Compressor;
-import io.airlift.compress.lz4.Lz4Decompressor;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Predicate;
@@ -27,9 +26,10 @@ final class IdStates {
     private final Type versionType;
     private final KeyedRecords records;
     private final KeyLog log;
-    private final Lz4Compressor compressor = new Lz4Compressor();
+    private final Frames frames = new Frames();
     private final RowWriter state = RowWriter.exact(256);
     private final RowWriter block = RowWriter.exact(1024);
+    private long blockExpiry = Micros.BEGINNING;
 
     IdStates(Type versionType, long expectedIds, Scratch scratch, KeyLog log) {
         this.versionType = versionType;
@@ -50,7 +50,9 @@ final class IdStates {
                 : IdState.restore(versionType, new RowReader(records.arena.bytesAt(address), 0));
     }
 
-    void put(Key id, IdState next) {
+    /** {@code expiry} is a watermark from which no row with this id can come. */
+    void put(Key id, IdState next, long expiry) {
+        blockExpiry = Math.max(blockExpiry, expiry);
         next.save(versionType, state.clear());
         byte[] saved = state.toBytes();
         records.put(id, out -> out.writeBytes(saved));
@@ -63,14 +65,9 @@ final class IdStates {
 
     void flush() {
         if (block.size() > 0) {
-            byte[] packed = new byte[compressor.maxCompressedLength(block.size())];
-            int length = compressor.compress(block.buffer(), 0, block.size(), packed, 0, packed.length);
-            RowWriter frame = RowWriter.exact(length + 2 * Integer.BYTES);
-            frame.putInt(block.size());
-            frame.putInt(length);
-            frame.put(packed, 0, length);
-            log.append(frame.toBytes(), Micros.FOREVER);
+            log.append(frames.pack(block), blockExpiry);
             block.clear();
+            blockExpiry = Micros.BEGINNING;
         }
     }
 
@@ -81,10 +78,7 @@ final class IdStates {
     void restore(byte[] logged, Predicate<Key> isOwn) {
         // Small blocks may have been joined, so this one may have several frames.
         for (RowReader in = new RowReader(logged, 0); in.hasMore(); ) {
-            byte[] states = new byte[in.takeInt()];
-            byte[] packed = in.readBytes();
-            new Lz4Decompressor().decompress(packed, 0, packed.length, states, 0, states.length);
-            restoreFrame(states, isOwn);
+            restoreFrame(Frames.unpack(in), isOwn);
         }
     }
 

@@ -4,18 +4,21 @@ import static java.util.Objects.requireNonNull;
 
 import com.dynatrace.hash4j.hashing.Hasher64;
 import com.dynatrace.hash4j.hashing.Hashing;
-import dev.tidemark.definition.Changes;
 import dev.tidemark.definition.Column;
+import dev.tidemark.definition.Micros;
 import dev.tidemark.definition.Type;
 import dev.tidemark.engine.event.Change;
 import dev.tidemark.engine.event.Contribution;
 import dev.tidemark.engine.event.Event;
 import dev.tidemark.engine.event.Outcome;
+import dev.tidemark.engine.event.Provenance;
 import dev.tidemark.engine.event.Scratch;
 import dev.tidemark.engine.event.Span;
+import dev.tidemark.engine.feed.FeedRows;
 import dev.tidemark.engine.state.KeyLog;
 import dev.tidemark.engine.window.Placement;
 import dev.tidemark.plan.Pipeline;
+import dev.tidemark.plan.Upstream;
 import dev.tidemark.row.Key;
 import dev.tidemark.row.RowReader;
 import dev.tidemark.row.RowWriter;
@@ -36,49 +39,62 @@ public final class StandingRows {
     private static final Hasher64 HASHER = Hashing.xxh3_64();
     private static final byte[] NOTHING = {};
 
-    private final Changes changes;
+    /** The position of {@code window_end} in a row that is a window. */
+    private static final int WINDOW_END = 1;
+
+    private final Pipeline pipeline;
+    private final @Nullable Column versionColumn;
     private final Type[] types;
     private final int arrivalPosition;
 
     private final Comparator<@Nullable Object> versionOrder;
     private final @Nullable Placement placement;
+    private final @Nullable FeedRows given;
     private final IdStates states;
     private final RowWriter fields = RowWriter.canonical();
 
     public StandingRows(Pipeline pipeline, long expectedIds, Scratch scratch, KeyLog log) {
-        changes = requireNonNull(pipeline.changes());
+        this.pipeline = pipeline;
+        versionColumn = pipeline.changes() == null ? null : pipeline.changes().version();
 
         types = pipeline.from().columns().stream().map(Column::type).toArray(Type[]::new);
         arrivalPosition = pipeline.from().arrival() == null
                 ? -1
                 : pipeline.from().arrival().position();
-        Type versionType =
-                changes.version() == null ? Type.INTEGER : changes.version().type();
+        Type versionType = versionColumn == null ? Type.INTEGER : versionColumn.type();
         versionOrder = Comparator.nullsFirst(Values.order(versionType));
         placement = pipeline.windowing().map(Placement::new).orElse(null);
+        given = placement == null && pipeline.isRead() ? new FeedRows(pipeline) : null;
         states = new IdStates(versionType, expectedIds, scratch, log);
     }
 
     /** Stops a row that says that its id is gone, so that it skips the lookups and rules. It needs no event time. */
-    public static void cancelIfDeleted(Changes changes, Event event) {
-        if (event.outcome() != Outcome.FUTURE
-                && changes.deleted() != null
-                && event.get(changes.deleted()) instanceof Boolean deleted
-                && deleted) {
+    public static void cancelIfDeleted(Pipeline pipeline, Event event) {
+        Column flag = pipeline.changes() == null ? null : pipeline.changes().deleted();
+        boolean isDeleted = event.provenance() != null
+                ? event.provenance().deleted()
+                : flag != null && event.get(flag) instanceof Boolean deleted && deleted;
+        if (isDeleted && event.outcome() != Outcome.FUTURE) {
             event.stop(Outcome.CANCELLED, null);
         }
     }
 
     /** The key by which a row is partitioned for {@link #settle}. */
-    public static Key idOf(Changes changes, Event event, RowWriter scratch) {
-        return event.key(List.of(changes.id()), scratch);
+    public static Key idOf(Pipeline pipeline, Event event, RowWriter scratch) {
+        Provenance provenance = event.provenance();
+        if (provenance == null) {
+            return event.key(List.of(requireNonNull(pipeline.changes()).id()), scratch);
+        }
+        return provenance.id() == null ? Key.EMPTY : new Key(provenance.id());
     }
 
     /** Settles rows that have been through the lookups and rules. They must be in arrival order, with their ids. */
     public void settle(List<Event> rows, Key[] ids) {
         states.prefetch(ids);
         for (int i = 0; i < ids.length; i++) {
-            if (rows.get(i).outcome() != Outcome.FUTURE) {
+            if (pipeline.upstream() != null) {
+                settleGiven(rows.get(i), ids[i], pipeline.upstream());
+            } else if (rows.get(i).outcome() != Outcome.FUTURE) {
                 settle(rows.get(i), ids[i]);
             }
         }
@@ -91,7 +107,7 @@ public final class StandingRows {
         }
         IdState known = states.get(id);
         long content = content(event);
-        Object version = changes.version() == null ? null : event.get(changes.version());
+        Object version = versionColumn == null ? null : event.get(versionColumn);
         if (known != null && version == null && event.outcome() == Outcome.CANCELLED) {
             version = known.version();
         }
@@ -101,8 +117,22 @@ public final class StandingRows {
             event.stopAsDuplicate("it repeats the last row with its id");
         } else {
             Contribution standing = replace(known == null ? null : known.standing(), event);
-            states.put(id, new IdState(event.index(), content, version, standing));
+            states.put(id, new IdState(event.index(), content, version, standing), Micros.FOREVER);
         }
+    }
+
+    /** An upstream has already dropped the duplicates, and the rows of a lower version. */
+    private void settleGiven(Event event, Key id, Upstream upstream) {
+        if (id.equals(Key.EMPTY)) {
+            replace(null, event);
+            return;
+        }
+        IdState known = states.get(id);
+        Contribution standing = replace(known == null ? null : known.standing(), event);
+        long expiry = upstream.idLifetime() == Micros.FOREVER
+                ? Micros.FOREVER
+                : RowReader.atField(event.row(), WINDOW_END).readTime() + upstream.idLifetime();
+        states.put(id, new IdState(event.ordinal(), 0, null, standing), expiry);
     }
 
     private long content(Event event) {
@@ -124,7 +154,12 @@ public final class StandingRows {
             return take(
                     event,
                     standing,
-                    event.isStopped() ? null : new Contribution(event.index(), 0, 0, NOTHING, NOTHING),
+                    event.isStopped()
+                            ? null
+                            : Contribution.of(
+                                    event,
+                                    NOTHING,
+                                    given == null ? NOTHING : given.of(event).toBytes()),
                     List.of());
         }
         List<Span> closed =

@@ -24,6 +24,11 @@ public final class Event {
     private final byte[] row;
     private final long index;
     private final int firstAdded;
+
+    /** These two are set for an upstream's row, and for no other. */
+    private @Nullable Provenance provenance;
+
+    private @Nullable SourceEvent source;
     /** The encoded values of the looked-up and derived columns that have been added so far. */
     private byte[] added = NOTHING;
 
@@ -61,8 +66,21 @@ public final class Event {
         index = other.index;
         firstAdded = other.firstAdded;
         added = other.added;
+        provenance = other.provenance;
+        source = other.source;
         setTimes(other.time, other.watermarkBefore, other.watermarkAfter);
         stop(other.outcome, other.detail);
+    }
+
+    /**
+     * Wraps a row that an upstream gave. Its {@code _arrived_at} may be NULL, and its {@code _seq} is its place among
+     * the upstream's rows.
+     */
+    public static Event given(Pipeline pipeline, byte[] row, long index, Provenance provenance, SourceEvent source) {
+        Event event = new Event(pipeline, 0, row, index);
+        event.provenance = provenance;
+        event.source = source;
+        return event;
     }
 
     /** The same row at the same step. What later steps add to the copy is not added to this one. */
@@ -96,8 +114,29 @@ public final class Event {
         return row;
     }
 
+    /** Its arrival index. Several rows of an upstream may share one. */
     public long index() {
         return index;
+    }
+
+    /** Its place among the pipeline's rows, which no other row shares. */
+    public long ordinal() {
+        return source == null ? index : seq();
+    }
+
+    public @Nullable Provenance provenance() {
+        return provenance;
+    }
+
+    /** The event of the chain's first pipeline that it is, or at which it was given. */
+    public SourceEvent source() {
+        if (source != null) {
+            return source;
+        }
+        RowWriter id = RowWriter.exact(64);
+        writeId(id);
+        RowReader field = new RowReader(id.buffer(), 0);
+        return new SourceEvent(arrival(), field.isNull() ? null : field.readBytes());
     }
 
     public long seq() {
@@ -110,7 +149,7 @@ public final class Event {
 
     /** Its place in arrival order. */
     public Arrival arrival() {
-        return InputRow.arrival(row);
+        return source == null ? InputRow.arrival(row) : source.arrival();
     }
 
     /** The event time, or {@link Micros#BEGINNING} if it is NULL. */
@@ -217,9 +256,9 @@ public final class Event {
         return fields;
     }
 
-    /** Writes a looked-up or derived column, or NULL if the row was stopped before it got that column. */
+    /** Writes a column, or NULL if the row was stopped before it got that column. */
     public void writeIfAdded(Column column, RowWriter out) {
-        RowReader field = addedField(column);
+        RowReader field = column.position() < firstAdded ? field(column) : addedField(column);
         if (field.hasMore()) {
             out.copy(column.type(), field);
         } else {
@@ -241,6 +280,11 @@ public final class Event {
 
     public @Nullable Object get(Column column) {
         return field(column).read(column.type());
+    }
+
+    /** The value of a column in which an upstream gave a list. */
+    public Object @Nullable [] list(Column column) {
+        return field(column).readArray(column.type());
     }
 
     /** Appends the encoded values of the next looked-up or derived columns, in column order. */
@@ -274,7 +318,9 @@ public final class Event {
     /** Writes the event's id as text; NULL where it has none. */
     public void writeId(RowWriter out) {
         Column id = clock.stream().id();
-        if (id != null && id.type() == Type.TEXT) {
+        if (source != null && source.id() != null) {
+            out.writeBytes(source.id());
+        } else if (id != null && id.type() == Type.TEXT) {
             write(id, out);
         } else {
             Object value = id == null ? null : get(id);
@@ -306,12 +352,20 @@ public final class Event {
         out.putLong(watermarkBefore);
         out.putLong(watermarkAfter);
         out.writeBytes(added);
+        if (provenance != null && source != null) {
+            provenance.save(out);
+            source.save(out);
+        }
     }
 
     public static Event restore(Pipeline pipeline, RowReader in) {
         Event event = new Event(pipeline, in.takeInt(), in.readBytes(), in.takeLong());
         event.setTimes(in.takeLong(), in.takeLong(), in.takeLong());
         event.added = in.readBytes();
+        if (pipeline.upstream() != null) {
+            event.provenance = Provenance.restore(in);
+            event.source = SourceEvent.restore(in);
+        }
         return event;
     }
 

@@ -14,7 +14,8 @@ public interface Operator {
     void accept(Key key, Event event);
 
     /**
-     * Moves the watermark to its value after the row at {@code index}. The operator reports the results that are now
+     * Says that all the rows at {@code index} have been taken, and moves the watermark to its value after them.
+     * The operator reports the results that are now
      * due, and drops the state that it no longer needs.
      */
     void advance(long index, long watermark);

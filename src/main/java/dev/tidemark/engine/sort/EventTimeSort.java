@@ -18,7 +18,7 @@ public final class EventTimeSort implements Operator {
     private final Pipeline pipeline;
     private final Results results;
     private final PriorityQueue<Event> held =
-            new PriorityQueue<>(Comparator.comparingLong(Event::time).thenComparingLong(Event::index));
+            new PriorityQueue<>(Comparator.comparingLong(Event::time).thenComparingLong(Event::ordinal));
     private long released;
 
     public EventTimeSort(Pipeline pipeline, Results results) {

@@ -75,6 +75,11 @@ public final class WatermarkTracker {
         return watermark;
     }
 
+    /** For a pipeline that reads another, whose watermark it follows. */
+    public void follow(long upstream) {
+        watermark = upstream;
+    }
+
     public void stamp(Event event) {
         Pipeline.Clock clock = event.clock();
         long arrivedAt = event.arrivedAt();

@@ -4,12 +4,14 @@ import static java.util.Objects.requireNonNull;
 
 import dev.tidemark.definition.Micros;
 import dev.tidemark.engine.aggregate.RetractingAggregates;
+import dev.tidemark.engine.aggregate.WindowAggregates;
 import dev.tidemark.engine.event.Cause;
 import dev.tidemark.engine.event.Contribution;
 import dev.tidemark.engine.event.Event;
 import dev.tidemark.engine.event.Operator;
 import dev.tidemark.engine.event.Results;
 import dev.tidemark.engine.event.Span;
+import dev.tidemark.plan.Pipeline;
 import dev.tidemark.plan.Windowing;
 import dev.tidemark.row.Key;
 import dev.tidemark.row.RowReader;
@@ -40,6 +42,12 @@ public final class ChangingWindows implements Operator {
         final RetractingAggregates summary;
         int revision = Results.NONE;
 
+        /** Whether it has changed since it was due. If so, {@code published} has the values that stand published. */
+        boolean isTouched;
+
+        @Nullable
+        Object @Nullable [] published;
+
         Held(Key key, RetractingAggregates summary) {
             this.key = key;
             this.summary = summary;
@@ -51,6 +59,7 @@ public final class ChangingWindows implements Operator {
         }
     }
 
+    private final Pipeline pipeline;
     private final Windowing settings;
     private final Lateness lateness;
     private final Results results;
@@ -60,10 +69,16 @@ public final class ChangingWindows implements Operator {
 
     private final NavigableMap<Long, List<Held>> pendingByEnd = new TreeMap<>();
     private final NavigableMap<Long, List<Held>> pastByEnd = new TreeMap<>();
+
+    /** The windows to publish once all the rows of an arrival index have been taken, and one of those rows. */
+    private final List<Held> touched = new ArrayList<>();
+
+    private @Nullable Event toucher;
     private long watermark = Micros.BEGINNING;
     private long weight;
 
-    public ChangingWindows(Windowing settings, Results results) {
+    public ChangingWindows(Pipeline pipeline, Windowing settings, Results results) {
+        this.pipeline = pipeline;
         this.settings = settings;
         this.results = results;
         lateness = new Lateness(settings.allowed());
@@ -71,10 +86,14 @@ public final class ChangingWindows implements Operator {
 
     @Override
     public void accept(Key key, Event event) {
+        if (toucher != null && toucher.index() != event.index()) {
+            publishTouched();
+        }
         Held window = windows.computeIfAbsent(key, this::open);
-        boolean isPast = lateness.isPublished(window.span.end(), watermark);
-        @Nullable Object[] before = isPast ? window.summary.values(window.span) : null;
         weight -= window.weight();
+        if (!window.isTouched && lateness.isPublished(window.span.end(), watermark)) {
+            touch(window, window.summary.values(window.span), event);
+        }
         Contribution removed = event.change().removed();
         if (removed != null && Placement.holds(key, window.span, removed)) {
             window.summary.remove(removed);
@@ -83,10 +102,31 @@ public final class ChangingWindows implements Operator {
         if (added != null && Placement.holds(key, window.span, added)) {
             window.summary.add(added);
         }
-        if (isPast) {
-            publishIfChanged(window, before, Cause.lateEvent(event));
-        }
+
         weight += window.weight();
+    }
+
+    private void touch(Held window, @Nullable Object @Nullable [] published, Event event) {
+        window.isTouched = true;
+        window.published = published;
+        touched.add(window);
+        toucher = event;
+    }
+
+    private void publishTouched() {
+        if (toucher == null) {
+            return;
+        }
+        Cause cause = Cause.lateEvent(toucher);
+        for (Held window : touched) {
+            weight -= window.weight();
+            publishIfChanged(window, window.published, cause);
+            weight += window.weight();
+            window.isTouched = false;
+            window.published = null;
+        }
+        touched.clear();
+        toucher = null;
     }
 
     private Held open(Key key) {
@@ -108,6 +148,7 @@ public final class ChangingWindows implements Operator {
 
     @Override
     public void advance(long index, long newWatermark) {
+        publishTouched();
         if (newWatermark == watermark) {
             return;
         }
@@ -152,6 +193,13 @@ public final class ChangingWindows implements Operator {
         forEach(window -> out.record(window.key, record -> {
             record.putInt(window.revision);
             window.summary.save(record);
+            // No checkpoint falls among the rows of one index, but a spill can.
+            if (window.isTouched) {
+                requireNonNull(toucher).save(record);
+                if (window.published != null) {
+                    WindowAggregates.saveValues(settings.aggregates(), window.published, record);
+                }
+            }
         }));
     }
 
@@ -167,6 +215,10 @@ public final class ChangingWindows implements Operator {
         weight -= window.weight();
         window.revision = in.takeInt();
         window.summary.restore(in);
+        if (in.hasMore()) {
+            Event event = Event.restore(pipeline, in);
+            touch(window, in.hasMore() ? WindowAggregates.restoreValues(settings.aggregates(), in) : null, event);
+        }
         weight += window.weight();
     }
 

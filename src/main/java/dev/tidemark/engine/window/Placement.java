@@ -57,8 +57,7 @@ public final class Placement {
     /** What a row would contribute. It is in no window yet. */
     public Contribution contribution(Event event) {
         RetractingAggregates.writeInputs(settings.aggregates(), event, exact.clear());
-        return new Contribution(
-                event.index(), event.time(), 0, event.key(keyColumns, canonical).fields(), exact.toBytes());
+        return Contribution.of(event, event.key(keyColumns, canonical).fields(), exact.toBytes());
     }
 
     /** The key of each window that a change takes a row out of, or puts one into. */

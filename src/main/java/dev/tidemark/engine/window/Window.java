@@ -109,8 +109,8 @@ final class Window {
         summary.save(out);
         out.putInt(revision);
         out.putFlag(holdsBackfill);
-        for (int i = 0; beforeBackfill != null && i < aggregates.size(); i++) {
-            out.write(aggregates.get(i).type(), beforeBackfill[i]);
+        if (beforeBackfill != null) {
+            WindowAggregates.saveValues(aggregates, beforeBackfill, out);
         }
     }
 
@@ -120,9 +120,7 @@ final class Window {
         window.revision = in.takeInt();
         window.holdsBackfill = in.takeFlag();
         if (window.holdsBackfill && window.wasPublished()) {
-            window.beforeBackfill = aggregates.stream()
-                    .map(aggregate -> aggregate.isList() ? in.readArray(aggregate.type()) : in.read(aggregate.type()))
-                    .toArray();
+            window.beforeBackfill = WindowAggregates.restoreValues(aggregates, in);
             window.weightBeforeBackfill = Values.weight(window.beforeBackfill);
         }
         return window;

@@ -45,16 +45,16 @@ public final class Capturer {
     }
 
     /**
-     * Captures the inputs of the named pipelines, or of all pipelines if none is named. Returns, by pipeline name, the
+     * Captures the inputs of the named pipelines and their upstreams, or of all pipelines if none is named. Returns, by pipeline name, the
      * failure for each pipeline with an input that could not be captured.
      *
      * @param attempts runs the capture that it is given, and may retry it
      */
     public Map<String, TidemarkException> beforeRun(List<String> names, Consumer<Supplier<Captured>> attempts) {
         Definition definition = database.call(transaction -> new Definitions(transaction).current());
-        List<Pipeline> pipelines = names.isEmpty()
-                ? List.copyOf(definition.pipelines().values())
-                : names.stream().map(definition::pipeline).toList();
+        List<Pipeline> pipelines = definition.withUpstreams(names).stream()
+                .map(definition::pipeline)
+                .toList();
         Map<String, TidemarkException> failures = new HashMap<>();
         for (Input input : captured(definition)) {
             List<Pipeline> readers = pipelines.stream()

@@ -37,7 +37,7 @@ public record TunePage(
     public record Outcomes(String advice, List<Chart> charts, TextTable trials) {}
 
     static boolean suits(Pipeline pipeline) {
-        return pipeline.operation().latePolicy().isPresent();
+        return pipeline.upstream() == null && pipeline.operation().latePolicy().isPresent();
     }
 
     /**
@@ -50,7 +50,9 @@ public record TunePage(
         Definition definition = PageFailure.orNotFound(app::definition);
         if (!suits(PageFailure.orNotFound(() -> definition.pipeline(name)))) {
             throw new PageFailure(
-                    404, "The pipeline " + name + " has no window, join or sort, so there is nothing to tune.");
+                    404,
+                    "The pipeline " + name
+                            + " reads another, or has no window, join or sort, so there is nothing to tune.");
         }
         Outcomes result = null;
         if (address.has("replay") && !fromElsewhere) {

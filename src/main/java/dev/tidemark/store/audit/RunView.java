@@ -117,7 +117,14 @@ public record RunView(Run run, PipelineVersion version) {
 
     /** The ORDER BY list of a relation. */
     String order(Relation relation) {
-        return names(pipeline().plan().columns(relation, relation.sortedBy()));
+        List<ResultColumn> order = pipeline().plan().columns(relation, relation.sortedBy());
+        // An upstream's rows can share an arrival index.
+        return names(
+                pipeline().upstream() == null
+                        ? order
+                        : Stream.concat(order.stream(), counted(relation).stream())
+                                .distinct()
+                                .toList());
     }
 
     /** The count and the hash of what a relation shows now. */

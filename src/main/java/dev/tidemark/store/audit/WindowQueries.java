@@ -115,9 +115,7 @@ public final class WindowQueries {
 
     /** The arrival index of the row that took an event out. */
     private String replacedBy() {
-        return view.layout()
-                .events()
-                .replacedBy("event._arrival_index", view.run().id());
+        return view.layout().events().replacedBy("event", view.run().id());
     }
 
     /** Its publications; for a session, also those of the sessions that became it. */

@@ -39,8 +39,11 @@ public final class ReplayKey {
         if (!pipeline.streams().isEmpty()) {
             parts.add(pipeline.operation());
         }
-        if (pipeline.followsChanges()) {
+        if (pipeline.changes() != null) {
             parts.add(pipeline.changes());
+        }
+        if (pipeline.upstream() != null) {
+            parts.add(of(definition, definition.pipeline(pipeline.upstream().name()), 0));
         }
         pipeline.inputs().forEach(input -> parts.addAll(List.of(input.columns(), input.roles())));
         pipeline.clocks()

@@ -8,6 +8,7 @@ import dev.tidemark.TidemarkException;
 import dev.tidemark.definition.Words;
 import dev.tidemark.model.Run;
 import dev.tidemark.store.Transaction;
+import java.util.Collection;
 import java.util.List;
 import java.util.regex.Pattern;
 import org.jooq.Condition;
@@ -66,13 +67,16 @@ public final class Retention {
     }
 
     /**
-     * The ids of a pipeline's runs that may be pruned, oldest first. The current run and labelled runs never may. No
+     * The ids of a pipeline's runs that may be pruned, oldest first. The current run, labelled runs and those that
+     * a kept run has read never may. No
      * run of the pipeline can be promoted or labelled until the transaction ends.
      *
      * @param keep how many of the newest runs with results stay, whatever their age
      * @param olderThan how long ago, in microseconds, a run must have ended
+     * @param going runs that are to count as pruned already
      */
-    public List<Integer> prunable(String pipeline, int keep, long olderThan) {
+    public List<Integer> prunable(String pipeline, int keep, long olderThan, Collection<Integer> going) {
+        var readers = RUNS.as("readers");
         runs.lockPipeline(pipeline);
         Condition hasResults = hasResults(pipeline);
         return sql.select(RUNS.RUN_ID)
@@ -87,6 +91,13 @@ public final class Retention {
                         .limit(keep)))
                 .andNotExists(DSL.selectOne().from(PIPELINES).where(PIPELINES.CURRENT_RUN_ID.eq(RUNS.RUN_ID)))
                 .andNotExists(DSL.selectOne().from(LABELS).where(LABELS.RUN_ID.eq(RUNS.RUN_ID)))
+                .andNotExists(DSL.selectOne()
+                        .from(readers)
+                        .where(
+                                readers.UPSTREAM_RUN_ID.eq(RUNS.RUN_ID),
+                                readers.PRUNED_AT.isNull(),
+                                readers.STATUS.ne(Run.Status.FAILED.toString()),
+                                readers.RUN_ID.notIn(going)))
                 .orderBy(RUNS.RUN_ID)
                 .fetch(RUNS.RUN_ID);
     }

@@ -14,13 +14,13 @@ public final class RunListing {
     private static final String BRIEF = """
             run_id, pipeline, status,
             concat_ws(', ', case when is_current then 'current' end, case when is_pruned then 'pruned' end,
-                      'rerun of ' || rerun_of, nullif(array_to_string(labels, ', '), '')) as notes,
+                      'rerun of ' || rerun_of, 'read ' || upstream_run_id, nullif(array_to_string(labels, ', '), '')) as notes,
             date_trunc('second', started_at) as started_at, rows, left_out,
             fingerprint""";
     private static final String FULL = """
             run_id, pipeline, status, is_current, fingerprint, definition_hash, cut_id, until, finish, rerun_of,
             watermark, rows, accepted, late, backfilled, duplicate, missing, filtered, invalid, future, cancelled,
-            to_json(labels) as labels, is_pruned, started_at, finished_at, error""";
+            to_json(labels) as labels, is_pruned, started_at, finished_at, error, upstream_run_id""";
 
     private RunListing() {}
 

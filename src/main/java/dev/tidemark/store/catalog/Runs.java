@@ -16,6 +16,8 @@ import dev.tidemark.store.Transaction;
 import dev.tidemark.store.generated.tables.records.RunsRecord;
 import dev.tidemark.system.Build;
 import java.time.Instant;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
@@ -42,6 +44,17 @@ public final class Runs {
     public Run get(int id) {
         return first(RUNS.RUN_ID.eq(id))
                 .orElseThrow(() -> TidemarkException.input("There is no run " + id + ". 'tidemark runs' lists them."));
+    }
+
+    /** A run and those that it read, directly or not, in the order in which they ran. */
+    public List<Run> chainOf(Run run) {
+        Deque<Run> chain = new ArrayDeque<>(List.of(run));
+        for (Integer next = run.upstreamRunId();
+                next != null;
+                next = chain.getFirst().upstreamRunId()) {
+            chain.addFirst(get(next));
+        }
+        return List.copyOf(chain);
     }
 
     public Optional<Run> byTraceId(String traceId) {
@@ -167,7 +180,8 @@ public final class Runs {
                 row.getFunctions() == null
                         ? null
                         : UserFunctions.fromJson(row.getFunctions().data()),
-                row.getKeepsStoppedLookups());
+                row.getKeepsStoppedLookups(),
+                row.getUpstreamRunId());
     }
 
     /**
@@ -179,6 +193,10 @@ public final class Runs {
         fail(
                 RUNS.PIPELINE.eq(spec.pipeline().name()),
                 "Its process ended, or lost its connection, before the run did.");
+        Run upstream = spec.upstream();
+        if (upstream != null) {
+            holdResults(upstream); // from the commit on, the new run keeps it from being pruned
+        }
         int id = sql.insertInto(RUNS)
                 .set(RUNS.PIPELINE, spec.pipeline().name())
                 .set(RUNS.VERSION_ID, spec.version().id())
@@ -186,6 +204,8 @@ public final class Runs {
                 .set(RUNS.UNTIL, finite(spec.cut().until()))
                 .set(RUNS.FINISH, spec.finish())
                 .set(RUNS.RERUN_OF, spec.rerunOf())
+                .set(RUNS.UPSTREAM_RUN_ID, upstream == null ? null : upstream.id())
+                .set(RUNS.HAS_FEED, spec.pipeline().isRead())
                 .set(RUNS.TRACE_ID, traceId)
                 .set(RUNS.STARTED_BY, startedBy)
                 .set(RUNS.TIDEMARK_VERSION, Build.version())

@@ -2,6 +2,7 @@ package dev.tidemark.store.catalog;
 
 import static dev.tidemark.store.generated.Tables.PIPELINE_VERSIONS;
 import static dev.tidemark.store.generated.Tables.RUNS;
+import static dev.tidemark.store.generated.Tables.RUN_SEGMENTS;
 import static dev.tidemark.store.generated.Tables.SEGMENTS;
 import static dev.tidemark.store.generated.Tables.SEGMENT_TOTALS;
 import static java.util.Objects.requireNonNull;
@@ -22,6 +23,7 @@ import java.util.List;
 import java.util.Optional;
 import org.jooq.Condition;
 import org.jooq.DSLContext;
+import org.jooq.Field;
 import org.jooq.JSONB;
 import org.jooq.impl.DSL;
 import org.jspecify.annotations.Nullable;
@@ -82,6 +84,7 @@ public final class Segments {
                 .set(SEGMENTS.LAST_ARRIVAL, Micros.toInstant(end.last().arrivedAt()))
                 .set(SEGMENTS.LAST_SEQ, end.last().seq())
                 .set(SEGMENTS.LOOKUP_HORIZONS, end.lookupHorizons().toArray(Long[]::new))
+                .set(SEGMENTS.UPSTREAM_SEGMENT_ID, end.upstreamSegmentId())
                 .set(SEGMENTS.HAS_STATE, true)
                 .where(SEGMENTS.SEGMENT_ID.eq(end.segmentId()))
                 .execute();
@@ -124,7 +127,7 @@ public final class Segments {
     /**
      * The checkpoints that a run could continue from, the furthest into the input first. They must have been saved with
      * the same replay key, user functions, state format and time zone data. If the pipeline has SQL
-     * rules, the PostgreSQL version must match too.
+     * rules, the PostgreSQL version must match too. If another pipeline reads it, they must have a feed.
      */
     public List<Checkpoint> checkpoints(PipelineVersion version, Run run) {
         boolean serverDecides = !version.pipeline().computations().isEmpty();
@@ -140,6 +143,7 @@ public final class Segments {
                                         ? RUNS.POSTGRES_VERSION.eq(
                                                 run.versions().postgres())
                                         : DSL.noCondition())
+                        .and(version.pipeline().isRead() ? RUNS.HAS_FEED.isTrue() : DSL.noCondition())
                         .and(RUNS.STATE_FORMAT.eq(Replay.STATE_FORMAT))
                         .and(RUNS.TZDATA_VERSION.eq(Build.tzdataVersion())));
     }
@@ -169,6 +173,27 @@ public final class Segments {
         return checkpoints(pipeline, RunSegments.isInChain(SEGMENTS.SEGMENT_ID, segmentId));
     }
 
+    /** The checkpoints among the segments that a complete run shows, the furthest first. */
+    public List<Checkpoint> checkpointsShownBy(Run run) {
+        return checkpoints(run.pipeline(), isShown(SEGMENTS.SEGMENT_ID, run));
+    }
+
+    public boolean shows(Run run, int segmentId) {
+        return sql.fetchValue(DSL.field(isShown(DSL.inline(segmentId), run)));
+    }
+
+    private static Condition isShown(Field<Integer> segment, Run run) {
+        return DSL.exists(DSL.selectOne()
+                .from(RUN_SEGMENTS)
+                .where(
+                        RUN_SEGMENTS.SEGMENT_ID.eq(segment),
+                        DSL.inline(run.id()).between(RUN_SEGMENTS.FIRST_RUN_ID, RUN_SEGMENTS.LAST_RUN_ID)));
+    }
+
+    public boolean hasFeed(Run run) {
+        return sql.fetchValue(RUNS.HAS_FEED, RUNS.RUN_ID.eq(run.id()));
+    }
+
     /** The saved states that one run wrote itself, the furthest first. */
     public List<Checkpoint> checkpointsOf(Run run) {
         return checkpoints(run.pipeline(), RUNS.RUN_ID.eq(run.id()));
@@ -181,7 +206,8 @@ public final class Segments {
                         SEGMENTS.LAST_ARRIVAL,
                         SEGMENTS.LAST_SEQ,
                         SEGMENTS.LOOKUP_HORIZONS,
-                        RUNS.CUT_ID)
+                        RUNS.CUT_ID,
+                        SEGMENTS.UPSTREAM_SEGMENT_ID)
                 .from(SEGMENTS)
                 .join(RUNS)
                 .on(RUNS.RUN_ID.eq(SEGMENTS.RUN_ID))
@@ -194,6 +220,7 @@ public final class Segments {
                         row.value2(),
                         new Arrival(Micros.of(row.value3()), row.value4()),
                         List.of(row.value5()),
-                        new Cut(row.value6(), Micros.FOREVER)));
+                        new Cut(row.value6(), Micros.FOREVER),
+                        row.value7()));
     }
 }

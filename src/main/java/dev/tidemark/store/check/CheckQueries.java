@@ -249,9 +249,16 @@ public final class CheckQueries {
         List<ResultColumn> columns = new ArrayList<>(pipeline.plan().columns(relation));
         columns.addAll(more);
         if (needsArrival) {
-            columns.add(ResultColumn.of(Role.INPUT, pipeline.from().arrivedAt()));
+            columns.add(ResultColumn.of(
+                    pipeline.upstream() == null ? Role.INPUT : Role.COMPUTED,
+                    pipeline.from().arrivedAt()));
         }
-        return events.select(relation, columns, runId);
+        String rows = events.select(relation, columns, runId);
+        // What an upstream gives at the end of the input has no arrival, and so is in no span of arrivals.
+        boolean judgesArrivals = check.slides() || check.kind() == Check.Kind.LAG;
+        return judgesArrivals && pipeline.upstream() != null
+                ? "select * from (" + rows + ") as given where _arrived_at is not null"
+                : rows;
     }
 
     private Optional<RowReader> fetch(String query) {

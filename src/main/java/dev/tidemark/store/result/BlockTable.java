@@ -57,7 +57,7 @@ record BlockTable(String name, List<ResultColumn> arrays) {
                         Role.LOOKUP_VERSION, Role.ARRIVAL_INDEX, Role.EVENT_TIME, Role.EVENT_ID, Role.COMPUTED)
                 .flatMap(role -> EventTable.columns(plan, role).stream())
                 .toList();
-        return plan.storage().format() == Storage.BLOCKS && arrays.size() <= MAX_ARRAYS
+        return plan.storage().format() == Storage.BLOCKS && !plan.hasUpstream() && arrays.size() <= MAX_ARRAYS
                 ? Optional.of(new BlockTable(name, arrays))
                 : Optional.empty();
     }

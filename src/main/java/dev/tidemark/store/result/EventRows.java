@@ -120,8 +120,8 @@ public final class EventRows {
     }
 
     private List<RowSource> inRows(Relation relation, List<ResultColumn> columns) {
-        String condition = condition(
-                relation, "true", "r._code <= " + Outcome.BACKFILLED.ordinal(), "r._code", "r._arrival_index");
+        String condition =
+                condition(relation, "true", "r._code <= " + Outcome.BACKFILLED.ordinal(), "r._code", ordinal("r"));
         String dimensions = joinDimensions(columns, EventRows::inRow) + joinReplacement(columns, "r._arrival_index");
         Function<ResultColumn, String> value = column -> value(column, "r._code", EventRows::inRow);
         if (!needsInput(columns)) {
@@ -172,7 +172,7 @@ public final class EventRows {
     }
 
     private String joinReplacement(List<ResultColumn> columns, String index) {
-        return columns.stream().anyMatch(column -> column.role() == Role.REPLACES_INDEX)
+        return !plan.hasUpstream() && columns.stream().anyMatch(column -> column.role() == Role.REPLACES_INDEX)
                 ? replacements.orElseThrow().joinOwn(index)
                 : "";
     }
@@ -182,10 +182,15 @@ public final class EventRows {
         return replacements.map(ReplacementTable::name);
     }
 
-    /** SQL for the arrival index of the row that took an event out in a run, or NULL if none did. */
-    public String replacedBy(String arrivalIndex, int runId) {
+    /** SQL for the arrival index of the row that took out the event with an alias, or NULL if none did in the run. */
+    public String replacedBy(String event, int runId) {
         return "(select x._arrival_index"
-                + replacements.orElseThrow().replacementOf(arrivalIndex, String.valueOf(runId)) + ")";
+                + replacements.orElseThrow().replacementOf(ordinal(event), String.valueOf(runId)) + ")";
+    }
+
+    /** SQL for the number by which the {@link ReplacementTable} names the event with an alias. */
+    public String ordinal(String event) {
+        return event + (plan.hasUpstream() ? "._seq" : "._arrival_index");
     }
 
     /**
@@ -254,7 +259,7 @@ public final class EventRows {
         return switch (column.role()) {
             case INPUT -> "i." + Sql.name(column.name());
             case OUTCOME -> outcome(code);
-            case REPLACES_INDEX -> "x._replaces_index";
+            case REPLACES_INDEX -> plan.hasUpstream() ? stored.apply(column) : "x._replaces_index";
             case STREAM ->
                 plan.streams().size() == 1
                         ? Sql.literal(plan.streams().get(0)) + "::text"

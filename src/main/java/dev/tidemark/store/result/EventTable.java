@@ -6,6 +6,7 @@ import dev.tidemark.plan.Plan;
 import dev.tidemark.plan.Relation;
 import dev.tidemark.plan.ResultColumn;
 import dev.tidemark.plan.Role;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -32,16 +33,18 @@ record EventTable(List<ResultColumn> wide, List<ResultColumn> varying) {
     }
 
     static EventTable of(Plan plan) {
-        return new EventTable(
-                columns(
-                        plan,
-                        Role.ARRIVAL_INDEX,
-                        Role.SEQ,
-                        Role.EVENT_TIME,
-                        Role.WATERMARK_BEFORE,
-                        Role.WATERMARK_AFTER,
-                        Role.LOOKUP_VERSION),
-                columns(plan, Role.EVENT_ID, Role.COMPUTED));
+        List<ResultColumn> wide = new ArrayList<>(columns(
+                plan,
+                Role.ARRIVAL_INDEX,
+                Role.SEQ,
+                Role.EVENT_TIME,
+                Role.WATERMARK_BEFORE,
+                Role.WATERMARK_AFTER,
+                Role.LOOKUP_VERSION));
+        if (plan.hasUpstream()) {
+            wide.addAll(columns(plan, Role.REPLACES_INDEX, Role.SOURCE_SEQ, Role.LEFT_SEQ, Role.RIGHT_SEQ));
+        }
+        return new EventTable(wide, columns(plan, Role.EVENT_ID, Role.COMPUTED));
     }
 
     /** The columns of {@code trace} and {@code enriched} with these roles, except those that a dimension holds. */

@@ -64,7 +64,8 @@ public record Layout(String pipeline, int id, Plan plan) {
 
     Optional<ReplacementTable> replacements() {
         return plan.followsChanges()
-                ? Optional.of(new ReplacementTable("tidemark_out." + Sql.name(prefix() + "replacements")))
+                ? Optional.of(
+                        new ReplacementTable("tidemark_out." + Sql.name(prefix() + "replacements"), plan.hasUpstream()))
                 : Optional.empty();
     }
 

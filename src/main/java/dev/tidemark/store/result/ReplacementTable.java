@@ -13,15 +13,20 @@ import dev.tidemark.row.RowWriter;
  * underestimated a filter, and probes for each row.
  *
  * @param name the table's qualified name
+ * @param hasUpstream whether the events are an upstream's rows, which can share an arrival index. A replaced row is then
+ *     named by its stored {@code _seq}, and the events table has {@code _replaces_index} itself.
  */
-record ReplacementTable(String name) {
+record ReplacementTable(String name, boolean hasUpstream) {
     private static final int FIELDS = 3;
 
     String create() {
         return """
-                create table %1$s (_arrival_index bigint, _replaces_index bigint, _segment integer,
-                                   primary key (_segment, _arrival_index));
-                create index on %1$s (_replaces_index)""".formatted(name);
+                create table %1$s (_arrival_index bigint, _replaces_index bigint, _segment integer%2$s);
+                create index on %1$s (_replaces_index)""".formatted(name, hasUpstream ? "" : ", primary key (_segment, _arrival_index)")
+                + (hasUpstream
+                        ? "; alter table %1$s replica identity full; create index on %1$s using brin (_segment)"
+                                .formatted(name)
+                        : "");
     }
 
     String copyTarget() {
@@ -31,7 +36,7 @@ record ReplacementTable(String name) {
     static void write(Event event, Contribution removed, int segment, RowWriter out) {
         out.putShort(FIELDS);
         out.writeLong(event.index());
-        out.writeLong(removed.index());
+        out.writeLong(removed.ordinal());
         out.writeInt(segment);
     }
 

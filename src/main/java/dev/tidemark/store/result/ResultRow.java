@@ -7,6 +7,7 @@ import dev.tidemark.engine.event.Cause;
 import dev.tidemark.engine.event.Contribution;
 import dev.tidemark.engine.event.Event;
 import dev.tidemark.engine.event.Outcome;
+import dev.tidemark.engine.event.Provenance;
 import dev.tidemark.engine.event.Results;
 import dev.tidemark.engine.event.Span;
 import dev.tidemark.plan.Plan;
@@ -103,6 +104,8 @@ final class ResultRow {
                 Contribution removed = requireNonNull(event).change().removed();
                 writeOptional(removed == null ? Results.NONE : removed.index(), out);
             }
+            case SOURCE_SEQ, LEFT_SEQ -> writeSeq(provenance().leftSeq(), out);
+            case RIGHT_SEQ -> writeSeq(provenance().rightSeq(), out);
             case DETAIL -> out.writeText(detail);
             case WINDOW_START, VALID_FROM -> out.writeFiniteTime(span.start());
             case WINDOW_END, VALID_TO -> out.writeFiniteTime(span.end());
@@ -118,6 +121,14 @@ final class ResultRow {
         }
     }
 
+    private Provenance provenance() {
+        return requireNonNull(requireNonNull(event).provenance());
+    }
+
+    private static void writeSeq(long seq, RowWriter out) {
+        writeOptional(seq == 0 ? Results.NONE : seq, out);
+    }
+
     private void writeId(RowWriter out) {
         if (event == null) {
             out.writeNull();
@@ -129,6 +140,8 @@ final class ResultRow {
     private static void writeColumn(@Nullable Event from, ResultColumn column, RowWriter out) {
         if (from == null) {
             out.writeNull();
+        } else if (column.array()) {
+            out.write(column.type(), from.list(column.column()));
         } else {
             from.write(column.column(), out);
         }

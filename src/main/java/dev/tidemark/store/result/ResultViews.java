@@ -137,8 +137,9 @@ public final class ResultViews {
 
     private String branch(Layout layout, Relation relation, RowSource source, boolean byRun) {
         Map<String, String> values = new HashMap<>();
-        layout.plan()
-                .columns(relation)
+        // An upstream's rows have a _seq in the tables, but it is no input's.
+        layout.plan().columns(relation).stream()
+                .filter(column -> column.role() != Role.SEQ || !layout.plan().hasUpstream())
                 .forEach(column -> values.put(column.name(), source.value().apply(column)));
         String select = columns(relation).stream()
                 .map(column -> values.getOrDefault(column.name(), "null::" + column.sqlType()) + " as "

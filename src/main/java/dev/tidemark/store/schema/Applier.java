@@ -190,8 +190,9 @@ public final class Applier {
                 pipeline.name(),
                 layout.id(),
                 ReplayKey.of(definition, pipeline, layout.id()),
-                pipeline.inputs().stream().map(Input::name).toArray(String[]::new),
-                JSONB.valueOf(PlanJson.write(plan))));
+                pipeline.sources().stream().map(Input::name).toArray(String[]::new),
+                JSONB.valueOf(PlanJson.write(plan)),
+                pipeline.upstream() == null ? null : pipeline.upstream().name()));
         int position = 0;
         for (Expression expression : pipeline.expressions()) {
             String[] columns = expression.columns().toArray(String[]::new);

@@ -1,0 +1,50 @@
+package dev.tidemark.store.input;
+
+import dev.tidemark.definition.Type;
+import dev.tidemark.definition.Words;
+import dev.tidemark.engine.feed.FeedBlock;
+import dev.tidemark.model.Run;
+import dev.tidemark.row.RowReader;
+import dev.tidemark.store.Database;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+
+/** Streams the feed of a run from an arrival index on: its rows, and the rises of the first run of its chain. */
+public final class FeedScan implements AutoCloseable {
+    private static final String BLOCKS = """
+            select kind, first_index, last_index, entries::bigint, data
+            from tidemark_store.feed_blocks
+            where kind = '%s' and last_index >= %d
+              and segment_id = any (array(select segment_id from tidemark_store.segments_by_run
+                                          join tidemark_store.segments as s using (segment_id)
+                                          where segments_by_run.run_id = %d and (s.end_index <= %2$d) is not true))""";
+
+    private final QueryRows rows;
+
+    public FeedScan(Database database, Run upstream, Run first, long fromIndex) {
+        rows = QueryRows.of(
+                database,
+                "(" + blocks(FeedBlock.Kind.ROWS, upstream, fromIndex) + " union all "
+                        + blocks(FeedBlock.Kind.RISES, first, fromIndex) + " order by first_index)");
+    }
+
+    private static String blocks(FeedBlock.Kind kind, Run run, long fromIndex) {
+        return String.format(Locale.ROOT, BLOCKS, Words.of(kind), fromIndex, run.id());
+    }
+
+    /** The next block by its first index; null after the last. */
+    public @Nullable FeedBlock next() {
+        byte[] row = rows.next();
+        if (row == null) {
+            return null;
+        }
+        RowReader in = RowReader.atField(row, 0);
+        FeedBlock.Kind kind = FeedBlock.Kind.valueOf(((String) in.readPresent(Type.TEXT)).toUpperCase(Locale.ROOT));
+        return new FeedBlock(kind, in.readLong(), in.readLong(), (int) in.readLong(), in.readBytes());
+    }
+
+    @Override
+    public void close() {
+        rows.close();
+    }
+}
