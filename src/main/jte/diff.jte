@@ -15,6 +15,10 @@
     @else
       <h2>The events behind them</h2>
       @template.part.table(table = page.events(), label = "Events", empty = @`There are none.`)
+      @for(var level : page.upstream().entrySet())
+        <h2>${level.getKey()}</h2>
+        @template.part.table(table = level.getValue(), label = level.getKey(), empty = @`There are none.`)
+      @endfor
     @endif
     @if(page.cutShort() != null)
       <p class="faint">These tables stop short. <code>${page.cutShort()}</code> lists all.</p>

@@ -5,6 +5,9 @@
     <p class="empty">There are no pipelines yet. Describe one in <code>tidemark.yaml</code> and store it with
       <code>tidemark apply</code>, or see these pages on real data with <code>tidemark demo --serve</code>.</p>
   @endif
+  @if(page.graph() != null)
+    @template.part.graph(graph = page.graph())
+  @endif
   <div class="cards">
     @for(PipelinesPage.Card card : page.pipelines())
       <section class="card">

@@ -51,6 +51,16 @@ public final class DiffResult {
         return diff.events() == null ? List.of() : byColumn(diff.events());
     }
 
+    /**
+     * Where the events are the rows of another pipeline: the events behind those, by the name of each pipeline down the
+     * chain, the nearest first. It is empty unless events were asked for.
+     */
+    public Map<String, List<Map<String, @Nullable String>>> upstreamEvents() {
+        Map<String, List<Map<String, @Nullable String>>> levels = new LinkedHashMap<>();
+        diff.upstream().forEach(level -> levels.put(level.pipeline(), byColumn(level.rows())));
+        return levels;
+    }
+
     /** How many events there are in all; 0 unless they were asked for. */
     public long eventCount() {
         return diff.events() == null ? 0 : diff.events().count();

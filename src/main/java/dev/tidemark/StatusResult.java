@@ -50,6 +50,16 @@ public final class StatusResult {
         return status.backlog().stream().collect(Collectors.toUnmodifiableMap(Backlog::input, Backlog::voided));
     }
 
+    /** Whether a pipeline that it reads now shows other results than were read from it. */
+    public boolean isBehindUpstream() {
+        return status.upstream().isBehind();
+    }
+
+    /** The blocked or failed run, of a pipeline that it reads, that kept it from running. */
+    public Optional<Integer> heldBackByRunId() {
+        return Optional.ofNullable(status.upstream().heldBackBy()).map(Run::id);
+    }
+
     /** Whether the definition, or a function that it calls, has changed since the current run. */
     public boolean definitionChanged() {
         return status.definitionChanged() || !status.changedFunctions().isEmpty();

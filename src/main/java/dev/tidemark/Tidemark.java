@@ -47,9 +47,9 @@ public final class Tidemark implements AutoCloseable {
         return new Tidemark(new Location(null, home, System.getenv()));
     }
 
-    /** Checks and stores a definition, and returns a line for each change. */
+    /** Checks and stores a definition, and returns a line for each change. Warnings are logged. */
     public List<String> apply(Path definition) {
-        return new ApplyDefinition(this::app).apply(definition);
+        return new ApplyDefinition(this::app, LOG::warn).apply(definition);
     }
 
     /** Appends a file to a stream or dimension, and returns the count of rows stored: 0 if it has them already. Warnings are logged. */
@@ -65,7 +65,8 @@ public final class Tidemark implements AutoCloseable {
         return loaded.rows();
     }
 
-    /** Runs the named pipelines, or all, on one cut. If any fails the others still run, and the first failure is thrown. */
+    /** Runs the named pipelines and their upstreams, or all, on one cut. If any fails, those that do not read it still run,
+     * and the first failure is thrown. A pipeline whose upstream is blocked does not run, and has no result. */
     public List<RunResult> run(String... pipelines) {
         return run(RunOptions.defaults(), pipelines);
     }

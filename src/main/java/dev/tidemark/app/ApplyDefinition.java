@@ -6,15 +6,18 @@ import dev.tidemark.store.schema.Applier;
 import dev.tidemark.yaml.DefinitionReader;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 
 /** Checks a definition and stores it, with the tables and views that it needs. Each method returns a line for each change. */
 public final class ApplyDefinition {
     private final Supplier<Application> app;
+    private final Consumer<String> warnings;
 
     /** The database is asked for only when it is needed, so that a definition that is plainly wrong creates none. */
-    public ApplyDefinition(Supplier<Application> app) {
+    public ApplyDefinition(Supplier<Application> app, Consumer<String> warnings) {
         this.app = app;
+        this.warnings = warnings;
     }
 
     public List<String> apply(Path file) {
@@ -24,13 +27,18 @@ public final class ApplyDefinition {
     /** Takes the YAML itself, and the name under which its problems are reported. */
     public List<String> apply(String name, String yaml) {
         Definition definition = read(name, yaml);
-        return Applier.apply(app.get().database, definition);
+        return warned(definition, Applier.apply(app.get().database, definition));
     }
 
     /** Says what {@link #apply} would change, and changes nothing. */
     public List<String> dryRun(Path file) {
         Definition definition = read(file.toString(), DefinitionReader.source(file));
-        return Applier.dryRun(app.get().database, definition);
+        return warned(definition, Applier.dryRun(app.get().database, definition));
+    }
+
+    private List<String> warned(Definition definition, List<String> changes) {
+        DefinitionWarnings.of(definition).forEach(warnings);
+        return changes;
     }
 
     private Definition read(String name, String yaml) {

@@ -43,7 +43,7 @@ public final class BrowseRun {
                             .windowing()
                             .map(windowing -> WindowSeries.of(transaction, view, windowing, windows))
                             .orElse(null),
-                    report.rows() == 0 ? null : ArrivalSample.of(transaction, view, report.rows(), arrivals));
+                    report.rows() == 0 ? null : ArrivalSample.of(transaction, view, report.arrivalsShown(), arrivals));
         });
     }
 }

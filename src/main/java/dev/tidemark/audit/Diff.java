@@ -3,6 +3,8 @@ package dev.tidemark.audit;
 import static java.util.Objects.requireNonNull;
 
 import dev.tidemark.TidemarkException;
+import dev.tidemark.definition.Input;
+import dev.tidemark.model.ChainLevel;
 import dev.tidemark.model.DiffValue;
 import dev.tidemark.model.LoadDifference;
 import dev.tidemark.model.QueryResult;
@@ -12,15 +14,18 @@ import dev.tidemark.model.Totals;
 import dev.tidemark.model.UserFunctions;
 import dev.tidemark.plan.DefinitionChanges;
 import dev.tidemark.store.Transaction;
+import dev.tidemark.store.audit.ChainDiff;
 import dev.tidemark.store.audit.DiffReader;
 import dev.tidemark.store.audit.RunView;
 import dev.tidemark.store.catalog.ReplayKey;
 import dev.tidemark.store.catalog.RunReports;
+import dev.tidemark.store.catalog.Runs;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.function.ToLongFunction;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.json.JsonMapper;
@@ -33,6 +38,7 @@ import tools.jackson.databind.json.JsonMapper;
  * @param changes the count of rows for each {@code _change}
  * @param causes the count of rows that each cause has a part in
  * @param events none unless they were asked for
+ * @param upstream where the events are an upstream's rows: the rows behind those, level by level
  */
 public record Diff(
         RunReport before,
@@ -45,7 +51,8 @@ public record Diff(
         QueryResult rows,
         SortedMap<String, Long> changes,
         SortedMap<String, Long> causes,
-        @Nullable QueryResult events) {
+        @Nullable QueryResult events,
+        List<ChainLevel> upstream) {
 
     /** An input of which the runs read different rows. */
     public record InputRows(String input, long oldRows, long newRows) {}
@@ -84,14 +91,17 @@ public record Diff(
                 was,
                 now,
                 definitionChanges(was, now),
-                inputs(was, now),
+                inputs(rowsRead(transaction, a), rowsRead(transaction, b), was, now),
                 reader.batches(),
                 reader.keys(),
                 reader.values(),
                 rows,
                 changes,
                 causes,
-                request.withEvents() ? reader.events(request.tolerance(), request.limit()) : null);
+                request.withEvents() ? reader.events(request.tolerance(), request.limit()) : null,
+                request.withEvents() && rows.count() > 0
+                        ? ChainDiff.below(transaction, before, after, request.tolerance(), request.limit())
+                        : List.of());
     }
 
     public boolean isEqual() {
@@ -134,13 +144,23 @@ public record Diff(
         return report.version().definition().settingsOf(report.pipeline());
     }
 
-    private static List<InputRows> inputs(RunReport before, RunReport after) {
-        Totals was = before.totals();
-        Totals now = after.totals();
+    /** How many rows of each input a run has read, itself or through its upstreams. */
+    private static ToLongFunction<Input> rowsRead(Transaction transaction, Run run) {
+        List<Totals> chain = new Runs(transaction)
+                .chainOf(run).stream()
+                        .map(each -> RunReports.totals(transaction, each.id()))
+                        .toList();
+        return input -> chain.stream()
+                .mapToLong(totals -> totals.of(input).rows())
+                .max()
+                .orElseThrow();
+    }
+
+    private static List<InputRows> inputs(
+            ToLongFunction<Input> was, ToLongFunction<Input> now, RunReport before, RunReport after) {
         return Stream.of(before, after)
-                .flatMap(report -> report.pipeline().inputs().stream())
-                .map(input -> new InputRows(
-                        input.name(), was.of(input).rows(), now.of(input).rows()))
+                .flatMap(report -> report.pipeline().sources().stream())
+                .map(input -> new InputRows(input.name(), was.applyAsLong(input), now.applyAsLong(input)))
                 .filter(input -> input.oldRows() != input.newRows())
                 .distinct()
                 .toList();

@@ -6,6 +6,7 @@ import dev.tidemark.model.Backlog;
 import dev.tidemark.model.PipelineVersion;
 import dev.tidemark.model.Run;
 import dev.tidemark.model.RunFigures;
+import dev.tidemark.model.UpstreamState;
 import dev.tidemark.model.UserFunctions;
 import dev.tidemark.plan.Pipeline;
 import dev.tidemark.plan.Relation;
@@ -34,6 +35,7 @@ import org.jspecify.annotations.Nullable;
  * @param sources as the current run left them, the slowest first
  * @param pending the windows, outer rows or sorted rows that wait
  * @param nextWindowEnd the watermark that would publish the first pending window
+ * @param backlog of its own inputs, and of its upstreams'
  */
 public record PipelineStatus(
         Pipeline applied,
@@ -45,7 +47,8 @@ public record PipelineStatus(
         List<SourceStatus> sources,
         long pending,
         @Nullable String nextWindowEnd,
-        List<Backlog> backlog) {
+        List<Backlog> backlog,
+        UpstreamState upstream) {
 
     /** Of the named pipelines, or of all. */
     public static List<PipelineStatus> of(Transaction transaction, List<String> pipelines) {
@@ -59,9 +62,10 @@ public record PipelineStatus(
         Run run = new Runs(transaction).current(version.name()).orElse(null);
         Run unpromoted = StatusQueries.unpromoted(transaction, version.name(), run == null ? 0 : run.id())
                 .orElse(null);
-        List<Backlog> backlog = version.pipeline().inputs().stream()
+        List<Backlog> backlog = version.pipeline().sources().stream()
                 .map(input -> StatusQueries.backlog(transaction, input, run))
                 .toList();
+        UpstreamState upstream = StatusQueries.upstreamState(transaction, version.name());
         if (run == null) {
             return new PipelineStatus(
                     version.pipeline(),
@@ -73,7 +77,8 @@ public record PipelineStatus(
                     List.of(),
                     0,
                     null,
-                    backlog);
+                    backlog,
+                    upstream);
         }
         RunView view = RunView.of(transaction, run);
         RunFigures figures = RunReports.figures(transaction, run.id());
@@ -90,7 +95,8 @@ public record PipelineStatus(
                 pending > 0 && view.relations().contains(Relation.WINDOWS)
                         ? StatusQueries.firstPendingEnd(transaction, view)
                         : null,
-                backlog);
+                backlog,
+                upstream);
     }
 
     private static List<String> changedFunctions(Transaction transaction, RunView view) {

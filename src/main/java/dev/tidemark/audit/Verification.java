@@ -9,6 +9,7 @@ import dev.tidemark.row.Arrival;
 import dev.tidemark.store.Transaction;
 import dev.tidemark.store.audit.RunView;
 import dev.tidemark.store.catalog.RunReports;
+import dev.tidemark.store.catalog.Runs;
 import dev.tidemark.store.input.ReadPlan;
 import java.util.ArrayList;
 import java.util.List;
@@ -29,8 +30,20 @@ public record Verification(Run run, List<Check> checks, boolean fingerprintHolds
      */
     public record Check(String relation, boolean isInput, long recordedRows, long foundRows, boolean intact) {}
 
-    /** The transaction must read one snapshot, or a prune would look like an edit. */
+    /**
+     * Also verifies the runs that it read. The transaction must read one snapshot, or a prune would look like an edit.
+     */
     public static Verification of(Transaction transaction, Run run) {
+        List<Verification> chain = new Runs(transaction)
+                .chainOf(run).stream().map(each -> ofOne(transaction, each)).toList();
+        return new Verification(
+                run,
+                chain.stream().flatMap(each -> each.checks.stream()).distinct().toList(),
+                chain.stream().allMatch(Verification::fingerprintHolds));
+    }
+
+    private static Verification ofOne(Transaction transaction, Run run) {
+
         RunView view = RunView.of(transaction, run);
         Totals recorded = RunReports.totals(transaction, run.id());
         List<Check> checks = new ArrayList<>();

@@ -6,11 +6,13 @@ import dev.tidemark.TidemarkException;
 import dev.tidemark.definition.Column;
 import dev.tidemark.definition.WindowShape;
 import dev.tidemark.definition.Words;
+import dev.tidemark.model.ChainLevel;
 import dev.tidemark.model.Paging;
 import dev.tidemark.model.QueryResult;
 import dev.tidemark.model.Run;
 import dev.tidemark.plan.Windowing;
 import dev.tidemark.store.Transaction;
+import dev.tidemark.store.audit.ChainQueries;
 import dev.tidemark.store.audit.RunView;
 import dev.tidemark.store.audit.WindowQueries;
 import java.util.LinkedHashMap;
@@ -27,13 +29,15 @@ import org.jspecify.annotations.Nullable;
  * @param standing its row of the windows view; none if it refused all its events, or all were taken out again
  * @param events those of its time and group in arrival order, each with its {@code _effect}
  * @param stopped the events of its time that were refused before they had a group
+ * @param behind where its events are an upstream's rows: the rows behind those that count, level by level
  */
 public record WindowStory(
         QueryResult.Row window,
         QueryResult.@Nullable Row standing,
         QueryResult events,
         QueryResult revisions,
-        QueryResult stopped) {
+        QueryResult stopped,
+        List<ChainLevel> behind) {
     private static final int GROUPS_NAMED = 8;
 
     /**
@@ -60,7 +64,10 @@ public record WindowStory(
                         queries.standing(window).named().stream().findFirst().orElse(null),
                         queries.events(window, limit),
                         queries.revisions(window, limit),
-                        queries.stopped(window, limit)))
+                        queries.stopped(window, limit),
+                        run.upstreamRunId() == null
+                                ? List.of()
+                                : new ChainQueries(transaction, view).behind(window, limit)))
                 .toList();
     }
 
@@ -78,7 +85,7 @@ public record WindowStory(
         boolean refusedAll = !(windowing.shape() instanceof WindowShape.Session)
                 && page.named().stream().anyMatch(event -> event.text("_effect").equals("refused"));
         return standing != null || refusedAll || (view.pipeline().followsChanges() && revisions.count() > 0)
-                ? Optional.of(new WindowStory(window, standing, page, revisions, refused))
+                ? Optional.of(new WindowStory(window, standing, page, revisions, refused, List.of()))
                 : Optional.empty();
     }
 

@@ -4,6 +4,7 @@ import dev.tidemark.app.Application;
 import dev.tidemark.app.ApplyDefinition;
 import dev.tidemark.json.Json;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -26,15 +27,17 @@ final class ApplyCommand extends BaseCommand {
     @Override
     public Integer call() {
         try {
-            ApplyDefinition applying = new ApplyDefinition(this::app);
+            List<String> warnings = new ArrayList<>();
+            ApplyDefinition applying = new ApplyDefinition(this::app, warnings::add);
             List<String> changes = dryRun ? applying.dryRun(file) : applying.apply(file);
             String heading = dryRun
                     ? "Applying " + file + " would " + (changes.isEmpty() ? "change nothing." : "make these changes:")
                     : "Applied " + file + (changes.isEmpty() ? ": nothing changed." : ":");
             print(
-                    () -> Json.object("changes", changes, "dry_run", dryRun),
+                    () -> Json.object("changes", changes, "dry_run", dryRun, "warnings", warnings),
                     () -> Stream.concat(Stream.of(heading), changes.stream().map(change -> "  " + change))
                             .toList());
+            warnings.forEach(this::warn);
             return Exit.SUCCESS;
         } finally {
             if (app != null) {

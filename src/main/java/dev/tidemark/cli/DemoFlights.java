@@ -31,7 +31,7 @@ final class DemoFlights {
         try (InputStream yaml = resource("tidemark.yaml")) {
             String source = new String(yaml.readAllBytes(), UTF_8);
             source.lines().takeWhile(line -> line.startsWith("# ")).forEach(line -> out.println(line.substring(2)));
-            new ApplyDefinition(() -> app).apply("tidemark.yaml", source);
+            new ApplyDefinition(() -> app, warning -> {}).apply("tidemark.yaml", source);
         }
         replay(1, "Up to Friday afternoon, with the weather reports some hours behind:");
         replay(2, "The whole week:");

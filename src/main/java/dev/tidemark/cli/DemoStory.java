@@ -51,7 +51,7 @@ final class DemoStory {
     boolean tell() throws IOException {
         try (InputStream yaml = resource("tidemark.yaml")) {
             String source = new String(yaml.readAllBytes(), UTF_8);
-            new ApplyDefinition(() -> app).apply("tidemark.yaml", source);
+            new ApplyDefinition(() -> app, warning -> {}).apply("tidemark.yaml", source);
         }
         load("activities", "activities.csv");
         load("signups", "signups.csv");

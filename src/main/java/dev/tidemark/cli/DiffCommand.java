@@ -7,6 +7,7 @@ import dev.tidemark.audit.Diff;
 import dev.tidemark.definition.Micros;
 import dev.tidemark.json.Json;
 import dev.tidemark.json.RowJson;
+import dev.tidemark.model.ChainLevel;
 import dev.tidemark.model.LoadDifference;
 import dev.tidemark.model.QueryResult;
 import dev.tidemark.model.Run;
@@ -78,7 +79,13 @@ final class DiffCommand extends BaseCommand {
                 "differences", RowJson.of(diff.rows()));
         QueryResult listed = diff.events();
         if (listed != null) {
-            json.putAll(Json.object("event_count", listed.count(), "events", RowJson.of(listed)));
+            json.putAll(Json.object(
+                    "event_count",
+                    listed.count(),
+                    "events",
+                    RowJson.of(listed),
+                    "upstream",
+                    diff.upstream().stream().map(DiffCommand::json).toList()));
         }
         return json;
     }
@@ -103,5 +110,19 @@ final class DiffCommand extends BaseCommand {
                 "rows", batch.rows(),
                 "only_in", batch.inNew() ? "new" : "old",
                 "voided", batch.voided());
+    }
+
+    private static Object json(ChainLevel level) {
+        return Json.object(
+                "pipeline",
+                level.pipeline(),
+                "old_run",
+                json(level.runs().get(0)),
+                "new_run",
+                json(level.runs().get(1)),
+                "event_count",
+                level.rows().count(),
+                "events",
+                RowJson.of(level.rows()));
     }
 }

@@ -5,9 +5,11 @@ import static java.util.stream.Collectors.joining;
 import dev.tidemark.audit.Diff;
 import dev.tidemark.definition.WindowShape;
 import dev.tidemark.definition.Words;
+import dev.tidemark.model.ChainLevel;
 import dev.tidemark.model.DiffValue;
 import dev.tidemark.model.QueryResult;
 import dev.tidemark.text.DiffText;
+import dev.tidemark.text.UpstreamText;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
@@ -41,6 +43,20 @@ final class DiffSummary {
             if (events != null) {
                 lines.add("");
                 lines.addAll(events(events));
+                for (ChainLevel level : diff.upstream()) {
+                    lines.addAll(List.of("", UpstreamText.heading(level) + ":"));
+                    lines.addAll(table(
+                            level.rows(),
+                            level.keys().stream()
+                                    .filter(key -> !key.equals("window_end"))
+                                    .toList(),
+                            level.values(),
+                            List.of("event"),
+                            List.of("cause"),
+                            row -> List.of(cause(row))));
+                }
+            } else if (diff.causes().containsKey("upstream")) {
+                lines.addAll(List.of("", "--events follows these down the chain, to the source events."));
             }
         }
         return lines;
@@ -60,30 +76,38 @@ final class DiffSummary {
     }
 
     List<String> differences() {
-        return table(diff.rows(), List.of(), List.of("causes"), row -> List.of(String.join(", ", Diff.causesOf(row))));
+        return table(
+                diff.rows(),
+                keys(),
+                diff.values(),
+                List.of(),
+                List.of("causes"),
+                row -> List.of(String.join(", ", Diff.causesOf(row))));
     }
 
     List<String> events(QueryResult events) {
-        return table(events, List.of("event"), List.of("cause"), row -> List.of(cause(row)));
+        return table(events, keys(), diff.values(), List.of("event"), List.of("cause"), row -> List.of(cause(row)));
     }
 
-    private List<String> table(
-            QueryResult result, List<String> event, List<String> last, Function<QueryResult.Row, List<String>> cells) {
+    private static List<String> table(
+            QueryResult result,
+            List<String> keys,
+            List<DiffValue> values,
+            List<String> event,
+            List<String> last,
+            Function<QueryResult.Row, List<String>> cells) {
         List<String> headings = Stream.of(
-                        keys(),
-                        event,
-                        diff.values().stream().map(DiffValue::name).toList(),
-                        last)
+                        keys, event, values.stream().map(DiffValue::name).toList(), last)
                 .flatMap(List::stream)
                 .toList();
         List<List<@Nullable String>> rows = new ArrayList<>();
         for (QueryResult.Row row : result.named()) {
             List<@Nullable String> line = new ArrayList<>();
-            keys().forEach(key -> line.add(QueryResults.shown(row.get(key))));
+            keys.forEach(key -> line.add(QueryResults.shown(row.get(key))));
             if (!event.isEmpty()) {
-                line.add(DiffText.eventName(row));
+                line.add(Words.printable(DiffText.eventName(row)));
             }
-            diff.values().forEach(value -> line.add(value(row, value)));
+            values.forEach(value -> line.add(value(row, value)));
             line.addAll(cells.apply(row));
             rows.add(line);
         }

@@ -20,6 +20,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -74,10 +75,10 @@ final class ExplainCommand extends BaseCommand {
                 Explain.Stories<WindowStory> told = explain.windowsAt(run, at, groups, rows);
                 tellWindows(told.run(), told.stories());
             } else {
-                Explain.Stories<EventStory> told = event != null
-                        ? explain.eventsWithId(run, event, rows)
-                        : explain.eventWithSeq(run, requireNonNull(seq));
-                tellEvents(told.run(), told.stories());
+                tellEvents(
+                        event != null
+                                ? explain.eventsWithId(run, event, rows)
+                                : explain.eventWithSeq(run, requireNonNull(seq), rows));
             }
             return Exit.SUCCESS;
         }
@@ -99,7 +100,9 @@ final class ExplainCommand extends BaseCommand {
                 () -> paragraphs(stories.stream().map(story -> lines(run, story))));
     }
 
-    private void tellEvents(Run run, List<EventStory> stories) {
+    private void tellEvents(Explain.EventStories told) {
+        Run run = told.run();
+        List<EventStory> stories = told.stories();
         if (stories.isEmpty()) {
             throw TidemarkException.input("Run " + run.id() + " replayed no such event. It may have come later, or in a"
                     + " voided load; 'tidemark status' counts the rows that are not yet replayed.");
@@ -111,10 +114,14 @@ final class ExplainCommand extends BaseCommand {
                         "pipeline",
                         pipeline,
                         "events",
-                        stories.stream().map(ExplainCommand::json).toList()),
-                () -> paragraphs(Stream.concat(
-                        stories.stream().map(story -> lines(run, story)),
-                        Stream.ofNullable(stories.get(0).history()).map(ExplainCommand::verdict))));
+                        stories.stream().map(ExplainCommand::json).toList(),
+                        "onward",
+                        told.onward().stream().map(ChainSummary::json).toList()),
+                () -> paragraphs(Stream.of(
+                                stories.stream().map(story -> lines(told.first(), story)),
+                                Stream.ofNullable(stories.get(0).history()).map(ExplainCommand::verdict),
+                                told.onward().stream().map(ChainSummary::lines))
+                        .flatMap(Function.identity())));
     }
 
     private static List<String> verdict(IdHistory history) {
@@ -132,13 +139,22 @@ final class ExplainCommand extends BaseCommand {
 
     private static Object json(WindowStory story) {
         return Json.object(
-                "window", RowJson.of(story.window()),
-                "standing", RowJson.of(story.standing()),
-                "event_count", story.events().count(),
-                "events", RowJson.of(story.events()),
-                "revisions", RowJson.of(story.revisions()),
-                "stopped_count", story.stopped().count(),
-                "stopped", RowJson.of(story.stopped()));
+                "window",
+                RowJson.of(story.window()),
+                "standing",
+                RowJson.of(story.standing()),
+                "event_count",
+                story.events().count(),
+                "events",
+                RowJson.of(story.events()),
+                "revisions",
+                RowJson.of(story.revisions()),
+                "stopped_count",
+                story.stopped().count(),
+                "stopped",
+                RowJson.of(story.stopped()),
+                "upstream",
+                story.behind().stream().map(ChainSummary::json).toList());
     }
 
     private static Object json(EventStory story) {
@@ -195,6 +211,7 @@ final class ExplainCommand extends BaseCommand {
                                 : "It does not exist: it had closed before its first event arrived."
                         : "It stands at " + QueryResults.line(standing, keys));
         section(lines, "Its events, in arrival order:", story.events(), List.of("_seq"));
+        story.behind().forEach(level -> lines.addAll(ChainSummary.lines(level)));
         boolean moved = story.revisions().named().stream()
                 .anyMatch(revision ->
                         BOUNDS.stream().anyMatch(bound -> !revision.text(bound).equals(window.get(bound))));

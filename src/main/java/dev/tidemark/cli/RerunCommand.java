@@ -11,7 +11,6 @@ import dev.tidemark.json.Json;
 import dev.tidemark.json.RowJson;
 import dev.tidemark.json.RunJson;
 import dev.tidemark.model.Run;
-import dev.tidemark.model.RunReport;
 import dev.tidemark.model.UserFunctions;
 import dev.tidemark.run.Engine;
 import dev.tidemark.run.RunResources;
@@ -49,17 +48,26 @@ final class RerunCommand extends BaseCommand {
                 Engine engine = engineOptions.start(resources, main().terminal())) {
             Rerun rerun = new Rerun(app, engine, resources, progress());
             Rerun.Result result = rerun.rerun(new RunReference(reference, pipeline));
-            Run original = result.original();
-            RunReport report = result.rerun();
-            Run again = report.run();
-            boolean same = result.reproduced();
-            Divergence divergence = rerun.divergence(result);
-            Map<String, @Nullable Object> json = RunJson.of(report);
-            json.putAll(Json.object("original_fingerprint", original.fingerprint(), "reproduced", same));
-            json.putAll(json(divergence));
-            print(() -> json, () -> lines(original, again, same, divergence));
-            return same ? Exit.SUCCESS : Exit.DIFFERENCE;
+            List<Map<String, @Nullable Object>> json = new ArrayList<>();
+            List<String> lines = new ArrayList<>();
+            for (Rerun.Result each : result.chain()) {
+                Divergence divergence = rerun.divergence(each);
+                json.add(json(each, divergence));
+                lines.addAll(lines(each.original(), each.rerun().run(), each.hasSameFingerprint(), divergence));
+            }
+            Map<String, @Nullable Object> own = json.remove(json.size() - 1);
+            own.put("upstream", json);
+            print(() -> own, () -> lines);
+            return result.reproduced() ? Exit.SUCCESS : Exit.DIFFERENCE;
         }
+    }
+
+    private static Map<String, @Nullable Object> json(Rerun.Result result, Divergence divergence) {
+        Map<String, @Nullable Object> json = RunJson.of(result.rerun());
+        json.putAll(Json.object(
+                "original_fingerprint", result.original().fingerprint(), "reproduced", result.reproduced()));
+        json.putAll(json(divergence));
+        return json;
     }
 
     private static Map<String, @Nullable Object> json(Divergence divergence) {

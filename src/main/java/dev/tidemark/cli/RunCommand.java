@@ -11,6 +11,7 @@ import dev.tidemark.json.RunJson;
 import dev.tidemark.model.Run;
 import dev.tidemark.model.RunReport;
 import dev.tidemark.run.Engine;
+import dev.tidemark.run.HeldBack;
 import dev.tidemark.run.RunRequest;
 import dev.tidemark.run.RunResources;
 import dev.tidemark.run.Runner;
@@ -23,7 +24,8 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(
-        description = "Replay the named pipelines, or all, on one cut of the inputs, and make the results current.",
+        description =
+                "Replay the named pipelines and their upstreams, or all, on one cut, and make the results current.",
         footer = "  tidemark run signups_by_city --finish")
 final class RunCommand extends BaseCommand implements Runner.Listener {
     @Parameters(paramLabel = "PIPELINE", description = "The pipelines (default: all).")
@@ -122,5 +124,19 @@ final class RunCommand extends BaseCommand implements Runner.Listener {
     @Override
     public void warned(String warning) {
         warn(warning);
+    }
+
+    @Override
+    public void heldBack(String pipeline, HeldBack reason) {
+        reported.add(Json.object(
+                "pipeline",
+                pipeline,
+                "status",
+                "held_back",
+                "held_back_by",
+                reason.upstream(),
+                "error",
+                reason.describe(pipeline)));
+        note(reason.describe(pipeline));
     }
 }

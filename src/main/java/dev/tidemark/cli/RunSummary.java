@@ -48,6 +48,12 @@ final class RunSummary {
                 run.status() == Run.Status.BLOCKED ? "was BLOCKED" : run.status(),
                 seconds,
                 run.isCurrent() ? "current" : "not current"));
+        add(
+                "read",
+                pipeline.upstream() == null
+                        ? ""
+                        : "run " + run.upstreamRunId() + " of "
+                                + pipeline.upstream().name());
         if (!pipeline.clocks().isEmpty()) {
             add("rows", Words.number(report.rows()) + (report.rows() == 0 ? "" : ": " + outcomes(outcome -> true)));
         }
@@ -144,10 +150,14 @@ final class RunSummary {
         Run.Start start = run.start();
         String how = start.index() == 0
                 ? "all from the start"
-                : Words.count(report.rows() - start.index(), "row") + ", continuing after the first "
-                        + Words.number(start.index());
+                : (pipeline.upstream() == null
+                                ? Words.count(report.rows() - start.index(), "row")
+                                : "the rows given at " + Words.count(report.indexes() - start.index(), "source event"))
+                        + ", continuing after the first " + Words.number(start.index());
         if (start.reason() != null) {
-            return how + "; rewound " + Words.count(start.rewound(), "row") + " because " + start.reason();
+            return how + "; rewound "
+                    + Words.count(start.rewound(), pipeline.upstream() == null ? "row" : "source event") + " because "
+                    + start.reason();
         }
         return start.index() == 0 ? "" : how;
     }

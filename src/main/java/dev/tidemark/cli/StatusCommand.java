@@ -12,6 +12,7 @@ import dev.tidemark.json.Json;
 import dev.tidemark.model.Backlog;
 import dev.tidemark.model.Run;
 import dev.tidemark.model.UserFunctions;
+import dev.tidemark.text.UpstreamText;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -43,6 +44,7 @@ final class StatusCommand extends BaseCommand {
     private static Object json(PipelineStatus status) {
         Run run = status.current();
         Run newer = status.unpromoted();
+        Run holder = status.upstream().heldBackBy();
         return Json.object(
                 "pipeline",
                 status.pipeline().name(),
@@ -73,7 +75,17 @@ final class StatusCommand extends BaseCommand {
                 "newer_run",
                 newer == null
                         ? null
-                        : Json.object("run_id", newer.id(), "status", newer.status(), "error", newer.error()));
+                        : Json.object("run_id", newer.id(), "status", newer.status(), "error", newer.error()),
+                "upstream",
+                status.applied().upstream() == null
+                        ? null
+                        : status.applied().upstream().name(),
+                "is_behind_upstream",
+                status.upstream().isBehind(),
+                "held_back_by",
+                holder == null
+                        ? null
+                        : Json.object("pipeline", holder.pipeline(), "run_id", holder.id(), "status", holder.status()));
     }
 
     private static Object json(SourceStatus source) {
@@ -88,6 +100,7 @@ final class StatusCommand extends BaseCommand {
         Run run = status.current();
         List<String> lines = new ArrayList<>();
         lines.add(status.pipeline().name() + (run == null ? ": no current run" : ": run " + run.id() + " is current"));
+        UpstreamText.of(status).ifPresent(text -> lines.add("  upstream      " + text));
         if (run != null && !status.pipeline().streams().isEmpty()) {
             lines.add("  watermark     " + Objects.toString(run.watermark(), "unset")
                     + (run.finish() ? "; the input was declared complete" : ""));

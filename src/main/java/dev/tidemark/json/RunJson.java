@@ -22,18 +22,32 @@ public final class RunJson {
 
     public static Map<String, @Nullable Object> of(Run run) {
         return Json.object(
-                "run_id", run.id(),
-                "pipeline", run.pipeline(),
-                "status", run.status(),
-                "is_current", run.isCurrent(),
-                "fingerprint", run.fingerprint(),
-                "cut_id", run.cut().id(),
-                "finish", run.finish(),
-                "rerun_of", run.rerunOf(),
-                "watermark", run.watermark(),
-                "started_at", run.startedAt(),
-                "finished_at", run.finishedAt(),
-                "error", run.error());
+                "run_id",
+                run.id(),
+                "pipeline",
+                run.pipeline(),
+                "status",
+                run.status(),
+                "is_current",
+                run.isCurrent(),
+                "fingerprint",
+                run.fingerprint(),
+                "cut_id",
+                run.cut().id(),
+                "finish",
+                run.finish(),
+                "rerun_of",
+                run.rerunOf(),
+                "watermark",
+                run.watermark(),
+                "started_at",
+                run.startedAt(),
+                "finished_at",
+                run.finishedAt(),
+                "error",
+                run.error(),
+                "upstream_run_id",
+                run.upstreamRunId());
     }
 
     public static Map<String, @Nullable Object> of(RunReport report) {

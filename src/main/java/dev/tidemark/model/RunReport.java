@@ -32,6 +32,11 @@ public record RunReport(Run run, PipelineVersion version, RunFigures figures, Li
 
     /** The count of source events. It differs from {@link #rows} only where the pipeline reads another. */
     public long indexes() {
-        return totals().indexes(pipeline().plan());
+        return totals().indexes();
+    }
+
+    /** The count of arrival indexes that can have rows. An upstream also gives rows at the end of the input. */
+    public long arrivalsShown() {
+        return indexes() + (pipeline().upstream() == null ? 0 : 1);
     }
 }

@@ -63,8 +63,8 @@ public final class Totals implements Serializable {
     }
 
     /** How many arrival indexes a whole run has, not counting the end of the input. */
-    public long indexes(Plan plan) {
-        return (plan.hasUpstream() ? sourceEvents() : of(Relation.TRACE)).rows();
+    public long indexes() {
+        return (sourceEvents().rows() > 0 ? sourceEvents() : of(Relation.TRACE)).rows();
     }
 
     /** How many rows a relation of a whole run has. */

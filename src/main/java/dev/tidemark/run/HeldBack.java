@@ -24,7 +24,14 @@ public record HeldBack(
     /** For those who asked for the pipeline alone, and hear nothing of its upstreams. */
     public TidemarkException asFailure(String pipeline) {
         return failure == null
-                ? TidemarkException.input(describe(pipeline))
+                ? TidemarkException.input(describe(pipeline), new Blocked())
                 : TidemarkException.system(describe(pipeline) + " " + failure.getMessage(), failure);
     }
+
+    /** Whether a failure says that a check on an upstream has held the pipeline back. */
+    public static boolean isByCheck(Throwable failure) {
+        return failure.getCause() instanceof Blocked;
+    }
+
+    private static final class Blocked extends RuntimeException {}
 }

@@ -39,7 +39,7 @@ record Upkeep(Database database, RunSpec spec, Run run, ReplayResult replayed) {
     }
 
     private boolean hasGrown() {
-        long rows = replayed.figures().totals().indexes(spec.pipeline().plan());
+        long rows = replayed.figures().totals().indexes();
         long shared = replayed.start().index();
         return shared == 0
                 || Math.floor(Math.log((double) rows) / Math.log(GROWTH))

@@ -1,5 +1,7 @@
 package dev.tidemark.server;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.tidemark.TidemarkException;
 import dev.tidemark.app.Application;
 import dev.tidemark.app.FireSchedules;
@@ -8,7 +10,10 @@ import dev.tidemark.app.RunPipelines;
 import dev.tidemark.definition.Schedule;
 import dev.tidemark.model.Run;
 import dev.tidemark.model.RunReport;
+import dev.tidemark.plan.Pipeline;
+import dev.tidemark.plan.Upstream;
 import dev.tidemark.run.Engine;
+import dev.tidemark.run.HeldBack;
 import dev.tidemark.run.Progress;
 import dev.tidemark.run.RunRequest;
 import dev.tidemark.run.RunResources;
@@ -16,6 +21,8 @@ import dev.tidemark.run.Runner;
 import dev.tidemark.system.Errors;
 import dev.tidemark.system.Pause;
 import java.time.Duration;
+import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
@@ -34,17 +41,20 @@ final class Jobs implements FireSchedules.Firing, AutoCloseable {
     private static final Duration STOP_WAIT = Duration.ofSeconds(5);
 
     /**
-     * The progress of a run. {@code listed} completes when the run is recorded in the catalog, and {@code ended} when
+     * The progress of one pipeline's run, after those of its upstreams. {@code listed} completes when the run is recorded in the catalog, and {@code ended} when
      * it has ended. Either may fail with a {@link TidemarkException}.
      */
-    record Job(CompletableFuture<Run> listed, CompletableFuture<RunReport> ended) implements Progress, Runner.Listener {
-        Job() {
-            this(new CompletableFuture<>(), new CompletableFuture<>());
+    record Job(String pipeline, CompletableFuture<Run> listed, CompletableFuture<RunReport> ended)
+            implements Progress, Runner.Listener {
+        Job(String pipeline) {
+            this(pipeline, new CompletableFuture<>(), new CompletableFuture<>());
         }
 
         @Override
         public void listed(Run run) {
-            listed.complete(run);
+            if (run.pipeline().equals(pipeline)) {
+                listed.complete(run);
+            }
         }
 
         @Override
@@ -55,14 +65,23 @@ final class Jobs implements FireSchedules.Firing, AutoCloseable {
                     report.run().id(),
                     report.run().pipeline(),
                     report.run().status());
-            ended.complete(report);
+            if (report.run().pipeline().equals(pipeline)) {
+                ended.complete(report);
+            }
         }
 
         @Override
-        public void failed(String pipeline, TidemarkException failure) {
-            LOG.warn("{} did not run to its end. {}", pipeline, failure.getMessage());
-            listed.completeExceptionally(failure);
-            ended.completeExceptionally(failure);
+        public void failed(String name, TidemarkException failure) {
+            LOG.warn("{} did not run to its end. {}", name, failure.getMessage());
+            if (name.equals(pipeline)) {
+                listed.completeExceptionally(failure);
+                ended.completeExceptionally(failure);
+            }
+        }
+
+        @Override
+        public void heldBack(String name, HeldBack reason) {
+            failed(name, reason.asFailure(name));
         }
     }
 
@@ -78,27 +97,27 @@ final class Jobs implements FireSchedules.Firing, AutoCloseable {
 
     /** Starts a run of one pipeline; nothing if too many are under way. */
     Optional<Job> start(RunRequest request) {
-        Job job = new Job();
+        Job job = new Job(request.pipelines().get(0));
         try {
-            requested.execute(() -> run(job, request.pipelines().get(0), runner -> runner.run(request, job)));
+            requested.execute(() -> run(job, runner -> runner.run(request, job)));
             return Optional.of(job);
         } catch (RejectedExecutionException full) {
             return Optional.empty();
         }
     }
 
-    private void run(Job job, String pipeline, Consumer<RunPipelines> work) {
+    private void run(Job job, Consumer<RunPipelines> work) {
         try {
             work.accept(new RunPipelines(app, Engine.LOCAL, RunResources.standard(), job));
         } catch (RuntimeException | Error failure) {
-            job.failed(pipeline, Errors.explained(failure));
+            job.failed(job.pipeline(), Errors.explained(failure));
         }
     }
 
     @Override
     public boolean fire(String pipeline, Schedule schedule) {
-        Job job = new Job();
-        run(job, pipeline, runner -> runner.runIfChanged(pipeline, job));
+        Job job = new Job(pipeline);
+        run(job, runner -> runner.runIfChanged(pipeline, job));
         if (!job.ended().isDone()) {
             metrics.fired(pipeline, "unchanged");
             return true;
@@ -112,11 +131,27 @@ final class Jobs implements FireSchedules.Firing, AutoCloseable {
         }
         metrics.fired(pipeline, job.ended().join().run().status().toString());
         try {
-            new Prune(app, schedule.keep(), schedule.keepFor()).prune(pipeline);
+            prune(pipeline, schedule);
         } catch (TidemarkException notNow) {
             LOG.warn("Leaving the pruning of {} to its next firing: {}", pipeline, notNow.getMessage());
         }
         return true;
+    }
+
+    /** Prunes a pipeline, and then its upstreams. One that has no schedule of its own keeps as many runs as its reader. */
+    private void prune(String name, Schedule schedule) {
+        new Prune(app, schedule.keep(), schedule.keepFor()).prune(name);
+        Map<String, Pipeline> applied = app.definition().pipelines();
+        Upstream upstream = applied.containsKey(name) ? applied.get(name).upstream() : null;
+        if (upstream != null) {
+            prune(
+                    upstream.name(),
+                    Objects.requireNonNullElse(
+                            requireNonNull(applied.get(upstream.name()))
+                                    .runPolicy()
+                                    .schedule(),
+                            schedule));
+        }
     }
 
     /**

@@ -13,7 +13,6 @@ import dev.tidemark.engine.watermark.SourceStatus;
 import dev.tidemark.ingest.Appended;
 import dev.tidemark.model.Run;
 import dev.tidemark.model.RunFigures;
-import dev.tidemark.plan.Relation;
 import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MultiGauge;
@@ -129,9 +128,7 @@ final class Metrics {
         put(
                 Figure.RUN_ROWS_PER_SECOND,
                 tags,
-                (double) (figures.totals().of(Relation.TRACE).rows()
-                                - run.start().index())
-                        / took);
+                (double) (figures.totals().indexes() - run.start().index()) / took);
         put(Figure.PENDING, tags, figures.totals().pending().rows());
         if (run.watermark() != null) {
             put(Figure.WATERMARK_TIMESTAMP_SECONDS, tags, seconds(run.watermark()));

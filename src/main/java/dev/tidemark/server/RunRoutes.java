@@ -17,6 +17,7 @@ import dev.tidemark.model.QueryResult;
 import dev.tidemark.model.Run;
 import dev.tidemark.model.RunReport;
 import dev.tidemark.plan.Relation;
+import dev.tidemark.run.HeldBack;
 import dev.tidemark.run.RunRequest;
 import io.javalin.http.Context;
 import java.math.BigDecimal;
@@ -74,7 +75,7 @@ final class RunRoutes {
             exchange.answer(wait ? 200 : 202, wait ? RunJson.of(job.ended().join()) : RunJson.of(run));
         } catch (CompletionException wrapped) {
             TidemarkException failure = (TidemarkException) requireNonNull(wrapped.getCause());
-            throw RunPipelines.isBusy(failure)
+            throw RunPipelines.isBusy(failure) || HeldBack.isByCheck(failure)
                     ? new HttpError(HttpError.CONFLICT, String.valueOf(failure.getMessage()))
                     : failure;
         }

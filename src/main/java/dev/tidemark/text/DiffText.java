@@ -84,9 +84,10 @@ public record DiffText(Diff diff, String arrow) {
         return changes;
     }
 
-    /** The name of a row of {@code diff_events}: the event's id, or else its {@code _seq}. */
+    /** The name of a row of {@code diff_events}: an upstream's row, an event's id, or else its {@code _seq}. */
     public static String eventName(QueryResult.Row event) {
-        return Objects.requireNonNullElse(event.get("_event_id"), "_seq " + event.get("_seq"));
+        return UpstreamText.rowName(event)
+                .orElseGet(() -> Objects.requireNonNullElse(event.get("_event_id"), "_seq " + event.get("_seq")));
     }
 
     /** For a row of {@code diff_events} that blames a lookup: each column of the dimension that differs, with both values. */
@@ -129,7 +130,7 @@ public record DiffText(Diff diff, String arrow) {
                 : Micros.toInstant(run.cut().until()).toString();
     }
 
-    private static String plain(JsonNode value) {
+    static String plain(JsonNode value) {
         return value.isString() ? value.asString().replace("+00:00", "Z") : value.isNull() ? "NULL" : value.toString();
     }
 }

@@ -72,6 +72,9 @@ final class CaptureAttempt {
         // A new source or cursor is read whole anyway, and what the last comparison found says nothing about it.
         isFull = isDue || (byCursor != null && byCursor.from() == null && capture.fullEvery() != Micros.FOREVER);
         changes = input instanceof EventStream stream ? stream.changes() : null;
+        if (capture.databaseVariable() == null) {
+            source.pipelineRead().ifPresent(pipeline -> warnings.add(Captured.aRunBehind(input, pipeline)));
+        }
         if (isSecured) {
             warnings.add("row security applies to the " + label + ", so " + input.name()
                     + " gets only the rows that this role may see");

@@ -1,5 +1,6 @@
 package dev.tidemark.ingest.capture;
 
+import dev.tidemark.definition.Input;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -18,5 +19,12 @@ public record Captured(
      */
     public record Differences(long edited, long gone) {
         static final Differences NONE = new Differences(0, 0);
+    }
+
+    /** The warning for an input that captures a pipeline's results. */
+    public static String aRunBehind(Input input, String pipeline) {
+        return input.name() + " captures the results of " + pipeline
+                + ". A capture comes before the run, so it is always one run behind. Read them with 'from: " + pipeline
+                + "' instead.";
     }
 }

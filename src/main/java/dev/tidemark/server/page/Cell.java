@@ -49,7 +49,8 @@ public record Cell(
         return of(word).as(
                         switch (word) {
                             case "succeeded", "passed", "current", "added", "suggested" -> "tag good";
-                            case "failed", "blocked", "refused", "late", "removed", "retraction" -> "tag bad";
+                            case "failed", "blocked", "held back", "refused", "late", "removed", "retraction" ->
+                                "tag bad";
                             case "corrected", "correction", "backfilled", "changed", "warned" -> "tag warn";
                             default -> "tag";
                         });

@@ -1,15 +1,20 @@
 package dev.tidemark.server.page;
 
 import dev.tidemark.audit.Diff;
+import dev.tidemark.model.ChainLevel;
 import dev.tidemark.model.DiffValue;
 import dev.tidemark.model.QueryResult;
 import dev.tidemark.model.Run;
 import dev.tidemark.model.RunReport;
 import dev.tidemark.text.DiffText;
+import dev.tidemark.text.UpstreamText;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,6 +22,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param given what differs in the runs' definitions and cuts
  * @param events the events that caused the differences; null until the user follows the link {@code withEvents}
+ * @param upstream the events behind those, down a chain, by heading
  * @param cutShort the command that lists everything, if the tables are truncated; otherwise null
  */
 public record DiffPage(
@@ -26,6 +32,7 @@ public record DiffPage(
         TextTable causes,
         TextTable differences,
         @Nullable TextTable events,
+        Map<String, TextTable> upstream,
         String withEvents,
         @Nullable String cutShort) {
     static DiffPage of(Diff diff, PageAddress address) {
@@ -65,10 +72,38 @@ public record DiffPage(
                                         List.of("event", "cause", "detail"),
                                         event -> blame(text, event))
                                 .cutToPage(address),
+                events == null ? Map.of() : upstream(text, address),
                 address.with("events", "on").at("blamed"),
-                Math.max(diff.rows().count(), events == null ? 0 : events.count()) > LastDiff.MAX_ROWS
+                Stream.of(
+                                        Stream.of(diff.rows()),
+                                        Stream.ofNullable(events),
+                                        diff.upstream().stream().map(ChainLevel::rows))
+                                .flatMap(Function.identity())
+                                .anyMatch(rows -> rows.count() > LastDiff.MAX_ROWS)
                         ? "tidemark diff " + before.id() + " " + after.id() + " --events --limit 0"
                         : null);
+    }
+
+    private static Map<String, TextTable> upstream(DiffText text, PageAddress address) {
+        Map<String, TextTable> tables = new LinkedHashMap<>();
+        for (ChainLevel level : text.diff().upstream()) {
+            List<String> headings = Stream.concat(
+                            level.keys().stream().map(TextTable::heading),
+                            Stream.of("change", "event", "cause", "detail"))
+                    .toList();
+            List<List<Cell>> rows = level.rows().named().stream()
+                    .map(row -> Stream.of(
+                                    level.keys().stream().map(key -> Cell.value(row, key)),
+                                    Stream.of(Cell.state(row.text("_change"))),
+                                    blame(text, row).stream())
+                            .flatMap(Function.identity())
+                            .toList())
+                    .toList();
+            tables.put(
+                    UpstreamText.heading(level),
+                    TextTable.of("behind" + (tables.size() + 1), headings, rows).cutToPage(address));
+        }
+        return tables;
     }
 
     private static String meaning(String cause) {
@@ -81,6 +116,7 @@ public record DiffPage(
             case "lateness" -> "An event was too late in one run, and not in the other.";
             case "duplicate" -> "An event was a duplicate in only one run.";
             case "merged" -> "An event's session has other bounds.";
+            case "upstream" -> "The pipeline that this one reads gave other rows.";
             case "definition" -> "The runs' definitions treat an event differently.";
             default -> "";
         };
@@ -153,7 +189,9 @@ public record DiffPage(
         String now = event.get("_new_outcome");
         String detail = event.get("_lookup") != null
                 ? event.get("_lookup") + ": " + text.versionChange(event)
-                : Objects.toString(was, "absent") + " → " + Objects.toString(now, "absent");
+                : was == null && now == null
+                        ? ""
+                        : Objects.toString(was, "absent") + " → " + Objects.toString(now, "absent");
         return List.of(Cell.of(DiffText.eventName(event)), Cell.state(event.text("_cause")), Cell.of(detail));
     }
 }

@@ -9,30 +9,35 @@ import dev.tidemark.model.Run;
 import dev.tidemark.model.UserFunctions;
 import dev.tidemark.plan.Definition;
 import dev.tidemark.plan.Pipeline;
+import dev.tidemark.text.UpstreamText;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** Where each pipeline stands. */
-public record PipelinesPage(Frame frame, List<Card> pipelines) {
+public record PipelinesPage(Frame frame, @Nullable Graph graph, List<Card> pipelines) {
     /** A pipeline's name, its state in a word, and the facts behind that. */
     public record Card(Cell name, Cell state, List<Fact> facts) {}
 
     static PipelinesPage read(Application app) {
         Optional<Definition> definition = app.findDefinition();
         if (definition.isEmpty()) {
-            return new PipelinesPage(new Frame("Pipelines", List.of(), ""), List.of());
+            return new PipelinesPage(new Frame("Pipelines", List.of(), ""), null, List.of());
         }
         ReadStatus statuses = new ReadStatus(app);
         Map<String, Instant> firings = statuses.nextFirings();
-        return new PipelinesPage(
-                Frame.of("Pipelines", definition.get()),
-                statuses.of(List.of()).stream()
-                        .map(status -> card(status, firings))
-                        .toList());
+        List<Card> cards = statuses.of(List.of()).stream()
+                .map(status -> card(status, firings))
+                .toList();
+        Map<String, Cell> states = new LinkedHashMap<>();
+        definition.get().pipelines().keySet().forEach(name -> states.put(name, Cell.state("never run")));
+        cards.forEach(card -> states.replace(card.name().text(), card.state()));
+        return new PipelinesPage(Frame.of("Pipelines", definition.get()), new Graph(definition.get(), states), cards);
     }
 
     private static Card card(PipelineStatus status, Map<String, Instant> firings) {
@@ -55,6 +60,7 @@ public record PipelinesPage(Frame frame, List<Card> pipelines) {
                                 status.pending(), status.pipeline().windowing().isPresent() ? "window" : "row")));
             }
         }
+        UpstreamText.of(status).ifPresent(text -> facts.add(Fact.of("Upstream", text)));
         Run newer = status.unpromoted();
         if (newer != null) {
             facts.add(new Fact(
@@ -80,12 +86,14 @@ public record PipelinesPage(Frame frame, List<Card> pipelines) {
                     "Next firing",
                     next == null ? Cell.of("not yet planned") : Cell.time(next.truncatedTo(ChronoUnit.SECONDS))));
         }
-        boolean behind = status.definitionChanged()
+        boolean behind = status.upstream().isBehind()
+                || status.definitionChanged()
                 || !status.changedFunctions().isEmpty()
                 || !waiting.isEmpty()
                 || !voided.isEmpty();
-        String state =
-                newer != null ? newer.status().toString() : run == null ? "never run" : behind ? "behind" : "current";
+        String state = status.upstream().heldBackBy() != null
+                ? "held back"
+                : newer != null ? newer.status().toString() : run == null ? "never run" : behind ? "behind" : "current";
         return new Card(Cell.link(applied.name(), PageAddress.pipeline(applied.name())), Cell.state(state), facts);
     }
 }

@@ -64,7 +64,9 @@ public record RunPage(
                         List.of("check", "result", "kind", "severity", "finding"),
                         report.checks().stream().map(RunPage::cells).toList()),
                 details.windows() == null ? null : WindowsPart.of(details.windows(), report, address),
-                details.arrivals() == null ? null : ArrivalsPart.of(details.arrivals(), report.rows(), address));
+                details.arrivals() == null
+                        ? null
+                        : ArrivalsPart.of(details.arrivals(), report.arrivalsShown(), address));
     }
 
     static Cell watermark(Run run) {
@@ -102,6 +104,12 @@ public record RunPage(
                             (double) Duration.between(run.startedAt(), run.finishedAt())
                                             .toMillis()
                                     / 1000)));
+        }
+        Integer read = run.upstreamRunId();
+        if (read != null && pipeline.upstream() != null) {
+            facts.add(new Fact(
+                    "Read",
+                    Cell.link("Run " + read + " of " + pipeline.upstream().name(), PageAddress.run(read))));
         }
         Integer original = run.rerunOf();
         if (original != null) {

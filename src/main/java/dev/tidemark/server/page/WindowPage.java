@@ -10,6 +10,7 @@ import dev.tidemark.model.Heading;
 import dev.tidemark.model.QueryResult;
 import dev.tidemark.model.Run;
 import dev.tidemark.model.RunReport;
+import dev.tidemark.plan.Upstream;
 import dev.tidemark.plan.Windowing;
 import java.util.ArrayList;
 import java.util.List;
@@ -66,8 +67,33 @@ public record WindowPage(
                 story.wasEmptied(),
                 TextTable.of("revisions", story.revisions(), isSession ? keys.subList(2, keys.size()) : keys)
                         .cutToPage(address),
-                TextTable.of("events", story.events(), List.of()).page(address),
+                events(report, story.events()).page(address),
                 TextTable.of("stopped", story.stopped(), List.of("_seq")).cutToPage(address));
+    }
+
+    /** An event that is a window of the upstream links to that window's own page. */
+    private static TextTable events(RunReport report, QueryResult events) {
+        TextTable table = TextTable.of("events", events, List.of());
+        Integer read = report.run().upstreamRunId();
+        Upstream upstream = report.pipeline().upstream();
+        Windowing given = upstream == null
+                ? null
+                : report.version()
+                        .definition()
+                        .pipeline(upstream.name())
+                        .windowing()
+                        .orElse(null);
+        if (read == null || given == null) {
+            return table;
+        }
+        int start = table.headings().indexOf(TextTable.heading("window_start"));
+        List<List<Cell>> rows = new ArrayList<>();
+        for (QueryResult.Row event : events.named()) {
+            List<Cell> cells = new ArrayList<>(table.rows().get(rows.size()));
+            cells.set(start, cells.get(start).to(PageAddress.window(read, given, event)));
+            rows.add(cells);
+        }
+        return TextTable.of("events", table.headings(), rows);
     }
 
     private static QueryResult.Row window(Windowing windowing, PageAddress address) {

@@ -27,6 +27,12 @@ import java.util.stream.Stream;
 final class DiffColumns {
     private static final int LONGEST_NAME = 63;
 
+    /** Which of an upstream's rows an event is, and the arrival index of the revision that each run counts. */
+    private static final List<Output> OF_UPSTREAM = List.of(
+            new Output("_upstream_key", "jsonb", "upstream_key"),
+            new Output("_old_index", "bigint", "old_index"),
+            new Output("_new_index", "bigint", "new_index"));
+
     /** A key or a value, under its name inside queries. */
     record Slot(String alias, String name, Type type, boolean array) {
         String sqlType() {
@@ -64,7 +70,7 @@ final class DiffColumns {
                 ofDiff.add(new Output("_change", "text", "change"));
                 ofEvents.add(new Output("_change", "text", "change"));
                 ofEvents.add(new Output("_cause", "text", "cause"));
-                ofEvents.add(new Output("_seq", "bigint", "_seq"));
+                ofEvents.add(new Output("_seq", "bigint", "case when _seq > 0 then _seq end"));
                 ofEvents.add(new Output("_event_id", "text", "_event_id"));
                 ofEvents.add(new Output("_event_time", "timestamptz", "_event_time"));
             }
@@ -77,6 +83,9 @@ final class DiffColumns {
                 ofEvents.add(new Output("_old_version", "jsonb", "old_version"));
                 ofEvents.add(new Output("_new_version", "jsonb", "new_version"));
                 ofEvents.add(new Output("_recorded_at", "timestamptz", "recorded_at"));
+            }
+            if (pipeline.upstream() != null && !ofEvents.containsAll(OF_UPSTREAM)) {
+                ofEvents.addAll(OF_UPSTREAM);
             }
             pipeline.lookups().stream()
                     .map(Lookup::name)
@@ -92,7 +101,7 @@ final class DiffColumns {
             Output output = new Output(unused(column.name()), slot.sqlType(), slot.alias());
             ofDiff.add(output);
             // The key of an enriched row is its event's _seq, which diff_events has already.
-            if (relation != Relation.ENRICHED) {
+            if (relation != Relation.ENRICHED || column.role() != Role.SEQ) {
                 ofEvents.add(output);
             }
         }

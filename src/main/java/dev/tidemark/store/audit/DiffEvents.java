@@ -11,6 +11,7 @@ import dev.tidemark.plan.Pipeline;
 import dev.tidemark.plan.Relation;
 import dev.tidemark.plan.ResultColumn;
 import dev.tidemark.plan.Role;
+import dev.tidemark.plan.Upstream;
 import dev.tidemark.plan.Windowing;
 import dev.tidemark.store.Sql;
 import dev.tidemark.store.SqlTemplate;
@@ -34,6 +35,9 @@ record DiffEvents(Pipeline pipeline, Layout layout, DiffColumns columns) {
             "(select null::tid as _row_id, 0 as _segment, 0::bigint as _seq, 0 as _code where false)";
 
     String digests(String side) {
+        if (pipeline.upstream() != null) {
+            return new GivenRows(pipeline.upstream(), layout.events(), side).digests();
+        }
         String digest = "r._code::bigint";
         for (Lookup lookup : lookups()) {
             digest = "hashint8extended(coalesce(" + value(lookup.version()) + ", 0), " + digest + ")";
@@ -65,7 +69,8 @@ record DiffEvents(Pipeline pipeline, Layout layout, DiffColumns columns) {
         selected.addAll(contribution());
         List<Column> bounds = pipeline.windowing().map(Windowing::bounds).orElse(List.of());
         bounds.forEach(bound -> selected.add(value(bound) + " as own" + bound.name()));
-        return SqlTemplate.of(getClass(), "run/events.sql")
+        Upstream upstream = pipeline.upstream();
+        SqlTemplate template = SqlTemplate.of(getClass(), upstream == null ? "run/events.sql" : "run/given_rows.sql")
                 .with("side", side)
                 .with("event_table", table())
                 .with("event_id", traced(Role.EVENT_ID))
@@ -81,8 +86,8 @@ record DiffEvents(Pipeline pipeline, Layout layout, DiffColumns columns) {
                 .with("closed_until", windows().map(WindowSql::closedUntil).orElse(NO_TIME))
                 .with("distinct_values", asJson(countedDistinct()))
                 .with("columns", SqlTemplate.selectList(selected))
-                .with("joins", joins(side))
-                .render();
+                .with("joins", joins(side));
+        return (upstream == null ? template : new GivenRows(upstream, layout.events(), side).fill(template)).render();
     }
 
     /** Fills a template that only pipelines whose rows change need. */
@@ -177,33 +182,9 @@ record DiffEvents(Pipeline pipeline, Layout layout, DiffColumns columns) {
         DiffIdentity compared = pipeline.diffIdentity();
         return columns.select(compared, column -> switch (column.role()) {
             case GROUP -> value(column.column());
-            case AGGREGATE -> share(column);
+            case AGGREGATE -> Shares.in(pipeline.windowing().orElseThrow(), column.name(), this::value);
             default -> resultsAreEvents() ? layout.events().value(column) : "null";
         });
-    }
-
-    /** What an event gives to an aggregate. It has no share in a metric. */
-    private String share(ResultColumn value) {
-        return pipeline.windowing().orElseThrow().aggregates().stream()
-                .filter(aggregate -> aggregate.name().equals(value.name()))
-                .findFirst()
-                .map(this::contribution)
-                .orElse("null");
-    }
-
-    private String contribution(Aggregate aggregate) {
-        Column column = aggregate.column();
-        if (column == null) {
-            return "1";
-        }
-        String value = value(column);
-        return switch (aggregate.kind()) {
-            case COUNT -> "(" + value + " is not null)::integer";
-            case COUNT_DISTINCT -> "null";
-            case LIST -> "case when " + value + " is not null then array[" + value + "] end";
-            case AVG_EXACT -> "trim_scale(" + value + "::numeric)";
-            case SUM, MIN, MAX, AVG, FIRST, LAST, PERCENTILE, STDDEV, VARIANCE, TIME_WEIGHTED_AVG -> value;
-        };
     }
 
     private List<Column> countedDistinct() {

@@ -104,15 +104,32 @@ public final class DiffReader {
                         .filter(output -> !unused.contains(output.value()))
                         .map(output -> TextQuery.select(output.name(), output.sqlType()))
                         .collect(joining(", ", "select ", " from "))
-                + ResultViews.schema(after.run().pipeline()) + "." + function + "("
-                + before.run().id() + ", "
-                + after.run().id() + ", " + tolerance + ")";
+                + call(function, tolerance);
+    }
+
+    /** The call of one of the two functions on these runs. */
+    String call(String function, BigDecimal tolerance) {
+        return ResultViews.schema(after.run().pipeline()) + "." + function + "("
+                + before.run().id() + ", " + after.run().id() + ", " + tolerance + ")";
+    }
+
+    /** The name that {@code diff_events} has for a column of the key by which a reader knows this pipeline's rows. */
+    String nameOf(ResultColumn key) {
+        return keys.stream()
+                .filter(slot -> slot.holds(key))
+                .findFirst()
+                .map(slot -> name(slot.alias()))
+                .orElse("_seq");
+    }
+
+    List<DiffColumns.Slot> valueSlots() {
+        return values;
     }
 
     /** The loads that are in only one run's cut. A run's {@code until} is not taken into account. */
     public List<LoadDifference> batches() {
         String[] inputs = Stream.of(before, after)
-                .flatMap(view -> view.pipeline().inputs().stream())
+                .flatMap(view -> view.pipeline().sources().stream())
                 .map(Input::name)
                 .toArray(String[]::new);
         return transaction

@@ -18,6 +18,7 @@ import dev.tidemark.store.Sql;
 import dev.tidemark.store.TextQuery;
 import dev.tidemark.store.Transaction;
 import dev.tidemark.store.catalog.Definitions;
+import dev.tidemark.store.catalog.Runs;
 import dev.tidemark.store.result.EventRows;
 import dev.tidemark.store.result.Layout;
 import dev.tidemark.store.result.ResultViews;
@@ -25,6 +26,7 @@ import dev.tidemark.store.result.RowHasher;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Reads a complete run. Whole relations are read through the pipeline's views, as an analyst would read them. Small
@@ -55,6 +57,12 @@ public record RunView(Run run, PipelineVersion version) {
 
     public Pipeline pipeline() {
         return version.pipeline();
+    }
+
+    /** The run that this one read, if it read one. That has its results for as long as this one does. */
+    public @Nullable RunView upstream(Transaction transaction) {
+        Integer id = run.upstreamRunId();
+        return id == null ? null : of(transaction, new Runs(transaction).get(id));
     }
 
     public Layout layout() {

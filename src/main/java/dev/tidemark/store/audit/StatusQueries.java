@@ -6,6 +6,7 @@ import dev.tidemark.definition.Input;
 import dev.tidemark.model.Backlog;
 import dev.tidemark.model.QueryResult;
 import dev.tidemark.model.Run;
+import dev.tidemark.model.UpstreamState;
 import dev.tidemark.plan.Relation;
 import dev.tidemark.store.Sql;
 import dev.tidemark.store.TextQuery;
@@ -53,5 +54,16 @@ public final class StatusQueries {
                 .named()
                 .get(0);
         return new Backlog(input.name(), Long.parseLong(row.text("added")), Long.parseLong(row.text("voided")));
+    }
+
+    public static UpstreamState upstreamState(Transaction transaction, String pipeline) {
+        QueryResult.Row row = TextQuery.fetch(
+                        transaction, "select * from tidemark_store.upstream_state(" + Sql.literal(pipeline) + ")")
+                .named()
+                .get(0);
+        String holder = row.get("held_back_by_run_id");
+        return new UpstreamState(
+                Boolean.parseBoolean(row.text("is_behind")),
+                holder == null ? null : new Runs(transaction).get(Integer.parseInt(holder)));
     }
 }

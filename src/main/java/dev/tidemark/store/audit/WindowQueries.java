@@ -3,13 +3,12 @@ package dev.tidemark.store.audit;
 import static java.util.stream.Collectors.joining;
 
 import dev.tidemark.definition.Column;
-import dev.tidemark.definition.Micros;
-import dev.tidemark.definition.WindowShape;
 import dev.tidemark.model.Paging;
 import dev.tidemark.model.QueryResult;
 import dev.tidemark.plan.Relation;
 import dev.tidemark.plan.ResultColumn;
 import dev.tidemark.plan.Role;
+import dev.tidemark.plan.Upstream;
 import dev.tidemark.plan.Windowing;
 import dev.tidemark.store.Sql;
 import dev.tidemark.store.TextQuery;
@@ -50,7 +49,7 @@ public final class WindowQueries {
         if (view.pipeline().followsChanges()) {
             query += " union select " + keys + view.from(Relation.PUBLICATIONS) + holds + wanted;
         }
-        if (!isSession()) {
+        if (!isSession() && view.pipeline().upstream() == null) {
             // The bounds on the time add nothing to the join, but let it skip nearly all of the input.
             query = "with refused as materialized (select _seq, _event_time, window_start, window_end"
                     + view.from(Relation.REJECTS) + holds + ") " + query + " union select " + keys
@@ -75,7 +74,13 @@ public final class WindowQueries {
      * did with each.
      */
     public QueryResult events(QueryResult.Row window, long limit) {
-        return TextQuery.fetch(transaction, selectEvents("_arrival_index, _seq", window), limit, row -> {});
+        return TextQuery.fetch(
+                transaction,
+                selectEvents(
+                        "_arrival_index, " + (view.pipeline().upstream() == null ? "_seq" : "null::bigint as _seq"),
+                        window),
+                limit,
+                row -> {});
     }
 
     /** One page of those events, without their {@code _seq}. */
@@ -84,8 +89,15 @@ public final class WindowQueries {
     }
 
     private String selectEvents(String first, QueryResult.Row window) {
-        List<ResultColumn> aggregated = view.enriched(
-                windowing.aggregates().stream().flatMap(aggregate -> Stream.ofNullable(aggregate.column())));
+        Upstream upstream = view.pipeline().upstream();
+        List<ResultColumn> aggregated = Stream.concat(
+                        upstream == null ? Stream.empty() : upstream.output().key().stream(),
+                        view
+                                .enriched(windowing.aggregates().stream()
+                                        .flatMap(aggregate -> Stream.ofNullable(aggregate.column())))
+                                .stream())
+                .distinct()
+                .toList();
         List<ResultColumn> needed = Stream.of(
                         view.columns(Relation.TRACE).stream()
                                 .filter(column -> column.role() != Role.REPLACES_INDEX)
@@ -99,14 +111,12 @@ public final class WindowQueries {
                 + (aggregated.isEmpty() ? "" : RunView.names(aggregated) + ", ") + effect(time(window, "window_end"))
                 + (view.pipeline().followsChanges() ? ", " + replacedBy() + " as _replaced_by" : "")
                 + view.fromEnriched(needed) + during(window) + group(window) + ownWindow(window)
-                + " order by _arrival_index";
+                + " order by _arrival_index, event._seq";
     }
 
     /** The column {@code _effect}, from an event's outcome, the watermark that it met, and the window's end. */
     private String effect(String end) {
-        String closed = windowing.allowed() == Micros.FOREVER || isSession()
-                ? "false"
-                : "_watermark_before >= " + end + " + " + WindowSql.interval(windowing.allowed());
+        String closed = new WindowSql(windowing).wasClosed("_watermark_before", end);
         return "case when _outcome = 'late' or " + closed + " then '"
                 + (windowing.backfill() ? "backfilled" : "refused") + "'"
                 + (view.pipeline().followsChanges() ? " when " + replacedBy() + " is not null then 'replaced'" : "")
@@ -172,7 +182,7 @@ public final class WindowQueries {
     }
 
     private boolean isSession() {
-        return windowing.shape() instanceof WindowShape.Session;
+        return windowing.hasSessions();
     }
 
     private String group(QueryResult.Row row) {

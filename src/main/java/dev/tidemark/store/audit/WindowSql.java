@@ -44,7 +44,14 @@ record WindowSql(Windowing windowing) {
     }
 
     boolean isSession() {
-        return windowing.shape() instanceof WindowShape.Session;
+        return windowing.hasSessions();
+    }
+
+    /** The condition that a window was closed at a watermark. A session that takes an event is never closed to it. */
+    String wasClosed(String watermark, String end) {
+        return windowing.allowed() == Micros.FOREVER || isSession()
+                ? "false"
+                : watermark + " >= " + end + " + " + interval(windowing.allowed());
     }
 
     /**

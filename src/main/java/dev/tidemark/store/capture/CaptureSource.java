@@ -22,6 +22,7 @@ import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
@@ -177,6 +178,22 @@ public final class CaptureSource implements AutoCloseable {
 
     public List<Field> fields() {
         return fields;
+    }
+
+    /**
+     * A pipeline whose result views the source reads, even through other views. Describing the source has locked all
+     * that it reads.
+     */
+    public Optional<String> pipelineRead() {
+        try {
+            return texts("""
+                    select substr(nspname, 4)
+                    from pg_locks join pg_class on pg_class.oid = relation join pg_namespace on pg_namespace.oid = relnamespace
+                    where pid = pg_backend_pid() and obj_description(relnamespace, 'pg_namespace') like 'Tidemark: the results%'
+                    order by 1""").stream().findFirst();
+        } catch (SQLException failure) {
+            throw explain(failure);
+        }
     }
 
     /** The columns of a table's primary key, if it has one. */

@@ -188,6 +188,11 @@ public final class EventRows {
                 + replacements.orElseThrow().replacementOf(ordinal(event), String.valueOf(runId)) + ")";
     }
 
+    /** A query for a run's rows of the {@link ReplacementTable}, if the pipeline follows changes. */
+    public Optional<String> replacementsIn(int runId) {
+        return replacements.map(table -> "select x.*" + table.inRun(String.valueOf(runId)));
+    }
+
     /** SQL for the number by which the {@link ReplacementTable} names the event with an alias. */
     public String ordinal(String event) {
         return event + (plan.hasUpstream() ? "._seq" : "._arrival_index");

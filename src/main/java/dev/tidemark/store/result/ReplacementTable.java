@@ -47,9 +47,13 @@ record ReplacementTable(String name, boolean hasUpstream) {
 
     /** The FROM and WHERE of the replacement with which a run took an event out, as {@code x}. */
     String replacementOf(String arrivalIndex, String runId) {
+        return inRun(runId) + " and x._replaces_index = " + arrivalIndex;
+    }
+
+    String inRun(String runId) {
         return " from " + name
                 + " as x join tidemark_store.segments_by_run as own on own.segment_id = x._segment where own.run_id = "
-                + runId + " and x._replaces_index = " + arrivalIndex;
+                + runId;
     }
 
     /** The condition that the run {@code s} has not replaced an event. */

@@ -4,6 +4,7 @@ classified as (
     select c.*,
            case
                when is_from_other_stream then 'definition'
+               when is_upstream          then 'upstream'
                when is_voided            then 'voided'
                when is_cancelled         then 'cancelled'
                when is_amended           then 'amended'
@@ -19,6 +20,8 @@ classified as (
            coalesce(n._event_time, o._event_time) as _event_time,
            o.outcome as old_outcome, array[${old_lookup_versions}]::bigint[] as old_version_seqs,
            n.outcome as new_outcome, array[${new_lookup_versions}]::bigint[] as new_version_seqs,
+           coalesce(n.upstream_key, o.upstream_key) as upstream_key,
+           o.counted_index as old_index, n.counted_index as new_index,
            suspect, upstream
     from runs, behind_differences as c
     left join old_events as o on o._seq = c._seq
@@ -33,6 +36,9 @@ ${blame}
         (o._seq is null and n.stream <> all (runs.old_streams)
             or n._seq is null and o.stream <> all (runs.new_streams)
         ) as is_from_other_stream,
+
+        -- upstream: the pipeline that both runs read gave only one of them this row, or gave them other values.
+        (o.given is distinct from n.given and (o.stream = n.stream) is not false) as is_upstream,
 
         -- voided: one run lacks the event, because its load was voided before that run's cut.
         (o._seq is null and c._seq <@ runs.old_voided

@@ -23,4 +23,4 @@ listed as (
 
 select ${output_columns}
 from listed
-order by ${keys}, _seq
+order by ${keys}, case when listed._seq < 0 then _event_time end, upstream_key, listed._seq

@@ -10,6 +10,8 @@ ${side}_events as materialized (
            -- Where rows change: whether a later row took this one out, and its own index if it took out an earlier one.
            ${replaced} as replaced,
            ${replacing_index} as replacing_index,
+           -- These three are for the rows of an upstream: see given_rows.sql.
+           null::bigint as given, null::jsonb as upstream_key, null::bigint as counted_index,
            -- The sliding windows that end by this time had closed when the event arrived.
            ${closed_until} as closed_until,
            -- The event gives a count_distinct no figure to show, but the count can change with these values.
