@@ -135,13 +135,15 @@ old_events as materialized (
     select r._seq,
            coalesce(r."_event_id", i."id"::text) as _event_id,
            coalesce(r."_event_time", i."at"::timestamptz) as _event_time,
-           ('{"sales"}'::text[])[r._code / 16 + 1] as stream,
+           E'sales'::text as stream,
            ('{"accepted","late","backfilled","duplicate","missing","filtered","invalid","future"}'::text[])[r._code % 16 + 1] as outcome,
            r._code <= 2 as reached_operator,
            r._code in (0) and not false as counted,
            -- Where rows change: whether a later row took this one out, and its own index if it took out an earlier one.
            false as replaced,
            null::bigint as replacing_index,
+           -- These three are for the rows of an upstream: see given_rows.sql.
+           null::bigint as given, null::jsonb as upstream_key, null::bigint as counted_index,
            -- The sliding windows that end by this time had closed when the event arrived.
            null::timestamptz as closed_until,
            -- The event gives a count_distinct no figure to show, but the count can change with these values.
@@ -237,13 +239,15 @@ new_events as materialized (
     select r._seq,
            coalesce(r."_event_id", i."id"::text) as _event_id,
            coalesce(r."_event_time", i."at"::timestamptz) as _event_time,
-           ('{"sales"}'::text[])[r._code / 16 + 1] as stream,
+           E'sales'::text as stream,
            ('{"accepted","late","backfilled","duplicate","missing","filtered","invalid","future"}'::text[])[r._code % 16 + 1] as outcome,
            r._code <= 2 as reached_operator,
            r._code in (0) and not false as counted,
            -- Where rows change: whether a later row took this one out, and its own index if it took out an earlier one.
            false as replaced,
            null::bigint as replacing_index,
+           -- These three are for the rows of an upstream: see given_rows.sql.
+           null::bigint as given, null::jsonb as upstream_key, null::bigint as counted_index,
            -- The sliding windows that end by this time had closed when the event arrived.
            null::timestamptz as closed_until,
            -- The event gives a count_distinct no figure to show, but the count can change with these values.
@@ -397,6 +401,7 @@ classified as (
     select c.*,
            case
                when is_from_other_stream then 'definition'
+               when is_upstream          then 'upstream'
                when is_voided            then 'voided'
                when is_cancelled         then 'cancelled'
                when is_amended           then 'amended'
@@ -412,6 +417,8 @@ classified as (
            coalesce(n._event_time, o._event_time) as _event_time,
            o.outcome as old_outcome, array[o.version1]::bigint[] as old_version_seqs,
            n.outcome as new_outcome, array[n.version1]::bigint[] as new_version_seqs,
+           coalesce(n.upstream_key, o.upstream_key) as upstream_key,
+           o.counted_index as old_index, n.counted_index as new_index,
            suspect, upstream
     from runs, behind_differences as c
     left join old_events as o on o._seq = c._seq
@@ -446,6 +453,9 @@ classified as (
         (o._seq is null and n.stream <> all (runs.old_streams)
             or n._seq is null and o.stream <> all (runs.new_streams)
         ) as is_from_other_stream,
+
+        -- upstream: the pipeline that both runs read gave only one of them this row, or gave them other values.
+        (o.given is distinct from n.given and (o.stream = n.stream) is not false) as is_upstream,
 
         -- voided: one run lacks the event, because its load was voided before that run's cut.
         (o._seq is null and c._seq <@ runs.old_voided
@@ -549,7 +559,7 @@ select k1,
        k3,
        change,
        cause,
-       _seq,
+       case when _seq > 0 then _seq end,
        _event_id,
        _event_time,
        old_v1,
@@ -563,4 +573,4 @@ select k1,
        new_version,
        recorded_at
 from listed
-order by k1, k2, k3, _seq;
+order by k1, k2, k3, case when listed._seq < 0 then _event_time end, upstream_key, listed._seq;

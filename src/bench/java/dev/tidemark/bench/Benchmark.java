@@ -14,6 +14,7 @@ public final class Benchmark implements AutoCloseable {
             "compare",
             "dedup",
             "changes",
+            "chains",
             "operators",
             "analysts",
             "short",
@@ -76,6 +77,8 @@ public final class Benchmark implements AutoCloseable {
             case "dedup" -> print(Workloads.dedup(usual(), settings));
             case "changes" ->
                 measureApart(settings.rows(), 1, Dataset.DEFAULT_KEYS, data -> Amended.measure(data, settings));
+            case "chains" ->
+                measureApart(settings.rows(), 1, Dataset.DEFAULT_KEYS, data -> RollUp.measure(data, settings));
             case "operators" -> print(Workloads.operators(usual(), settings));
             case "analysts" ->
                 measureApart(settings.rows(), 1, Dataset.DEFAULT_KEYS, data -> Workloads.analysts(data, settings));

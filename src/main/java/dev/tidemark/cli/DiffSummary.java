@@ -8,6 +8,7 @@ import dev.tidemark.definition.Words;
 import dev.tidemark.model.ChainLevel;
 import dev.tidemark.model.DiffValue;
 import dev.tidemark.model.QueryResult;
+import dev.tidemark.plan.Pipeline;
 import dev.tidemark.text.DiffText;
 import dev.tidemark.text.UpstreamText;
 import java.util.ArrayList;
@@ -50,7 +51,9 @@ final class DiffSummary {
                             level.keys().stream()
                                     .filter(key -> !key.equals("window_end"))
                                     .toList(),
-                            level.values(),
+                            withShares(
+                                    level.values(),
+                                    diff.after().version().definition().pipeline(level.pipeline())),
                             List.of("event"),
                             List.of("cause"),
                             row -> List.of(cause(row))));
@@ -86,7 +89,21 @@ final class DiffSummary {
     }
 
     List<String> events(QueryResult events) {
-        return table(events, keys(), diff.values(), List.of("event"), List.of("cause"), row -> List.of(cause(row)));
+        return table(
+                events,
+                keys(),
+                withShares(diff.values(), diff.after().pipeline()),
+                List.of("event"),
+                List.of("cause"),
+                row -> List.of(cause(row)));
+    }
+
+    /** An event has no share in a metric, so the tables of events leave those out. */
+    private static List<DiffValue> withShares(List<DiffValue> values, Pipeline pipeline) {
+        return values.stream()
+                .filter(value -> pipeline.metrics().stream()
+                        .noneMatch(metric -> metric.column().name().equals(value.name())))
+                .toList();
     }
 
     private static List<String> table(

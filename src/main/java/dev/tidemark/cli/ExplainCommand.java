@@ -210,7 +210,15 @@ final class ExplainCommand extends BaseCommand {
                                 ? "It does not exist any more: all its events were taken out again."
                                 : "It does not exist: it had closed before its first event arrived."
                         : "It stands at " + QueryResults.line(standing, keys));
-        section(lines, "Its events, in arrival order:", story.events(), List.of("_seq"));
+        if (run.upstreamRunId() == null) {
+            section(lines, "Its events, in arrival order:", story.events(), List.of("_seq"));
+        } else {
+            section(
+                    lines,
+                    "The rows that it got from run " + run.upstreamRunId() + ", in arrival order:",
+                    story.events(),
+                    List.of("_seq", "_event_id", "_event_time", "_watermark_before"));
+        }
         story.behind().forEach(level -> lines.addAll(ChainSummary.lines(level)));
         boolean moved = story.revisions().named().stream()
                 .anyMatch(revision ->

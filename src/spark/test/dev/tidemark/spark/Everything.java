@@ -69,6 +69,22 @@ final class Everything {
                 aggregates: {n: count, top: max(amount), ids: list(id)}
                 late: {allowed: 5m}
               places: {from: shops, lookups: [{dimension: cities, select: [region]}]}
+              paired:
+                from: orders
+                where: amount > 20
+                lookups: [{stream: payments, match: [id], history: as_known, select: {paid_at: at}}]
+                join: {stream: orders, where: shop < 40, match: [shop], between: [-1m, 0s], type: left, select: {other: id}}
+                late: {allowed: 1m}
+              zoned:
+                from: orders
+                lookups: [{stream: orders, match: [shop], strict: true, history: as_known, select: {before: amount}}]
+                derive: {zone: "(array['Asia/Tokyo', 'UTC', 'nowhere'])[1 + shop % 3]"}
+                window: {type: calendar, unit: day, offset: 10m, zone: {column: zone}}
+                aggregates: {n: count filter (where before > 10), spread: stddev(amount - before)}
+                metrics: {each: spread / n}
+                late: {allowed: forever}
+              amended_tens: {from: amended, window: {type: tumbling, size: 10m}, aggregates: {top: max(top)}}
+              paired_tens: {from: paired, window: {type: tumbling, size: 10m}, aggregates: {n: count(other)}}
             """;
 
     private static final int ROWS = 1500;

@@ -70,7 +70,7 @@ class SparkTest {
 
     private static void assertContinued(Reply reply, long orders) {
         assertThat(JsonMapper.shared().readTree(reply.out()).values())
-                .hasSize(9)
+                .hasSize(13)
                 .allSatisfy(run -> {
                     long streams = Map.of("places", 0, "joined", 2)
                             .getOrDefault(run.get("pipeline").asString(), 1);

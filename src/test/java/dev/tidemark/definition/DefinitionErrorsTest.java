@@ -40,7 +40,7 @@ class DefinitionErrorsTest {
     @ParameterizedTest
     @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
             form: s                                                    | Did you mean 'from'?
-            from: z                                                    | unknown stream or dimension 'z'
+            from: z                                                    | unknown stream, dimension or pipeline 'z'
             from: s, window: {type: tumbling, size: 1m}, aggregates: {n: count} | needs 'late'
             from: s, WINDOW, sort: true                                | a pipeline has one operator
             from: s, WINDOW, group_by: [kk]                            | Did you mean 'k'?
@@ -66,7 +66,16 @@ class DefinitionErrorsTest {
             from: s, derive: {Big Fee: v}                              | as in 'big_fee'
             from: s, where: v                                          | must be boolean
             from: d, sort: true                                        | takes only 'lookups'
-            from: s, join: {stream: s, match: [k], between: [0s, 1s]}, late: {allowed: 0s} | joined to itself
+            from: p                                                    | in a circle: p reads p
+            from: s, metrics: {m: v}                                   | 'metrics' needs a 'window'
+            from: s, WINDOW, metrics: {n: 2 * n}                       | there is already a column 'n'
+            from: s, lookups: [{stream: s, select: {was: v}}]          | needs 'match'
+            from: s, lookups: [{stream: d, match: [k], select: [city]}] | is a dimension, but this needs a stream
+            from: d, lookups: [{dimension: e, select: [town], strict: true}] | has no meaning where 'from' is a dimension
+            from: s, window: {type: calendar, unit: day, zone: {column: v}}, aggregates: {n: count}, late: {allowed: 0s} | needs a text column
+            from: s, window: {type: tumbling, size: 1m}, aggregates: {n: sum(v) / count(v)}, late: {allowed: 0s} | under 'metrics'
+            from: s, window: {type: tumbling, size: 1m}, aggregates: {n: count(distinct v)}, late: {allowed: 0s} | count_distinct(column)
+            from: s, window: {type: tumbling, size: 1m}, aggregates: {n: stddev(k)}, late: {allowed: 0s} | stddev cannot take 'k'
             from: s, join: {stream: seen, match: [k], between: [0s, 1s]}, late: {allowed: 0s} | only one of
             from: s, window: {type: sliding, size: 1s, slide: 2s}, aggregates: {n: count}, late: {allowed: 0s} | longer than
             from: s, window: {type: sliding, size: 1d, slide: 1ms}, aggregates: {n: count}, late: {allowed: 0s} | 50,000 windows
@@ -80,6 +89,48 @@ class DefinitionErrorsTest {
     void aSenselessPipelineHasOneErrorWithItsLine(String pipeline, String cause) {
         assertThatThrownBy(() -> read(INPUTS + "  p: {" + pipeline.replace("WINDOW", WINDOW) + "}\n"))
                 .hasMessageContainingAll("has 1 error;", "t.yaml:14: ", cause);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+            from: timeline                                             | is a timeline
+            from: window, finish: true                                 | needs 'finish: true' in window too
+            from: window, dedup: false                                 | is decided once
+            from: window, clock_offsets: {a: 1s}                       | is decided once
+            from: window, watermark: {idle: 1s}                        | is decided once
+            from: window, time: _arrived_at                            | processing time
+            from: window, sort: true                                   | which change
+            from: window, window: {type: session, gap: 1s}, aggregates: {n: count} | which change
+            from: plain, join: {stream: s, match: [k], between: [0s, 1s]} | cannot take a pipeline's rows
+            from: plain, HOURS, aggregates: {n: count}                 | needs 'late'
+            from: window, HOURS, aggregates: {n: count}, late: {allowed: 1h, after: backfill} | is decided once
+            from: window, HOURS, aggregates: {n: count}, group_by: [window_start] | Rename the column
+            from: window, HOURS, aggregates: {n: count(ids)}           | is a list
+            from: window, HOURS, aggregates: {n: max(mean)}            | a fraction in text
+            from: window, HOURS, aggregates: {n: sum(v)}               | the output of 'window' has no column 'v'
+            from: visits, HOURS, aggregates: {n: count}, late: {allowed: 1m} | must allow 1h
+            from: visits, HOURS, aggregates: {n: count}, time: window_start, late: {allowed: 2h} | must allow forever
+            from: s, lookups: [{stream: edits, match: [id], select: {edited: at}}] | cannot be looked up
+            """)
+    void aSenselessReaderHasOneErrorWithItsLine(String pipeline, String cause) {
+        String yaml = INPUTS.replace(
+                        "dimensions:",
+                        "  edits: {id: id, time: at, changes: true, columns: {id: text, at: timestamp}}\ndimensions:")
+                + "  p: {" + pipeline.replace("HOURS", "window: {type: tumbling, size: 1h}") + "}\n" + """
+              timeline: {from: d}
+              plain: {from: s}
+              window: {from: s, window: {type: tumbling, size: 1m}, aggregates: {ids: list(id), mean: avg_exact(v)}, late: {allowed: 0s}}
+              visits: {from: s, window: {type: session, gap: 1m}, aggregates: {n: count}, late: {allowed: 1h}}
+            """;
+        assertThatThrownBy(() -> read(yaml)).hasMessageContainingAll("has 1 error;", "t.yaml:15: ", cause);
+    }
+
+    @Test
+    void anErrorInAnUpstreamIsNotRepeatedInItsReadersAndACircleIsOneError() {
+        assertThatThrownBy(() -> read(INPUTS + "  b: {from: a, derive: {x: y}}\n  a: {from: s, time: v}\n"))
+                .hasMessageContainingAll("has 1 error;", "t.yaml:15: ");
+        assertThatThrownBy(() -> read(INPUTS + "  a: {from: b}\n  b: {from: c}\n  c: {from: a}\n"))
+                .hasMessageContainingAll("has 1 error;", "a reads b reads c reads a");
     }
 
     @Test

@@ -8,9 +8,14 @@ import dev.tidemark.definition.Type;
 import dev.tidemark.engine.event.Event;
 import dev.tidemark.engine.event.Outcome;
 import dev.tidemark.engine.event.Results;
+import dev.tidemark.engine.feed.FeedBatch;
+import dev.tidemark.engine.feed.FeedBlock;
+import dev.tidemark.engine.feed.FeedMerger;
+import dev.tidemark.engine.feed.FeedWriter;
 import dev.tidemark.engine.lookup.Lookups;
 import dev.tidemark.engine.lookup.TimelineBuilder;
 import dev.tidemark.engine.state.KeyLog;
+import dev.tidemark.plan.Definition;
 import dev.tidemark.plan.Pipeline;
 import dev.tidemark.plan.Timeline;
 import dev.tidemark.reference.Row;
@@ -21,6 +26,8 @@ import dev.tidemark.row.RowWriter;
 import dev.tidemark.run.DiskScratch;
 import dev.tidemark.yaml.DefinitionReader;
 import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -31,7 +38,7 @@ import java.util.stream.Stream;
 /** Runs the real engine on a scenario, without a database. With {@link Recorder}, the tests' only way in. */
 public final class Driver {
     /** Reading a definition costs more than replaying a few rows, so recent ones are kept. */
-    private static final Map<String, Pipeline> PIPELINES = new ConcurrentHashMap<>();
+    private static final Map<String, Definition> DEFINITIONS = new ConcurrentHashMap<>();
 
     /**
      * How a replay is carried out, none of which may change a result.
@@ -52,19 +59,21 @@ public final class Driver {
     private final Execution execution;
     private final Pipeline pipeline;
     private final Recorder recorder;
+    private final List<FeedBlock> feed = new ArrayList<>();
+    private final List<Results> writers = new ArrayList<>();
     private final List<KeyBlock> keyLog = new ArrayList<>();
     private long largestState;
 
-    private Driver(Scenario scenario, Execution execution) {
+    private Driver(Scenario scenario, Execution execution, String name) {
         this.scenario = scenario;
         this.execution = execution;
-        Expression.Compiler compiler = (name, text, scope) -> new Expression(text, Type.BOOLEAN, List.of("tag"));
-        if (PIPELINES.size() > 4096) {
-            PIPELINES.clear();
+        Expression.Compiler compiler = (each, text, scope) -> new Expression(text, Type.BOOLEAN, List.of("tag"));
+        if (DEFINITIONS.size() > 4096) {
+            DEFINITIONS.clear();
         }
-        pipeline = PIPELINES.computeIfAbsent(
-                ScenarioYaml.of(scenario),
-                yaml -> DefinitionReader.read("scenario", yaml, compiler).pipeline("p"));
+        pipeline = DEFINITIONS
+                .computeIfAbsent(ScenarioYaml.of(scenario), yaml -> DefinitionReader.read("scenario", yaml, compiler))
+                .pipeline(name);
         recorder = new Recorder(pipeline);
     }
 
@@ -73,12 +82,65 @@ public final class Driver {
     }
 
     public static Tables replay(Scenario scenario, Execution execution) {
-        return new Driver(scenario, execution).replay();
+        return new Driver(scenario, execution, "p").replay();
+    }
+
+    /** The tables of a scenario and of each of its readers. */
+    public static List<Tables> replayChain(Scenario scenario, Execution execution) {
+        Driver first = new Driver(scenario, execution, "p");
+        List<Tables> tables = new ArrayList<>(List.of(first.replay()));
+        for (Driver upstream = first; upstream.pipeline.isRead(); ) {
+            Driver reader = new Driver(scenario, execution, upstream.pipeline.name() + "p");
+            tables.add(reader.read(Stream.concat(
+                            upstream.feed.stream().filter(block -> block.kind() == FeedBlock.Kind.ROWS),
+                            first.feed.stream().filter(block -> block.kind() == FeedBlock.Kind.RISES))
+                    .sorted(Comparator.comparingLong(FeedBlock::firstIndex))
+                    .toList()));
+            upstream = reader;
+        }
+        return tables;
+    }
+
+    /** Replays a feed in stretches of source events. After each it may restore, and then reads the feed anew. */
+    private Tables read(List<FeedBlock> blocks) {
+        try (DiskScratch scratch = new DiskScratch(execution.heapBytes(), execution.heapBytes())) {
+            Lookups lookups = new Lookups(pipeline, this::scan, scratch);
+            int lanes = execution.lanes();
+            Replay replay = start(lookups, scratch, lanes);
+            int count = scenario.events.size();
+            int stretch = execution.restoreEvery() == 0 ? count + 1 : 3 * execution.restoreEvery();
+            for (long from = 0; from <= count; from += stretch) {
+                Iterator<FeedBlock> left = blocks.iterator();
+                FeedMerger merger = new FeedMerger(
+                        pipeline,
+                        () -> left.hasNext() ? left.next() : null,
+                        new FeedMerger.ReplayStart(
+                                from,
+                                recorder.tables().trace().size(),
+                                replay.position().watermark()),
+                        scratch);
+                for (FeedBatch batch; (batch = merger.next(execution.batchRows(), from + stretch)) != null; ) {
+                    replay.accept(batch);
+                }
+                replay.reach(Math.min(from + stretch, count));
+                if (from + stretch <= count) {
+                    lanes = lanes % 4 + 1;
+                    replay = handOver(replay, start(lookups, scratch, lanes));
+                }
+            }
+            return end(replay);
+        }
+    }
+
+    private Tables end(Replay replay) {
+        replay.end(pipeline.finish());
+        writers.forEach(Results::flush);
+        return recorder.tables();
     }
 
     /** The most bytes that any of the restores had to read: records, and keys that had not expired. */
     public static long largestState(Scenario scenario, Execution execution) {
-        Driver driver = new Driver(scenario, execution);
+        Driver driver = new Driver(scenario, execution, "p");
         driver.replay();
         return driver.largestState;
     }
@@ -101,8 +163,7 @@ public final class Driver {
                     replay.save(record -> {});
                 }
             }
-            replay.end(pipeline.finish());
-            return recorder.tables();
+            return end(replay);
         }
     }
 
@@ -116,7 +177,13 @@ public final class Driver {
                 lookups,
                 (events, maxBytes) -> new RuleEvaluator.Verdicts(8L * events.size(), () -> applyRules(events)),
                 scratch,
-                new Backwards(lanes, recorder));
+                new Backwards(Stream.generate(this::results).limit(lanes).toList()));
+    }
+
+    private Results results() {
+        Results results = pipeline.isRead() ? new FeedWriter(pipeline, feed::add, recorder) : recorder;
+        writers.add(results);
+        return results;
     }
 
     private Replay handOver(Replay old, Replay next) {
@@ -143,7 +210,7 @@ public final class Driver {
     }
 
     private void scan(Dimension dimension, Consumer<byte[]> visitor) {
-        scenario.versions.stream()
+        Stream.concat(scenario.versions.stream(), scenario.events.stream())
                 .filter(row -> row.input().equals(dimension.name()))
                 .forEach(row -> visitor.accept(encode(dimension, row)));
     }
@@ -165,8 +232,14 @@ public final class Driver {
             if (event.side() == 1) {
                 continue;
             }
-            Object tag = scenario.events.get((int) event.index()).get("tag");
-            if (tag == null || tag.equals("skip")) {
+            Object tag = event.get(pipeline.from().columns().stream()
+                    .filter(column -> column.name().equals("tag"))
+                    .findFirst()
+                    .orElseThrow());
+            boolean isFiltered = tag == null || tag.equals("skip");
+            if (isFiltered && pipeline.selfJoin().isPresent()) {
+                event.excludeFrom(0);
+            } else if (isFiltered) {
                 event.stop(Outcome.FILTERED, null);
             } else if (tag.equals("bad")) {
                 event.stop(Outcome.INVALID, "fine");
@@ -175,15 +248,20 @@ public final class Driver {
     }
 
     /** Takes the lanes last first, so that an engine which leans on their order fails. */
-    private record Backwards(int count, Results results) implements Lanes {
+    private record Backwards(List<Results> lanes) implements Lanes {
+        @Override
+        public int count() {
+            return lanes.size();
+        }
+
         @Override
         public Results results(int lane) {
-            return results;
+            return lanes.get(lane);
         }
 
         @Override
         public void each(IntConsumer task) {
-            for (int lane = count - 1; lane >= 0; lane--) {
+            for (int lane = count() - 1; lane >= 0; lane--) {
                 task.accept(lane);
             }
         }

@@ -73,8 +73,8 @@ class GrowthTest {
         if (looksUp) {
             Scenario.Table table = new Scenario.Table("places", true, true, false);
             s.tables.add(table);
-            s.reads.add(new Scenario.Read("corrected", table, "k", "event", false, null, false));
-            s.reads.add(new Scenario.Read("known", table, "k", "event", operator == Operator.NONE, null, false));
+            s.reads.add(new Scenario.Read("corrected", table, "k", "event", false, null, false, false));
+            s.reads.add(new Scenario.Read("known", table, "k", "event", operator == Operator.NONE, null, false, false));
         }
         for (long i = 0; i < rows; i++) {
             long time = order.times(rows).applyAsLong(i);

@@ -29,7 +29,7 @@ public final class Trials {
         forAllDrawn(Scenarios::drawChanging, operator, count, claim);
     }
 
-    private static void forAllDrawn(
+    static void forAllDrawn(
             BiFunction<Operator, Long, Scenario> draw, Operator operator, int count, BiConsumer<Long, Scenario> claim) {
         for (long seed = FIRST_SEED; seed < FIRST_SEED + (long) count * FACTOR; seed++) {
             Scenario scenario = draw.apply(operator, seed);

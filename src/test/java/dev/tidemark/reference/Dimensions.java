@@ -24,11 +24,37 @@ final class Dimensions {
         if (at == null) {
             return null;
         }
-        List<Row> known = s.versions.stream()
-                .filter(version -> !read.asKnown() || version.arrivedBefore(event))
+        List<Row> known = (read.table() == null ? firstOfEachId(s) : s.versions)
+                .stream()
+                        .filter(version -> !read.asKnown() || version.arrivedBefore(event))
+                        .toList();
+        long asked = read.strict() ? at - 1 : at;
+        Row found = read.table() == null
+                ? rowAt(known, event.get(read.match()), asked)
+                : valueAt(known, read.table(), event.get(read.match()), asked);
+        return found == null
+                        || (read.maxAge() != null
+                                && at - (read.table() == null ? found.time("t") : since(found)) > read.maxAge())
+                ? null
+                : found;
+    }
+
+    private static List<Row> firstOfEachId(Scenario s) {
+        List<Row> own = s.events.stream()
+                .filter(row -> row.input().equals(Scenario.LEFT))
                 .toList();
-        Row found = valueAt(known, read.table(), event.get(read.match()), at);
-        return found == null || (read.maxAge() != null && at - since(found) > read.maxAge()) ? null : found;
+        return own.stream()
+                .filter(row -> row.get("id") == null
+                        || own.stream()
+                                .noneMatch(other -> other.arrivedBefore(row)
+                                        && row.get("id").equals(other.get("id"))))
+                .toList();
+    }
+
+    private static Row rowAt(List<Row> known, Object key, long at) {
+        return known.stream()
+                .filter(row -> key != null && key.equals(row.get("k")) && row.time("t") <= at)
+                .reduce(null, (best, next) -> best == null || next.time("t") >= best.time("t") ? next : best);
     }
 
     private static Row valueAt(List<Row> known, Scenario.Table table, Object key, long at) {

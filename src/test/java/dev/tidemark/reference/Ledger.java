@@ -32,7 +32,7 @@ record Ledger(Scenario s, Watermarks watermarks, Tables out) {
                         window,
                         group,
                         last == null ? 0 : last.revision() + 1,
-                        rows.isEmpty() ? null : Measures.of(s, rows),
+                        rows.isEmpty() ? null : Measures.of(s, rows, window),
                         last == null ? null : last.values(),
                         trigger,
                         watermark,
@@ -50,7 +50,7 @@ record Ledger(Scenario s, Watermarks watermarks, Tables out) {
             status = "closed";
         }
         Integer revision = last == null ? null : last.revision();
-        out.windows().add(new Tables.Window(window, group, Measures.of(s, rows), status, revision));
+        out.windows().add(new Tables.Window(window, group, Measures.of(s, rows, window), status, revision));
     }
 
     Publication last(Bounds window, List<Object> group) {

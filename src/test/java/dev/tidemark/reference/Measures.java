@@ -4,6 +4,7 @@ import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.math.MathContext;
 import java.math.RoundingMode;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.Comparator;
@@ -11,16 +12,18 @@ import java.util.List;
 
 /** Aggregates, each worked out afresh from a window's rows. */
 final class Measures {
+    private static final MathContext TWENTY_DIGITS = new MathContext(20, RoundingMode.HALF_EVEN);
+
     private Measures() {}
 
     /** Takes the rows in arrival order. */
-    static List<Object> of(Scenario s, List<Step> rows) {
+    static List<Object> of(Scenario s, List<Step> rows, Tables.Bounds window) {
         return s.measures.stream()
-                .map(measure -> Tables.plain(measure(measure, rows)))
+                .map(measure -> Tables.plain(measure(measure, rows, window)))
                 .toList();
     }
 
-    private static Object measure(Scenario.Measure measure, List<Step> all) {
+    private static Object measure(Scenario.Measure measure, List<Step> all, Tables.Bounds window) {
         String column = measure.column();
         if (column == null) {
             return (long) all.size();
@@ -40,7 +43,7 @@ final class Measures {
             case "sum" -> sum(values);
             case "min" -> Collections.min(values, Measures::compare);
             case "max" -> Collections.max(values, Measures::compare);
-            case "avg" -> sum(values).divide(count, new MathContext(20, RoundingMode.HALF_EVEN));
+            case "avg" -> sum(values).divide(count, TWENTY_DIGITS);
             case "avg_exact" -> fraction(sum(values), count);
             case "first" -> Collections.min(rows, byTime).row().get(column);
             case "last" -> Collections.max(rows, byTime).row().get(column);
@@ -52,8 +55,35 @@ final class Measures {
                 yield values.stream().sorted(Measures::compare).toList().get(Math.max(1, rank) - 1);
             }
             case "list" -> values;
+            case "variance" -> variance(values, TWENTY_DIGITS);
+            case "stddev" ->
+                values.size() < 2
+                        ? null
+                        : variance(values, new MathContext(200)).sqrt(TWENTY_DIGITS);
+            case "time_weighted_avg" -> overTime(rows.stream().sorted(byTime).toList(), column, window.end());
             default -> throw new IllegalArgumentException(measure.function());
         };
+    }
+
+    /** Half the mean square of the differences between two values, which needs no mean. */
+    private static BigDecimal variance(List<Object> values, MathContext digits) {
+        List<Object> squares = new ArrayList<>();
+        values.forEach(a -> values.forEach(b -> squares.add(new BigDecimal(a.toString())
+                .subtract(new BigDecimal(b.toString()))
+                .pow(2))));
+        return values.size() < 2
+                ? null
+                : sum(squares).divide(BigDecimal.valueOf(2L * values.size() * (values.size() - 1)), digits);
+    }
+
+    private static BigDecimal overTime(List<Step> byTime, String column, long end) {
+        List<Object> areas = new ArrayList<>();
+        for (int i = 0; i < byTime.size(); i++) {
+            long held = (i + 1 < byTime.size() ? byTime.get(i + 1).time() : end)
+                    - byTime.get(i).time();
+            areas.add(new BigDecimal(byTime.get(i).row().get(column).toString()).multiply(BigDecimal.valueOf(held)));
+        }
+        return sum(areas).divide(BigDecimal.valueOf(end - byTime.get(0).time()), TWENTY_DIGITS);
     }
 
     private static BigDecimal sum(List<Object> values) {
@@ -68,7 +98,7 @@ final class Measures {
         return above.divide(common) + (below.equals(common) ? "" : "/" + below.divide(common));
     }
 
-    private static int compare(Object a, Object b) {
+    static int compare(Object a, Object b) {
         if (a instanceof String text) {
             return Arrays.compare(
                     text.codePoints().toArray(), ((String) b).codePoints().toArray());

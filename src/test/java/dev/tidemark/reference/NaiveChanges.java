@@ -31,21 +31,24 @@ record NaiveChanges(Scenario s, Watermarks watermarks, Tables out, BiFunction<In
         List<Step> standing = new ArrayList<>();
         Set<Pane> panes = new LinkedHashSet<>();
         for (int i = 0; i < outcomes.length; i++) {
-            if ("future".equals(watermarks.guard(i))) {
-                outcomes[i] = "future";
+            if ("future".equals(watermarks.guard(i)) || watermarks.endsIndex(i)) {
+                outcomes[i] = watermarks.guard(i);
             } else {
-                outcomes[i] = isDuplicate(s.events.get(i), lasts) ? "duplicate" : take(i, standing);
+                outcomes[i] = s.givenWatermarks == null && isDuplicate(s.events.get(i), lasts)
+                        ? "duplicate"
+                        : take(i, standing);
             }
             if (List.of("future", "duplicate", "missing", "invalid").contains(outcomes[i])) {
                 out.rejects().add(new Tables.Reject(i, outcomes[i], null));
             }
             standing.forEach(step -> holding(step)
                     .forEach(window -> panes.add(new Pane(window, step.row().values(s.groupBy)))));
-            for (Pane pane : panes) {
+            for (Pane pane : s.givenWatermarks == null || watermarks.endsIndex(i) ? panes : Set.<Pane>of()) {
                 List<Step> rows = rowsOf(pane, standing);
                 Tables.Publication last = ledger.last(pane.window(), pane.group());
                 boolean differs = !Objects.equals(
-                        last == null ? null : last.values(), rows.isEmpty() ? null : Measures.of(s, rows));
+                        last == null ? null : last.values(),
+                        rows.isEmpty() ? null : Measures.of(s, rows, pane.window()));
                 if (differs && ledger.isPublished(pane.window(), watermarks.before(i))) {
                     ledger.publish(i, "late_event", pane.window(), pane.group(), rows);
                 } else if (!rows.isEmpty() && ledger.isPassedAt(pane.window(), i)) {
@@ -75,8 +78,8 @@ record NaiveChanges(Scenario s, Watermarks watermarks, Tables out, BiFunction<In
         return false;
     }
 
-    private static boolean isDeleted(Row row) {
-        return Boolean.TRUE.equals(row.get("gone"));
+    private boolean isDeleted(Row row) {
+        return Boolean.TRUE.equals(row.get(s.deletedColumn));
     }
 
     /** Gives the outcome of a row that is no duplicate, and updates the rows that stand. */
@@ -85,14 +88,14 @@ record NaiveChanges(Scenario s, Watermarks watermarks, Tables out, BiFunction<In
         List<Step> passed = new ArrayList<>();
         String stop = isDeleted(row) ? "cancelled" : watermarks.time(i) == null ? "invalid" : enrich.apply(i, passed);
         Step old = standing.stream()
-                .filter(step ->
-                        row.get("id") != null && row.get("id").equals(step.row().get("id")))
+                .filter(step -> row.get(s.idColumn) != null
+                        && row.get(s.idColumn).equals(step.row().get(s.idColumn)))
                 .findFirst()
                 .orElse(null);
         List<Bounds> closed = old == null ? List.of() : closedAt(i, holding(old));
         boolean isLate = !closed.isEmpty();
         if (!isLate && stop == null) {
-            closed = closedAt(i, windowsOf(watermarks.time(i)));
+            closed = closedAt(i, windowsOf(passed.get(0)));
             isLate = !closed.isEmpty() && holding(passed.get(0)).isEmpty();
         }
         closed.forEach(window -> out.rejects().add(new Tables.Reject(i, "late", window)));
@@ -115,7 +118,7 @@ record NaiveChanges(Scenario s, Watermarks watermarks, Tables out, BiFunction<In
     }
 
     private List<Bounds> holding(Step step) {
-        List<Bounds> windows = new ArrayList<>(windowsOf(step.time()));
+        List<Bounds> windows = new ArrayList<>(windowsOf(step));
         windows.removeAll(closedAt((int) step.index(), windows));
         return windows;
     }
@@ -126,7 +129,7 @@ record NaiveChanges(Scenario s, Watermarks watermarks, Tables out, BiFunction<In
                 .toList();
     }
 
-    private List<Bounds> windowsOf(long time) {
-        return s.operator == Scenario.Operator.NONE ? List.of() : new NaiveWindows(s, watermarks, out).windowsOf(time);
+    private List<Bounds> windowsOf(Step step) {
+        return s.operator == Scenario.Operator.NONE ? List.of() : new NaiveWindows(s, watermarks, out).windowsOf(step);
     }
 }

@@ -16,7 +16,11 @@ record NaiveJoin(Scenario s, Watermarks watermarks, Tables out) {
             if (isLate(step)) {
                 out.rejects().add(new Tables.Reject(step.index(), "late", null));
             } else {
-                (step.row().input().equals(Scenario.LEFT) ? lefts : rights).add(step);
+                boolean isLeft = step.row().input().equals(Scenario.LEFT);
+                (isLeft ? lefts : rights).add(step);
+                if (isLeft && s.selfMatch != null) {
+                    rights.add(step);
+                }
             }
         }
         for (Step left : lefts) {
@@ -45,7 +49,8 @@ record NaiveJoin(Scenario s, Watermarks watermarks, Tables out) {
     private boolean pair(Step left, Step right) {
         List<Object> key = left.row().values(s.match);
         return key.stream().allMatch(Objects::nonNull)
-                && key.equals(right.row().values(s.match))
+                && key.equals(right.row().values(s.selfMatch == null ? s.match : s.selfMatch))
+                && (s.joinAsKnown ? right.index() < left.index() : right.index() != left.index())
                 && left.time() + s.low <= right.time()
                 && right.time() <= left.time() + s.high;
     }

@@ -2,7 +2,10 @@ package dev.tidemark.reference;
 
 import dev.tidemark.reference.Tables.Bounds;
 import java.time.DayOfWeek;
+import java.time.Instant;
 import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -26,14 +29,14 @@ final class NaiveWindows {
         record Pane(Bounds window, List<Object> group) {}
         Map<Pane, List<Step>> panes = new LinkedHashMap<>();
         for (Step step : steps) {
-            for (Bounds window : windowsOf(step.time())) {
+            for (Bounds window : windowsOf(step)) {
                 panes.computeIfAbsent(new Pane(window, step.row().values(s.groupBy)), pane -> new ArrayList<>())
                         .add(step);
             }
         }
         panes.forEach((pane, rows) -> replay(pane.window(), pane.group(), rows));
         return step -> {
-            boolean taken = windowsOf(step.time()).stream().anyMatch(window -> !ledger.isClosed(window, step.before()));
+            boolean taken = windowsOf(step).stream().anyMatch(window -> !ledger.isClosed(window, step.before()));
             return taken ? "accepted" : s.backfill ? "backfilled" : "late";
         };
     }
@@ -65,9 +68,11 @@ final class NaiveWindows {
         }
     }
 
-    List<Bounds> windowsOf(long time) {
+    List<Bounds> windowsOf(Step step) {
+        long time = step.time();
         if (s.operator == Scenario.Operator.CALENDAR) {
-            return List.of(calendarWindow(time));
+            return List.of(calendarWindow(
+                    time, s.zonePerRow ? ZoneId.of((String) step.row().get("source")) : s.zone));
         }
         long slide = s.operator == Scenario.Operator.SLIDING ? s.slide : s.size;
         List<Bounds> windows = new ArrayList<>();
@@ -79,16 +84,16 @@ final class NaiveWindows {
     }
 
     /** Walks day by day to the nearest first days on either side. */
-    private Bounds calendarWindow(long time) {
-        LocalDate first = LocalDate.ofEpochDay(Math.floorDiv(time, 86_400_000_000L) + 2);
-        while (!beginsUnit(first) || startOf(first) > time) {
+    private Bounds calendarWindow(long time, ZoneId zone) {
+        LocalDate first = LocalDate.ofEpochDay(Math.floorDiv(time, 86_400_000_000L) + 4);
+        while (!beginsUnit(first) || startOf(first, zone) > time) {
             first = first.minusDays(1);
         }
         LocalDate next = first;
-        while (!beginsUnit(next) || startOf(next) <= time) {
+        while (!beginsUnit(next) || startOf(next, zone) <= time) {
             next = next.plusDays(1);
         }
-        return new Bounds(startOf(first), startOf(next));
+        return new Bounds(startOf(first, zone), startOf(next, zone));
     }
 
     private boolean beginsUnit(LocalDate day) {
@@ -102,7 +107,14 @@ final class NaiveWindows {
         };
     }
 
-    private long startOf(LocalDate day) {
-        return day.atStartOfDay(s.zone).toEpochSecond() * 1_000_000;
+    /** The first instant at which the local clock shows the window's start, or a later time. */
+    private long startOf(LocalDate day, ZoneId zone) {
+        LocalDateTime start = day.atStartOfDay().plusSeconds(s.dayOffset / 1_000_000);
+        Instant first = start.atZone(zone).toInstant();
+        while (zone.getRules().getValidOffsets(start).isEmpty()
+                && !LocalDateTime.ofInstant(first.minusSeconds(60), zone).isBefore(start)) {
+            first = first.minusSeconds(60);
+        }
+        return first.getEpochSecond() * 1_000_000;
     }
 }

@@ -3,6 +3,7 @@ package dev.tidemark.reference;
 import dev.tidemark.reference.Tables.Enriched;
 import dev.tidemark.reference.Tables.Reject;
 import dev.tidemark.reference.Tables.Trace;
+import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -31,7 +32,7 @@ public final class Reference {
     }
 
     private Tables replay() {
-        if (s.changes) {
+        if (s.changes || (s.givenWatermarks != null && NaiveChain.FIXED_WINDOWS.contains(s.operator))) {
             new NaiveChanges(s, watermarks, out, this::enrich).replay(outcomes);
         } else {
             replayUnchanging();
@@ -49,7 +50,7 @@ public final class Reference {
             if (outcomes[i] == null) {
                 outcomes[i] = isDuplicate(i) ? "duplicate" : enrich(i, steps);
             }
-            if (outcomes[i] != null && !outcomes[i].equals("filtered")) {
+            if (outcomes[i] != null && !outcomes[i].equals("filtered") && !watermarks.endsIndex(i)) {
                 out.rejects().add(new Reject(i, outcomes[i], null));
             }
         }
@@ -99,14 +100,28 @@ public final class Reference {
                 if (version == null && read.rejects()) {
                     return "missing";
                 }
-                row = row.with(read.name(), version == null ? null : version.get("label"));
+                row = row.with(
+                        read.name(), version == null ? null : version.get(read.table() == null ? "tag" : "label"));
                 found.add(row.get(read.name()));
                 found.add(version == null ? null : version.seq());
             }
             if (s.hasRules && (row.get("tag") == null || row.get("tag").equals("skip"))) {
-                return "filtered";
+                if (s.selfMatch == null) {
+                    return "filtered";
+                }
+                steps.add(new Step(
+                        i,
+                        new Row(Scenario.RIGHT, row.seq(), row.arrival(), row.cells()),
+                        watermarks.time(i),
+                        watermarks.before(i)));
+                return null;
             }
             if (s.hasRules && row.get("tag").equals("bad")) {
+                return "invalid";
+            }
+            if (s.zonePerRow
+                    && !(row.get("source") instanceof String zone
+                            && ZoneId.getAvailableZoneIds().contains(zone))) {
                 return "invalid";
             }
             out.enriched().add(new Enriched(i, found));

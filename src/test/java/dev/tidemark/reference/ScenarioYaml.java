@@ -8,7 +8,7 @@ import java.util.Objects;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Writes a scenario as a user would, with one pipeline named {@code p}. */
+/** Writes a scenario as a user would, with a pipeline named {@code p}. Its reader is {@code pp}, and so on. */
 public final class ScenarioYaml {
     private ScenarioYaml() {}
 
@@ -40,6 +40,20 @@ public final class ScenarioYaml {
                     "lookups: " + s.reads.stream().map(ScenarioYaml::lookup).toList());
         }
         settings.stream().filter(Objects::nonNull).forEach(setting -> lines.add("    " + setting));
+        String name = "p";
+        for (Scenario reader = s.reader; reader != null; reader = reader.reader) {
+            lines.add("  " + name + "p: "
+                    + map(
+                                    "from: " + name,
+                                    "finish: " + reader.finish,
+                                    reader.time == null ? null : "time: " + reader.time,
+                                    "watermark: " + map(duration("delay", reader.delay)),
+                                    operator(reader).stream()
+                                            .filter(Objects::nonNull)
+                                            .collect(Collectors.joining(", ")))
+                            .replace(", }", "}"));
+            name += "p";
+        }
         return String.join("\n", lines) + "\n";
     }
 
@@ -60,9 +74,12 @@ public final class ScenarioYaml {
     private static String lookup(Scenario.Read read) {
         return map(
                 "name: " + read.name(),
-                "dimension: " + read.table().name(),
+                read.table() == null
+                        ? "stream: " + Scenario.LEFT
+                        : "dimension: " + read.table().name(),
+                read.strict() ? "strict: true" : null,
                 "match: {" + read.match() + ": k}",
-                "select: {" + read.name() + ": label}",
+                "select: {" + read.name() + (read.table() == null ? ": tag}" : ": label}"),
                 read.at().equals("event") ? null : "at: " + read.at(),
                 read.asKnown() ? "history: as_known" : null,
                 duration("max_age", read.maxAge()),
@@ -89,6 +106,12 @@ public final class ScenarioYaml {
         } else if (s.dedup && (s.dedupBy != null || s.within != null)) {
             settings.add("dedup: " + map(s.dedupBy == null ? null : "by: " + s.dedupBy, duration("within", s.within)));
         }
+        settings.addAll(operator(s));
+        return settings;
+    }
+
+    private static List<String> operator(Scenario s) {
+        List<String> settings = new ArrayList<>();
         if (s.hasRules) {
             settings.addAll(List.of("where: tag <> 'skip'", "require: {fine: tag <> 'bad'}"));
         }
@@ -105,7 +128,13 @@ public final class ScenarioYaml {
                                 duration("size", s.size),
                                 duration("slide", s.slide),
                                 duration("offset", s.offset));
-                    case CALENDAR -> window(s, "calendar", "unit: " + s.unit, "zone: " + s.zone);
+                    case CALENDAR ->
+                        window(
+                                s,
+                                "calendar",
+                                "unit: " + s.unit,
+                                "zone: " + (s.zonePerRow ? "{column: source}" : s.zone),
+                                duration("offset", s.dayOffset));
                     case SESSION -> window(s, "session", duration("gap", s.gap));
                 });
         return settings;
@@ -114,8 +143,12 @@ public final class ScenarioYaml {
     private static String join(Scenario s) {
         return "join: "
                 + map(
-                        "stream: " + Scenario.RIGHT,
-                        "match: " + s.match,
+                        "stream: " + (s.selfMatch == null ? Scenario.RIGHT : Scenario.LEFT),
+                        "match: "
+                                + (s.selfMatch == null || s.selfMatch.equals(s.match)
+                                        ? s.match
+                                        : map(s.match.get(0) + ": " + s.selfMatch.get(0))),
+                        s.joinAsKnown ? "history: as_known" : null,
                         "between: [" + s.low + "us, " + s.high + "us]",
                         "type: " + s.joinType,
                         "select: {their_id: id}");
@@ -132,7 +165,7 @@ public final class ScenarioYaml {
                 "window: " + map("type: " + type, String.join(", ", shape)),
                 s.groupBy.isEmpty() ? null : "group_by: " + s.groupBy,
                 "aggregates: " + map(String.join(", ", aggregates)),
-                late(s));
+                s.statesLate ? late(s) : null);
     }
 
     private static String late(Scenario s) {

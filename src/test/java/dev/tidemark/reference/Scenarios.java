@@ -103,6 +103,100 @@ public final class Scenarios {
         return s;
     }
 
+    /**
+     * A scenario with a step that only streams whose rows never change can have: a self-join, a join that pairs rows as
+     * they were known, or a lookup in its own stream. Calendar windows also get an offset, and perhaps a zone for each row.
+     */
+    public static Scenario drawIntricate(Operator operator, long seed) {
+        Scenarios draw = new Scenarios(~seed, Scale.PLAIN);
+        Scenario s =
+                operator == Operator.CALENDAR && draw.oneIn(2) ? drawChanging(operator, seed) : draw(operator, seed);
+        if (operator == Operator.JOIN) {
+            s.joinAsKnown = draw.oneIn(2);
+            if (!draw.oneIn(4)) {
+                s.match = draw.oneIn(2) ? List.of("u") : s.match;
+                s.selfMatch = s.match.equals(List.of("u")) ? List.of("t") : s.match;
+                s.events.replaceAll(row -> new Row(Scenario.LEFT, row.seq(), row.arrival(), row.cells()));
+            }
+        } else if (operator == Operator.CALENDAR) {
+            s.dayOffset = draw.pick(List.of(0L, 0L, HOUR / 2, 5 * HOUR / 2, 7 * HOUR, -HOUR, -24 * HOUR, 30 * HOUR));
+            s.zonePerRow = draw.oneIn(2);
+            List<String> zones = Arrays.asList(
+                    s.zone.getId(), s.zone.getId(), "Europe/Berlin", "Africa/Lagos", "Africa/Cairo", "Nowhere", null);
+            s.events.replaceAll(row -> s.zonePerRow ? row.with("source", draw.pick(zones)) : row);
+        }
+        if (!s.changes && draw.oneIn(2)) {
+            String at = draw.pick(List.of("event", "event", "latest", "u"));
+            s.reads.add(new Scenario.Read(
+                    "earlier",
+                    null,
+                    "k",
+                    at,
+                    draw.oneIn(2),
+                    at.equals("latest") || draw.oneIn(2) ? null : draw.ticks(0, 8),
+                    draw.oneIn(5),
+                    draw.oneIn(2)));
+        }
+        return s;
+    }
+
+    /** A scenario with one to three readers, each of the one before. */
+    public static Scenario drawChain(Operator operator, long seed) {
+        Scenarios draw = new Scenarios(~seed, Scale.PLAIN);
+        boolean mayChange = operator == Operator.NONE || NaiveChain.FIXED_WINDOWS.contains(operator);
+        Scenario first = mayChange && draw.oneIn(2) ? drawChanging(operator, seed) : drawIntricate(operator, seed);
+        Scenario last = first;
+        boolean changes = first.changes;
+        Scenario windows = null;
+        for (int left = 1 + draw.random.nextInt(3); left > 0; left--) {
+            windows = last.operator == Operator.SESSION || NaiveChain.FIXED_WINDOWS.contains(last.operator)
+                    ? last
+                    : windows;
+            changes |= windows != null;
+            last.reader = draw.reader(last, windows, changes);
+            last = last.reader;
+        }
+        return first;
+    }
+
+    /** Takes the windows that the rows stand for, if they do. */
+    private Scenario reader(Scenario upstream, Scenario windows, boolean changes) {
+        Scenario reader = new Scenario();
+        reader.operator = pick(
+                changes
+                        ? List.of(Operator.TUMBLING, Operator.TUMBLING, Operator.SLIDING, Operator.NONE)
+                        : List.of(
+                                Operator.TUMBLING,
+                                Operator.SLIDING,
+                                Operator.NONE,
+                                Operator.SESSION,
+                                Operator.SESSION,
+                                Operator.SORT));
+        reader.finish = upstream.finish && !oneIn(4);
+        reader.delay = oneIn(2) ? 0 : ticks(0, 3);
+        reader.size = ticks(1, 12);
+        reader.slide = ticks(1, (int) reader.size);
+        reader.gap = ticks(1, 5);
+        boolean ofSessions = windows != null && windows.operator == Operator.SESSION;
+        reader.statesLate = upstream.operator == Operator.NONE || oneIn(3);
+        reader.allowed = ofSessions || oneIn(4) ? null : (Long) ticks(0, 5);
+        reader.time = oneIn(4) ? (windows == null ? "u" : "window_start") : null;
+        reader.hasRules = windows == null && oneIn(4);
+        reader.groupBy =
+                oneIn(3) ? List.of() : windows == null ? pick(List.of(List.of("k"), List.of("p"))) : windows.groupBy;
+        String number = windows == null ? "v" : "a1";
+        reader.measures = Stream.concat(
+                        Stream.of(new Scenario.Measure("count", null, null), new Scenario.Measure("sum", number, null)),
+                        Stream.generate(this::measure)
+                                .limit(2)
+                                .map(measure -> windows == null
+                                        ? measure
+                                        : new Scenario.Measure(
+                                                measure.function(), pick(List.of("a0", "a1")), measure.fraction())))
+                .toList();
+        return reader;
+    }
+
     /** Every sequence of up to four times from 0 to 4, under sizes 1 to 3, delays 0 to 2, finished and not. */
     public static List<Scenario> everySmallTumbling() {
         List<List<Long>> sequences = new ArrayList<>(List.of(List.of()));
@@ -169,9 +263,10 @@ public final class Scenarios {
     }
 
     private Scenario.Measure measure() {
-        String function =
-                pick(List.of("count count_distinct sum min max avg avg_exact first last percentile list".split(" ")));
-        boolean numeric = function.equals("sum") || function.startsWith("avg");
+        String function = pick(List.of(
+                "count count_distinct sum min max avg avg_exact first last percentile list stddev variance time_weighted_avg"
+                        .split(" ")));
+        boolean numeric = function.matches("sum|.*avg.*|stddev|variance");
         BigDecimal fraction = new BigDecimal(pick(List.of("0", "0.25", "0.5", "0.7", "0.95", "1")));
         return new Scenario.Measure(
                 function,
@@ -211,7 +306,14 @@ public final class Scenarios {
             boolean ages = !timeline && table.hasSince() && !at.equals("latest") && oneIn(3);
             String match = i > 0 && oneIn(2) ? "found0" : timeline && oneIn(2) ? "label" : "k";
             s.reads.add(new Scenario.Read(
-                    "found" + i, table, match, at, !timeline && oneIn(2), ages ? ticks(0, 8) : null, oneIn(4)));
+                    "found" + i,
+                    table,
+                    match,
+                    at,
+                    !timeline && oneIn(2),
+                    ages ? ticks(0, 8) : null,
+                    oneIn(4),
+                    !timeline && oneIn(4)));
         }
         if (!s.reads.isEmpty() && oneIn(2)) {
             s.groupBy = List.of("found0");

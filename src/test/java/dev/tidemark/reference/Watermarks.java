@@ -18,7 +18,10 @@ final class Watermarks {
     Watermarks(Scenario s) {
         this.s = s;
         for (int i = 0; i < s.events.size(); i++) {
-            after.add(highest(Stream.of(before(i), guard(i) == null ? lowestMark(i) : null)));
+            after.add(
+                    s.givenWatermarks != null
+                            ? s.givenWatermarks.get(i)
+                            : highest(Stream.of(before(i), guard(i) == null ? lowestMark(i) : null)));
         }
     }
 
@@ -54,8 +57,15 @@ final class Watermarks {
         return time + s.offsets.getOrDefault(source(row), 0L);
     }
 
+    boolean endsIndex(int i) {
+        return s.givenWatermarks != null && s.events.get(i).cells().isEmpty();
+    }
+
     /** The outcome of a row that the guard stops, or null. */
     String guard(int i) {
+        if (endsIndex(i)) {
+            return "end of index";
+        }
         if (time(i) == null) {
             return "invalid";
         }
