@@ -65,8 +65,10 @@ public final class Tidemark implements AutoCloseable {
         return loaded.rows();
     }
 
-    /** Runs the named pipelines and their upstreams, or all, on one cut. If any fails, those that do not read it still run,
-     * and the first failure is thrown. A pipeline whose upstream is blocked does not run, and has no result. */
+    /**
+     * Runs the named pipelines and their upstreams, or all, on one cut. If any fails, those that do not read it still
+     * run, and the first failure is thrown. A pipeline whose upstream is blocked does not run, and has no result.
+     */
     public List<RunResult> run(String... pipelines) {
         return run(RunOptions.defaults(), pipelines);
     }

@@ -26,7 +26,9 @@ import java.util.stream.LongStream;
 
 /** Finds what a definition is allowed to say, but what is likely to give other figures than its author expects. */
 final class DefinitionWarnings {
-    /** A reader's windows are tried at this many consecutive places, which for days covers several changes of clocks. */
+    /**
+     * A reader's windows are tried at this many consecutive places, which for days covers several changes of clocks.
+     */
     private static final int WINDOWS_TRIED = 1500;
 
     private static final long FIRST_TRIED = Micros.of(Instant.parse("2024-01-01T00:00:00Z"));

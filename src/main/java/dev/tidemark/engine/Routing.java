@@ -27,7 +27,10 @@ public final class Routing {
         return pipeline.selfJoin().map(join -> event -> SelfJoin.refuseIfLate(join, event));
     }
 
-    /** Where a pipeline {@link Pipeline#fansOut fans out}, gives the keys under which a decided row reaches the operator. */
+    /**
+     * Where a pipeline {@link Pipeline#fansOut fans out}, gives the keys under which a decided row reaches the
+     * operator.
+     */
     public static Function<Event, List<Key>> keys(Pipeline pipeline) {
         Join join = pipeline.selfJoin().orElse(null);
         if (join != null) {

@@ -42,7 +42,9 @@ public record Definition(
         return new Definition(source, inputs, planned, settings);
     }
 
-    /** The settings of a pipeline, of its upstreams and of the inputs that they read, as {@code name.path} and value. */
+    /**
+     * The settings of a pipeline, of its upstreams and of the inputs that they read, as {@code name.path} and value.
+     */
     public SortedMap<String, String> settingsOf(Pipeline pipeline) {
         SortedMap<String, String> all = new TreeMap<>();
         Stream.concat(

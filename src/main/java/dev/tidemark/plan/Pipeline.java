@@ -137,8 +137,8 @@ public record Pipeline(
     }
 
     /**
-     * Whether each row is settled as a change before the operator. Fixed windows take all of an upstream's rows in that way,
-     * because they publish once for each arrival index.
+     * Whether each row is settled as a change before the operator. Fixed windows take all of an upstream's rows in that
+     * way, because they publish once for each arrival index.
      */
     public boolean settlesRows() {
         return followsChanges()

@@ -8,6 +8,8 @@ import dev.tidemark.model.PipelineVersion;
 import dev.tidemark.model.Run;
 import dev.tidemark.model.RunReport;
 import dev.tidemark.model.UserFunctions;
+import dev.tidemark.plan.Pipeline;
+import dev.tidemark.plan.Upstream;
 import dev.tidemark.store.Database;
 import dev.tidemark.store.Transaction;
 import dev.tidemark.store.catalog.Definitions;
@@ -26,7 +28,6 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -84,7 +85,8 @@ public final class Runner {
 
     /**
      * Captures new rows, and then runs the pipeline unless its input rows, definition and user functions are the same
-     * as in its last run. The same goes for its upstreams. If a run is skipped, the listener gets neither a report nor a failure.
+     * as in its last run. The same goes for its upstreams. If a run is skipped, the listener gets neither a report nor
+     * a failure.
      */
     public void runIfChanged(String pipeline, Listener listener) {
         run(RunRequest.of(List.of(pipeline)), listener, this::unchangedRun);
@@ -120,54 +122,94 @@ public final class Runner {
                         : Retry.call(database, traceId, () -> capture(request, traceId, listener));
         List<RunSpec> specs =
                 Retry.call(database, traceId, () -> database.call(transaction -> specs(transaction, request)));
-        Map<String, Run> readable = new HashMap<>();
-        Map<String, HeldBack> stopped = new HashMap<>();
-        Set<String> skipped = new HashSet<>();
-        for (RunSpec planned : specs) {
-            String name = planned.pipeline().name();
-            String upstream = planned.pipeline().upstream() == null
-                    ? null
-                    : planned.pipeline().upstream().name();
-            WebhookSender webhook = new WebhookSender(planned.pipeline(), traceId, environment);
-            HeldBack held = stopped.get(upstream);
-            if (held != null) {
-                stopped.put(name, held);
-                if (!skipped.contains(held.upstream())
-                        && (held.failure() == null || !PipelineLock.isBusy(held.failure()))) {
-                    webhook.failed(null, held.describe(name));
-                }
-                listener.heldBack(name, held);
-                continue;
+        Round round = new Round(traceId, uncaptured, listener, unchanged);
+        specs.forEach(round::take);
+    }
+
+    /** The pipelines of one request. What became of each decides whether its readers run. */
+    private final class Round {
+        private final String traceId;
+        private final Map<String, TidemarkException> uncaptured;
+        private final Listener listener;
+        private final Function<RunSpec, Optional<Run>> unchanged;
+
+        private final Map<String, Run> readable = new HashMap<>();
+        private final Map<String, HeldBack> stopped = new HashMap<>();
+        private final Set<String> skipped = new HashSet<>();
+
+        Round(
+                String traceId,
+                Map<String, TidemarkException> uncaptured,
+                Listener listener,
+                Function<RunSpec, Optional<Run>> unchanged) {
+            this.traceId = traceId;
+            this.uncaptured = uncaptured;
+            this.listener = listener;
+            this.unchanged = unchanged;
+        }
+
+        void take(RunSpec planned) {
+            Upstream upstream = planned.pipeline().upstream();
+            if (upstream == null) {
+                replay(planned).ifPresent(listener::completed);
+                return;
             }
-            RunReport report = null;
+            HeldBack held = stopped.get(upstream.name());
+            if (held != null) {
+                holdBack(planned.pipeline(), held);
+            } else {
+                replay(planned.reading(readable.get(upstream.name()))).ifPresent(listener::completed);
+            }
+        }
+
+        /** The webhook is not told again about a run that was skipped, nor about an upstream that is only busy. */
+        private void holdBack(Pipeline reader, HeldBack held) {
+            stopped.put(reader.name(), held);
+            if (!skipped.contains(held.upstream())
+                    && (held.failure() == null || !PipelineLock.isBusy(held.failure()))) {
+                new WebhookSender(reader, traceId, environment).failed(null, held.describe(reader.name()));
+            }
+            listener.heldBack(reader.name(), held);
+        }
+
+        /** Returns the report of the run, unless it failed or was skipped. */
+        private Optional<RunReport> replay(RunSpec spec) {
+            String name = spec.pipeline().name();
             try {
                 TidemarkException noCapture = uncaptured.get(name);
                 if (noCapture != null) {
-                    webhook.failed(null, String.valueOf(noCapture.getMessage()));
+                    new WebhookSender(spec.pipeline(), traceId, environment)
+                            .failed(null, String.valueOf(noCapture.getMessage()));
                     throw noCapture;
                 }
-                RunSpec spec = planned.reading(readable.get(upstream));
-                Run run = unchanged.apply(spec).orElse(null);
-                if (run == null) {
-                    report = new RunCoordinator(database, spec, engine, resources, progress, environment).run();
-                    run = report.run();
-                } else {
+                Optional<Run> last = unchanged.apply(spec);
+                if (last.isPresent()) {
                     skipped.add(name);
+                    offer(spec, last.get());
+                    return Optional.empty();
                 }
-                if (spec.pipeline().isRead() && holdsBack(run)) {
-                    stopped.put(name, new HeldBack(name, run, null));
-                } else {
-                    readable.put(name, run);
-                }
+                RunReport report = new RunCoordinator(database, spec, engine, resources, progress, environment).run();
+                offer(spec, report.run());
+                return Optional.of(report);
             } catch (TidemarkException failure) {
                 stopped.put(name, new HeldBack(name, null, failure));
                 listener.failed(name, failure);
+                return Optional.empty();
             }
-            Stream.ofNullable(report).forEach(listener::completed);
+        }
+
+        private void offer(RunSpec spec, Run run) {
+            if (spec.pipeline().isRead() && holdsBack(run)) {
+                stopped.put(run.pipeline(), new HeldBack(run.pipeline(), run, null));
+            } else {
+                readable.put(run.pipeline(), run);
+            }
         }
     }
 
-    /** A blocked run may be read if someone has overruled its checks, by promoting it or a run with the same results. */
+    /**
+     * A blocked run may be read if someone has overruled its checks, by promoting it or a run with the same results.
+     */
     private boolean holdsBack(Run run) {
         return run.status() == Run.Status.BLOCKED
                 && database.call(transaction -> new Runs(transaction).current(run.pipeline()))
@@ -202,7 +244,6 @@ public final class Runner {
      * @param upstream the rerun of the run that the original read, if it read one
      */
     public RunReport rerun(Run original, @Nullable Run upstream) {
-
         PipelineVersion version =
                 database.call(transaction -> new Definitions(transaction).version(original.versionId()));
         RunSpec spec = new RunSpec(

@@ -41,8 +41,8 @@ final class Jobs implements FireSchedules.Firing, AutoCloseable {
     private static final Duration STOP_WAIT = Duration.ofSeconds(5);
 
     /**
-     * The progress of one pipeline's run, after those of its upstreams. {@code listed} completes when the run is recorded in the catalog, and {@code ended} when
-     * it has ended. Either may fail with a {@link TidemarkException}.
+     * The progress of one pipeline's run, after those of its upstreams. {@code listed} completes when the run is
+     * recorded in the catalog, and {@code ended} when it has ended. Either may fail with a {@link TidemarkException}.
      */
     record Job(String pipeline, CompletableFuture<Run> listed, CompletableFuture<RunReport> ended)
             implements Progress, Runner.Listener {
@@ -138,7 +138,9 @@ final class Jobs implements FireSchedules.Firing, AutoCloseable {
         return true;
     }
 
-    /** Prunes a pipeline, and then its upstreams. One that has no schedule of its own keeps as many runs as its reader. */
+    /**
+     * Prunes a pipeline, and then its upstreams. One that has no schedule of its own keeps as many runs as its reader.
+     */
     private void prune(String name, Schedule schedule) {
         new Prune(app, schedule.keep(), schedule.keepFor()).prune(name);
         Map<String, Pipeline> applied = app.definition().pipelines();

@@ -111,7 +111,9 @@ final class OperatorTask {
         Partition.conclude(event, results);
     }
 
-    /** Takes rows that fan out. Other partitions may get the same row, for their own keys. Only one of them reports it. */
+    /**
+     * Takes rows that fan out. Other partitions may get the same row, for their own keys. Only one of them reports it.
+     */
     private Consumer<Event> fannedOut(RangeBatch batch) {
         Function<Event, List<Key>> keys = Routing.keys(job.pipeline());
         return event -> {

@@ -30,6 +30,8 @@ class AnalystQueriesTest {
                             "most_corrected_windows",
                             "lateness_by_source",
                             "rows_accounted_for",
+                            "gaps_filled",
+                            "running_totals",
                             "as_of_against_current_city");
         }
     }
@@ -70,6 +72,21 @@ class AnalystQueriesTest {
                 .asString()
                 .startsWith(
                         "27949|late|2013-03-31 22:55:00+00|2013-04-01 01:15:00+00|2013-03-31 22:00:00+00|9|2013-03-31 22:00:00+00|");
+
+        List<String> filled = query("gaps_filled");
+        long hours = Long.parseLong(
+                bench.value(
+                        "select (extract(epoch from max(window_start) - min(window_start)) / 3600)::int + 1 from tm_hourly.windows"));
+        assertThat(filled).hasSize(3 * (int) hours).contains("2013-03-08 07:00:00+00|JFK|0");
+        assertThat(filled.stream().filter(row -> !row.endsWith("|0")))
+                .containsExactlyInAnyOrderElementsOf(
+                        bench.rows("select window_start, airport, flights from tm_hourly.windows"));
+        assertThat(query("running_totals")).isEqualTo(bench.rows("""
+                with windows as materialized (table tm_hourly.windows)
+                select w.window_start, w.airport, w.flights, sum(earlier.flights),
+                       sum(earlier.flights) filter (where earlier.window_start >= w.window_end - interval '24 hours')
+                from windows as w join windows as earlier on earlier.airport = w.airport and earlier.window_start <= w.window_start
+                group by 1, 2, 3 order by 1, 2"""));
 
         // A run that ends at that arrival must have published the same.
         List<String> published = query("published_by");

@@ -24,7 +24,10 @@ public final class NaiveChain {
     private static final List<String> DECLARED =
             List.of("gone", "id", "source", "k", "tag", "v", "p", "t", "u", "promise", "arrived");
 
-    /** A row that is given at an index. Its cells also have its {@code _time} and {@code _id}, and say if it is {@code _deleted}. */
+    /**
+     * A row that is given at an index. Its cells also have its {@code _time} and {@code _id}, and say if it is {@code
+     * _deleted}.
+     */
     private record Given(long index, Row row) {}
 
     private final Scenario s;

@@ -28,8 +28,8 @@ public final class Scenario implements Cloneable {
     public record Table(String name, boolean hasSince, boolean hasUntil, boolean hasGone) {}
 
     /**
-     * A lookup that puts a dimension's {@code label} in a column of the lookup's own name. Without a table, it reads the
-     * {@code tag} of the pipeline's own stream.
+     * A lookup that puts a dimension's {@code label} in a column of the lookup's own name. Without a table, it reads
+     * the {@code tag} of the pipeline's own stream.
      */
     public record Read(
             String name,
@@ -100,7 +100,10 @@ public final class Scenario implements Cloneable {
     /** In a self-join, the right row's columns that {@code match} must equal; otherwise null. */
     public List<String> selfMatch;
 
-    /** The pipeline that reads this one, if any does. {@link NaiveChain} gives it its rows, and the settings that follow. */
+    /**
+     * The pipeline that reads this one, if any does. {@link NaiveChain} gives it its rows, and the settings that
+     * follow.
+     */
     public Scenario reader;
 
     /** Whether a reader states {@code allowed}, and does not inherit it. */

@@ -105,7 +105,8 @@ public final class Scenarios {
 
     /**
      * A scenario with a step that only streams whose rows never change can have: a self-join, a join that pairs rows as
-     * they were known, or a lookup in its own stream. Calendar windows also get an offset, and perhaps a zone for each row.
+     * they were known, or a lookup in its own stream. Calendar windows also get an offset, and perhaps a zone for each
+     * row.
      */
     public static Scenario drawIntricate(Operator operator, long seed) {
         Scenarios draw = new Scenarios(~seed, Scale.PLAIN);

@@ -81,7 +81,9 @@ public final class FeedMerger {
      */
     public record ReplayStart(long index, long rows, long watermark) {}
 
-    /** The next rows whose index is below {@code limit}; null if there are no more, and the watermark rises no further. */
+    /**
+     * The next rows whose index is below {@code limit}; null if there are no more, and the watermark rises no further.
+     */
     public @Nullable FeedBatch next(int maxRows, long limit) {
         List<Event> events = new ArrayList<>();
         LongStream.Builder ends = LongStream.builder();

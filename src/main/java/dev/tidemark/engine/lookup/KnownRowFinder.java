@@ -110,7 +110,9 @@ final class KnownRowFinder implements Finder {
         return found;
     }
 
-    /** The last row below a node, which covers {@code width} rows from {@code first}, that is early enough in both ways. */
+    /**
+     * The last row below a node, which covers {@code width} rows from {@code first}, that is early enough in both ways.
+     */
     private int lastKnown(long record, int node, int first, int width, long time, Arrival event) {
         int rows = arena.intAt(record);
         if (first >= rows || arena.longAt(address(record, first)) > time) {

@@ -5,7 +5,9 @@ import dev.tidemark.row.RowWriter;
 import io.airlift.compress.lz4.Lz4Compressor;
 import io.airlift.compress.lz4.Lz4Decompressor;
 
-/** Compresses blocks of records. Frames may be joined end to end, and still be read. One thread may use it at a time. */
+/**
+ * Compresses blocks of records. Frames may be joined end to end, and still be read. One thread may use it at a time.
+ */
 public final class Frames {
     private final Lz4Compressor compressor = new Lz4Compressor();
 

@@ -35,7 +35,9 @@ final class CalendarAssigner implements Assigner {
         return recent;
     }
 
-    /** A start that the clocks skip is the moment at which they change. One that they repeat is the first of the two. */
+    /**
+     * A start that the clocks skip is the moment at which they change. One that they repeat is the first of the two.
+     */
     private long start(LocalDate day) {
         LocalDateTime local = day.atStartOfDay().plus(shape.offset(), ChronoUnit.MICROS);
         ZoneOffsetTransition change = shape.zone().getRules().getTransition(local);

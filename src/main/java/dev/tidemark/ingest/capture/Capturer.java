@@ -45,8 +45,8 @@ public final class Capturer {
     }
 
     /**
-     * Captures the inputs of the named pipelines and their upstreams, or of all pipelines if none is named. Returns, by pipeline name, the
-     * failure for each pipeline with an input that could not be captured.
+     * Captures the inputs of the named pipelines and their upstreams, or of all pipelines if none is named. Returns, by
+     * pipeline name, the failure for each pipeline with an input that could not be captured.
      *
      * @param attempts runs the capture that it is given, and may retry it
      */

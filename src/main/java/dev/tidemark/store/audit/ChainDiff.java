@@ -23,7 +23,9 @@ public final class ChainDiff {
 
     private ChainDiff() {}
 
-    /** It stops where the two runs read different pipelines, or windows with other groups, whose rows cannot be paired. */
+    /**
+     * It stops where the two runs read different pipelines, or windows with other groups, whose rows cannot be paired.
+     */
     public static List<ChainLevel> below(
             Transaction transaction, RunView before, RunView after, BigDecimal tolerance, long limit) {
         List<ChainLevel> levels = new ArrayList<>();

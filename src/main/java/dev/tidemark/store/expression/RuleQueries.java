@@ -60,8 +60,8 @@ final class RuleQueries {
 
     /**
      * For each row that is not listed in {@code tidemark.failed}, gives the derived values and then a verdict: 0 if the
-     * row passes, -1 if it is filtered out, or the number, from 1, of the first requirement that it fails. The values of the
-     * expressions in aggregates follow.
+     * row passes, -1 if it is filtered out, or the number, from 1, of the first requirement that it fails. The values
+     * of the expressions in aggregates follow.
      */
     final String answers;
 

@@ -143,8 +143,8 @@ public final class CutChanges {
     }
 
     /**
-     * For a lookup in a stream: the earliest time of a row that is a version in only one of the cuts. Only the first row
-     * of an id is a version, so a row that comes or goes can also change that for another.
+     * For a lookup in a stream: the earliest time of a row that is a version in only one of the cuts. Only the first
+     * row of an id is a version, so a row that comes or goes can also change that for another.
      */
     public Restatement earliestChangedVersion(EventStream stream) {
         String query = String.format(

@@ -11,14 +11,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Streams the feed of a run from an arrival index on: its rows, and the rises of the first run of its chain. */
 public final class FeedScan implements AutoCloseable {
-    private static final String BLOCKS = """
-            select kind, first_index, last_index, entries::bigint, data
-            from tidemark_store.feed_blocks
-            where kind = '%s' and last_index >= %d
-              and segment_id = any (array(select segment_id from tidemark_store.segments_by_run
-                                          join tidemark_store.segments as s using (segment_id)
-                                          where segments_by_run.run_id = %d and (s.end_index <= %2$d) is not true))""";
-
     private final QueryRows rows;
 
     public FeedScan(Database database, Run upstream, Run first, long fromIndex) {
@@ -29,7 +21,13 @@ public final class FeedScan implements AutoCloseable {
     }
 
     private static String blocks(FeedBlock.Kind kind, Run run, long fromIndex) {
-        return String.format(Locale.ROOT, BLOCKS, Words.of(kind), fromIndex, run.id());
+        return String.format(Locale.ROOT, """
+            select kind, first_index, last_index, entries::bigint, data
+            from tidemark_store.feed_blocks
+            where kind = '%s' and last_index >= %d
+              and segment_id = any (array(select segment_id from tidemark_store.segments_by_run
+                                          join tidemark_store.segments as s using (segment_id)
+                                          where segments_by_run.run_id = %d and (s.end_index <= %2$d) is not true))""", Words.of(kind), fromIndex, run.id());
     }
 
     /** The next block by its first index; null after the last. */

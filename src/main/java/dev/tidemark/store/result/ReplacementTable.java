@@ -13,8 +13,8 @@ import dev.tidemark.row.RowWriter;
  * underestimated a filter, and probes for each row.
  *
  * @param name the table's qualified name
- * @param hasUpstream whether the events are an upstream's rows, which can share an arrival index. A replaced row is then
- *     named by its stored {@code _seq}, and the events table has {@code _replaces_index} itself.
+ * @param hasUpstream whether the events are an upstream's rows, which can share an arrival index. A replaced row is
+ *     then named by its stored {@code _seq}, and the events table has {@code _replaces_index} itself.
  */
 record ReplacementTable(String name, boolean hasUpstream) {
     private static final int FIELDS = 3;
