@@ -11,12 +11,14 @@ import java.util.List;
 
 /** Fills what {@code run/given_digests.sql} and {@code run/given_rows.sql} need beyond the templates for a stream. */
 record GivenRows(Upstream upstream, EventRows events, String side) {
+    private static final String NO_REPLACEMENTS = "(select 0::bigint as _replaces_index, 0 as _segment where false)";
+
     String digests() {
         return fill(SqlTemplate.of(getClass(), "run/given_digests.sql"))
                 .with("side", side)
                 .with("event_table", events.stored())
                 .with("digest", side.equals("old") ? "1" : "2")
-                .with("replaced_by", events.replacements().isPresent() ? "later._segment" : "null")
+                .with("replacement_table", events.replacements().orElse(NO_REPLACEMENTS))
                 .render();
     }
 
@@ -26,6 +28,7 @@ record GivenRows(Upstream upstream, EventRows events, String side) {
                 ? events.value(key.get(0))
                 : "(hashtextextended(row(" + values(key) + ")::text, 0) | (1::bigint << 63))";
         return template.with("identity", identity)
+                .with("first_key", events.value(key.get(0)))
                 .with("content", values(upstream.output().columns()))
                 .with("upstream_key", RowKeys.json(key, events::value))
                 .with(

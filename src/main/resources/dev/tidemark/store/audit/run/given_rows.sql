@@ -19,11 +19,15 @@ ${side}_events as materialized (
            ${distinct_values} as distinct_values,
            ${columns}
     from runs
-    cross join (select r.*, ${identity} as _identity from ${event_table} as r) as r
+    cross join (select r.*, ${identity} as _identity, ${first_key} as _first_key from ${event_table} as r) as r
     left join candidates as c on c._seq = r._identity and runs.candidates_suffice${join_replaced}
 ${joins}
     where r._segment = any (runs.${side}_segments)
       and case when runs.candidates_suffice then c._seq is not null else true end
+      and case when runs.candidates_suffice
+               then (r._first_key between (select min(first_key) from ${side}_touched)
+                                      and (select max(first_key) from ${side}_touched)) or r._first_key is null
+               else true end
     window newest_first as (partition by r._identity order by r._seq desc)
     order by r._identity, counted desc, r._seq desc
 ),
