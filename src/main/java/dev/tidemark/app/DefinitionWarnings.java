@@ -1,28 +1,38 @@
 package dev.tidemark.app;
 
+import dev.tidemark.definition.Aggregate;
 import dev.tidemark.definition.Capture;
+import dev.tidemark.definition.Column;
+import dev.tidemark.definition.Expression;
 import dev.tidemark.definition.Input;
+import dev.tidemark.definition.Lookup;
 import dev.tidemark.definition.Micros;
-import dev.tidemark.definition.Rules;
 import dev.tidemark.definition.Type;
 import dev.tidemark.definition.WindowShape;
+import dev.tidemark.definition.Words;
 import dev.tidemark.engine.event.Span;
 import dev.tidemark.engine.window.Assigner;
 import dev.tidemark.ingest.capture.Captured;
 import dev.tidemark.plan.Definition;
 import dev.tidemark.plan.Pipeline;
+import dev.tidemark.plan.ResultColumn;
 import dev.tidemark.plan.Upstream;
 import dev.tidemark.plan.Windowing;
 import dev.tidemark.row.Key;
+import dev.tidemark.store.expression.SqlText;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.LongStream;
+import java.util.stream.Stream;
 
 /** Finds what a definition is allowed to say, but what is likely to give other figures than its author expects. */
 final class DefinitionWarnings {
@@ -36,6 +46,15 @@ final class DefinitionWarnings {
     /** Stands for a zone that each row names. Its offset is not a whole or half hour, and it has summer time. */
     private static final ZoneId ANY_ZONE = ZoneId.of("Pacific/Chatham");
 
+    private static final Pattern SIGN_OF_DECIMAL = Pattern.compile("::(numeric|double|real|interval)|\\d\\.\\d");
+
+    /** For an aggregate of a reader: those of its upstream that it only seems to roll up. */
+    private static final Map<Aggregate.Kind, Set<Aggregate.Kind>> DO_NOT_ROLL_UP = Map.of(
+            Aggregate.Kind.SUM,
+            Set.of(Aggregate.Kind.COUNT_DISTINCT),
+            Aggregate.Kind.AVG,
+            Set.of(Aggregate.Kind.AVG, Aggregate.Kind.PERCENTILE, Aggregate.Kind.STDDEV, Aggregate.Kind.VARIANCE));
+
     private DefinitionWarnings() {}
 
     static List<String> of(Definition definition) {
@@ -47,11 +66,15 @@ final class DefinitionWarnings {
         for (Pipeline pipeline : definition.pipelines().values()) {
             Consumer<String> warn = warning -> warnings.add(pipeline.name() + ": " + warning);
             pipeline.metrics().stream()
-                    .filter(DefinitionWarnings::dividesIntegers)
+                    .filter(metric -> dividesIntegers(metric.expression(), pipeline))
                     .forEach(
                             metric -> warn.accept(
                                     "the metric '" + metric.column().name()
                                             + "' divides integers, which drops the remainder. Cast one of them, as in a::numeric / b."));
+            pipeline.lookups().stream()
+                    .filter(lookup -> findsItsOwnRow(lookup, pipeline))
+                    .forEach(lookup -> warn.accept("the lookup '" + lookup.name()
+                            + "' finds each row itself. Add 'strict: true' to find the row before it."));
             Upstream upstream = pipeline.upstream();
             if (upstream != null && upstream.output().hold() == Micros.FOREVER) {
                 warn.accept("its watermark never moves, because the outer join in " + upstream.name()
@@ -78,10 +101,46 @@ final class DefinitionWarnings {
                 .map(pipeline -> Captured.aRunBehind(input, pipeline));
     }
 
-    private static boolean dividesIntegers(Rules.Derived metric) {
-        return metric.column().type() == Type.INTEGER
-                && metric.expression().sql().contains(" / ")
-                && !metric.expression().sql().contains("::");
+    /** PostgreSQL prints a cast on an integer that meets a decimal, so a division with no sign of one has none. */
+    private static boolean dividesIntegers(Expression metric, Pipeline pipeline) {
+        Set<String> notIntegers = pipeline.output().orElseThrow().columns().stream()
+                .filter(column -> column.type() != Type.INTEGER)
+                .map(ResultColumn::name)
+                .collect(Collectors.toSet());
+        return new SqlText(metric.sql())
+                .divisions().stream()
+                        .anyMatch(division -> !SIGN_OF_DECIMAL.matcher(division).find()
+                                && Stream.of(division.split("\\W+")).noneMatch(notIntegers::contains));
+    }
+
+    private static boolean findsItsOwnRow(Lookup lookup, Pipeline pipeline) {
+        return lookup.stream() != null
+                && lookup.stream().name().equals(pipeline.from().name())
+                && !lookup.strict()
+                && lookup.at() instanceof Lookup.At.EventTime
+                && lookup.match().stream()
+                        .map(Column::name)
+                        .toList()
+                        .equals(lookup.dimension().key().stream()
+                                .map(Column::name)
+                                .toList());
+    }
+
+    /** Checks one of a reader's aggregates against the upstream's aggregate that it reads, if it reads one. */
+    private static void aggregateOfAggregate(
+            Aggregate ours, Windowing theirs, Upstream upstream, Consumer<String> warn) {
+        if (ours.kind() == Aggregate.Kind.TIME_WEIGHTED_AVG && upstream.time() == null) {
+            warn.accept("'" + ours.name() + "' holds each value from the end of its window in " + upstream.name()
+                    + ". Set 'time: window_start' to hold it during that window.");
+        }
+        Set<Aggregate.Kind> unfit = DO_NOT_ROLL_UP.getOrDefault(ours.kind(), Set.of());
+        theirs.aggregates().stream()
+                .filter(read -> ours.column() != null
+                        && ours.column().name().equals(read.name())
+                        && unfit.contains(read.kind()))
+                .forEach(read -> warn.accept("'" + ours.name() + "' is the " + Words.of(ours.kind())
+                        + " of each window's " + Words.of(read.kind()) + ", which is not the " + Words.of(read.kind())
+                        + " of all their events. Only counts, sums, minimums and maximums roll up exactly."));
     }
 
     private static void rollUp(Windowing ours, Upstream upstream, Consumer<String> warn) {
@@ -92,6 +151,9 @@ final class DefinitionWarnings {
                             + upstream.name() + " still gives, and the two will then disagree.");
         }
         Windowing theirs = upstream.output().windows();
+        if (theirs != null) {
+            ours.aggregates().forEach(aggregate -> aggregateOfAggregate(aggregate, theirs, upstream, warn));
+        }
         if (theirs == null || theirs.hasSessions() || ours.hasSessions()) {
             return;
         }
@@ -101,7 +163,7 @@ final class DefinitionWarnings {
         } else if (!nests(assigner(theirs.shape()), assigner(ours.shape()))) {
             warn.accept(
                     "the windows of " + upstream.name()
-                            + " do not always lie within one of its own, and each is counted wholly on one side. Roll up windows that nest, such as days in months, in the same zone.");
+                            + " do not always lie within one of its own, and each is counted wholly on one side. Roll up windows that nest, such as days in months, with the same zone and offset.");
         }
     }
 

@@ -44,7 +44,9 @@ final class DiffSummary {
             if (events != null) {
                 lines.add("");
                 lines.addAll(events(events));
-                for (ChainLevel level : diff.upstream()) {
+                for (ChainLevel level : diff.upstream().stream()
+                        .filter(level -> level.rows().count() > 0)
+                        .toList()) {
                     lines.addAll(List.of("", UpstreamText.heading(level) + ":"));
                     lines.addAll(table(
                             level.rows(),
@@ -58,6 +60,7 @@ final class DiffSummary {
                             List.of("cause"),
                             row -> List.of(cause(row))));
                 }
+                text.endOfTrail().ifPresent(why -> lines.addAll(List.of("", why)));
             } else if (diff.causes().containsKey("upstream")) {
                 lines.addAll(List.of("", "--events follows these down the chain, to the source events."));
             }

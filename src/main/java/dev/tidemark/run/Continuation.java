@@ -84,7 +84,9 @@ public final class Continuation {
                     .map(saver -> change(saver, run))
                     .orElseGet(() -> isOfOlderStorage(all.get(0))
                             ? "Tidemark now stores results in another format"
-                            : "the definition has changed");
+                            : spec.upstream() == null
+                                    ? "the definition has changed"
+                                    : "its definition, or an upstream's, has changed");
         }
         for (Checkpoint checkpoint : candidates) {
             Optional<String> objection = objection(checkpoint);

@@ -1,5 +1,7 @@
 package dev.tidemark.run;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.tidemark.TidemarkException;
 import dev.tidemark.ingest.capture.Captured;
 import dev.tidemark.ingest.capture.Capturer;
@@ -47,7 +49,7 @@ public final class Runner {
             LOG.warn(reason.describe(pipeline));
         }
 
-        /** Reports a warning from a capture. The run goes on. */
+        /** Reports a warning. The run goes on. */
         default void warned(String warning) {
             LOG.warn(warning);
         }
@@ -158,7 +160,12 @@ public final class Runner {
             if (held != null) {
                 holdBack(planned.pipeline(), held);
             } else {
-                replay(planned.reading(readable.get(upstream.name()))).ifPresent(listener::completed);
+                Run read = requireNonNull(readable.get(upstream.name()));
+                if (read.status() == Run.Status.BLOCKED && !skipped.contains(read.pipeline())) {
+                    listener.warned(planned.pipeline().name() + " reads run " + read.id() + " of " + read.pipeline()
+                            + " although it is blocked, because a run with the same results was promoted.");
+                }
+                replay(planned.reading(read)).ifPresent(listener::completed);
             }
         }
 

@@ -8,9 +8,11 @@ import dev.tidemark.definition.Words;
 import dev.tidemark.model.LoadDifference;
 import dev.tidemark.model.QueryResult;
 import dev.tidemark.model.Run;
+import dev.tidemark.plan.Pipeline;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
@@ -51,6 +53,17 @@ public record DiffText(Diff diff, String arrow) {
                 + diff.changes().entrySet().stream()
                         .map(change -> Words.number(change.getValue()) + " " + change.getKey())
                         .collect(joining(", ", "", "."));
+    }
+
+    /** Says why the events that were asked for stop short of the first pipeline of a chain, if they do. */
+    public Optional<String> endOfTrail() {
+        List<Pipeline> chain =
+                diff.after().version().definition().chainOf(diff.after().pipeline());
+        int unlisted = chain.size() - 1 - diff.upstream().size();
+        return diff.events() == null || diff.isEqual() || unlisted == 0
+                ? Optional.empty()
+                : Optional.of("The events in " + chain.get(unlisted - 1).name()
+                        + " are not listed, because the two runs did not both read it with the same groups.");
     }
 
     public List<CutChange> cutChanges() {

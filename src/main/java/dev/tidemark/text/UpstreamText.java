@@ -31,8 +31,8 @@ public final class UpstreamText {
         }
         return Optional.of(text
                 + (status.upstream().isBehind()
-                        ? "; BEHIND its current results. 'tidemark run "
-                                + status.applied().name() + "' catches up"
+                        ? "; BEHIND, because a pipeline before it now shows other results. 'tidemark run "
+                                + status.applied().name() + "' runs the whole chain on the newest rows"
                         : ""));
     }
 

@@ -18,6 +18,8 @@ import org.jspecify.annotations.Nullable;
 /** Reads what an aggregate computes: a function, over a column or an expression, and perhaps a filter. */
 final class AggregateReader {
     private static final Pattern FILTERED = Pattern.compile("(?is)(.*?[\\s)])filter\\s*\\(\\s*where\\b(.*)\\)");
+    private static final Pattern MISWRITTEN_FILTER =
+            Pattern.compile("(?is)\\w+(\\s*\\(.*\\)\\s*|\\s+)(where\\s|filter\\s*\\().*");
     private static final Pattern CALL = Pattern.compile("(?s)(\\w+)\\s*(?:\\((.*)\\))?");
     private static final Pattern RANKED = Pattern.compile("(?s)(.*),([^(),]*)");
     private static final Pattern COLUMN = Pattern.compile("\"?(?!_event_time\\b)[A-Za-z_]\\w*\"?");
@@ -40,6 +42,9 @@ final class AggregateReader {
         String written = node.text().strip();
         Matcher filtered = FILTERED.matcher(written);
         String filter = filtered.matches() ? filtered.group(2) : null;
+        if (filter == null && MISWRITTEN_FILTER.matcher(written).matches()) {
+            throw node.expected("a filter in the form: count filter (where status = 'paid')");
+        }
         Matcher call = CALL.matcher(filter == null ? written : filtered.group(1).strip());
         if (!call.matches()) {
             throw node.expected("an aggregate such as count or sum(fee); inside { }, quote one that holds a comma."
@@ -79,7 +84,10 @@ final class AggregateReader {
         List<String> known = Stream.of(Aggregate.Kind.values()).map(Words::of).toList();
         String lower = function.toLowerCase(Locale.ROOT);
         if (!known.contains(lower)) {
-            throw node.problem("unknown aggregate '" + function + "'. " + Words.suggest(lower, known));
+            String advice = known.stream().anyMatch(kind -> node.text().contains("(" + kind + "("))
+                    ? "A function of an aggregate goes under 'metrics'."
+                    : lower.equals("median") ? "Write percentile(column, 0.5)." : Words.suggest(lower, known);
+            throw node.problem("unknown aggregate '" + function + "'. " + advice);
         }
         return Aggregate.Kind.values()[known.indexOf(lower)];
     }
@@ -89,8 +97,18 @@ final class AggregateReader {
         if (filter == null && COLUMN.matcher(argument).matches()) {
             return scope.find(node, argument.replace("\"", ""));
         }
+
         String text = filter == null ? argument : "case when " + filter + "\nthen " + argument + "\nend";
-        Expression expression = expressions.ofRow(node, text, scope);
+        Expression expression;
+        try {
+            expression = expressions.ofRow(node, text, scope);
+        } catch (Problem inEither) {
+            // A fault in the filter is told in its own words, without the CASE that the user never wrote.
+            if (filter != null) {
+                expressions.condition(node, filter, scope);
+            }
+            throw inEither;
+        }
         Column column = scope.add("_" + name + "_input", expression.type());
         aggregated.add(new Rules.Derived(column, expression));
         return column;

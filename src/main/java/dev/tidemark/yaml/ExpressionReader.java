@@ -25,18 +25,29 @@ record ExpressionReader(String pipeline, Expression.Compiler compiler) {
                 text,
                 scope,
                 Stream.concat(scope.readable().stream(), Stream.of(Column.EVENT_TIME))
-                        .toList());
+                        .toList(),
+                "");
     }
 
     Expression ofWindow(Node node, Scope scope) {
-        return compile(node, node.text(), scope, scope.readable());
+        return compile(
+                node,
+                node.text(),
+                scope,
+                scope.readable(),
+                " A metric reads one window's bounds, groups, aggregates and earlier metrics.");
     }
 
     Expression condition(Node node, Scope scope) {
-        Expression expression = ofRow(node, scope);
+        return condition(node, node.text(), scope);
+    }
+
+    /** The same for a part of a node's text. */
+    Expression condition(Node node, String text, Scope scope) {
+        Expression expression = ofRow(node, text, scope);
         if (expression.type() != Type.BOOLEAN) {
             throw node.problem(
-                    Words.quote(node.text()) + " is " + expression.type() + ", but a condition must be boolean.");
+                    Words.quote(text.strip()) + " is " + expression.type() + ", but a condition must be boolean.");
         }
         return expression;
     }
@@ -52,7 +63,7 @@ record ExpressionReader(String pipeline, Expression.Compiler compiler) {
         });
     }
 
-    private Expression compile(Node node, String text, Scope scope, List<Column> columns) {
+    private Expression compile(Node node, String text, Scope scope, List<Column> columns, String hint) {
         if (scope.isDoubtful(text)) {
             throw Problem.followOn();
         }
@@ -62,7 +73,7 @@ record ExpressionReader(String pipeline, Expression.Compiler compiler) {
             if (refused.kind() != TidemarkException.Kind.INPUT) {
                 throw refused;
             }
-            throw node.problem(Words.quote(node.text()) + " " + refused.getMessage());
+            throw node.problem(Words.quote(node.text()) + " " + refused.getMessage() + hint);
         }
     }
 }

@@ -17,10 +17,16 @@ final class Inputs {
     private final Map<String, Input> byName = new LinkedHashMap<>();
     private final Map<String, Scope> scopes = new HashMap<>();
     private final Set<String> declared = new HashSet<>();
+    private final Set<String> pipelines = new HashSet<>();
 
     /** Notes a name, so that it is not called unknown even if its declaration has a problem. */
     void declare(String name) {
         declared.add(name);
+    }
+
+    /** Notes the pipelines' names, to say what is wrong when one stands where an input must. */
+    void declarePipelines(Set<String> names) {
+        pipelines.addAll(names);
     }
 
     Input add(Input input, Scope scope) {
@@ -44,6 +50,10 @@ final class Inputs {
     /** The same, where a misspelt name may also have been meant for one of {@code others}. */
     <T extends Input> T find(Node name, Class<T> kind, String what, Set<String> others) {
         Input input = byName.get(name.text());
+        if (input == null && pipelines.contains(name.text())) {
+            throw name.problem("'" + name.text() + "' is a pipeline, but this needs a " + what
+                    + ". Only 'from' can read a pipeline.");
+        }
         if (input == null) {
             List<String> known = Stream.concat(
                             byName.values().stream().filter(kind::isInstance).map(Input::name), others.stream())

@@ -118,7 +118,9 @@ final class PipelineReader {
         Pipeline.Dedup dedup = timing.dedup();
         AggregateReader aggregates = new AggregateReader(scope, expressions);
         Expression joinWhere = join.flatMap(reader -> reader.where(expressions)).orElse(null);
-        Operation operation = operation(join, aggregates, OptionalLong.empty());
+        // An unknown name may have been meant for a pipeline, whose readers need no 'late'.
+        boolean isFromUnknown = from == null;
+        Operation operation = operation(join, aggregates, isFromUnknown ? OptionalLong.of(0) : OptionalLong.empty());
         Changes changes = ChangesReader.ofPipeline(section, streams, operation);
         boolean finish = section.optional("finish", Node::bool).orElse(false);
         RunPolicy runPolicy = runPolicy();

@@ -40,6 +40,7 @@ final class Pipelines {
     }
 
     Map<String, Pipeline> readAll() {
+        inputs.declarePipelines(names());
         declared.keySet().forEach(this::readOnce);
         return Collections.unmodifiableMap(finished);
     }

@@ -7,6 +7,7 @@ import dev.tidemark.definition.Type;
 import dev.tidemark.definition.WindowShape;
 import dev.tidemark.definition.Words;
 import dev.tidemark.plan.Windowing;
+import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Optional;
@@ -89,8 +90,17 @@ final class WindowReader {
                         "zone",
                         zone -> zone.isMap()
                                 ? new WindowShape.Calendar(unit, utc.zone(), utc.offset(), zoneColumn(window, zone))
-                                : utc.in(zone.zone()))
+                                : utc.in(fixedZone(zone)))
                 .orElse(utc);
+    }
+
+    private ZoneId fixedZone(Node zone) {
+        if (!ZoneId.getAvailableZoneIds().contains(zone.text())
+                && scope.readable().stream().anyMatch(column -> column.name().equals(zone.text()))) {
+            throw zone.problem("'" + zone.text() + "' is a column. For a zone for each row, write zone: {column: "
+                    + zone.text() + "}.");
+        }
+        return zone.zone();
     }
 
     private Column zoneColumn(Section window, Node zone) {

@@ -67,6 +67,13 @@ class DefinitionErrorsTest {
             from: s, where: v                                          | must be boolean
             from: d, sort: true                                        | takes only 'lookups'
             from: p                                                    | in a circle: p reads p
+            from: s, window: {type: tumbling, size: 1m}, aggregates: {n: round(avg(v))}, late: {allowed: 0s} | goes under 'metrics'
+            from: s, window: {type: tumbling, size: 1m}, aggregates: {n: median(v)}, late: {allowed: 0s} | percentile(column, 0.5)
+            from: s, window: {type: tumbling, size: 1m}, aggregates: {n: count where v > 1}, late: {allowed: 0s} | count filter (where
+            from: s, window: {type: tumbling, size: 1m}, aggregates: {n: sum(v) filter (v > 1)}, late: {allowed: 0s} | count filter (where
+            from: s, window: {type: calendar, unit: day, zone: k}, aggregates: {n: count}, late: {allowed: 0s} | zone: {column: k}
+            from: nothing, window: {type: tumbling, size: 1m}, aggregates: {n: count} | unknown stream, dimension or pipeline
+            from: s, lookups: [{dimension: p, select: [k]}]             | is a pipeline, but this needs a dimension
             from: s, metrics: {m: v}                                   | 'metrics' needs a 'window'
             from: s, WINDOW, metrics: {n: 2 * n}                       | there is already a column 'n'
             from: s, lookups: [{stream: s, select: {was: v}}]          | needs 'match'

@@ -138,7 +138,9 @@ class ChainRunsTest {
         }
 
         bench.tidemark("promote", "5").succeeded();
-        assertThat(bench.tidemark("run", "days").exited(1).err()).doesNotContain("held back");
+        assertThat(bench.tidemark("run", "days").exited(1).err())
+                .contains("a run with the same results was promoted")
+                .doesNotContain("held back");
         assertThat(bench.value("select v from tm_days.windows")).isEqualTo("130.00");
         assertThat(status("days")).doesNotContain("HELD BACK", "BEHIND");
     }
@@ -309,6 +311,58 @@ class ChainRunsTest {
         assertThat(err.lines())
                 .hasSize(warning == null ? 0 : 1)
                 .allMatch(line -> line.startsWith("warning: b: ") && line.contains(warning));
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            aggregates: {x: sum(ks)}                                          | not the count_distinct of all
+            aggregates: {x: avg(mean)}                                        | not the avg of all
+            aggregates: {x: time_weighted_avg(mean)}                          | time: window_start
+            aggregates: {x: count, y: count}, metrics: {m: round(100 * x / y)} | divides integers
+            aggregates: {x: count, y: sum(n)}, metrics: {m: y / x + x / 2}    | divides integers
+            aggregates: {x: count, y: sum(n)}, metrics: {m: 100.0 * x / x + y / y} |
+            aggregates: {x: avg(ks), y: time_weighted_avg(mean)}, time: window_start |
+            """)
+    void applyWarnsOfAFigureThatIsNotWhatItSeems(String settings, String warning) {
+        String err = bench.apply(YAML + """
+                  a: {from: s, window: {type: tumbling, size: 1m}, late: {allowed: 0s},
+                      aggregates: {n: count, ks: count_distinct(k), mean: avg(v)}}
+                  b: {from: a, window: {type: tumbling, size: 1h}, %s}
+                """.formatted(settings)).err();
+        assertThat(err.lines()).hasSize(warning == null ? 0 : 1).allMatch(line -> line.contains(warning));
+    }
+
+    @Test
+    void applyWarnsOfALookupThatFindsItsOwnRow() {
+        String own = YAML + "  a: {from: s, lookups: [{stream: s, match: [k], select: {was: v}}]}\n";
+        assertThat(bench.apply(own).err()).contains("finds each row itself");
+        assertThat(bench.apply(own.replace("match:", "strict: true, match:")).err())
+                .isEmpty();
+    }
+
+    @Test
+    void diffDoesNotBlameAnAmendmentThatChangedNoValueAndSaysWhereItStops() {
+        String yaml = YAML.replace("  other:", """
+                  by_day: {from: orders, window: {type: calendar, unit: day}, aggregates: {v: sum(v)}, late: {allowed: 9d}}
+                  by_month: {from: by_day, window: {type: calendar, unit: month}, aggregates: {v: sum(v)}}
+                  other:""".indent(2).stripTrailing())
+                .replace(
+                        "dimensions:",
+                        "  orders: {id: id, time: at, changes: true, columns: {id: text, v: integer, note: text, at: timestamp}}\ndimensions:");
+        bench.apply(yaml);
+        bench.load("orders", "id,v,note,at\no1,1,,2026-01-01\no2,2,,2026-01-02\no1,1,paid,2026-01-01\n");
+        bench.run("by_month");
+        bench.load("orders", "id,v,note,at\no3,4,,2026-01-01\n");
+        bench.run("by_month");
+        assertThat(bench.tidemark("diff", "2", "4", "--events").exited(1).out())
+                .contains("o3")
+                .doesNotContain("o1", "not listed");
+
+        bench.apply(yaml.replace("from: orders,", "from: orders, group_by: [note],"));
+        bench.load("orders", "id,v,note,at\no4,8,,2026-01-01\n");
+        bench.run("by_month");
+        assertThat(bench.tidemark("diff", "4", "6", "--events").exited(1).out())
+                .contains("The events in by_day are not listed");
     }
 
     @Test

@@ -172,6 +172,18 @@ class FiguresTest {
     }
 
     @Test
+    void aFaultInAFilterIsToldInTheUsersOwnWords() {
+        Reply refused = bench.tryApply(STREAM + """
+                  p:
+                    from: s
+                    window: {type: tumbling, size: 1d}
+                    aggregates: {total: sum(amount) filter (where n)}
+                    late: {allowed: 0s}
+                """);
+        assertThat(refused.exited(2).err()).contains("'n' is integer, but a condition must be boolean");
+    }
+
+    @Test
     void anExpressionThatFailsInAnAggregateMakesItsRowInvalidAndApplyWarnsOfIntegerDivision() {
         Reply applied = bench.apply(STREAM + """
                   p:

@@ -85,6 +85,7 @@ public final class ChainQueries {
         String wanted = seqs.stream().map(String::valueOf).collect(joining(", ", "array[", "]::bigint[]"));
         List<Onward> levels = new ArrayList<>();
         String holdsEvent = "e._seq = any (" + wanted + ")";
+        String arrived = "0";
         for (Run run : new Runs(transaction).chainOf(view.run())) {
             Lineage lineage = Lineage.of(transaction, RunView.of(transaction, run));
             String rows = " from (" + lineage.events() + ") as e where " + holdsEvent;
@@ -94,9 +95,15 @@ public final class ChainQueries {
                     .windowing()
                     .map(windowing -> windows(lineage, windowing, standing))
                     .orElse(null);
-            if (run.upstreamRunId() != null) {
+            if (run.upstreamRunId() == null) {
+                arrived = TextQuery.fetch(transaction, "select coalesce(min(e._arrival_index), 0) as first" + rows)
+                        .named()
+                        .get(0)
+                        .text("first");
+            } else {
                 String given = "select e._arrival_index, " + RunView.names(lineage.upstreamKey())
-                        + ", e._outcome, e._replaced_by" + rows + " order by e._seq";
+                        + ", e._outcome, e._replaced_by" + rows + " and (e._arrival_index >= " + arrived
+                        + " or e._replaced_by is null) order by e._seq";
                 String counting = "select " + TextQuery.select(lineage.view().columns(Relation.WINDOWS)) + windows
                         + " order by " + lineage.view().order(Relation.WINDOWS);
                 levels.add(new Onward(

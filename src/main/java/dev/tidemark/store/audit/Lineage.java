@@ -68,7 +68,14 @@ record Lineage(RunView view, long indexes) {
             shares.forEach(share ->
                     columns.add("(" + Shares.in(windowing, share.name(), column -> "e." + Sql.name(column.name()))
                             + ")::" + share.sqlType() + " as " + share.alias()));
-            template.with("groups", RowKeys.json(key().subList(2, key().size()), "e"))
+            List<ResultColumn> groups = key().subList(2, key().size());
+            // A row that changes a session's bounds makes another session, which is not published until it is due.
+            String standsUntil =
+                    windowing.hasSessions() ? "w.as_of" : "coalesce(min(later._arrival_index) - 1, " + indexes + ")";
+            template.with("groups", RowKeys.json(groups, "e"))
+                    .with("later_groups", RowKeys.json(groups, "later"))
+                    .with("publications", view.from(Relation.PUBLICATIONS))
+                    .with("stands_until", standsUntil)
                     .with("holds", holds(windowing, "w.as_of >= " + indexes));
         } else if (upstreamKey().isEmpty()) {
             template.with("member", "e._seq")

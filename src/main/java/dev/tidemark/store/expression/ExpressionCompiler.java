@@ -116,7 +116,7 @@ public final class ExpressionCompiler implements Expression.Compiler {
             }
             Matcher unknown = UNKNOWN_COLUMN.matcher(Failures.message(failure));
             String why = unknown.matches()
-                    ? "names no known column with '" + unknown.group(1) + "'. "
+                    ? "reads '" + unknown.group(1) + "', which is no column here. "
                             + Words.suggest(
                                     unknown.group(1),
                                     scope.stream().map(Column::name).toList())

@@ -24,7 +24,10 @@ final class Repeatability {
                 tree.contains("{SQLVALUEFUNCTION"),
                 "reads the clock or the session. If a column is meant, put its name in double quotes." + ADVICE);
         refuseIf(
-                tree.contains("{AGGREF") || tree.contains("{WINDOWFUNC") || tree.contains(":hasTargetSRFs true"),
+                tree.contains("{WINDOWFUNC"),
+                "must give one value from one row. Use window functions in a query on the results.");
+        refuseIf(
+                tree.contains("{AGGREF") || tree.contains(":hasTargetSRFs true"),
                 "must give one value from one row. Aggregates belong under 'aggregates'.");
         refuseIf(tree.matches("(?s).*:varattno (0|-).*"), "may read columns only by their names.");
         refuseIf(

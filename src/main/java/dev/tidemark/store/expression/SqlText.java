@@ -73,6 +73,18 @@ public final class SqlText {
         }
     }
 
+    /** Each division in an expression as PostgreSQL prints it, with its operands and without their strings. */
+    public List<String> divisions() {
+        List<String> divisions = new ArrayList<>();
+        new SqlText(map(piece -> piece.kind() == Kind.STRING ? "" : piece.text())).mapGroups(group -> {
+            if (group.changed().contains(" / ")) {
+                divisions.add(group.written());
+            }
+            return "";
+        });
+        return divisions;
+    }
+
     /** Replaces each group, with its call, from the inside out. */
     String mapGroups(Function<Group, String> change) {
         return mapGroups(0, pieces.size(), change);
