@@ -3,6 +3,10 @@ streams:
     id: event_id
     time: event_time
     columns: {event_id: text, event_time: timestamp, activity_id: text, amount: integer}
+  sized_events:
+    time: event_time
+    columns:
+      {event_id: text, event_time: timestamp, activity_id: text, amount: integer, is_large: {compute: amount > 50}}
   orders:
     id: event_id
     time: event_time

@@ -22,7 +22,8 @@ class TutorialTest {
     final Workbench bench = new Workbench();
 
     @ParameterizedTest
-    @ValueSource(strings = {"docs/tutorial.md", "docs/changes.md", "docs/chains.md", "docs/recipes.md"})
+    @ValueSource(
+            strings = {"docs/tutorial.md", "docs/changes.md", "docs/chains.md", "docs/history.md", "docs/recipes.md"})
     void eachCommandPrintsWhatThePageShows(String path) throws IOException {
         DocPage page = DocPage.read(path);
         page.files().forEach(bench::file);

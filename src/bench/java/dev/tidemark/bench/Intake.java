@@ -40,14 +40,16 @@ final class Intake {
         List<String> batches = batches();
         Map<String, DoubleSupplier> ways = new LinkedHashMap<>();
         ways.put("psql's \\copy", this::copy);
+        ways.put("load", () -> load("events"));
+        ways.put("load, with a computed column", () -> load("sized_events"));
         ways.put(
-                "load",
-                () -> stored(() -> data.tidemarkWith(HEAP, "load", "events", file.toString(), "--again")
-                        .succeeded()
-                        .seconds()));
+                "psql's \\copy, with a computed column",
+                () -> stored(
+                        "sized_events",
+                        () -> psql("\\copy tidemark_in.sized_events (" + COLUMNS + ") from events.csv csv header")));
         Map<String, Samples> samples;
         try (Service service = new Service(data, HEAP)) {
-            ways.put("HTTP, in batches of 1,000", () -> stored(() -> append(service, batches)));
+            ways.put("HTTP, in batches of 1,000", () -> stored("events", () -> append(service, batches)));
             samples = Samples.inTurn(settings.repeats(), ways);
         }
         Report report = new Report("Storing CSV rows, with " + HEAP, "by", "seconds", "rows a second", "times load's");
@@ -57,6 +59,14 @@ final class Intake {
                 Math.round(data.rows() / own.median()),
                 own.median() / samples.get("load").median()));
         return report;
+    }
+
+    private double load(String input) {
+        return stored(
+                input,
+                () -> data.tidemarkWith(HEAP, "load", input, file.toString(), "--again")
+                        .succeeded()
+                        .seconds());
     }
 
     private double copy() {
@@ -74,8 +84,8 @@ final class Intake {
                 .seconds();
     }
 
-    private double stored(DoubleSupplier way) {
-        String count = "select count(*) from tidemark_in.events";
+    private double stored(String input, DoubleSupplier way) {
+        String count = "select count(*) from tidemark_in." + input;
         long before = data.number(count);
         data.settle();
         double seconds = way.getAsDouble();

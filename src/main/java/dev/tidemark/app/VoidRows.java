@@ -1,7 +1,10 @@
 package dev.tidemark.app;
 
+import dev.tidemark.definition.Input;
 import dev.tidemark.model.Load;
 import dev.tidemark.store.Transaction;
+import dev.tidemark.store.capture.Snapshots;
+import dev.tidemark.store.catalog.Definitions;
 import dev.tidemark.store.catalog.Inserts;
 import dev.tidemark.store.catalog.Loads;
 import org.jspecify.annotations.Nullable;
@@ -27,6 +30,11 @@ public final class VoidRows {
     }
 
     private static Voided mark(Transaction transaction, Load load) {
-        return new Voided(load, new Loads(transaction).markVoid(load));
+        boolean changed = new Loads(transaction).markVoid(load);
+        Input input = new Definitions(transaction).current().inputs().get(load.input());
+        if (changed && input != null) {
+            Snapshots.afterVoid(transaction, input, load.id());
+        }
+        return new Voided(load, changed);
     }
 }

@@ -31,6 +31,13 @@ final class FileOptions {
     @Option(names = "--null", paramLabel = "WORD", description = "Means NULL, in text columns too. May be repeated.")
     private List<String> nulls = new ArrayList<>();
 
+    @Option(
+            names = "--header",
+            negatable = true,
+            description =
+                    "Whether a row names the columns. Without one, cells are in the order of the declared columns.")
+    private @Nullable Boolean header;
+
     FileSettings settings() {
         return new FileSettings(
                 read("--encoding", encoding, FileSettings::encoding),
@@ -38,7 +45,9 @@ final class FileOptions {
                 read("--decimal-mark", decimalMark, FileSettings::decimalMark),
                 dateOrder,
                 sheet,
-                List.copyOf(nulls));
+                List.copyOf(nulls),
+                header,
+                /* snapshot= */ false);
     }
 
     private static <T> @Nullable T read(String flag, @Nullable String text, Function<String, T> reader) {

@@ -6,6 +6,7 @@ import dev.tidemark.definition.Words;
 import dev.tidemark.ingest.LoadOptions;
 import dev.tidemark.ingest.Loaded;
 import dev.tidemark.json.Json;
+import dev.tidemark.model.SnapshotReport;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
@@ -36,12 +37,18 @@ final class LoadCommand extends BaseCommand {
     @Option(names = "--replace", paramLabel = "LOAD", description = "Void this load in the same step.")
     private @Nullable Long replace;
 
+    @Option(
+            names = "--snapshot",
+            paramLabel = "TIME",
+            description = "The file lists every key of a dimension at this time. Keys that it lacks end then.")
+    private @Nullable String snapshot;
+
     @Mixin
     private FileOptions file = new FileOptions();
 
     @Override
     public Integer call() {
-        LoadOptions options = new LoadOptions(file.settings(), quarantine, again, replace);
+        LoadOptions options = new LoadOptions(file.settings(), quarantine, again, replace, snapshot);
         try (Application app = warnedOfEncoding(open())) {
             List<Loaded> loaded = new LoadFiles(app)
                     .load(name, files, options, main().terminal().in());
@@ -74,6 +81,13 @@ final class LoadCommand extends BaseCommand {
 
     private static String line(Loaded load) {
         String file = load.file().equals("-") ? "standard input" : Words.printable(load.file());
+        SnapshotReport snapshots = load.snapshots();
+        if (snapshots != null) {
+            return "Compared " + Words.count(snapshots.listed(), "row") + " from " + file + " with " + load.input()
+                    + ", as "
+                    + Words.count(snapshots.times(), "snapshot") + ": " + Words.number(load.rows() - snapshots.ended())
+                    + " new or changed, " + Words.number(snapshots.ended()) + " ended (load " + load.loadId() + ").";
+        }
         return load.skipped()
                 ? "Skipped " + file + ": " + load.input() + " has the same content already, as load " + load.loadId()
                         + ". --again loads it twice, and --replace " + load.loadId() + " reads it anew."

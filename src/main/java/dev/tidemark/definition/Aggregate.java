@@ -29,6 +29,14 @@ public record Aggregate(String name, Kind kind, @Nullable Column column, BigDeci
         VARIANCE,
         TIME_WEIGHTED_AVG;
 
+        /** Whether its result is in the unit of its values. */
+        public boolean keepsUnit() {
+            return switch (this) {
+                case COUNT, COUNT_DISTINCT, VARIANCE -> false;
+                case SUM, MIN, MAX, AVG, AVG_EXACT, FIRST, LAST, PERCENTILE, LIST, STDDEV, TIME_WEIGHTED_AVG -> true;
+            };
+        }
+
         public boolean accepts(Type type) {
             return switch (this) {
                 case SUM, AVG, AVG_EXACT, STDDEV, VARIANCE, TIME_WEIGHTED_AVG -> type.isNumber();

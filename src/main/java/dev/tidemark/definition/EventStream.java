@@ -45,6 +45,6 @@ public record EventStream(
 
     /** The stream as a lookup reads it: each row is a version of its key, valid from the row's time. */
     public Dimension asDimension(List<Column> key) {
-        return new Dimension(name, fileColumns, arrival, zone, file, null, key, time, null, null);
+        return new Dimension(name, fileColumns, arrival, zone, file, null, key, time, null, null, null, null);
     }
 }

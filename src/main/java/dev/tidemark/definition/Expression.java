@@ -1,6 +1,7 @@
 package dev.tidemark.definition;
 
 import java.io.Serializable;
+import java.time.ZoneId;
 import java.util.List;
 
 /**
@@ -24,5 +25,10 @@ public record Expression(String sql, Type type, List<String> columns) implements
          * @throws TidemarkException of kind {@code INPUT} if the text is no acceptable expression
          */
         Expression compile(String pipeline, String text, List<Column> scope);
+
+        /** Compiles the expression of an input's column, whose constants are in the input's zone. The calls come in the order of the columns. */
+        default Expression compileColumn(String input, String text, List<Column> scope, ZoneId zone) {
+            return compile(input, text, scope);
+        }
     }
 }

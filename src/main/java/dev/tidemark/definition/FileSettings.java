@@ -9,6 +9,8 @@ import org.jspecify.annotations.Nullable;
  * give it.
  *
  * @param nulls the words that mean NULL in every column, text included
+ * @param header false if files have no header, and their cells are in the order of the declared columns
+ * @param snapshot whether a dimension's file lists every key, for each {@code valid_from} that it has
  */
 public record FileSettings(
         @Nullable Charset encoding,
@@ -16,8 +18,24 @@ public record FileSettings(
         @Nullable Character decimalMark,
         @Nullable DateOrder dateOrder,
         @Nullable String sheet,
-        List<String> nulls) {
-    public static final FileSettings NONE = new FileSettings(null, null, null, null, null, List.of());
+        List<String> nulls,
+        @Nullable Boolean header,
+        boolean snapshot) {
+    public static final FileSettings NONE = of(null, null);
+
+    /** The settings that say no more than this. */
+    public static FileSettings of(@Nullable Charset encoding, @Nullable Character decimalMark) {
+        return new FileSettings(encoding, null, decimalMark, null, null, List.of(), null, /* snapshot= */ false);
+    }
+
+    public boolean hasHeader() {
+        return header == null || header;
+    }
+
+    public FileSettings withoutHeader() {
+        return new FileSettings(
+                encoding, separator, decimalMark, dateOrder, sheet, nulls, /* header= */ false, snapshot);
+    }
 
     /** How to read 03/04/2026. */
     public enum DateOrder {
@@ -33,7 +51,9 @@ public record FileSettings(
                 decimalMark != null ? decimalMark : others.decimalMark,
                 dateOrder != null ? dateOrder : others.dateOrder,
                 sheet != null ? sheet : others.sheet,
-                nulls.isEmpty() ? others.nulls : nulls);
+                nulls.isEmpty() ? others.nulls : nulls,
+                header != null ? header : others.header,
+                snapshot || others.snapshot);
     }
 
     /**

@@ -3,6 +3,8 @@ package dev.tidemark.definition;
 import java.time.ZoneId;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A stream or a dimension: an append-only table of rows. */
@@ -36,13 +38,31 @@ public sealed interface Input permits EventStream, Dimension {
         return fileColumns().stream().map(FileColumn::column).toList();
     }
 
+    /** The columns that expressions make, in the order in which they are evaluated. */
+    default List<Rules.Derived> computed() {
+        return fileColumns().stream()
+                .flatMap(declared -> Stream.ofNullable(declared.compute())
+                        .map(expression -> new Rules.Derived(declared.column(), expression)))
+                .toList();
+    }
+
     default Column arrivedAt() {
         return new Column(fileColumns().size(), Column.ARRIVED_AT, Type.TIMESTAMP);
+    }
+
+    /** A value of a timestamp or date column, in microseconds. */
+    default long instant(Column column, long value) {
+        return column.type() == Type.DATE ? Micros.midnight(value, zone()) : value;
     }
 
     /** Whether the column is a bound of a version's validity, and so may hold an infinite time. */
     default boolean isBound(Column column) {
         return false;
+    }
+
+    /** Why a file cannot be loaded into it as a full snapshot; empty if it can. */
+    default Optional<String> obstacleToSnapshots() {
+        return Optional.of("only a dimension has snapshots");
     }
 
     default String kind() {

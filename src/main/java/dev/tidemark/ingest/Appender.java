@@ -42,7 +42,7 @@ public final class Appender {
      * @param key the idempotency key, if any: a batch that is sent again gets the first outcome, and stores nothing
      */
     public Appender(Database database, Input input, String name, Charset encoding, @Nullable String key) {
-        settings = new FileSettings(encoding, null, null, null, null, List.of()).or(input.file());
+        settings = FileSettings.of(encoding, null).or(input.file());
         this.database = database;
         this.input = input;
         this.name = name;
@@ -52,12 +52,9 @@ public final class Appender {
     /** Stores the batch as a load. A bad row fails the whole batch, unless {@code quarantine} is set. */
     public Appended store(byte[] body, boolean quarantine) {
         return once(body, (transaction, content) -> {
-                    Loaded loaded = Loader.append(
-                            transaction,
-                            input,
-                            content,
-                            new LoadOptions(settings, quarantine, /* again= */ true, null),
-                            "Mend them, or store the good rows with quarantine=true.");
+                    LoadOptions options = new LoadOptions(settings, quarantine, /* again= */ true, null, null);
+                    Loaded loaded = new FileLoad(transaction, input, content, options)
+                            .store("Mend them, or store the good rows with quarantine=true.");
                     return Optional.of(new Appended(
                             loaded.loadId(),
                             loaded.rows(),

@@ -6,14 +6,17 @@ import dev.tidemark.definition.Input;
 import dev.tidemark.ingest.file.Row;
 import dev.tidemark.ingest.file.Rows;
 import dev.tidemark.ingest.value.Ambiguity;
+import dev.tidemark.ingest.value.BadCell;
 import dev.tidemark.ingest.value.Dates;
 import dev.tidemark.ingest.value.Numbers;
+import dev.tidemark.ingest.value.Quantities;
 import dev.tidemark.ingest.value.Spelling;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /**
  * Reads a file a second time to settle an {@link Ambiguity}. For example, if row 1 has the date {@code 03/04/2026}, the
@@ -62,6 +65,7 @@ final class ConventionScan {
                 .toList();
         BindingCache bindings = new BindingCache(input);
         try (Rows rows = reopen.get()) {
+            NestedCells cells = new NestedCells(rows.dialect());
             while (!evidence.containsKey(wanted)) {
                 Row row = rows.next();
                 if (row == null) {
@@ -70,12 +74,23 @@ final class ConventionScan {
                 }
                 Binding binding = bindings.of(row.names());
                 for (Column column : row.fault() == null ? columns : List.<Column>of()) {
-                    if (!evidence.containsKey(column)
-                            && row.cell(binding.place(column.position())) instanceof String text) {
-                        note(column, Spelling.plain(text));
+                    if (!evidence.containsKey(column)) {
+                        Stream.of(binding.places(column.position())).forEach(place -> note(column, cells, row, place));
                     }
                 }
             }
+        }
+    }
+
+    private void note(Column column, NestedCells cells, Row row, Binding.Place place) {
+        try {
+            if (cells.at(row, place) instanceof String text) {
+                String plain = Spelling.plain(text);
+                boolean hasUnit = input.fileColumns().get(column.position()).units() != null;
+                note(column, hasUnit ? Quantities.ofCell(plain).rest() : plain);
+            }
+        } catch (BadCell notJson) {
+            return; // it is no evidence, and will be reported when its row is parsed
         }
     }
 

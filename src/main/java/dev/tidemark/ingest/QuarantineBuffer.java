@@ -1,17 +1,10 @@
 package dev.tidemark.ingest;
 
-import dev.tidemark.TidemarkException;
 import dev.tidemark.ingest.file.Row;
-import dev.tidemark.row.RowWriter;
 import dev.tidemark.store.Encoding;
 import dev.tidemark.store.Transaction;
 import dev.tidemark.store.catalog.Quarantine;
-import dev.tidemark.system.TemporaryFile;
-import java.io.IOException;
-import java.nio.ByteBuffer;
-import java.nio.channels.FileChannel;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Buffers bad rows, spilling to a temporary file, and stores them in the quarantine afterwards. They cannot be stored
@@ -19,8 +12,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class QuarantineBuffer implements Copier.BadRows, AutoCloseable {
     private final Encoding encoding;
-    private final RowWriter encoded = RowWriter.exact(1 << 16);
-    private @Nullable FileChannel spool;
+    private final Spool spool = new Spool("the bad rows");
     private long count;
 
     QuarantineBuffer(Transaction transaction) {
@@ -30,29 +22,11 @@ final class QuarantineBuffer implements Copier.BadRows, AutoCloseable {
     @Override
     public void add(Row row, List<String> faults) {
         Quarantine.encode(
-                encoded,
+                spool.next(),
                 ++count,
                 row.line(),
                 faults.stream().map(encoding::escape).toList(),
                 encoding.escape(row.toJson()));
-        if (encoded.size() >= 1 << 16) {
-            try {
-                spill();
-            } catch (IOException failure) {
-                throw unwritable(failure);
-            }
-        }
-    }
-
-    private void spill() throws IOException {
-        if (spool == null) {
-            spool = TemporaryFile.open();
-        }
-        ByteBuffer bytes = ByteBuffer.wrap(encoded.buffer(), 0, encoded.size());
-        while (bytes.hasRemaining()) {
-            spool.write(bytes);
-        }
-        encoded.clear();
     }
 
     long count() {
@@ -60,36 +34,13 @@ final class QuarantineBuffer implements Copier.BadRows, AutoCloseable {
     }
 
     void store(Transaction transaction, long loadId) {
-        if (count == 0) {
-            return;
+        if (count > 0) {
+            new Quarantine(transaction).store(loadId, spool::sendTo);
         }
-        new Quarantine(transaction).store(loadId, chunks -> {
-            RowWriter chunk = RowWriter.exact(1 << 16);
-            ByteBuffer bytes = ByteBuffer.allocate(1 << 16);
-            try {
-                for (long at = 0; spool != null && spool.read(bytes.clear(), at) > 0; at += bytes.position()) {
-                    chunk.clear().put(bytes.array(), 0, bytes.position());
-                    chunks.accept(chunk);
-                }
-            } catch (IOException failure) {
-                throw unwritable(failure);
-            }
-            chunks.accept(encoded);
-        });
-    }
-
-    private static TidemarkException unwritable(IOException failure) {
-        return TemporaryFile.failed("the bad rows", failure);
     }
 
     @Override
     public void close() {
-        try {
-            if (spool != null) {
-                spool.close();
-            }
-        } catch (IOException failure) {
-            throw unwritable(failure);
-        }
+        spool.close();
     }
 }

@@ -1,14 +1,10 @@
 package dev.tidemark.ingest;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.tidemark.TidemarkException;
 import dev.tidemark.definition.Column;
-import dev.tidemark.definition.Dimension;
 import dev.tidemark.definition.FileColumn;
 import dev.tidemark.definition.FileSettings;
 import dev.tidemark.definition.Input;
-import dev.tidemark.definition.Micros;
 import dev.tidemark.definition.Type;
 import dev.tidemark.definition.Words;
 import dev.tidemark.ingest.file.Row;
@@ -18,41 +14,37 @@ import dev.tidemark.ingest.value.BadCell;
 import dev.tidemark.ingest.value.CellParser;
 import dev.tidemark.ingest.value.Convention;
 import dev.tidemark.ingest.value.Dialect;
-import dev.tidemark.row.RowWriter;
+import dev.tidemark.ingest.value.JsonText;
+import dev.tidemark.ingest.value.TypedCell;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collection;
 import java.util.EnumMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
+import java.util.Objects;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads one source's rows as values of an input's columns. */
 public final class RowParser {
-    /**
-     * Times in this range, 12 January to 4 February 1970, suggest that a column's epoch unit is wrong. For example,
-     * 1700000000 is in 2023 as seconds, but on 20 January 1970 as milliseconds.
-     */
-    private static final long SUSPECT_FROM = 1_000_000 * Micros.SECOND;
-
-    private static final long SUSPECT_TO = 3_000_000 * Micros.SECOND;
-
     private final Input input;
     private final String source;
     private final Column[] columns;
+
+    /** The positions of the columns whose values come from the source. */
+    private int[] read;
+
     private final boolean[] required;
     private final boolean[] seen;
-    private final boolean[] counted;
     private final CellParser[] parsers;
     private final List<Convention> conventions = new ArrayList<>();
     private final BindingCache bindings;
+    private final NestedCells cells;
+    private final Collection<Column> optional;
     private final @Nullable Object[] values;
     private final List<String> faults = new ArrayList<>();
-    private final Set<String> warnings = new LinkedHashSet<>();
-    private final boolean namedByRow;
     private boolean anyRow;
 
     /**
@@ -70,15 +62,19 @@ public final class RowParser {
             Collection<Column> optional) {
         this.input = input;
         this.source = source;
+        this.optional = optional;
         columns = input.columns().toArray(Column[]::new);
+        read = input.fileColumns().stream()
+                .filter(column -> column.compute() == null)
+                .mapToInt(column -> column.column().position())
+                .toArray();
         required = new boolean[columns.length];
         seen = new boolean[columns.length];
-        counted = new boolean[columns.length];
         parsers = new CellParser[columns.length];
         values = new Object[columns.length];
         bindings = new BindingCache(input);
-        namedByRow = rows.dialect() == Dialect.JSON;
-        if (!namedByRow) {
+        cells = new NestedCells(rows.dialect());
+        if (rows.dialect() != Dialect.JSON) {
             bindings.of(rows.names()).require(source, optional);
         }
         ConventionScan scan = new ConventionScan(input, reopen);
@@ -89,19 +85,38 @@ public final class RowParser {
                     new Convention(ConventionScan.ambiguity(column), settings, () -> scan.answer(column));
             conventions.add(convention);
             required[column.position()] = neverNull.contains(column) && !optional.contains(column);
-            counted[column.position()] = column.type() == Type.TIMESTAMP
-                    && ("epoch_ms".equals(declared.format()) || "epoch_us".equals(declared.format()));
             parsers[column.position()] = new CellParser(input, declared, rows.dialect(), settings.nulls(), convention);
         }
     }
 
     /** The header names under which the input's columns are expected in a source. */
     public static List<String> headers(Input input) {
-        return Binding.headers(input);
+        return Binding.headers(input, List.of());
+    }
+
+    /** The positions, among a source's names, of the cells that a column is read from. */
+    public static List<Integer> cellsOf(Input input, Column column, List<String> names) {
+        return new Binding(input, names).cells(column).toList();
+    }
+
+    /** The same for all the columns. It refuses a source that lacks one which is not optional. */
+    public static List<Integer> cellsRead(Input input, String source, List<String> names, Collection<Column> optional) {
+        Binding binding = new Binding(input, names);
+        binding.require(source, optional);
+        return input.columns().stream().flatMap(binding::cells).distinct().toList();
+    }
+
+    /** Gives a column one value in every row, whatever the source has. */
+    void fix(Column column, Object value) {
+        read = Arrays.stream(read)
+                .filter(position -> position != column.position())
+                .toArray();
+        values[column.position()] = value;
     }
 
     /**
      * Parses a row, and returns whether it is good. {@link #values} and {@link #faults} are valid until the next call.
+     * Computed columns are left NULL.
      */
     public boolean parse(Row row) {
         faults.clear();
@@ -112,52 +127,57 @@ public final class RowParser {
             return false;
         }
         anyRow = true;
-        for (int i = 0; i < columns.length; i++) {
-            Object cell = row.cell(binding.place(i));
-            seen[i] |= binding.place(i) >= 0;
-            try {
-                values[i] = parsers[i].parse(cell);
-                if (values[i] == null && required[i]) {
-                    throw new BadCell((binding.place(i) < 0 ? "is missing" : cell == null ? "is empty" : "means NULL")
-                            + ", and this column needs a value");
-                }
-                if (counted[i] && values[i] instanceof Long time && time >= SUSPECT_FROM && time < SUSPECT_TO) {
-                    warnings.add(source + ": column " + columns[i].name() + " has times early in 1970. Check that its"
-                            + " 'format' has the right unit");
-                }
-            } catch (BadCell bad) {
-                faults.add(describe(columns[i], cell, bad.getMessage()));
-            } catch (Convention.Unsettled doubt) {
-                throw TidemarkException.input(
-                        source + ":" + row.line() + ": " + describe(columns[i], cell, doubt.getMessage()), doubt);
-            }
-        }
-        if (faults.isEmpty() && input instanceof Dimension dimension) {
-            checkRange(dimension, row, binding);
+        for (int column : read) {
+            parse(row, binding, column);
         }
         return faults.isEmpty();
     }
 
-    private static String describe(Column column, @Nullable Object cell, @Nullable String fault) {
-        return "column " + column.name() + (cell == null ? " " : ": " + Words.quote(cell.toString()) + " ") + fault;
-    }
-
-    private void checkRange(Dimension dimension, Row row, Binding binding) {
-        Column from = dimension.validFrom();
-        Column to = dimension.validTo();
-        if (from != null
-                && to != null
-                && values[from.position()] != null
-                && values[to.position()] != null
-                && instant(to) <= instant(from)) {
-            faults.add(describe(to, row.cell(binding.place(to.position())), "is not after the start of validity"));
+    private void parse(Row row, Binding binding, int column) {
+        Object cell = null;
+        Object value = null;
+        boolean isThere = false;
+        try {
+            for (Binding.Place place : binding.places(column)) {
+                cell = row.cell(place.cell()); // what the message shows, if the path cannot be followed
+                cell = cells.at(row, place);
+                isThere |= cells.wasThere();
+                if (cell instanceof String text
+                        && columns[column].type() == Type.JSON
+                        && !place.keys().isEmpty()) {
+                    cell = TypedCell.json(JsonText.quote(text));
+                }
+                value = parsers[column].parse(cell, unit(row, binding.unitPlaces(column), place));
+                if (value != null) {
+                    break;
+                }
+            }
+            if (value == null && required[column]) {
+                throw new BadCell((!isThere ? "is missing" : cell == null ? "is empty" : "means NULL")
+                        + ", and this column needs a value");
+            }
+        } catch (BadCell bad) {
+            faults.add(describe(columns[column], cell, bad.getMessage()));
+        } catch (Convention.Unsettled doubt) {
+            throw TidemarkException.input(
+                    source + ":" + row.line() + ": " + describe(columns[column], cell, doubt.getMessage()), doubt);
         }
+        seen[column] |= isThere;
+        values[column] = value;
     }
 
-    /** The last row's value of a timestamp or date column, which is not NULL, in microseconds. */
-    public long instant(Column column) {
-        long value = (Long) requireNonNull(values[column.position()]);
-        return column.type() == Type.DATE ? Micros.midnight(value, input.zone()) : value;
+    private @Nullable String unit(Row row, Binding.Place[] named, Binding.Place ofValue) {
+        for (Binding.Place place : named) {
+            String unit = Objects.toString(cells.at(row, place), "").strip();
+            if (!unit.isEmpty()) {
+                return unit;
+            }
+        }
+        return ofValue.unit();
+    }
+
+    static String describe(Column column, @Nullable Object cell, @Nullable String fault) {
+        return "column " + column.name() + (cell == null ? " " : ": " + Words.quote(cell.toString()) + " ") + fault;
     }
 
     public @Nullable Object[] values() {
@@ -166,14 +186,6 @@ public final class RowParser {
 
     public List<String> faults() {
         return faults;
-    }
-
-    /** Writes the last row, which was good, for COPY. */
-    void write(RowWriter out) {
-        out.putShort(columns.length);
-        for (int i = 0; i < columns.length; i++) {
-            out.write(columns[i].type(), values[i]);
-        }
     }
 
     /** For each ambiguity on which the columns agree so far, the matching setting, such as {@code dmy}. */
@@ -194,10 +206,17 @@ public final class RowParser {
 
     /** What was odd about the rows so far, though not wrong. */
     public List<String> warnings() {
-        Stream<String> absent = input.fileColumns().stream()
-                .filter(column -> namedByRow && anyRow && !seen[column.column().position()])
-                .map(column -> source + ": no row has the key " + Words.quote(column.header()) + ", so the column "
-                        + column.column().name() + " is NULL throughout");
-        return Stream.concat(warnings.stream(), absent).toList();
+        List<String> warnings = new ArrayList<>();
+        for (int position : read) {
+            FileColumn column = input.fileColumns().get(position);
+            String name = column.column().name();
+            parsers[position].warnings().forEach(warning -> warnings.add(source + ": column " + name + " " + warning));
+            if (anyRow && !seen[position] && !optional.contains(column.column())) {
+                warnings.add(source + ": no row has the key "
+                        + Words.quote(column.paths().get(0).flattened()) + ", so the column " + name
+                        + " is NULL throughout");
+            }
+        }
+        return warnings;
     }
 }

@@ -1,24 +1,28 @@
 package dev.tidemark.ingest;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import dev.tidemark.definition.Column;
+import dev.tidemark.definition.Dimension;
 import dev.tidemark.definition.Input;
 import dev.tidemark.definition.Type;
 import dev.tidemark.definition.Words;
 import dev.tidemark.ingest.value.JsonText;
+import dev.tidemark.row.Values;
 import dev.tidemark.store.Encoding;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JsonParser;
 
 /**
  * Finds rows that parse correctly but that this database would refuse: those with a character that its encoding lacks,
- * and those too large for a page. Either would otherwise fail the whole COPY.
+ * those too large for a page, and versions that end before they start. Any of them would otherwise fail the whole COPY.
  */
 final class StorageCheck {
     /** The largest row, in bytes, that fits on a PostgreSQL page. */
@@ -34,21 +38,47 @@ final class StorageCheck {
     private final List<Column> columns;
     private final Encoding encoding;
     private final boolean mayOverflow;
+    private final @Nullable Dimension withEnds;
 
     StorageCheck(Input input, Encoding encoding) {
         columns = input.columns();
         this.encoding = encoding;
+        withEnds = input instanceof Dimension dimension && dimension.validTo() != null ? dimension : null;
         mayOverflow = (columns.size() + 2) * (LARGEST_INLINE + Long.BYTES) > LARGEST_ROW;
     }
 
-    /**
-     * Returns the reasons why a row cannot be stored, if any. If the database is not in UTF-8, this also rewrites JSON
-     * values in the array without their Unicode escapes, which the database could not read.
-     */
+    /** Returns the reasons why a row cannot be stored, if any. */
     List<String> faults(@Nullable Object[] values) {
-        if (encoding.isUnicode() && !mayOverflow) {
+        if (encoding.isUnicode() && !mayOverflow && withEnds == null) {
             return List.of();
         }
+        List<String> faults = lackingCharacters(values);
+        int size = mayOverflow ? size(values) : 0;
+        if (size > LARGEST_ROW) {
+            faults.add("its values take " + Words.count(size, "byte") + ", and a row of PostgreSQL holds "
+                    + Words.number(LARGEST_ROW) + ". Declare fewer columns, or gather some in one json column");
+        }
+        if (withEnds != null) {
+            reversal(withEnds, values).ifPresent(faults::add);
+        }
+        return faults;
+    }
+
+    private static Optional<String> reversal(Dimension dimension, @Nullable Object[] values) {
+        Column from = requireNonNull(dimension.validFrom());
+        Column to = requireNonNull(dimension.validTo());
+        return values[from.position()] instanceof Long start
+                        && values[to.position()] instanceof Long end
+                        && dimension.endOf(dimension.instant(to, end)) < dimension.instant(from, start)
+                ? Optional.of(RowParser.describe(to, Values.text(to.type(), end), "is before the start of validity"))
+                : Optional.empty();
+    }
+
+    /**
+     * Returns a fault for each text that the database cannot hold. If the database is not in UTF-8, this also rewrites
+     * JSON values in the array without their Unicode escapes, which the database could not read.
+     */
+    List<String> lackingCharacters(@Nullable Object[] values) {
         List<String> faults = new ArrayList<>();
         for (Column column : encoding.isUnicode() ? List.<Column>of() : columns) {
             if (values[column.position()] instanceof String written) {
@@ -62,11 +92,6 @@ final class StorageCheck {
                                         character,
                                         encoding)));
             }
-        }
-        int size = mayOverflow ? size(values) : 0;
-        if (size > LARGEST_ROW) {
-            faults.add("its values take " + Words.count(size, "byte") + ", and a row of PostgreSQL holds "
-                    + Words.number(LARGEST_ROW) + ". Declare fewer columns, or gather some in one json column");
         }
         return faults;
     }

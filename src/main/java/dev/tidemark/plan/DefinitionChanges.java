@@ -71,8 +71,9 @@ public final class DefinitionChanges {
                     .findFirst();
             if (now.isEmpty()) {
                 changes.add("retired column " + name + ", whose values stay");
-            } else if (!now.get().header().equals(was.header())
-                    || !Objects.equals(now.get().format(), was.format())) {
+            } else if (!Objects.equals(now.get().compute(), was.compute())) {
+                changes.add("changed how " + name + " is computed, for rows that are stored from now on");
+            } else if (!now.get().equals(was.at(now.get().column()))) {
                 changes.add("changed how " + name + " is read from files");
             }
         }

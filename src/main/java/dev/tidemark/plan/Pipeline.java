@@ -127,9 +127,13 @@ public record Pipeline(
         return operation instanceof Windowing windowing ? Optional.of(windowing) : Optional.empty();
     }
 
+    public Optional<Join> join() {
+        return operation instanceof Join join ? Optional.of(join) : Optional.empty();
+    }
+
     /** Its join, if both sides of that are rows of one stream. */
     public Optional<Join> selfJoin() {
-        return operation instanceof Join join && join.isSelfJoin() ? Optional.of(join) : Optional.empty();
+        return join().filter(Join::isSelfJoin);
     }
 
     public boolean followsChanges() {

@@ -4,6 +4,7 @@ import static dev.tidemark.plan.ResultColumn.concat;
 import static dev.tidemark.plan.ResultColumn.system;
 
 import dev.tidemark.definition.Column;
+import dev.tidemark.definition.Dimension;
 import dev.tidemark.definition.Input;
 import dev.tidemark.definition.Lookup;
 import java.util.ArrayList;
@@ -28,11 +29,14 @@ public record Plan(
     /** The rules of the releases that stored no plans. */
     private static final int FIRST_RULES = 1;
 
+    /** From these rules on, a version that ends in the year 9999 has no end. */
+    private static final int FAR_ENDS_OPEN = 2;
+
     /**
      * Raise this with any change to what a definition and a cut produce, such as a corrected rule or a new system
      * column. Keep the old behaviour for plans with a lower number.
      */
-    public static final int CURRENT_RULES = 1;
+    public static final int CURRENT_RULES = 2;
 
     private static final Set<Relation> OF_EVERY_REPLAY = Set.of(Relation.TRACE, Relation.REJECTS, Relation.ENRICHED);
 
@@ -71,8 +75,15 @@ public record Plan(
         if (pipeline.followsChanges()) {
             relations.put(Relation.LATEST, concat(row, system(Role.ARRIVAL_INDEX)));
         }
+        // A pipeline that the newer rules cannot affect keeps the old number, so its runs still compare as one
+        // definition.
+        boolean isUnaffected = rulesVersion == FAR_ENDS_OPEN
+                && pipeline.dimensions().stream().allMatch(dimension -> dimension.validTo() == null);
         return new Plan(
-                rulesVersion, pipeline.streams().stream().map(Input::name).toList(), relations, Storage.of(pipeline));
+                isUnaffected ? FIRST_RULES : rulesVersion,
+                pipeline.streams().stream().map(Input::name).toList(),
+                relations,
+                Storage.of(pipeline));
     }
 
     /** The plan of a version that was stored by a release without plans. */
@@ -86,6 +97,16 @@ public record Plan(
         return relations.keySet().stream()
                 .filter(relation -> !OF_EVERY_REPLAY.contains(relation))
                 .toList();
+    }
+
+    /** The first instant at which a dimension's version with this {@code valid_to} is no longer valid. */
+    public long endOf(Dimension dimension, long validTo) {
+        return rulesVersion < FAR_ENDS_OPEN ? validTo : dimension.endOf(validTo);
+    }
+
+    /** The edition of the rules for all but what lookups find. */
+    public int rulesBesideLookups() {
+        return rulesVersion == FAR_ENDS_OPEN ? FIRST_RULES : rulesVersion;
     }
 
     /** Whether its rows come from another pipeline. */

@@ -35,7 +35,7 @@ public record Windowing(
         long allowed,
         boolean backfill)
         implements Operation {
-    private static final String PREVIOUS = "_previous_";
+    static final String PREVIOUS = "_previous_";
 
     @Override
     public List<String> placementSettings() {

@@ -197,7 +197,7 @@ public final class Continuation {
         }
         return lookup.asKnown() || difference.removed().isPresent()
                 ? difference.changes().earliestChange()
-                : difference.changes().restatement(lookup, scratch);
+                : difference.changes().restatement(spec.pipeline().plan(), lookup, scratch);
     }
 
     /** The time from which a restatement affects the rows before a checkpoint; {@link Micros#FOREVER} if it does not. */

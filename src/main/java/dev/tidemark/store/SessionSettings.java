@@ -17,7 +17,7 @@ import org.postgresql.PGConnection;
  */
 public record SessionSettings(int version, boolean watchesClients, boolean isPooled, String encoding) {
     /** The defaults that decide how SQL is read and values are written. A role or a database may have others. */
-    private static final String MEANING = """
+    public static final String MEANING = """
             set local datestyle = 'ISO, YMD'; set local intervalstyle = 'postgres'; set local extra_float_digits = 1;
             set local bytea_output = 'hex'; set local standard_conforming_strings = on; set local array_nulls = on;
             set local transform_null_equals = off; set local quote_all_identifiers = off;

@@ -3,8 +3,11 @@ package dev.tidemark.store;
 import static java.util.stream.Collectors.joining;
 
 import dev.tidemark.definition.Column;
+import dev.tidemark.definition.Dimension;
+import dev.tidemark.definition.InclusiveEnd;
 import dev.tidemark.definition.Input;
 import dev.tidemark.definition.Type;
+import dev.tidemark.definition.Words;
 import dev.tidemark.model.Paging;
 import dev.tidemark.row.Values;
 import java.time.ZoneId;
@@ -46,6 +49,27 @@ public final class Sql {
         return columns.stream().map(column -> name(column.name())).collect(joining(", "));
     }
 
+    /** A list that is equal for the rows of one key. Without a key, that is an expression which all rows share. */
+    public static String key(Dimension dimension) {
+        return dimension.key().isEmpty() ? "(0 + 0)" : names(dimension.key());
+    }
+
+    /** A timestamp or date column of an input, as an instant. */
+    public static String instant(Input input, Column column) {
+        return instant(name(column.name()), column.type(), input.zone());
+    }
+
+    /** {@link Dimension#endOf} for an instant in SQL, with infinity for NULL. */
+    public static String endOf(String validTo, @Nullable InclusiveEnd step, ZoneId zone) {
+        String end = validTo;
+        if (step != null) {
+            String where = step == InclusiveEnd.DAY ? zone(zone) : "'UTC'";
+            end = "((date_trunc('%1$s', %2$s at time zone %3$s) + interval '1 %1$s') at time zone %3$s)"
+                    .formatted(Words.of(step), validTo, where);
+        }
+        return "(case when " + validTo + " < " + time(Dimension.FAR_END) + " then " + end + " else 'infinity' end)";
+    }
+
     /** A list for ORDER BY that gives the same order whatever the database's collation is. */
     public static String order(List<Column> columns) {
         return columns.stream()
@@ -66,6 +90,14 @@ public final class Sql {
         return zone.normalized() instanceof ZoneOffset offset
                 ? "interval '" + offset.getTotalSeconds() + " seconds'"
                 : literal(CITIES.getOrDefault(zone.getId(), zone.getId()));
+    }
+
+    /** The value of the setting {@code timezone}. It counts an offset as POSIX does, westwards. */
+    public static String zoneSetting(ZoneId zone) {
+        return zone.normalized() instanceof ZoneOffset offset && offset.getTotalSeconds() != 0
+                ? literal("UTC"
+                        + ZoneOffset.ofTotalSeconds(-offset.getTotalSeconds()).getId())
+                : zone.normalized() instanceof ZoneOffset ? "'UTC'" : zone(zone);
     }
 
     /** The SQL to append to an expression to compare it with a value: {@code = '...'::type}, or {@code is null}. */

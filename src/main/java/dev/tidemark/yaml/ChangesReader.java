@@ -33,15 +33,16 @@ final class ChangesReader {
 
     private static Changes read(Section stream, Node node, Scope scope, Column id) {
         Section changes = stream.child(node.isMap() ? node : Node.scalar(0, null), "'changes'", "version", "deleted");
-        Optional<Column> version = changes.optional(
-                "version",
-                name -> scope.find(
-                        name,
-                        type -> type.isNumber() || type.isTime(),
-                        "an integer, decimal, timestamp or date column"));
+        Optional<Column> version = changes.optional("version", name -> version(scope, name));
         Optional<Column> deleted =
                 changes.optional("deleted", name -> scope.find(name, Type.BOOLEAN::equals, "a boolean column"));
         return new Changes(id, version.orElse(null), deleted.orElse(null));
+    }
+
+    /** Finds a column that can order the rows of one id, or of one key and start. */
+    static Column version(Scope scope, Node name) {
+        return scope.find(
+                name, type -> type.isNumber() || type.isTime(), "an integer, decimal, timestamp or date column");
     }
 
     /** Whether a pipeline's {@code dedup} tells it to treat its streams as if their rows did not change. */

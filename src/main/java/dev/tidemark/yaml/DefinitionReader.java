@@ -76,11 +76,11 @@ public final class DefinitionReader {
         Inputs inputs = new Inputs();
         top.each("streams", entry -> {
             inputs.declare(claim(entry, 0, settings, problems));
-            return InputReader.stream(entry, problems, inputs);
+            return InputReader.stream(entry, problems, inputs, compiler);
         });
         top.each("dimensions", entry -> {
             inputs.declare(claim(entry, 0, settings, problems));
-            return InputReader.dimension(entry, problems, inputs);
+            return InputReader.dimension(entry, problems, inputs, compiler);
         });
         List<Node.Entry> declared = top.each("pipelines", entry -> {
             claim(entry, "tm_".length(), settings, problems);

@@ -6,13 +6,15 @@ import dev.tidemark.definition.Expression;
 import dev.tidemark.definition.Rules;
 import dev.tidemark.definition.Type;
 import dev.tidemark.definition.Words;
+import java.time.ZoneId;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
-/** Compiles one pipeline's expressions, and reports what is wrong with one at its line. */
-record ExpressionReader(String pipeline, Expression.Compiler compiler) {
+/** Compiles the expressions of one pipeline or input, and reports what is wrong with one at its line. */
+record ExpressionReader(String owner, Expression.Compiler compiler) {
     /** An expression over a row's columns and its event time. */
     Expression ofRow(Node node, Scope scope) {
         return ofRow(node, node.text(), scope);
@@ -36,6 +38,12 @@ record ExpressionReader(String pipeline, Expression.Compiler compiler) {
                 scope,
                 scope.readable(),
                 " A metric reads one window's bounds, groups, aggregates and earlier metrics.");
+    }
+
+    /** The expression of an input's computed column. */
+    Expression ofColumn(Node node, Scope scope, ZoneId zone) {
+        return compile(
+                node, node.text(), scope, "", () -> compiler.compileColumn(owner, node.text(), scope.readable(), zone));
     }
 
     Expression condition(Node node, Scope scope) {
@@ -64,11 +72,16 @@ record ExpressionReader(String pipeline, Expression.Compiler compiler) {
     }
 
     private Expression compile(Node node, String text, Scope scope, List<Column> columns, String hint) {
+        return compile(node, text, scope, hint, () -> compiler.compile(owner, text, columns));
+    }
+
+    private static Expression compile(
+            Node node, String text, Scope scope, String hint, Supplier<Expression> compilation) {
         if (scope.isDoubtful(text)) {
             throw Problem.followOn();
         }
         try {
-            return compiler.compile(pipeline, text, columns);
+            return compilation.get();
         } catch (TidemarkException refused) {
             if (refused.kind() != TidemarkException.Kind.INPUT) {
                 throw refused;

@@ -1,14 +1,14 @@
 package dev.tidemark.yaml;
 
 import dev.tidemark.definition.Column;
-import dev.tidemark.definition.DatePattern;
 import dev.tidemark.definition.Dimension;
 import dev.tidemark.definition.EventStream;
+import dev.tidemark.definition.Expression;
 import dev.tidemark.definition.FileColumn;
+import dev.tidemark.definition.InclusiveEnd;
 import dev.tidemark.definition.Input;
 import dev.tidemark.definition.LoadShedding;
 import dev.tidemark.definition.Type;
-import dev.tidemark.definition.Words;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.List;
@@ -18,9 +18,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads one stream or dimension. */
 final class InputReader {
-    private static final int MAX_COLUMNS = 1000;
-    private static final List<String> SYSTEM_COLUMNS = List.of("xmin", "xmax", "cmin", "cmax", "ctid", "tableoid");
-
     /** Stands in for a column that is missing, in a definition that will be refused. */
     private static final Column MISSING = new Column(0, "", Type.TIMESTAMP);
 
@@ -31,30 +28,44 @@ final class InputReader {
     private final @Nullable Column arrival;
     private final ZoneId zone;
 
-    private InputReader(Node.Entry entry, String kind, Problems problems, String... keys) {
+    private InputReader(
+            Node.Entry entry, String kind, Problems problems, Expression.Compiler compiler, String... keys) {
         name = entry.name();
         String title = kind + " '" + name + "'";
         String[] allKeys = Stream.concat(Stream.of(keys), Stream.of("columns", "arrival", "zone", "file", "capture"))
                 .toArray(String[]::new);
         section = new Section(entry.key(), entry.value(), title, problems, allKeys);
         scope = new Scope(title);
-        Optional<List<FileColumn>> read = section.required("columns", "each column's name and type", this::columns);
+        zone = section.optional("zone", Node::zone).orElse(ZoneOffset.UTC);
+        Optional<List<FileColumn>> read = section.required(
+                "columns",
+                "each column's name and type",
+                new ColumnsReader(section, scope, new ExpressionReader(name, compiler), zone)::read);
         if (read.isEmpty()) {
             scope.markIncomplete();
         }
         columns = read.orElse(List.of());
         arrival = section.optional("arrival", scope::findTime).orElse(null);
-        zone = section.optional("zone", Node::zone).orElse(ZoneOffset.UTC);
     }
 
-    static Input stream(Node.Entry entry, Problems problems, Inputs inputs) {
-        InputReader reader =
-                new InputReader(entry, "stream", problems, "id", "time", "source", "sources", "shed", "changes");
+    static Input stream(Node.Entry entry, Problems problems, Inputs inputs, Expression.Compiler compiler) {
+        InputReader reader = new InputReader(
+                entry, "stream", problems, compiler, "id", "time", "source", "sources", "shed", "changes");
         return reader.register(reader.stream(), inputs);
     }
 
-    static Input dimension(Node.Entry entry, Problems problems, Inputs inputs) {
-        InputReader reader = new InputReader(entry, "dimension", problems, "key", "valid_from", "valid_to", "deleted");
+    static Input dimension(Node.Entry entry, Problems problems, Inputs inputs, Expression.Compiler compiler) {
+        InputReader reader = new InputReader(
+                entry,
+                "dimension",
+                problems,
+                compiler,
+                "key",
+                "valid_from",
+                "valid_to",
+                "inclusive_end",
+                "version",
+                "deleted");
         return reader.register(reader.dimension(), inputs);
     }
 
@@ -72,6 +83,7 @@ final class InputReader {
     }
 
     private Input register(Input input, Inputs inputs) {
+        OriginReader.check(section, input);
         scope.add(Column.ARRIVED_AT, Type.TIMESTAMP);
         return inputs.add(input, scope);
     }
@@ -123,65 +135,28 @@ final class InputReader {
                 zone,
                 OriginReader.file(section),
                 OriginReader.capture(section, scope, /* isStream= */ false),
-                section.required("key", "the columns that identify a row", node -> scope.findAll(node, section))
+                section.optional(
+                                "key",
+                                node -> node.items().isEmpty() ? List.<Column>of() : scope.findAll(node, section))
                         .orElse(List.of()),
                 validFrom == null && section.mentions("valid_from") ? MISSING : validFrom,
                 validTo,
                 section.optional("deleted", node -> scope.find(node, Type.BOOLEAN::equals, "a boolean column"))
+                        .orElse(null),
+                section.optional("version", node -> ChangesReader.version(scope, node))
+                        .orElse(null),
+                section.optional("inclusive_end", node -> inclusiveEnd(node, validTo))
                         .orElse(null));
     }
 
-    private List<FileColumn> columns(Node node) {
-        if (node.entries().isEmpty() || node.entries().size() > MAX_COLUMNS) {
-            throw node.problem("an input has from 1 to " + Words.count(MAX_COLUMNS, "column") + ".");
+    private InclusiveEnd inclusiveEnd(Node node, @Nullable Column validTo) {
+        if (!section.mentions("valid_to")) {
+            throw node.problem("'inclusive_end' needs 'valid_to', the column that holds the end.");
         }
-        return section.each(node.entries(), this::column);
-    }
-
-    private FileColumn column(Node.Entry entry) {
-        if (SYSTEM_COLUMNS.contains(entry.name())) {
-            section.problems()
-                    .add(entry.key()
-                            .problem("PostgreSQL keeps the column name '" + entry.name()
-                                    + "' for itself. Choose another," + " and add 'header: " + entry.name()
-                                    + "' to read it from files."));
+        InclusiveEnd step = node.oneOf("step", InclusiveEnd.class);
+        if (validTo != null && validTo.type() == Type.DATE && step != InclusiveEnd.DAY) {
+            throw node.problem("'" + validTo.name() + "' is a date, so its step is 'day'.");
         }
-        if (!entry.value().isMap()) {
-            return new FileColumn(scope.declare(entry.key(), () -> type(entry.value())), entry.name(), null);
-        }
-        Section details = section.child(entry.value(), "column '" + entry.name() + "'", "type", "format", "header");
-        Optional<Type> type = details.required("type", "such as text or timestamp", InputReader::type);
-        Column column = scope.declare(entry.key(), () -> type.orElseThrow(Problem::followOn));
-        return new FileColumn(
-                column,
-                details.optional("header", Node::text).orElse(entry.name()),
-                details.optional("format", format -> format(format, column)).orElse(null));
-    }
-
-    private static Type type(Node node) {
-        String bare = node.text().replaceAll("\\s*\\([\\d, ]*\\)?", "");
-        if (bare.matches("(?i)float[48]?|real|double( precision)?|number")) {
-            throw node.problem("there is no type '" + bare + "': numbers are exact here. Use 'decimal'.");
-        }
-        return Type.named(bare)
-                .orElseThrow(() -> node.unknown(
-                        "type", Stream.of(Type.values()).map(Words::of).toList()));
-    }
-
-    private static String format(Node node, Column column) {
-        if (!column.type().isTime()) {
-            throw node.problem("'format' is for timestamp and date columns, and '" + column.name() + "' is "
-                    + column.type() + ".");
-        }
-        if (node.text().startsWith("epoch")) {
-            return node.oneOf("format", "epoch_s", "epoch_ms", "epoch_us");
-        }
-        try {
-            DatePattern.compile(node.text());
-            return node.text();
-        } catch (IllegalArgumentException wrong) {
-            throw node.problem(Words.quote(node.text()) + " is no usable date pattern: " + wrong.getMessage()
-                    + ". Write one like 'dd/MM/yyyy HH:mm:ss', or epoch_s, epoch_ms or epoch_us.");
-        }
+        return step;
     }
 }

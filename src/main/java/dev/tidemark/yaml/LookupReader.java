@@ -175,7 +175,7 @@ final class LookupReader {
             int position = keyNames.indexOf(pair.value().text());
             if (position < 0) {
                 throw keyNames.isEmpty()
-                        ? Problem.followOn()
+                        ? pair.value().problem("'" + dimension.name() + "' has no key, so there is nothing to match.")
                         : pair.value()
                                 .unknown(
                                         "key column of '" + dimension.name() + "' (a match reads ours: theirs)",

@@ -52,6 +52,11 @@ final class Node {
         return new Node(line, null, null, entries);
     }
 
+    /** A map that has this node under one key. */
+    Node under(String key) {
+        return map(line, List.of(new Entry(scalar(line, key), this)));
+    }
+
     Problem problem(String message) {
         return new Problem(line, message);
     }

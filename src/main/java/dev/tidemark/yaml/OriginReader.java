@@ -2,7 +2,9 @@ package dev.tidemark.yaml;
 
 import dev.tidemark.definition.Capture;
 import dev.tidemark.definition.Column;
+import dev.tidemark.definition.Dimension;
 import dev.tidemark.definition.FileSettings;
+import dev.tidemark.definition.Input;
 import dev.tidemark.definition.Micros;
 import dev.tidemark.definition.Type;
 import java.util.List;
@@ -17,7 +19,16 @@ final class OriginReader {
     static FileSettings file(Section input) {
         return input.optional("file", node -> {
                     Section file = input.child(
-                            node, "'file'", "encoding", "separator", "decimal_mark", "date_order", "sheet", "nulls");
+                            node,
+                            "'file'",
+                            "encoding",
+                            "separator",
+                            "decimal_mark",
+                            "date_order",
+                            "sheet",
+                            "nulls",
+                            "header",
+                            "snapshot");
                     return new FileSettings(
                             setting(file, "encoding", FileSettings::encoding),
                             setting(file, "separator", FileSettings::separator),
@@ -27,9 +38,37 @@ final class OriginReader {
                                             order -> order.oneOf("date order", FileSettings.DateOrder.class))
                                     .orElse(null),
                             file.optional("sheet", Node::text).orElse(null),
-                            file.each(file.optional("nulls", Node::items).orElse(List.of()), OriginReader::nullWord));
+                            file.each(file.optional("nulls", Node::items).orElse(List.of()), OriginReader::nullWord),
+                            file.optional("header", Node::bool).orElse(null),
+                            file.optional("snapshot", Node::bool).orElse(false));
                 })
                 .orElse(FileSettings.NONE);
+    }
+
+    /** Refuses the ways of getting rows that do not suit the rest of an input's settings. */
+    static void check(Section section, Input input) {
+        if (input.file().snapshot()) {
+            input.obstacleToSnapshots()
+                    .ifPresent(reason -> section.refuse("cannot have 'snapshot': " + reason, "file"));
+        }
+        Capture capture = input.capture();
+        Column cursor = capture == null ? null : capture.cursor();
+        if (cursor != null
+                && input.fileColumns().stream()
+                        .anyMatch(column ->
+                                column.column().equals(cursor) && (!column.isCell() || column.units() != null))) {
+            section.refuse(
+                    "needs a cursor that the source has as a column. Select '" + cursor.name()
+                            + "' in a 'query', and declare it without 'path', 'unit' or 'compute'",
+                    "capture");
+        }
+        if (capture != null
+                && input instanceof Dimension dimension
+                && dimension.key().isEmpty()
+                && (dimension.validFrom() == null || (cursor == null && dimension.validTo() == null))) {
+            section.refuse(
+                    "of a dimension without a key needs 'valid_from', and also a 'cursor' or 'valid_to'", "capture");
+        }
     }
 
     private static String nullWord(Node word) {

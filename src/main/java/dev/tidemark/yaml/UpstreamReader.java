@@ -9,6 +9,8 @@ import dev.tidemark.definition.LoadShedding;
 import dev.tidemark.definition.Micros;
 import dev.tidemark.definition.Rules;
 import dev.tidemark.definition.Type;
+import dev.tidemark.definition.Unit;
+import dev.tidemark.plan.ColumnUnits;
 import dev.tidemark.plan.Output;
 import dev.tidemark.plan.Pipeline;
 import dev.tidemark.plan.Upstream;
@@ -36,8 +38,9 @@ final class UpstreamReader {
         this.pipeline = pipeline;
         this.read = read;
         output = read.output().orElseThrow();
+        Map<String, Unit> units = ColumnUnits.of(read);
         List<FileColumn> columns = output.columns().stream()
-                .map(column -> new FileColumn(column.column(), column.name(), null))
+                .map(column -> FileColumn.plain(column.column()).inUnit(units.get(column.name())))
                 .toList();
         // The rows arrive with their source events, so an as_known lookup must suit the arrivals of those.
         Column arrival =

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.tidemark.TidemarkException;
 import dev.tidemark.definition.Expression;
 import dev.tidemark.definition.Input;
+import dev.tidemark.definition.Rules;
 import dev.tidemark.model.Cut;
 import dev.tidemark.model.Run;
 import dev.tidemark.plan.Pipeline;
@@ -51,6 +52,12 @@ final class ReplayJob implements Serializable {
         this.partitions = partitions;
         source = spec.version().definition().source();
         spec.version().definition().pipelines().forEach((each, stated) -> expressions.put(each, stated.expressions()));
+        spec.version()
+                .definition()
+                .inputs()
+                .forEach((each, input) -> expressions.put(
+                        each,
+                        input.computed().stream().map(Rules.Derived::expression).toList()));
         name = spec.pipeline().name();
         plan = PlanJson.write(spec.pipeline().plan());
         layoutId = spec.layout().id();

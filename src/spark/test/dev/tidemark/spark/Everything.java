@@ -28,6 +28,12 @@ final class Everything {
                 arrival: seen
                 columns: {shop: integer, since: timestamp, seen: timestamp, city: text}
               cities: {key: [city], columns: {city: text, region: text}}
+              rates:
+                valid_from: since
+                valid_to: until
+                inclusive_end: second
+                version: rev
+                columns: {since: timestamp, until: timestamp, rev: integer, rate: {compute: rev * 1.5}}
             pipelines:
               tumbling:
                 from: orders
@@ -60,7 +66,7 @@ final class Everything {
                 join: {stream: payments, match: [id], between: [-1m, 1m], type: full, select: {paid_at: at}}
                 late: {allowed: 1m}
               sorted: {from: orders, watermark: {delay: 1m}, sort: true}
-              plain: {from: payments}
+              plain: {from: payments, lookups: [{dimension: rates, select: [rate]}]}
               amended:
                 from: edits
                 where: amount > 5
@@ -96,6 +102,9 @@ final class Everything {
         bench.rows("""
                 select setseed(0.5);
                 insert into tidemark_in.cities (city, region) select 'c' || n, 'r' || n % 2 from generate_series(0, 7) as n;
+                insert into tidemark_in.rates (since, until, rev)
+                select timestamptz '2026-01-01' + n / 2 * interval '5m', timestamptz '2026-01-01' + n * interval '3m', n % 3
+                from generate_series(0, 19) as n;
                 insert into tidemark_in.shops (shop, since, seen, city)
                 select n % 60, timestamptz '2026-01-01' + floor(random() * 900) * interval '1s',
                        timestamptz '2026-01-01' + random() * interval '1000s', 'c' || floor(random() * 9)

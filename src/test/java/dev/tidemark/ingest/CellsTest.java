@@ -63,6 +63,45 @@ class CellsTest {
             timestamp | 1969-12-31T23:59:59.9999999Z    | 1969-12-31T23:59:59.999999Z
             {type: timestamp, format: epoch_ms} | -0.0005 | 1969-12-31T23:59:59.999999Z
             {type: date, format: dd/MM/yy}      | 03/04/26 | 2026-04-03
+            {type: date, format: dd/MM/yy, pivot: 1930} | 03/04/30 | 1930-04-03
+            {type: date, format: dd/MM/yy, pivot: 1930} | 03/04/29 | 2029-04-03
+            date      | 0000-00-00                      | ∅
+            timestamp | 0000-00-00 00:00:00.000000      | ∅
+            timestamp | 2024-02-28T24:00Z               | 2024-02-29T00:00:00Z
+            timestamp | 2017-01-01T05:29:60.5+05:30     | 2016-12-31T23:59:59.999999Z
+            timestamp | 2024-05-21 10:00:00.5 +0200 CEST m=-3.25 | 2024-05-21T08:00:00.500Z
+            timestamp | 2024-05-21 05:00:00 -0300 -03   | 2024-05-21T08:00:00Z
+            timestamp | 2024-07-01 03:00:00 EST         | 2024-07-01T08:00:00Z
+            timestamp | Mon Jul  1 09:00:00 CET 2024    | 2024-07-01T08:00:00Z
+            timestamp | Tue May 21 2024 13:30:00 GMT+0530 (India Standard Time) | 2024-05-21T08:00:00Z
+            {type: timestamp, format: "dd.MM.yyyy kk:mm"}       | 31.12.2024 24:00 | 2025-01-01T00:00:00Z
+            {type: timestamp, format: "dd.MM.yyyy kk:mm"}       | 31.12.2024 24:30 | 2024-12-31T00:30:00Z
+            {type: timestamp, format: "EEE dd.MM.yy HH:mm:ss"}  | Tue 31.12.24 24:00:00 | 2025-01-01T00:00:00Z
+            {type: timestamp, format: "M/d/yyyy h:mm:ss a z"}   | 12/31/2016 6:59:60 PM EST | 2016-12-31T23:59:59.999999Z
+            {type: timestamp, format: "yyyy-MM-dd HH:mm Z z"}   | 2024-05-21 13:30 +0530 IST | 2024-05-21T08:00:00Z
+            {type: timestamp, format: "yyyy-MM-dd HH:mm z"}     | 2024-05-21 08:00 UTC | 2024-05-21T08:00:00Z
+            {type: timestamp, format: "yyyy-MM-dd HH:mm z"}     | 2024-05-21 11:00 GMT+03:00 | 2024-05-21T08:00:00Z
+            {type: timestamp, format: "yyyy-MM-dd HH:mm z"}     | 2024-05-21 17:00 Asia/Tokyo | 2024-05-21T08:00:00Z
+            {type: timestamp, format: "yyyy-MM-dd HH:mm zzzz"}  | 2024-11-03 01:30 Eastern Standard Time | 2024-11-03T06:30:00Z
+            {type: integer, unit: mV}       | 1.2 V       | 1200
+            {type: integer, unit: mV}       | 1200        | 1200
+            {type: decimal, unit: V}        | -1.2e3µV    | -0.0012
+            {type: decimal, unit: kWh}      | 7.2 MJ      | 2
+            {type: decimal, unit: kg}       | 1,000.5 lb  | 453.819166185
+            {type: decimal, unit: m}        | 1 ft        | 0.3048
+            {type: decimal, unit: km/h}     | 60 mph      | 96.56064
+            {type: decimal, unit: m/s2}     | 981 cm/s²   | 9.81
+            {type: decimal, unit: °C}       | 98.6 °F     | 37
+            {type: decimal, unit: °F}       | 0 K         | -459.67
+            {type: decimal, unit: MB}       | 1 MiB       | 1.048576
+            {type: decimal, unit: Mbps}     | 1 MB/s      | 8
+            {type: decimal, unit: Ω}        | 4.7 kohm    | 4700
+            {type: decimal, unit: C}        | 1000 mAh    | 3600
+            {type: decimal, unit: kPa}      | 1013.25 mbar | 101.325
+            {type: decimal, unit: dB}       | -3 dB       | -3
+            {type: decimal, unit: ppm}      | 0.04%       | 400
+            {type: decimal, unit: h}        | 20 min      | 0.3333333333333333333333333333333333
+            {type: decimal, unit: W, default_unit: kW} | 1.5 | 1500
             """)
     void usualSpellingsAreRead(String type, String text, String expected) {
         assertThat(Reading.cell(type, text)).isEqualTo(expected);
@@ -87,7 +126,18 @@ class CellsTest {
             date      | ۱۴۰۴/۱۰/۰۴               | Hijri
             timestamp | 46053.5                  | is a number
             timestamp | 1769851800               | epoch_s
-            timestamp | 2026-01-31 09:30 CST     | not a timestamp
+            timestamp | 2026-01-31 09:30 CST     | -06:00 in North America or +08:00 in China
+            timestamp | 2026-01-31 09:30 XYZ     | not a timestamp
+            timestamp | 2026-01-31 24:00:01      | not a timestamp
+            timestamp | 2026-01-31 09:30:60      | not a timestamp
+            {type: timestamp, format: "dd.MM.yyyy HH:mm"} | 30.02.2024 24:00 | in the format
+            {type: timestamp, format: "dd.MM.yyyy HH:mm"} | 28.02.2024 24:30 | in the format
+            {type: decimal, unit: mV} | 3 A      | does not convert to mV
+            {type: decimal, unit: °C} | 20 C     | does not convert to °C
+            {type: decimal, unit: mV} | 3 volts  | unknown unit 'volts'
+            {type: decimal, unit: kB} | 3 mol    | does not convert
+            {type: decimal, unit: mV} | V        | not a decimal
+            {type: integer, unit: V}  | 1200 mV  | not a whole number
             timestamp | 2026-01-31 13:30 PM      | not a timestamp
             timestamp | infinity                 | only a validity bound
             json      | {"a": 1} 2               | not one JSON value
@@ -144,5 +194,13 @@ class CellsTest {
         assertThat(Reading.rows(input, "d;n;t\n03/04/2026;1.234;NULL\n03/04/2026;1.5;x\n".getBytes(UTF_8)))
                 .containsExactly(
                         "2026-03-04|1234|∅", "3: [column n: '1.5' has a decimal point, but decimal_mark is comma]");
+    }
+
+    @Test
+    void aColumnThatUsesTheHour24InBothWaysIsRefused() {
+        assertThatThrownBy(() -> Reading.rows(
+                        "k: text, at: {type: timestamp, format: 'dd.MM.yyyy kk:mm'}",
+                        "k,at\na,01.05.2024 24:00\nb,02.05.2024 24:30\n"))
+                .hasMessageContainingAll("file:3", "both 24:00");
     }
 }

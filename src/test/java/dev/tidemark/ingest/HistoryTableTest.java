@@ -102,8 +102,8 @@ class HistoryTableTest {
         open(", mirror: true");
         bench.apply(YAML.formatted(", mirror: true") + "# Applied again.");
 
-        assertThatThrownBy(() ->
-                        bench.rows("insert into tidemark_in.prices (item, since, until) values (1, now(), now())"))
+        assertThatThrownBy(() -> bench.rows(
+                        "insert into tidemark_in.prices (item, since, until) values (1, now(), now() - interval '1s')"))
                 .hasMessageContaining("check constraint");
     }
 }

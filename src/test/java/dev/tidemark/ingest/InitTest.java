@@ -1,46 +1,36 @@
 package dev.tidemark.ingest;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.tidemark.testing.Processes;
 import dev.tidemark.testing.Reply;
 import dev.tidemark.testing.Workbench;
-import java.io.IOException;
 import java.nio.file.Path;
-import java.util.stream.Stream;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class InitTest {
     @RegisterExtension
     final Workbench bench = new Workbench();
 
     private Path output() {
-        return bench.folder().resolve("drafted.yaml");
+        return Drafting.output(bench);
     }
 
     private Reply init(String... arguments) {
-        return bench.tidemark(
-                Stream.concat(Stream.of("init", "--json", "--output", output().toString()), Stream.of(arguments))
-                        .toArray(String[]::new));
+        return Drafting.init(bench, arguments);
     }
 
-    /** Has a shell split each printed command, and carries it out. Gives what the last one printed. */
-    private String follow(Reply init) throws IOException {
-        String out = "";
-        for (var step : init.succeeded().json().get("next")) {
-            Process shell =
-                    new ProcessBuilder("sh", "-c", "tidemark() { printf '%s\\0' \"$@\"; }; " + step.asString()).start();
-            out = bench.tidemark(Processes.finish(shell).out().split("\0"))
-                    .succeeded()
-                    .out();
-        }
-        return out;
+    private String follow(Reply init) {
+        return Drafting.follow(bench, init);
     }
 
     @Test
-    void anExportLeadsToAResultByThePrintedCommands() throws IOException {
+    void anExportLeadsToAResultByThePrintedCommands() {
         String file = bench.file("Order's $(x) 2026-01.csv", """
                 Orders; exported in January
 
@@ -72,7 +62,7 @@ class InitTest {
     }
 
     @Test
-    void filesWithTheSameColumnsAreOneInputAndOneWithoutATimeIsADimension() throws IOException {
+    void filesWithTheSameColumnsAreOneInputAndOneWithoutATimeIsADimension() {
         follow(init(
                 bench.file("clicks-1.jsonl", "{\"id\": \"1\", \"ts\": 1769851800000, \"user_id\": 7}\n"),
                 bench.file("clicks-2.jsonl", "{\"id\": \"1\", \"ts\": 1769851801000, \"user_id\": 8}\n"),
@@ -93,7 +83,7 @@ class InitTest {
     }
 
     @Test
-    void tablesAreCapturedWithTheirOwnTypes() throws IOException {
+    void tablesAreCapturedWithTheirOwnTypes() {
         bench.rows("""
                 create table "Sales" (id serial primary key, sold_at timestamp, code text, total money, tags text[]);
                 insert into "Sales" values (default, '2026-01-01', '12', 2.5, '{a}');
@@ -111,10 +101,77 @@ class InitTest {
         String file = bench.file("days.csv", "day,n\n03/04/2026,1\n");
 
         init(file).failed(2, "days.csv:2", "--date-order");
-        init(bench.file("bare.csv", "2026-01-01,1\n2026-01-02,2\n")).failed(2, "no header");
+        init(bench.file("bare.csv", "2026-01-01,1\n2026-01-02,2\n"), "--header").failed(2, "no header");
         assertThat(output()).doesNotExist();
         init(file, "--date-order", "mdy").succeeded();
         init(file, "--date-order", "dmy").failed(2, "exists already");
         assertThat(output()).content(UTF_8).contains("date_order: mdy");
+    }
+
+    /** Lines are separated by slashes, and the draft's expected parts by semicolons. */
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+            plans.csv      | id,account_id,plan,valid_from/1,7,a,2024-01-01/2,7,b,2024-02-01/3,8,a,2024-01-01 | key: [account_id];id, which seems to number
+            products.csv   | product_id,category_id,valid_from/1,7,2024-01-01/2,7,2024-02-01                  | key: [product_id];Also considered: category_id
+            dim_staff.csv  | staff_sk,email,grade,start_date,end_date/1,a@x,1,2024-01-01,2024-02-01/2,a@x,2,2024-02-01, | dimensions:;key: [email];valid_to: end_date
+            legs.csv       | leg_id,bike,start_time,end_time/1,a,2024-01-01 09:00,2024-01-01 09:10/2,a,2024-01-01 10:00, | streams:;time: start_time;Also considered: a dimension
+            accounts.csv   | id,tier,_fivetran_start,_fivetran_end,_fivetran_active/1,a,2024-01-01 00:00:00,2024-01-31 23:59:59.999,false/1,b,2024-02-01 00:00:00,9999-12-31 23:59:59.999,true | key: [id];inclusive_end: millisecond
+            fees.csv       | shop,card,fee,valid_from,valid_to/a,visa,1,2024-01-01,/a,amex,2,2024-01-02,/b,visa,1,2024-01-01, | key: [shop, card]
+            stock.csv      | sku,depot,on_hand/A,north,1/A,south,2/B,north,3                                  | key: [sku, depot]
+            vat.csv        | valid_from,percent/2020-01-01,19/2020-07-01,16                                   | key: []
+            owners.csv     | owner_id,name,valid_from,revision/1,a,2024-01-01,2/1,b,2024-01-01,1              | key: [owner_id];version: revision
+            users.csv      | id,city,_ab_cdc_updated_at,_ab_cdc_deleted_at,_ab_cdc_cursor/1,a,2024-01-01T00:00:00Z,,1/1,a,2024-01-02T00:00:00Z,2024-01-02T00:00:00Z,2 | valid_from: ab_cdc_updated_at;version: ab_cdc_cursor;is not null
+            lines.csv      | Op,commit_ts,cart_id,line_no,qty/I,2024-01-01 09:00,1,1,5/I,2024-01-01 09:01,1,2,5/I,2024-01-01 09:02,2,1,5 | key: [cart_id, line_no]
+            orders.csv     | op,commit_ts,lsn,order_id,placed_at/I,2024-01-01 09:00,1,1,2024-01-01 08:59/D,2024-01-02 09:00,2,1,2024-01-01 08:59 | streams:;id: order_id;changes: {version: lsn, deleted: deleted};time: placed_at
+            user_history.csv | user_id,city,updated_at/1,a,2024-01-01/1,b,2024-02-01                          | key: [user_id];valid_from: updated_at
+            clashes.csv    | shop_id,city,valid_from/1,a,2024-01-01/1,b,2024-01-01                            | key: [shop_id];check this: in 1 row
+            mails.csv      | message_id,event,at/m,sent,2024-01-01 09:00/m,opened,2024-01-01 09:05            | # id: message_id
+            plough.csv     | event_id,dvce_created_tstamp,collector_tstamp,derived_tstamp/a,2024-01-01 09:00,2024-01-01 09:02,2024-01-01 09:01 | time: derived_tstamp;arrival: collector_tstamp
+            cells.csv      | at,voltage [mV],load/2024-01-01 09:00,3300,1.5 kW/2024-01-01 09:01,3310,900 W     | voltage: {type: decimal, unit: "mV";load: {type: decimal, unit: "kW"
+            """)
+    void rolesAreDraftedFromNamesAndCheckedOnTheRows(String name, String lines, String parts) {
+        follow(init(bench.file(name, lines.replace('/', '\n'))));
+
+        assertThat(output()).content(UTF_8).contains(parts.split(";"));
+    }
+
+    @Test
+    void datedFilesOfADimensionAreLoadedAsSnapshots() {
+        follow(init(
+                bench.file("shops_2024-05-01.csv", "shop_id,city\n1,Oslo\n2,Rome\n"),
+                bench.file("shops_2024-05-02.csv", "shop_id,city\n1,Oslo\n")));
+
+        assertThat(bench.rows("select shop_id, valid_from, deleted from tidemark_in.shops order by _seq"))
+                .containsExactly("1|2024-05-01|f", "2|2024-05-01|f", "2|2024-05-02|t");
+    }
+
+    @Test
+    void aLookupBridgesNamesAndTypesAndAMapStaysWhole() {
+        String tags = IntStream.range(0, 200).mapToObj(n -> "\"t" + n + "\": 1").collect(joining(", ", "{", "}"));
+
+        follow(init(
+                bench.file(
+                        "visits.jsonl",
+                        "{\"at\": \"2024-05-01T09:00:00Z\", \"name\": \"x\", \"company\": {\"id\": \"7\"}, \"tags\": "
+                                + tags + "}\n"),
+                bench.file("companies.csv", "id,name\n7,Acme\n"),
+                bench.file("colours.csv", "code,shade\nr,red\n")));
+
+        assertThat(bench.value("select companies_name, tags ->> 't199' from tm_visits_per_hour.enriched"))
+                .isEqualTo("Acme|1");
+        assertThat(output()).content(UTF_8).contains("No lookup of colours");
+    }
+
+    @Test
+    void aCapturedHistoryTableIsKeyedByItsNaturalKey() {
+        bench.rows("""
+                create table tiers (tier_key serial primary key, customer_id int, tier text, valid_from date, valid_to date);
+                insert into tiers values (1, 7, 'a', '2024-01-01', '2024-01-31'), (2, 7, 'x', '2024-02-01', '2024-01-31'), (3, 7, 'b', '2024-02-01', '9999-12-31')""");
+
+        follow(init("--table", "tiers"));
+
+        assertThat(output()).content(UTF_8).contains("key: [customer_id]", "    inclusive_end: day");
+        assertThat(bench.rows("select tier from tidemark_in.tiers order by _seq"))
+                .containsExactly("a", "b");
     }
 }

@@ -34,10 +34,7 @@ class StoredPlanTest {
                     .filter(column -> column.role() != Role.WATERMARK_AFTER && column.role() != Role.TRIGGER)
                     .toList());
             return new Plan(
-                    Plan.CURRENT_RULES - 1,
-                    pipeline.plan().streams(),
-                    relations,
-                    pipeline.plan().storage());
+                    0, pipeline.plan().streams(), relations, pipeline.plan().storage());
         }));
         bench.load("s", "id,v,at\na,1,2026-01-01\nb,2,2026-01-02\nc,4,2026-01-01\n");
         bench.run();
@@ -74,6 +71,39 @@ class StoredPlanTest {
 
         assertThat(bench.rows("select old_total, new_total, _causes from tm_p.diff(1, 2)"))
                 .containsExactly("1|5|{definition}");
+    }
+
+    @Test
+    void aRunFromBeforeFarEndsWereOpenRerunsUnderItsOwnRules() {
+        String yaml = """
+                streams:
+                  s: {time: at, columns: {k: integer, at: date}}
+                dimensions:
+                  d: {key: k, valid_from: since, valid_to: until, columns: {k: integer, v: text, since: date, until: date}}
+                pipelines:
+                  p: {from: s, lookups: [{dimension: d, at: latest, select: [v]}]}
+                  spans: {from: d}
+                """;
+        Applier.apply(
+                bench.database(),
+                DefinitionReader.read("tidemark.yaml", yaml, new ExpressionCompiler(bench::database))
+                        .withPlans(Plan::ofFirstRelease));
+        bench.load("d", "k,v,since,until\n1,a,2024-01-01,9999-12-31\n");
+        bench.load("s", "k,at\n1,2024-05-01\n");
+        bench.run();
+
+        upgrade();
+        bench.run();
+
+        bench.tidemark("rerun", "1").succeeded();
+        bench.tidemark("rerun", "2").succeeded();
+        assertThat(bench.rows("select _run_id, v from tm_p.enriched_by_run order by 1"))
+                .containsExactly("1|", "3|a", "5|");
+        assertThat(
+                        bench.rows(
+                                "select _run_id, (_valid_to at time zone 'UTC')::date from tm_spans.timeline_by_run order by 1"))
+                .containsExactly("2|9999-12-31", "4|", "6|9999-12-31");
+        assertThat(bench.rows("select _cause from tm_p.diff_events(1, 3)")).containsExactly("definition");
     }
 
     @Test

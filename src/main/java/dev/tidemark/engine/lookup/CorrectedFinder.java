@@ -30,9 +30,9 @@ final class CorrectedFinder implements Finder {
     private final KeyedRecords records;
     private final Arena arena;
 
-    CorrectedFinder(Lookup lookup, DimensionRows rows, Scratch scratch) {
+    CorrectedFinder(Lookup lookup, VersionIndex versions, Scratch scratch) {
         this.lookup = lookup;
-        VersionIndex versions = VersionIndex.selectedBy(lookup, rows, scratch);
+
         records = new KeyedRecords(scratch);
         arena = records.arena;
         versions.forEachKey(key ->

@@ -12,9 +12,9 @@ final class KnownFinder implements Finder {
     private final int widest;
     private final HistoryCache<KnownHistory> histories;
 
-    KnownFinder(Lookup lookup, DimensionRows rows, Scratch scratch) {
+    KnownFinder(Lookup lookup, VersionIndex versions, Scratch scratch) {
         this.lookup = lookup;
-        VersionIndex versions = VersionIndex.selectedBy(lookup, rows, scratch);
+
         widest = versions.widest();
         histories = new HistoryCache<>(versions, KnownHistory::new, scratch);
     }

@@ -37,9 +37,9 @@ final class KnownRowFinder implements Finder {
     private final KeyedRecords records;
     private final Arena arena;
 
-    KnownRowFinder(Lookup lookup, DimensionRows rows, Scratch scratch) {
+    KnownRowFinder(Lookup lookup, VersionIndex versions, Scratch scratch) {
         this.lookup = lookup;
-        VersionIndex versions = VersionIndex.selectedBy(lookup, rows, scratch);
+
         records = new KeyedRecords(scratch);
         arena = records.arena;
         versions.forEachKey(key -> records.put(key, out -> pack(versions.of(key), out)));

@@ -10,6 +10,7 @@ import dev.tidemark.engine.event.Event;
 import dev.tidemark.engine.event.Outcome;
 import dev.tidemark.engine.event.Scratch;
 import dev.tidemark.plan.Pipeline;
+import dev.tidemark.plan.Plan;
 import dev.tidemark.row.Key;
 import dev.tidemark.row.RowWriter;
 import java.util.ArrayList;
@@ -40,13 +41,14 @@ public final class Lookups {
         lookups = pipeline.lookups();
         IntStream.range(0, lookups.size()).filter(wanted).forEach(number -> {
             Lookup lookup = lookups.get(number);
-            finders.put(number, finder(lookup, rows, scratch));
+            finders.put(number, finder(pipeline.plan(), lookup, rows, scratch));
         });
     }
 
-    private static Finder finder(Lookup lookup, DimensionRows rows, Scratch scratch) {
+    private static Finder finder(Plan plan, Lookup lookup, DimensionRows rows, Scratch scratch) {
         EventStream stream = lookup.stream();
-        DimensionRows versions = stream == null ? rows : new StreamVersions(stream, rows, scratch);
+        VersionIndex versions = VersionIndex.selectedBy(
+                plan, lookup, stream == null ? rows : new StreamVersions(stream, rows, scratch), scratch);
         if (!lookup.asKnown()) {
             return new CorrectedFinder(lookup, versions, scratch);
         }

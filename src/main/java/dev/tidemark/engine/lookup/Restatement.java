@@ -7,6 +7,7 @@ import dev.tidemark.definition.Micros;
 import dev.tidemark.definition.Selected;
 import dev.tidemark.engine.event.Scratch;
 import dev.tidemark.engine.event.Span;
+import dev.tidemark.plan.Plan;
 import java.util.List;
 import java.util.function.LongPredicate;
 import java.util.stream.Stream;
@@ -29,19 +30,18 @@ public record Restatement(long known, long any) {
      * @param rows all the versions of the keys that have new rows
      * @param isNew tells the new rows by their {@code _seq}
      */
-    public static Restatement of(Lookup lookup, DimensionRows rows, LongPredicate isNew, Scratch scratch) {
+    public static Restatement of(Plan plan, Lookup lookup, DimensionRows rows, LongPredicate isNew, Scratch scratch) {
         Dimension dimension = lookup.dimension();
         List<Column> compared = Stream.concat(
                         dimension.columns().stream().filter(column -> !column.equals(dimension.arrival())),
                         lookup.select().stream().map(Selected::theirs))
                 .distinct()
                 .toList();
-        VersionIndex versions = new VersionIndex(dimension, compared, rows, scratch);
+        VersionIndex versions = new VersionIndex(plan, dimension, compared, rows, scratch);
         Restatement[] earliest = {NONE};
         versions.forEachKey(key -> {
             List<Version> all = versions.of(key);
-            List<Version> old =
-                    all.stream().filter(version -> !isNew.test(version.seq())).toList();
+            List<Version> old = versions.of(key, isNew.negate());
             CorrectedHistory after = new CorrectedHistory(all, versions.precedence());
             new CorrectedHistory(old, versions.precedence())
                     .split(

@@ -48,8 +48,8 @@ public final class TimelineBuilder {
                 .toList();
         row = new Object[own.size() + pipeline.added().size()];
         for (Lookup lookup : pipeline.lookups()) {
-            dimensions.add(
-                    new HistoryCache<>(VersionIndex.selectedBy(lookup, rows, room), CorrectedHistory::new, room));
+            dimensions.add(new HistoryCache<>(
+                    VersionIndex.selectedBy(pipeline.plan(), lookup, rows, room), CorrectedHistory::new, room));
         }
     }
 
@@ -65,7 +65,7 @@ public final class TimelineBuilder {
     public static void build(Pipeline pipeline, DimensionRows own, DimensionRows rows, Scratch room, Results results) {
         Dimension from = (Dimension) pipeline.from();
         TimelineBuilder timeline = new TimelineBuilder(pipeline, from, rows, room, results);
-        VersionIndex versions = new VersionIndex(from, timeline.own, own, room);
+        VersionIndex versions = new VersionIndex(pipeline.plan(), from, timeline.own, own, room);
         versions.forEachKey(key -> {
             new CorrectedHistory(versions.of(key), versions.precedence()).split(Span.ALL_TIME, (span, version) -> {
                 if (version != null) {

@@ -15,7 +15,6 @@ import dev.tidemark.definition.Words;
 import dev.tidemark.ingest.BadRowReport;
 import dev.tidemark.ingest.Copier;
 import dev.tidemark.ingest.RowParser;
-import dev.tidemark.ingest.file.ColumnNames;
 import dev.tidemark.ingest.file.Rows;
 import dev.tidemark.model.Load;
 import dev.tidemark.store.Transaction;
@@ -27,7 +26,7 @@ import dev.tidemark.store.capture.SnapshotCapture;
 import dev.tidemark.store.capture.Staging;
 import dev.tidemark.store.capture.StaleRows;
 import dev.tidemark.store.catalog.Loads;
-import dev.tidemark.store.input.Overlaps;
+import dev.tidemark.store.input.VersionWarnings;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -44,7 +43,7 @@ final class CaptureAttempt {
     private final Input input;
     private final Capture capture;
     private final CaptureSource source;
-    private final ColumnNames names;
+    private final List<String> names;
     private final String label;
     private final @Nullable CursorCapture byCursor;
     private final @Nullable Changes changes;
@@ -63,8 +62,7 @@ final class CaptureAttempt {
         this.input = input;
         this.capture = capture;
         this.source = source;
-        names = new ColumnNames(
-                source.fields().stream().map(CaptureSource.Field::name).toList());
+        names = source.fields().stream().map(CaptureSource.Field::name).toList();
         label = Words.printable(capture.label());
         confirmsDeletions = mode.confirmsDeletions();
         boolean isDue = mode.full() || FullCaptures.isDue(transaction, input, capture.fullEvery());
@@ -85,7 +83,7 @@ final class CaptureAttempt {
     void read() {
         Column cursor = capture.cursor();
         if (byCursor == null || cursor == null) {
-            stage("true", snapshot().filled(), ((Dimension) input).key().get(0));
+            stage("true", snapshot().filled(), input.required().get(0));
         } else {
             stage(condition(cursor, byCursor.from()), deletedFlag().stream().toList(), cursor);
         }
@@ -118,12 +116,16 @@ final class CaptureAttempt {
         return record(
                 findings.store(
                         review.kindsToStore(),
-                        deletedFlag().filter(flag -> fieldsOf(flag).isEmpty())),
+                        deletedFlag().filter(flag -> fieldsOf(flag).isEmpty() && !isComputed(flag))),
                 differences);
     }
 
+    private boolean isComputed(Column column) {
+        return input.fileColumns().get(column.position()).compute() != null;
+    }
+
     private List<CaptureSource.Field> fieldsOf(Column column) {
-        return names.find(input.fileColumns().get(column.position()).header(), RowParser.headers(input)).stream()
+        return RowParser.cellsOf(input, column, names).stream()
                 .map(source.fields()::get)
                 .toList();
     }
@@ -155,25 +157,24 @@ final class CaptureAttempt {
             throw TidemarkException.input("The " + label + " has numbers or dates as text that can be read in two"
                     + " ways. Convert them in a 'query', or set 'decimal_mark' or 'date_order' under 'file'.");
         };
-        FileSettings settings = input.file().or(new FileSettings(null, null, '.', null, null, List.of()));
-        boolean isWhole = input.columns().stream()
-                .allMatch(column -> filled.contains(column) || !fieldsOf(column).isEmpty());
-        List<CaptureSource.Field> fields = isWhole
-                ? input.columns().stream()
-                        .flatMap(column -> fieldsOf(column).stream())
-                        .distinct()
-                        .toList()
-                : source.fields();
+        FileSettings settings = input.file().or(FileSettings.of(null, '.'));
+
+        List<CaptureSource.Field> fields = RowParser.cellsRead(input, "The " + label, names, filled).stream()
+                .map(source.fields()::get)
+                .toList();
         Rows rows = new SourceRows(source, fields);
         RowParser parser = new RowParser(input, "The " + label, settings, rows, once, filled);
         source.select(fields, condition);
-        int place = fields.indexOf(fieldsOf(named).get(0));
+        CaptureSource.Field shown = fieldsOf(named).stream().findFirst().orElse(fields.get(0));
+        int place = fields.indexOf(shown);
         BadRowReport refusal = new BadRowReport(
                 "The " + label,
-                row -> named.name() + " " + Words.quote(Objects.toString(row.cell(place), "NULL")),
+                row -> (isComputed(named) ? shown.name() : named.name()) + " "
+                        + Words.quote(Objects.toString(row.cell(place), "NULL")),
                 "Mend the source, or leave these rows out with a 'query'.");
-        Copier.copy(transaction, Staging.TABLE, input, rows, parser, refusal);
-        warnings.addAll(parser.warnings());
+        Copier copier = new Copier(transaction, input, parser, refusal);
+        copier.copy(rows, Staging.TABLE);
+        warnings.addAll(copier.warnings());
         Staging.end(transaction);
     }
 
@@ -184,7 +185,7 @@ final class CaptureAttempt {
             byCursor.mark(loadId);
         }
         if (loadId != null && input instanceof Dimension dimension) {
-            warnings.addAll(Overlaps.within(transaction, dimension, loadId));
+            warnings.addAll(VersionWarnings.of(transaction, dimension, loadId));
         }
         return new Captured(input.name(), capture.label(), rows, loadId, differences, warnings);
     }

@@ -4,7 +4,6 @@ import static java.util.stream.Collectors.joining;
 
 import dev.tidemark.definition.Capture;
 import dev.tidemark.definition.Column;
-import dev.tidemark.definition.Expression;
 import dev.tidemark.definition.FileSettings;
 import dev.tidemark.definition.Input;
 import dev.tidemark.definition.Type;
@@ -18,6 +17,7 @@ import dev.tidemark.ingest.value.Ambiguity;
 import dev.tidemark.store.capture.CaptureSource;
 import dev.tidemark.yaml.DefinitionReader;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -30,15 +30,13 @@ import org.jspecify.annotations.Nullable;
 
 /** Drafts a definition from the user's files and tables for {@code tidemark init}, with the commands to run next. */
 public final class Draft {
-    private static final Expression.Compiler NO_EXPRESSIONS = (pipeline, text, scope) -> {
-        throw new IllegalStateException("a draft has no expressions");
-    };
+    /** An input, with its lines under {@code file}. */
+    private record Drafted(InputDraft input, List<String> fileSettings) {}
 
     private final FileSettings settings;
     private final boolean asDimensions;
     private final Set<String> taken = new HashSet<>();
-    private final StringBuilder streams = new StringBuilder();
-    private final StringBuilder dimensions = new StringBuilder();
+    private final List<Drafted> inputs = new ArrayList<>();
     private final List<PipelineDraft> pipelines = new ArrayList<>();
     private final Set<String> fetches = new LinkedHashSet<>();
     private final List<String> summary = new ArrayList<>();
@@ -64,18 +62,39 @@ public final class Draft {
             }
         }
         for (List<Sample.Part> parts : byColumns.values()) {
-            String stem = parts.get(0)
-                    .name()
-                    .replaceFirst("(?s).*[/\\\\]", "")
-                    .replaceFirst("(\\.\\w{2,7})?(\\.gz)?$", "")
-                    .replaceAll("^[\\d_ .-]+|[\\d_ .()-]+$", "");
-            Sample sample = new Sample(parts, Map.of(), settings.nulls());
-            InputDraft input = new InputDraft(Quoting.name(stem, "data", taken), sample, asDimensions, null, List.of());
+            Sample sample = new Sample(parts, Map.of(), settings);
+            InputDraft input = InputDraft.of(
+                    Quoting.name(commonStem(parts), "data", taken), sample, asDimensions, null, List.of());
             boolean hasBadRows = add(input, /* tryIt= */ true);
-            fetches.add("tidemark load " + input.name + " "
-                    + parts.stream().map(part -> Quoting.shell(part.name())).collect(joining(" "))
-                    + (hasBadRows ? " --quarantine" : ""));
+            String load = "tidemark load " + input.name + " ";
+            List<String> times =
+                    input.dimension().map(DimensionRoles::snapshotTimes).orElse(List.of());
+            for (int i = 0; i < times.size(); i++) {
+                fetches.add(load + Quoting.shell(parts.get(i).name()) + " --snapshot " + times.get(i));
+            }
+            if (times.isEmpty()) {
+                fetches.add(load
+                        + parts.stream().map(part -> Quoting.shell(part.name())).collect(joining(" "))
+                        + (hasBadRows ? " --quarantine" : ""));
+            }
         }
+    }
+
+    /** The words with which all the files' names begin, without numbers at either end; or else the first file's. */
+    private static String commonStem(List<Sample.Part> parts) {
+        List<String> stems = parts.stream()
+                .map(part -> part.name()
+                        .replaceFirst("(?s).*[/\\\\]", "")
+                        .replaceFirst("(\\.\\w{2,7})?(\\.gz)?$", "")
+                        .replaceAll("^[\\d_ .-]+|[\\d_ .()-]+$", ""))
+                .distinct()
+                .toList();
+        String common = stems.stream()
+                .reduce((one, other) ->
+                        one.substring(0, Arrays.mismatch((one + "\0").toCharArray(), other.toCharArray())))
+                .orElseThrow()
+                .replaceFirst("[^_ .-]*$", "");
+        return stems.size() == 1 || common.isEmpty() ? stems.get(0) : common;
     }
 
     /** Adds an input that captures a table. */
@@ -88,29 +107,29 @@ public final class Draft {
             return new SourceRows(source, source.fields());
         });
         String name = Quoting.name(table.source().replaceFirst("(?s).*\\.", ""), "data", taken);
-        InputDraft input = new InputDraft(name, new Sample(List.of(part), types, List.of()), asDimensions, table, key);
-        add(input, input.isStream());
+        InputDraft input =
+                InputDraft.of(name, new Sample(List.of(part), types, FileSettings.NONE), asDimensions, table, key);
+        add(input, input.stream().isPresent());
         fetches.add("tidemark capture");
     }
 
     /** Adds an input, and a first pipeline if it is a stream. Returns whether a trial load found bad rows. */
     private boolean add(InputDraft input, boolean tryIt) {
-        String kind = input.isStream() ? "stream" : "dimension";
-        Input checked = DefinitionReader.read(
-                        "the draft",
-                        kind + "s:\n" + input.yaml(fileSettings(null, /* isLocal= */ false)),
-                        NO_EXPRESSIONS)
-                .input(input.name);
-        SampleLoad trial = tryIt ? new SampleLoad(checked, input.sample) : null;
-        (input.isStream() ? streams : dimensions).append(input.yaml(fileSettings(trial, input.sample.isLocal())));
-        summary.add(kind + " " + input.name + ": "
+        if (!input.sample.hasHeader()) {
+            input.fileSetting("header: false  # the cells are in the order of the columns below, which you can rename");
+        }
+        Input checked = input.read(fileSettings(null, /* isLocal= */ false));
+        SampleLoad trial = tryIt ? new SampleLoad(checked, input) : null;
+        inputs.add(new Drafted(input, fileSettings(trial, input.sample.isLocal())));
+        warnings.addAll(input.warnings());
+        summary.add(input.kind() + " " + input.name + ": "
                 + Words.count(checked.columns().size(), "column")
                 + checked.roles().entrySet().stream()
                         .filter(role -> !role.getValue().isEmpty())
                         .map(role -> ", " + role.getKey() + " "
                                 + role.getValue().stream().map(Column::name).collect(joining(" and ")))
                         .collect(joining()));
-        if (trial != null && input.isStream()) {
+        if (trial != null && input.stream().isPresent()) {
             pipelines.add(new PipelineDraft(input, checked, trial, taken));
             summary.add("pipeline " + pipelines.get(pipelines.size() - 1).name);
         }
@@ -153,15 +172,36 @@ public final class Draft {
 
     /** The definition's text, checked as {@code apply} checks it. Call it only once. */
     public String yaml() {
+        for (PipelineDraft pipeline : pipelines) {
+            inputs.stream()
+                    .map(Drafted::input)
+                    .forEach(input -> input.dimension()
+                            .filter(roles -> pipeline.lookUp(input, roles))
+                            .ifPresent(roles -> summary.add("lookup of " + input.name + " in " + pipeline.name)));
+        }
         String yaml =
                 "# Drafted by 'tidemark init'. Check the types and roles first: once applied, they cannot change.\n"
                         + "version: 1\n"
-                        + section("streams", streams.toString())
-                        + section("dimensions", dimensions.toString())
+                        + section("streams", inputs("stream"))
+                        + section("dimensions", inputs("dimension"))
                         + section(
                                 "pipelines",
                                 pipelines.stream().map(PipelineDraft::yaml).collect(joining()));
-        return DefinitionReader.read("the draft", yaml, NO_EXPRESSIONS).source();
+        return DefinitionReader.read(
+                        "the draft",
+                        yaml,
+                        (owner, text, scope) -> inputs.stream()
+                                .flatMap(drafted -> drafted.input().expression(text).stream())
+                                .findFirst()
+                                .orElseThrow())
+                .source();
+    }
+
+    private String inputs(String kind) {
+        return inputs.stream()
+                .filter(drafted -> drafted.input().kind().equals(kind))
+                .map(drafted -> drafted.input().yaml(drafted.fileSettings()))
+                .collect(joining());
     }
 
     private static String section(String key, String body) {

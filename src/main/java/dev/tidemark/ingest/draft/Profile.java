@@ -3,22 +3,28 @@ package dev.tidemark.ingest.draft;
 import static java.util.Objects.requireNonNull;
 
 import com.dynatrace.hash4j.hashing.Hashing;
+import dev.tidemark.definition.FieldPath;
+import dev.tidemark.definition.FileSettings;
 import dev.tidemark.definition.Type;
+import dev.tidemark.definition.Unit;
 import dev.tidemark.definition.Words;
 import dev.tidemark.ingest.value.Dates;
 import dev.tidemark.ingest.value.Dialect;
 import dev.tidemark.ingest.value.JsonText;
 import dev.tidemark.ingest.value.Numbers;
+import dev.tidemark.ingest.value.Quantities;
 import dev.tidemark.ingest.value.Readings;
 import dev.tidemark.ingest.value.Spelling;
 import dev.tidemark.ingest.value.TypedCell;
 import java.math.BigDecimal;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,12 +37,21 @@ final class Profile {
     /** A column still counts as a time if one cell in this many is not one, because a stream needs a time column. */
     private static final int TIME_TOLERANCE = 20;
 
-    private static final Pattern TIME_NAME = Pattern.compile(
-            "(.*_)?(time|timestamp|ts|date|datetime|day|at|on|epoch|created|updated|until|(valid|effective)_(from|to))(_(s|ms|us|utc))?");
-    private static final Pattern ID_NAME = Pattern.compile("(.*_)?(id|uuid|guid|key|code|no|number|sku)");
+    private static final Pattern CLOCK =
+            Pattern.compile("(?i)([01]?\\d|2[0-4]):[0-5]\\d(:[0-6]\\d(\\.\\d+)?)?( ?[ap]m)?");
 
-    final String header;
-    final String name;
+    final FieldPath path;
+    private String name;
+    private @Nullable FieldPath otherPath;
+    private final boolean hasTimeName;
+    private final boolean hasIdName;
+    private final ShortYears shortYears;
+    private final Set<String> words = new HashSet<>();
+    private @Nullable Unit cellUnit;
+    private long quantities;
+    private long clocks;
+    private long truthValues;
+    private boolean isText;
     private final @Nullable Type declared;
     private final int mostDistinct;
 
@@ -61,22 +76,50 @@ final class Profile {
      *
      * @param declared the type that the source declares, or null
      * @param mayBeKey whether to track enough distinct values to judge if the column is unique
+     * @param isUnnamed whether its name was made up, and so says nothing against its being a time
      */
-    Profile(String header, String name, @Nullable Type declared, boolean mayBeKey) {
-        this.header = header;
+    Profile(
+            FieldPath path,
+            String name,
+            @Nullable Type declared,
+            boolean mayBeKey,
+            boolean isUnnamed,
+            FileSettings.@Nullable DateOrder order) {
+        this.path = path;
         this.name = name;
         this.declared = declared;
         mostDistinct = mayBeKey ? MAX_DISTINCT : FEW_VALUES + 1;
+        hasIdName = Vocabulary.ID.has(name);
+        hasTimeName = isUnnamed
+                || Stream.of(Vocabulary.TIME, Vocabulary.START, Vocabulary.END).anyMatch(role -> role.has(name));
+        shortYears = new ShortYears(hasTimeName, order);
     }
 
-    static boolean isIdName(String name) {
-        return ID_NAME.matcher(name).matches();
+    String name() {
+        return name;
+    }
+
+    void rename(String other) {
+        name = other;
+    }
+
+    /** Adds a place to read it from, when the first has no value. */
+    void alsoAt(@Nullable FieldPath other) {
+        otherPath = other;
+    }
+
+    /** Declares it as text whatever its values are, so that it can match a text column. */
+    void makeText() {
+        isText = true;
     }
 
     void add(Object cell, Dialect dialect) {
         String text = cell.toString();
         String plain = Spelling.plain(text);
-        if (Spelling.isNull(plain) || plain.equals("infinity") || plain.equals("-infinity")) {
+        if (Spelling.isNull(plain)
+                || plain.equals("infinity")
+                || plain.equals("-infinity")
+                || (hasTimeName && Dates.isZero(plain))) {
             return;
         }
         values++;
@@ -85,6 +128,7 @@ final class Profile {
             distinct.add(Hashing.komihash5_0().hashCharsToLong(text));
         }
         TypedCell.Kind kind = cell instanceof TypedCell known ? known.kind() : null;
+        addSpelling(plain);
         hasJson |= kind == TypedCell.Kind.JSON;
         boolean isSpelled = kind == null && (dialect == Dialect.COMMAS || dialect == Dialect.LOCAL);
         if (!(kind == TypedCell.Kind.NUMBER || isSpelled) || !addNumber(plain, isSpelled)) {
@@ -103,11 +147,40 @@ final class Profile {
         }
     }
 
+    private void addSpelling(String plain) {
+        shortYears.add(plain);
+        if (words.size() <= FEW_VALUES && plain.length() < 100) {
+            words.add(plain);
+        }
+        clocks += clocks + 1 == values && CLOCK.matcher(plain).matches() ? 1 : 0;
+        truthValues += truthValues + 1 == values && Spelling.bool(plain) != null ? 1 : 0;
+        if (quantities + 1 == values && !hasIdName) {
+            addQuantity(plain);
+        }
+    }
+
+    /** Only a unit after a space counts, because 12A is more often a seat than a current. */
+    private void addQuantity(String plain) {
+        Quantities.Split split = Quantities.ofCell(plain);
+        String symbol = split.unit();
+        if (symbol == null
+                || !plain.endsWith(" " + symbol)
+                || Numbers.read(split.rest()).isEmpty()) {
+            return;
+        }
+        Unit first = cellUnit;
+        Optional<Unit> unit = first != null && first.symbol().equals(symbol) ? Optional.of(first) : Unit.parse(symbol);
+        if (unit.isPresent() && (first == null || unit.get().convertsTo(first))) {
+            cellUnit = first == null ? unit.get() : first;
+            quantities++;
+        }
+    }
+
     private boolean addNumber(String plain, boolean isSpelled) {
         Readings readings = Numbers.read(plain);
         boolean isCode = plain.startsWith("+")
                 || (plain.length() > 1 && plain.charAt(0) == '0' && Character.isDigit(plain.charAt(1)));
-        if (readings.isEmpty() || isCode || (isSpelled && isIdName(name) && !plain.matches("-?\\d{1,18}"))) {
+        if (readings.isEmpty() || isCode || (isSpelled && hasIdName && !plain.matches("-?\\d{1,18}"))) {
             return false;
         }
         numbers++;
@@ -132,18 +205,27 @@ final class Profile {
     }
 
     Type type() {
+        if (isText) {
+            return Type.TEXT;
+        }
         if (format() != null) {
-            return Type.TIMESTAMP;
+            return shortYears.pattern().isEmpty() || shortYears.hasClock() ? Type.TIMESTAMP : Type.DATE;
+        }
+        if (unit().isPresent()) {
+            return Type.DECIMAL;
+        }
+        if (declared == null && truthValues == values && Vocabulary.DELETED.has(name)) {
+            return Type.BOOLEAN;
         }
         if (declared != null || values == 0) {
-            return declared != null ? declared : hasTimeName() ? Type.TIMESTAMP : Type.TEXT;
+            return declared != null ? declared : hasTimeName ? Type.TIMESTAMP : Type.TEXT;
         }
         if (hasJson || jsonTexts == values) {
             return Type.JSON;
         }
         boolean areTimes =
-                times > 0 && values - times <= (hasTimeName() ? 1 : 0) + values / TIME_TOLERANCE && 2 * times > values;
-        if (areTimes && (numbers < times || hasTimeName())) {
+                times > 0 && values - times <= (hasTimeName ? 1 : 0) + values / TIME_TOLERANCE && 2 * times > values;
+        if (areTimes && (numbers < times || hasTimeName)) {
             return hasClock ? Type.TIMESTAMP : Type.DATE;
         }
         if (numbers == values) {
@@ -154,17 +236,19 @@ final class Profile {
 
     /**
      * The epoch format, such as {@code epoch_ms}, under which all the column's numbers fall in the years 2001 to 2096.
-     * Null if there is none, or if the column's name does not suggest a time.
+     * Failing that, a pattern with a two-digit year. Null if there is none, or if the column's name does not suggest a time.
      */
-    @Nullable
-    String format() {
+    private @Nullable String format() {
+        if (values > 0 && shortYears.pattern().isPresent()) {
+            return shortYears.pattern().get();
+        }
         long unit = 1;
-        for (String format : List.of("epoch_s", "epoch_ms", "epoch_us")) {
+        for (String format : List.of("epoch_s", "epoch_ms", "epoch_us", "epoch_ns")) {
             if (values > 0
                     && numbers == values
                     && least >= 1_000_000_000 * unit
                     && greatest < 4_000_000_000L * unit
-                    && hasTimeName()) {
+                    && hasTimeName) {
                 return format;
             }
             unit *= 1000;
@@ -172,8 +256,43 @@ final class Profile {
         return null;
     }
 
-    boolean hasTimeName() {
-        return TIME_NAME.matcher(name).matches();
+    /** The unit that its header or all its cells name. */
+    Optional<Unit> unit() {
+        if (values > 0 && quantities == values) {
+            return Optional.ofNullable(cellUnit);
+        }
+        return Optional.ofNullable(Quantities.ofHeader(path.last()).unit())
+                .filter(any -> values > 0 && numbers == values)
+                .flatMap(Unit::parse);
+    }
+
+    /** Whether all its values are times of day. */
+    boolean isClock() {
+        return values > 0 && clocks == values;
+    }
+
+    /** Its values, if it has few; otherwise some of them. */
+    Set<String> words() {
+        return words;
+    }
+
+    /** Its line under {@code columns}. */
+    String declaration() {
+        List<String> details = new ArrayList<>();
+        String format = isText ? null : format();
+        if (format != null) {
+            details.add("format: "
+                    + (format.startsWith("epoch_") ? format : Quoting.yaml(format) + ", pivot: " + ShortYears.PIVOT));
+        }
+        unit().filter(any -> type().isNumber()).ifPresent(unit -> details.add("unit: " + Quoting.yaml(unit.symbol())));
+        if (path.isNested()) {
+            details.add("path: "
+                    + (otherPath == null ? Quoting.path(path) : List.of(Quoting.path(path), Quoting.path(otherPath))));
+        } else if (!path.header().equals(name)) {
+            details.add("header: " + Quoting.yaml(path.header()));
+        }
+        return name + ": " + (details.isEmpty() ? type() : "{type: " + type() + ", " + String.join(", ", details) + "}")
+                + remark().map(remark -> "  # " + Quoting.comment(remark)).orElse("");
     }
 
     /** The cells that are not NULL. */
@@ -191,7 +310,14 @@ final class Profile {
     }
 
     /** Why the type may not be the one that the user expects. */
-    Optional<String> remark() {
+    private Optional<String> remark() {
+        if (values > 0 && shortYears.isAmbiguous()) {
+            return Optional.of(
+                    "a date with the day or the month first? Give it a 'format', or draft again with --date-order");
+        }
+        if (values > 0 && shortYears.pattern().isPresent()) {
+            return Optional.of("two digits stand for the hundred years from the pivot");
+        }
         if (values == 0 && declared == null) {
             return Optional.of("no values to tell its type by");
         }

@@ -1,5 +1,6 @@
 package dev.tidemark.ingest.draft;
 
+import dev.tidemark.definition.FieldPath;
 import dev.tidemark.definition.Words;
 import dev.tidemark.ingest.value.JsonText;
 import java.text.Normalizer;
@@ -47,6 +48,11 @@ final class Quoting {
     /** A YAML string in quotes. */
     static String yaml(String text) {
         return escaped(JsonText.quote(text));
+    }
+
+    /** A path in YAML, in quotes unless it is plain. */
+    static String path(FieldPath path) {
+        return path.toString().matches("[A-Za-z_][\\w.]*") ? path.toString() : yaml(path.toString());
     }
 
     /** Text for a YAML comment, on one line. */

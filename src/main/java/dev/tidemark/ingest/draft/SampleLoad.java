@@ -1,20 +1,21 @@
 package dev.tidemark.ingest.draft;
 
 import dev.tidemark.definition.Column;
-import dev.tidemark.definition.EventStream;
 import dev.tidemark.definition.Input;
 import dev.tidemark.definition.Micros;
 import dev.tidemark.ingest.RowParser;
 import dev.tidemark.ingest.file.Row;
 import dev.tidemark.ingest.file.Rows;
 import dev.tidemark.ingest.value.Ambiguity;
+import dev.tidemark.ingest.value.Dates;
+import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.EnumMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,8 +26,10 @@ final class SampleLoad {
     private static final List<Long> ROUND_SECONDS =
             List.of(0L, 1L, 2L, 5L, 10L, 30L, 60L, 120L, 300L, 600L, 1800L, 3600L, 7200L, 21_600L, 43_200L, 86_400L);
 
+    private record Event(long arrival, long time) {}
+
     private final Map<Ambiguity, Set<String>> answers = new EnumMap<>(Ambiguity.class);
-    private final LongStream.Builder lags = LongStream.builder();
+    private final List<Event> events = new ArrayList<>();
     private final long[] sortedLags;
     private long earliest = Micros.FOREVER;
     private long latest = Micros.BEGINNING;
@@ -34,8 +37,9 @@ final class SampleLoad {
     private long badRows;
     private @Nullable String firstFault;
 
-    SampleLoad(Input input, Sample sample) {
-        // The columns that a draft declares after the sample's own are those that a capture fills.
+    SampleLoad(Input input, InputDraft draft) {
+        Sample sample = draft.sample;
+        // The columns that a draft declares after the sample's own are those that a capture or a load fills.
         List<Column> filled =
                 input.columns().subList(sample.columns().size(), input.columns().size());
         for (Sample.Part part : sample.parts) {
@@ -47,8 +51,8 @@ final class SampleLoad {
                                 ? firstFault
                                 : part.name() + ":" + row.line() + ": "
                                         + parser.faults().get(0);
-                    } else if (input instanceof EventStream stream) {
-                        add(parser.instant(stream.time()));
+                    } else {
+                        draft.stream().ifPresent(roles -> add(input, sample, roles, parser.values()));
                     }
                 }
                 parser.answers()
@@ -56,13 +60,33 @@ final class SampleLoad {
                                 .add(answer));
             }
         }
-        sortedLags = lags.build().sorted().toArray();
+        events.sort(Comparator.comparingLong(Event::arrival));
+        sortedLags =
+                events.stream().mapToLong(event -> lagOf(event.time())).sorted().toArray();
+        events.clear();
     }
 
-    private void add(long time) {
+    /** The time of day is read here only roughly, because it is PostgreSQL that will add it to the date. */
+    private void add(Input input, Sample sample, StreamRoles roles, @Nullable Object[] values) {
+        List<Profile> columns = sample.columns();
+        int position = columns.indexOf(roles.time);
+        if (values[position] instanceof Long value) {
+            long time = input.instant(input.fileColumns().get(position).column(), value);
+            if (roles.clock != null && values[columns.indexOf(roles.clock)] instanceof String clock) {
+                time += Dates.timeOfDay(clock).orElse(0);
+            }
+            events.add(new Event(
+                    roles.arrival != null && values[columns.indexOf(roles.arrival)] instanceof Long arrival
+                            ? arrival
+                            : 0,
+                    time));
+        }
+    }
+
+    private long lagOf(long time) {
         earliest = Math.min(earliest, time);
         latest = Math.max(latest, time);
-        lags.add(latest - time);
+        return latest - time;
     }
 
     /** The setting that resolves an ambiguity, such as {@code dmy}, if all the files that show one agree. */

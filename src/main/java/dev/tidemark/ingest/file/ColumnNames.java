@@ -1,5 +1,6 @@
 package dev.tidemark.ingest.file;
 
+import dev.tidemark.ingest.value.Quantities;
 import java.text.Normalizer;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -15,11 +16,15 @@ public final class ColumnNames {
 
     private final List<String> names;
     private final Map<String, List<Integer>> byKey = new HashMap<>();
+    private final Map<String, List<Integer>> byKeyWithoutUnit = new HashMap<>();
 
     public ColumnNames(List<String> names) {
         this.names = names;
         for (int i = 0; i < names.size(); i++) {
             byKey.computeIfAbsent(key(names.get(i)), key -> new ArrayList<>()).add(i);
+            byKeyWithoutUnit
+                    .computeIfAbsent(keyWithoutUnit(names.get(i)), key -> new ArrayList<>())
+                    .add(i);
         }
     }
 
@@ -52,9 +57,24 @@ public final class ColumnNames {
                 : exact;
     }
 
+    /** Like {@link #find}, but if nothing matches, a unit at the end of a name is ignored, as in "voltage [V]". */
+    public List<Integer> findInAnyUnit(String name, Collection<String> taken) {
+        List<Integer> found = find(name, taken);
+        return found.isEmpty()
+                ? byKeyWithoutUnit.getOrDefault(keyWithoutUnit(name), List.of()).stream()
+                        .filter(place -> !taken.contains(names.get(place)))
+                        .toList()
+                : found;
+    }
+
+    private static String keyWithoutUnit(String name) {
+        return key(Quantities.ofHeader(name).rest());
+    }
+
     /** How many of these names are there. */
     int count(List<String> wanted) {
-        return (int)
-                wanted.stream().filter(name -> byKey.containsKey(key(name))).count();
+        return (int) wanted.stream()
+                .filter(name -> byKeyWithoutUnit.containsKey(keyWithoutUnit(name)))
+                .count();
     }
 }

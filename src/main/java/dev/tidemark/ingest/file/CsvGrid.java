@@ -5,6 +5,7 @@ import de.siegmar.fastcsv.reader.CsvParseException;
 import de.siegmar.fastcsv.reader.CsvReader;
 import de.siegmar.fastcsv.reader.FieldMismatchStrategy;
 import dev.tidemark.TidemarkException;
+import dev.tidemark.definition.FileSettings;
 import dev.tidemark.definition.Words;
 import dev.tidemark.ingest.value.BadCell;
 import dev.tidemark.ingest.value.Dialect;
@@ -49,7 +50,8 @@ final class CsvGrid implements Grid {
     }
 
     /** Opens delimited text. Unless a separator is declared, it tries each and picks the one with the best header. */
-    static Rows table(TextFile text, @Nullable Character declared, List<String> wanted) throws IOException {
+    static Rows table(TextFile text, FileSettings settings, List<String> wanted) throws IOException {
+        Character declared = settings.separator();
         String sample = text.sample(SAMPLE_BYTES);
         Matcher hint = HINT.matcher(sample);
         List<Character> separators = declared != null
@@ -58,7 +60,8 @@ final class CsvGrid implements Grid {
         Header best = null;
         char separator = separators.get(0);
         for (char candidate : separators) {
-            Header header = Header.find(sample(text, sample, candidate), wanted).orElse(null);
+            Header header =
+                    Header.of(sample(text, sample, candidate), settings, wanted).orElse(null);
             if (header != null && (best == null || header.score() > best.score())) {
                 best = header;
                 separator = candidate;
@@ -72,6 +75,9 @@ final class CsvGrid implements Grid {
         }
         if (best == null) {
             throw TidemarkException.input(text.name() + " is empty. It needs at least a header row.");
+        }
+        if (best.score() == 0 && wanted.isEmpty() && settings.header() == null) {
+            return table(text, settings.withoutHeader(), wanted);
         }
         if (best.score() == 0 && wanted.isEmpty()) {
             throw TidemarkException.input(text.name() + " has no header. Add a first row that names each column.");

@@ -45,6 +45,7 @@ public final class FileContent implements AutoCloseable {
     private byte @Nullable [] held;
     private String stamp = "";
     private @Nullable String hash;
+    private @Nullable Path prepared;
 
     private FileContent(String name, Path path) {
         this.name = name;
@@ -89,9 +90,7 @@ public final class FileContent implements AutoCloseable {
 
     private void spool(InputStream stream) {
         try {
-            Path copy = Files.createTempFile("tidemark-", ".load");
-            temporary.add(copy);
-            COPIES.add(copy);
+            Path copy = newTemporaryFile();
             try (OutputStream out = Files.newOutputStream(copy)) {
                 stream.transferTo(out);
             }
@@ -104,6 +103,27 @@ public final class FileContent implements AutoCloseable {
                             + ". Make room there, or name another folder in JAVA_OPTS=-Djava.io.tmpdir=FOLDER.",
                     failure);
         }
+    }
+
+    /** An empty file, which is deleted when this content is closed. */
+    Path newTemporaryFile() throws IOException {
+        Path copy = Files.createTempFile("tidemark-", ".load");
+        temporary.add(copy);
+        COPIES.add(copy);
+        return copy;
+    }
+
+    /** Work that makes the file ready for its format's reader. */
+    interface Preparation {
+        Path run() throws IOException;
+    }
+
+    /** The file that a preparation gives. It is made only once, however often the content is read. */
+    Path prepared(Preparation preparation) throws IOException {
+        if (prepared == null) {
+            prepared = preparation.run();
+        }
+        return prepared;
     }
 
     public String name() {

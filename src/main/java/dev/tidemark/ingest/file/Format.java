@@ -16,7 +16,7 @@ public enum Format {
 
     private static final int HEAD = 4096;
     private static final Pattern JSON_START =
-            Pattern.compile("(?://[^\\n]*+\\s*+){0,20}(?:\\{\\s*[\"}]|\\[\\s*(?:\\{|]\\s*$))");
+            Pattern.compile("(?://[^\\n]*+\\s*+){0,20}(?:null\\s++)*+(?:\\{\\s*[\"}]|\\[\\s*(?:\\{|]\\s*$))");
     private static final Pattern JSON_NAME = Pattern.compile("(?is).*\\.(json|jsonl|ndjson)(\\.gz)?");
 
     public static Format of(FileContent content, FileSettings settings) {
@@ -57,9 +57,9 @@ public enum Format {
     public Rows open(FileContent content, FileSettings settings, List<String> wanted) {
         try {
             return switch (this) {
-                case CSV -> CsvGrid.table(new TextFile(content, settings.encoding()), settings.separator(), wanted);
+                case CSV -> CsvGrid.table(new TextFile(content, settings.encoding()), settings, wanted);
                 case JSON -> JsonRows.table(new TextFile(content, settings.encoding()), wanted);
-                case XLSX -> Workbook.table(content, settings.sheet(), wanted);
+                case XLSX -> Workbook.table(content, settings, wanted);
                 case PARQUET -> new ParquetRows(content);
             };
         } catch (IOException failure) {

@@ -77,12 +77,18 @@ final class GridRows implements Rows {
             return null;
         }
         return "the row has " + Words.count(width, "cell") + ", not " + header.width()
+                + (hasHeader() ? "" : ", one for each declared column")
                 + (width > header.width() ? ". A value that holds the separator needs quotes" : "");
     }
 
     @Override
     public List<String> names() {
         return names;
+    }
+
+    @Override
+    public boolean hasHeader() {
+        return header.line().number() > 0;
     }
 
     @Override

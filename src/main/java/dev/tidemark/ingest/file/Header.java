@@ -1,5 +1,6 @@
 package dev.tidemark.ingest.file;
 
+import dev.tidemark.definition.FileSettings;
 import dev.tidemark.ingest.value.Dates;
 import dev.tidemark.ingest.value.Limits;
 import dev.tidemark.ingest.value.Numbers;
@@ -9,6 +10,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
  * The line that names a table's columns.
@@ -24,7 +26,7 @@ record Header(Grid.Line line, int score, int width, List<Grid.Line> above) {
     static final int SAMPLE_ROWS = Limits.HEADER_ROWS + WIDTH_ROWS;
 
     /** The first line with most of the wanted names; if none are wanted, the first that is shaped like a header. */
-    static Optional<Header> find(List<Grid.Line> sample, List<String> wanted) {
+    private static Optional<Header> find(List<Grid.Line> sample, List<String> wanted) {
         int best = -1;
         int bestScore = -1;
         for (int i = 0; i < Math.min(sample.size(), Limits.HEADER_ROWS); i++) {
@@ -42,6 +44,37 @@ record Header(Grid.Line line, int score, int width, List<Grid.Line> above) {
         return best < 0
                 ? Optional.empty()
                 : Optional.of(new Header(sample.get(best), bestScore, width(sample, best), sample.subList(0, best)));
+    }
+
+    /**
+     * Makes up the header of a table that has none, as line 0. It has the wanted names or, if none are wanted, one for
+     * each cell of the longest line. Its score rises with the share of lines that have a cell for each name.
+     */
+    private static Optional<Header> assume(List<Grid.Line> sample, List<String> wanted) {
+        if (sample.isEmpty() && wanted.isEmpty()) {
+            return Optional.empty();
+        }
+        List<String> names = wanted.isEmpty()
+                ? IntStream.rangeClosed(
+                                1,
+                                sample.stream()
+                                        .mapToInt(Grid.Line::extent)
+                                        .max()
+                                        .orElse(0))
+                        .mapToObj(number -> "column_" + number)
+                        .toList()
+                : wanted;
+        Grid.Line line = new Grid.Line(0, names.toArray());
+        long fitting = sample.stream()
+                .filter(row -> row.extent() <= names.size() && row.cells().length >= names.size())
+                .count();
+        int score = (int) (names.size() * fitting / Math.max(1, sample.size()));
+        List<Grid.Line> lines = Stream.concat(Stream.of(line), sample.stream()).toList();
+        return Optional.of(new Header(line, wanted.isEmpty() ? score + 1 : score, width(lines, 0), List.of()));
+    }
+
+    static Optional<Header> of(List<Grid.Line> sample, FileSettings settings, List<String> wanted) {
+        return settings.hasHeader() ? find(sample, wanted) : assume(sample, wanted);
     }
 
     /**

@@ -19,7 +19,7 @@ import tools.jackson.core.JsonToken;
 
 /**
  * Reads rows from JSON Lines, from a JSON array, or from a sequence of objects. In JSON Lines a malformed line is one
- * bad row; in the other layouts it fails the whole file.
+ * bad row; in the other layouts it fails the whole file. A null in place of an object is an empty row.
  */
 final class JsonRows implements Rows {
     private static final int SAMPLE_BYTES = 1 << 20;
@@ -62,10 +62,12 @@ final class JsonRows implements Rows {
         return new JsonRows(text);
     }
 
-    /** Whether the sample looks like JSON Lines, judging by its first two lines that are not blank. */
+    /** Whether the sample looks like JSON Lines, judging by its first two lines that are not empty rows. */
     private static boolean isByLine(String sample) {
-        List<String> lines =
-                sample.lines().filter(line -> !line.isBlank()).limit(2).toList();
+        List<String> lines = sample.lines()
+                .filter(line -> !line.isBlank() && !line.strip().equals("null"))
+                .limit(2)
+                .toList();
         return !lines.isEmpty()
                 && lines.stream().allMatch(line -> line.startsWith("{"))
                 && (lines.size() > 1 || lines.get(0).stripTrailing().endsWith("}"))
@@ -91,8 +93,8 @@ final class JsonRows implements Rows {
 
     private @Nullable Row nextValue(JsonParser parser) {
         JsonToken token = parser.nextToken();
-        while (token == (inArray ? JsonToken.END_ARRAY : JsonToken.START_ARRAY)) {
-            inArray = !inArray;
+        while (token == JsonToken.VALUE_NULL || token == (inArray ? JsonToken.END_ARRAY : JsonToken.START_ARRAY)) {
+            inArray ^= token != JsonToken.VALUE_NULL;
             token = parser.nextToken();
         }
         return token == null ? null : row(parser, parser.currentTokenLocation().getLineNr());
@@ -102,7 +104,7 @@ final class JsonRows implements Rows {
         while (readLine()) {
             String json = line.toString();
             try (JsonParser parser = JsonText.parser(json)) {
-                if (parser.nextToken() != null) {
+                if (parser.nextToken() != null && !json.strip().equals("null")) {
                     Row row = row(parser, lineNumber);
                     return parser.nextToken() == null ? row : broken(lineNumber, json, "the line holds two values");
                 }
@@ -145,7 +147,10 @@ final class JsonRows implements Rows {
 
     private Row row(JsonParser parser, long number) {
         if (parser.currentToken() != JsonToken.START_OBJECT) {
-            return broken(number, String.valueOf(cell(parser)), "the row is not an object with a key for each column");
+            return broken(
+                    number,
+                    String.valueOf(JsonText.cell(parser)),
+                    "the row is not an object with a key for each column");
         }
         List<String> names = new ArrayList<>(lastNames.size());
         List<@Nullable Object> cells = new ArrayList<>(lastNames.size());
@@ -153,7 +158,7 @@ final class JsonRows implements Rows {
         while (parser.nextToken() == JsonToken.PROPERTY_NAME) {
             String name = parser.currentName();
             parser.nextToken();
-            Object cell = cell(parser);
+            Object cell = JsonText.cell(parser);
             names.add(name);
             cells.add(cell);
             characters += name.length() + String.valueOf(cell).length();
@@ -167,17 +172,6 @@ final class JsonRows implements Rows {
             lastNames = names;
         }
         return new Row(number, lastNames, cells.toArray(), null);
-    }
-
-    private static @Nullable Object cell(JsonParser parser) {
-        return switch (parser.currentToken()) {
-            case START_OBJECT, START_ARRAY -> TypedCell.json(JsonText.copy(parser));
-            case VALUE_NUMBER_INT, VALUE_NUMBER_FLOAT ->
-                parser.getString().equals("NaN") ? null : TypedCell.number(parser.getString());
-            case VALUE_TRUE, VALUE_FALSE -> TypedCell.bool(parser.getBooleanValue());
-            case VALUE_NULL -> null;
-            default -> parser.getString();
-        };
     }
 
     private static Row broken(long number, String json, String fault) {

@@ -77,14 +77,18 @@ final class ParquetValues {
             Type item = type.getType(0);
             boolean isWrapped = !item.isPrimitive()
                     && item.asGroupType().getFieldCount() == 1
+                    && !item.asGroupType().getType(0).isRepetition(Type.Repetition.REPEATED)
                     && !item.getName().matches("array|.*_tuple");
             return array(group, 0, index -> isWrapped ? field(group.getGroup(0, index), 0) : value(group, 0, index));
         }
         StringJoiner members = new StringJoiner(",", "{", "}");
-        if (logical instanceof LogicalTypeAnnotation.MapLogicalTypeAnnotation) {
+        // Old writers mark the map itself as MAP_KEY_VALUE.
+        if (logical instanceof LogicalTypeAnnotation.MapLogicalTypeAnnotation
+                || logical instanceof LogicalTypeAnnotation.MapKeyValueTypeAnnotation) {
             for (int i = 0; i < group.getFieldRepetitionCount(0); i++) {
                 Group entry = group.getGroup(0, i);
-                members.add(JsonText.quote(String.valueOf(field(entry, 0))) + ":" + JsonText.of(field(entry, 1)));
+                Object value = entry.getType().getFieldCount() > 1 ? field(entry, 1) : null;
+                members.add(JsonText.quote(String.valueOf(field(entry, 0))) + ":" + JsonText.of(value));
             }
         } else {
             for (int i = 0; i < type.getFieldCount(); i++) {

@@ -15,6 +15,11 @@ public interface Rows extends AutoCloseable {
 
     Dialect dialect();
 
+    /** False if the names were made up, because the source has none. */
+    default boolean hasHeader() {
+        return true;
+    }
+
     /** The sheet that is being read, in a workbook. */
     default @Nullable String sheet() {
         return null;

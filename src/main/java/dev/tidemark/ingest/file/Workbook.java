@@ -1,23 +1,29 @@
 package dev.tidemark.ingest.file;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import dev.tidemark.TidemarkException;
+import dev.tidemark.definition.FileSettings;
 import dev.tidemark.definition.Words;
 import dev.tidemark.ingest.value.Dialect;
 import dev.tidemark.ingest.value.Limits;
 import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipFile;
 import org.dhatim.fastexcel.reader.ReadableWorkbook;
 import org.dhatim.fastexcel.reader.ReadingOptions;
 import org.dhatim.fastexcel.reader.Sheet;
 import org.dhatim.fastexcel.reader.SheetVisibility;
-import org.jspecify.annotations.Nullable;
 
 /** Finds the table in an xlsx workbook. */
 final class Workbook {
@@ -29,17 +35,17 @@ final class Workbook {
 
     private Workbook() {}
 
-    static Rows table(FileContent content, @Nullable String sheetName, List<String> wanted) throws IOException {
-        File file = content.file().toFile();
-        measure(content.name(), file);
+    static Rows table(FileContent content, FileSettings settings, List<String> wanted) throws IOException {
+        File file = content.prepared(() -> prepare(content)).toFile();
         ReadableWorkbook book;
-        try {
-            book = new ReadableWorkbook(file, new ReadingOptions(true, true));
+        try (ZipFile zip = new ZipFile(file)) {
+            boolean hasStyles = zip.stream().anyMatch(part -> part.getName().matches("(?is).*styles\\d*\\.xml"));
+            book = new ReadableWorkbook(file, new ReadingOptions(hasStyles, /* cellInErrorIfParseError= */ true));
         } catch (RuntimeException damaged) {
             throw SheetGrid.damaged(content.name(), damaged);
         }
         try {
-            Map.Entry<Sheet, Header> found = choose(content.name(), book, sheetName, wanted);
+            Map.Entry<Sheet, Header> found = choose(content.name(), book, settings, wanted);
             Grid grid = new SheetGrid(content.name(), book, found.getKey(), /* ownsBook= */ true);
             return new GridRows(
                     content.name(),
@@ -55,10 +61,12 @@ final class Workbook {
 
     /**
      * Guards against zip bombs before anything is parsed: checks the sizes that the archive declares against the
-     * limits, and then that no part is larger than declared.
+     * limits, and then that no part is larger than declared. Returns the file to read, which is a copy if a sheet needs repair.
      */
-    private static void measure(String name, File file) throws IOException {
-        try (ZipFile zip = new ZipFile(file)) {
+    private static Path prepare(FileContent content) throws IOException {
+        String name = content.name();
+        Path file = content.file();
+        try (ZipFile zip = new ZipFile(file.toFile())) {
             List<? extends ZipEntry> parts = zip.stream()
                     .filter(part -> part.getName().matches("(?is).*\\.(xml|rels)"))
                     .toList();
@@ -70,6 +78,7 @@ final class Workbook {
                 throw TidemarkException.input(name + " unpacks to more than the limit of "
                         + (Limits.WORKBOOK_BYTES >> 30) + " GB. Save the sheet as CSV.");
             }
+            Set<String> toRepair = new HashSet<>();
             for (ZipEntry part : parts) {
                 if (part.getSize() > HELD_BYTES && part.getName().matches("(?is).*(strings|styles|workbook).*")) {
                     throw TidemarkException.input(name + " has " + (part.getSize() >> 20) + " MB of shared text or"
@@ -77,21 +86,34 @@ final class Workbook {
                             + " more, as in JAVA_OPTS=-Xmx4g.");
                 }
                 try (InputStream bytes = zip.getInputStream(part)) {
-                    scan(name, bytes, part.getSize());
+                    if (scan(name, bytes, part.getSize()) && part.getName().matches("(?is).*sheets/[^/]*\\.xml")) {
+                        toRepair.add(part.getName());
+                    }
                 }
             }
+            if (toRepair.isEmpty()) {
+                return file;
+            }
+            Path copy = content.newTemporaryFile();
+            SheetRepair.copy(zip, parts, toRepair, Files.newOutputStream(copy));
+            return copy;
         }
     }
 
     /**
      * Checks a part's real size, and limits the distance between its tags, because the XML parser would load a text of
-     * any length into memory.
+     * any length into memory. Returns whether the part has any of the {@link SheetRepair#SIGNS}.
      */
-    private static void scan(String name, InputStream bytes, long statedSize) throws IOException {
+    private static boolean scan(String name, InputStream bytes, long statedSize) throws IOException {
         byte[] buffer = new byte[1 << 16];
         long size = 0;
         long sinceTag = 0;
+        boolean hasSigns = false;
+        String text = "";
         for (int count = bytes.read(buffer); count >= 0; count = bytes.read(buffer)) {
+            // A sign may straddle two reads.
+            text = text.substring(Math.max(0, text.length() - 16)) + new String(buffer, 0, count, ISO_8859_1);
+            hasSigns = hasSigns || SheetRepair.SIGNS.matcher(text).find();
             int tag = count - 1;
             while (tag >= 0 && buffer[tag] != '<') {
                 tag--;
@@ -106,10 +128,12 @@ final class Workbook {
                         + Words.count(Limits.CELL_CHARACTERS, "character") + ". Shorten it.");
             }
         }
+        return hasSigns;
     }
 
     private static Map.Entry<Sheet, Header> choose(
-            String name, ReadableWorkbook book, @Nullable String sheetName, List<String> wanted) throws IOException {
+            String name, ReadableWorkbook book, FileSettings settings, List<String> wanted) throws IOException {
+        String sheetName = settings.sheet();
         List<Sheet> sheets = book.getSheets()
                 .filter(sheet -> sheetName == null
                         ? sheet.getVisibility() == SheetVisibility.VISIBLE
@@ -122,7 +146,7 @@ final class Workbook {
         }
         List<Map.Entry<Sheet, Header>> tables = new ArrayList<>();
         for (Sheet sheet : sheets) {
-            Header.find(sample(name, book, sheet), wanted)
+            Header.of(sample(name, book, sheet), settings, wanted)
                     .filter(header -> header.score() > 0 || !wanted.isEmpty())
                     .ifPresent(header -> tables.add(Map.entry(sheet, header)));
         }

@@ -21,6 +21,7 @@ public final class CellParser {
     private final List<String> nulls;
     private final Convention convention;
     private final TimeParser times;
+    private final @Nullable Quantities quantities;
 
     public CellParser(Input input, FileColumn column, Dialect dialect, List<String> nulls, Convention convention) {
         this.dialect = dialect;
@@ -28,15 +29,17 @@ public final class CellParser {
         this.convention = convention;
         type = column.column().type();
         times = new TimeParser(input, column, convention);
+        quantities = column.units() == null ? null : new Quantities(column.units());
     }
 
     /**
      * Parses a cell into the Java class that its {@link Type} uses. Returns null for NULL.
      *
+     * @param unit the unit that the source names outside the cell, if any
      * @throws BadCell if this cell is wrong
      * @throws Convention.Unsettled if the file as a whole cannot be read without a setting
      */
-    public @Nullable Object parse(@Nullable Object cell) {
+    public @Nullable Object parse(@Nullable Object cell, @Nullable String unit) {
         if (cell == null) {
             return null;
         }
@@ -62,12 +65,23 @@ public final class CellParser {
         if (Spelling.isNull(plain)) {
             return null;
         }
+        if (quantities != null) {
+            Quantities.Split split = Quantities.ofCell(plain);
+            BigDecimal number =
+                    quantities.convert(decimal(split.rest(), kind), split.unit() != null ? split.unit() : unit);
+            return type == Type.INTEGER ? (Object) whole(number) : number;
+        }
         return switch (type) {
             case INTEGER -> integer(plain, kind);
             case DECIMAL -> decimal(plain, kind);
             case BOOLEAN -> bool(plain);
-            default -> times.parse(plain, kind == TypedCell.Kind.TIME);
+            default -> times.isNone(plain) ? null : times.parse(plain, kind == TypedCell.Kind.TIME);
         };
+    }
+
+    /** What was doubtful about the cells so far. Each is written to follow the column's name. */
+    public List<String> warnings() {
+        return times.warnings();
     }
 
     private @Nullable String json(Object cell, String text) {
@@ -86,6 +100,10 @@ public final class CellParser {
         if (kind == null && value.scale() < 0 && value.precision() - value.scale() >= ROUNDED_DIGITS) {
             throw new BadCell("has lost its last digits, as long numbers do in a spreadsheet. Export it in full");
         }
+        return whole(value);
+    }
+
+    private static long whole(BigDecimal value) {
         try {
             return value.longValueExact();
         } catch (ArithmeticException unfit) {

@@ -7,6 +7,7 @@ import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
+import java.util.OptionalLong;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -30,8 +31,18 @@ public final class Dates {
                     + " ?(?:(?<after>[ap])\\.?m\\.?(?![a-z]))? ?(?<zone>.*)",
             Pattern.CASE_INSENSITIVE);
     private static final Pattern OFFSET = Pattern.compile(
-            "(?:utc|gmt)? ?([+-])(\\d{1,2})(?::?(\\d\\d)(?::(\\d\\d))?)?(?: utc| ?\\[[\\w/+-]+])?",
+            "(?:utc|gmt)? ?([+-])(\\d{1,2})(?::?(\\d\\d)(?::(\\d\\d))?)?"
+                    + "(?: [a-z]{1,5}| [+-]\\d{2,4}| ?\\[[\\w/+-]+]| \\([a-z ]+\\))?",
             Pattern.CASE_INSENSITIVE);
+
+    /** The reading of the monotonic clock, which Go prints after a time. */
+    private static final Pattern MONOTONIC = Pattern.compile(" m=[+-][\\d.]+$");
+
+    /** A date with its year after the time, as Unix and Java print it: Tue May 21 13:30:00 EST 2024. */
+    private static final Pattern YEAR_AFTER_TIME =
+            Pattern.compile("([a-z]{3} [a-z]{3} +\\d{1,2}) (\\d\\d:.*) (\\d{4})", Pattern.CASE_INSENSITIVE);
+
+    private static final Pattern ZERO = Pattern.compile("0[-0/.:T ]{7,}(Z|\\+00(:?00)?)?");
 
     private Dates() {}
 
@@ -51,7 +62,11 @@ public final class Dates {
         if (plain.length() > LONGEST) {
             return Readings.NONE;
         }
-        Matcher date = YEAR_LAST.matcher(plain);
+        Matcher reordered = YEAR_AFTER_TIME.matcher(plain);
+        Matcher date = YEAR_LAST.matcher(
+                reordered.matches()
+                        ? reordered.replaceFirst("$1 $3 $2")
+                        : MONOTONIC.matcher(plain).replaceFirst(""));
         if (date.matches()) {
             return new Readings(written(date, "m", "d"), written(date, "d", "m"));
         }
@@ -64,6 +79,17 @@ public final class Dates {
         return Readings.NONE;
     }
 
+    /** A time of day without a date, as microseconds since midnight. */
+    public static OptionalLong timeOfDay(String plain) {
+        Matcher time = TIME.matcher(plain);
+        return time.matches() && timeOfDay(time) >= 0 ? OptionalLong.of(timeOfDay(time)) : OptionalLong.empty();
+    }
+
+    /** Whether a text is a date of zeros, such as 0000-00-00 00:00:00, which MySQL and SAP write for "none". */
+    public static boolean isZero(String plain) {
+        return plain.startsWith("00") && ZERO.matcher(plain).matches();
+    }
+
     /** Whether a date is written with dots, as in 03.04.2026. By custom, such dates put the day first. */
     static boolean isDotted(String plain) {
         return plain.startsWith(".", Numbers.digitsEnd(plain, 0));
@@ -72,6 +98,7 @@ public final class Dates {
     private static @Nullable ParsedTime written(Matcher date, String monthGroup, String dayGroup) {
         long timeOfDay = 0;
         ZoneId zone = null;
+        String letters = null;
         if (!date.group("rest").isEmpty()) {
             Matcher time = TIME.matcher(date.group("rest"));
             if (!time.matches()) {
@@ -79,12 +106,14 @@ public final class Dates {
             }
             timeOfDay = timeOfDay(time);
             zone = zone(time.group("zone"));
-            if (timeOfDay < 0 || (zone == null && !time.group("zone").isEmpty())) {
+            letters = zone == null && !time.group("zone").isEmpty() ? time.group("zone") : null;
+            if (timeOfDay < 0 || (letters != null && !ZoneLetters.isKnown(letters))) {
                 return null;
             }
         }
-        return ParsedTime.of(
+        ParsedTime written = ParsedTime.of(
                 number(date.group("y")), month(date.group(monthGroup)), number(date.group(dayGroup)), timeOfDay, zone);
+        return written == null || letters == null ? written : written.withLetters(letters);
     }
 
     private static long timeOfDay(Matcher time) {
@@ -96,12 +125,15 @@ public final class Dates {
             }
             hour = hour % 12 + (half.equalsIgnoreCase("p") || half.equals("下午") ? 12 : 0);
         }
-        long whole = ParsedTime.timeOfDay(hour, number(time.group("m")), number(time.group("s")));
         String fraction = Objects.toString(time.group("f"), "");
-        return whole < 0 ? -1 : whole + ParsedTime.fraction(fraction, 0, fraction.length());
+        return ParsedTime.timeOfDay(
+                hour,
+                number(time.group("m")),
+                number(time.group("s")),
+                ParsedTime.fraction(fraction, 0, fraction.length()));
     }
 
-    /** Parses an offset or a region, or returns null. Abbreviations such as CST are ambiguous, and so are refused. */
+    /** Parses an offset or a region, or returns null. A name after an offset adds nothing, and is passed over. */
     private static @Nullable ZoneId zone(String text) {
         if (text.equalsIgnoreCase("z") || text.equalsIgnoreCase("utc") || text.equalsIgnoreCase("gmt")) {
             return ZoneOffset.UTC;

@@ -3,6 +3,8 @@ package dev.tidemark.ingest.value;
 import dev.tidemark.definition.Words;
 import java.io.Reader;
 import java.io.StringWriter;
+import java.util.LinkedHashMap;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
 import tools.jackson.core.JsonGenerator;
@@ -59,6 +61,41 @@ public final class JsonText {
                     case TIME, UNREADABLE -> false;
                 };
         return isBare ? cell.toString() : quote(cell.toString());
+    }
+
+    /** Consumes the value at the parser's current token, and returns it as a cell. */
+    public static @Nullable Object cell(JsonParser parser) {
+        return switch (parser.currentToken()) {
+            case START_OBJECT, START_ARRAY -> TypedCell.json(copy(parser));
+            case VALUE_NUMBER_INT, VALUE_NUMBER_FLOAT ->
+                parser.getString().equals("NaN") ? null : TypedCell.number(parser.getString());
+            case VALUE_TRUE, VALUE_FALSE -> TypedCell.bool(parser.getBooleanValue());
+            case VALUE_NULL -> null;
+            default -> parser.getString();
+        };
+    }
+
+    /**
+     * The cells in a JSON object by key, or in an array by position. Any other value has none.
+     *
+     * @throws BadCell if the text is not JSON
+     */
+    public static Map<String, @Nullable Object> members(String json) {
+        Map<String, @Nullable Object> members = new LinkedHashMap<>();
+        try (JsonParser parser = parser(json)) {
+            JsonToken first = parser.nextToken();
+            while (first != null && first.isStructStart() && !parser.nextValue().isStructEnd()) {
+                members.put(
+                        first == JsonToken.START_OBJECT ? parser.currentName() : Integer.toString(members.size()),
+                        cell(parser));
+            }
+            if (parser.nextToken() != null) {
+                throw new BadCell("is not one JSON value");
+            }
+        } catch (JacksonException wrong) {
+            throw new BadCell(fault(wrong));
+        }
+        return members;
     }
 
     /** Consumes the value at the parser's current token, with all that is nested in it, and returns it as JSON text. */

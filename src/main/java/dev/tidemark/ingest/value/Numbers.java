@@ -94,12 +94,15 @@ public final class Numbers {
         }
         try {
             BigDecimal value = new BigDecimal(text);
-            return value.scale() > Limits.DIGITS || (long) value.precision() - value.scale() > Limits.DIGITS
-                    ? null
-                    : value;
+            return fits(value) ? value : null;
         } catch (NumberFormatException notANumber) {
             return null;
         }
+    }
+
+    /** Whether a number is within the limit on digits. */
+    public static boolean fits(BigDecimal value) {
+        return value.scale() <= Limits.DIGITS && (long) value.precision() - value.scale() <= Limits.DIGITS;
     }
 
     static int digitsEnd(String text, int from) {

@@ -14,11 +14,29 @@ import org.jspecify.annotations.Nullable;
  *
  * @param local its date and time of day, as microseconds since 1970-01-01 00:00
  * @param zone its own zone or offset, if it has one
+ * @param letters what it has in place of that, such as EST
  */
-record ParsedTime(long local, @Nullable ZoneId zone) {
+record ParsedTime(
+        long local, @Nullable ZoneId zone, @Nullable String letters) {
     private static final int DATE_LENGTH = 10;
     private static final int SECONDS_END = 19;
     private static final int FRACTION_DIGITS = 6;
+
+    ParsedTime(long local, @Nullable ZoneId zone) {
+        this(local, zone, null);
+    }
+
+    ParsedTime withLetters(String written) {
+        return new ParsedTime(local, null, written);
+    }
+
+    boolean hasZone() {
+        return zone != null || letters != null;
+    }
+
+    LocalDateTime dateTime() {
+        return LocalDateTime.ofInstant(Micros.toInstant(local), ZoneOffset.UTC);
+    }
 
     /** Null if there is no such day. */
     static @Nullable ParsedTime of(int year, int month, int day, long timeOfDay, @Nullable ZoneId zone) {
@@ -50,24 +68,33 @@ record ParsedTime(long local, @Nullable ZoneId zone) {
                 || text.charAt(16) != ':') {
             return null;
         }
-        long time = timeOfDay(number(text, 11, 13), number(text, 14, 16), number(text, 17, SECONDS_END));
-        if (time < 0) {
-            return null;
-        }
         int at = SECONDS_END;
+        int micros = 0;
         if (at + 1 < length && text.charAt(at) == '.') {
             at = Numbers.digitsEnd(text, at + 1);
-            time += fraction(text, SECONDS_END + 1, at);
+            micros = fraction(text, SECONDS_END + 1, at);
+        }
+        long time = timeOfDay(number(text, 11, 13), number(text, 14, 16), number(text, 17, SECONDS_END), micros);
+        if (time < 0) {
+            return null;
         }
         ZoneOffset offset = at == length ? null : offset(text, at);
         return at < length && offset == null ? null : of(year, month, day, time, offset);
     }
 
-    /** Microseconds since midnight; -1 if there is no such time. */
-    static long timeOfDay(int hour, int minute, int second) {
-        return hour < 0 || hour > 23 || minute < 0 || minute > 59 || second < 0 || second > 59
-                ? -1
-                : ((hour * 60L + minute) * 60 + second) * Micros.SECOND;
+    /**
+     * Microseconds since midnight; -1 if there is no such time. 24:00 is the next midnight. A leap second, which in any
+     * zone ends a quarter of an hour, becomes the last microsecond of its minute.
+     */
+    static long timeOfDay(int hour, int minute, int second, int micros) {
+        if (hour == 24 && minute == 0 && second == 0 && micros == 0) {
+            return Micros.DAY;
+        }
+        boolean isLeap = second == 60 && minute % 15 == 14;
+        if (hour < 0 || hour > 23 || minute < 0 || minute > 59 || second < 0 || (second > 59 && !isLeap)) {
+            return -1;
+        }
+        return ((hour * 60L + minute) * 60 + second) * Micros.SECOND + (isLeap ? -1 : micros);
     }
 
     /** The digits of a fraction of a second as microseconds, rounded down. */
@@ -106,20 +133,5 @@ record ParsedTime(long local, @Nullable ZoneId zone) {
             value = value * 10 + text.charAt(i) - '0';
         }
         return value;
-    }
-
-    /**
-     * Converts to microseconds since the epoch, in the zone {@code otherwise} if the text had none. When the clocks
-     * change, a local time that occurs twice is taken as the earlier one, and one that is skipped moves forward by the
-     * length of the gap.
-     */
-    long instant(ZoneId otherwise) {
-        ZoneId where = zone == null ? otherwise : zone;
-        if (where instanceof ZoneOffset offset) {
-            return local - offset.getTotalSeconds() * Micros.SECOND;
-        }
-        return Micros.of(LocalDateTime.ofInstant(Micros.toInstant(local), ZoneOffset.UTC)
-                .atZone(where)
-                .toInstant());
     }
 }

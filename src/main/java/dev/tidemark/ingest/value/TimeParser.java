@@ -1,21 +1,18 @@
 package dev.tidemark.ingest.value;
 
 import dev.tidemark.definition.DatePattern;
+import dev.tidemark.definition.Dimension;
 import dev.tidemark.definition.FileColumn;
 import dev.tidemark.definition.Input;
 import dev.tidemark.definition.Micros;
 import dev.tidemark.definition.Type;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
-import java.time.DateTimeException;
 import java.time.LocalDate;
-import java.time.LocalTime;
 import java.time.ZoneId;
-import java.time.ZoneOffset;
-import java.time.format.DateTimeFormatter;
-import java.time.temporal.TemporalAccessor;
-import java.time.temporal.TemporalQueries;
-import java.util.Objects;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Reads one column's timestamps, as microseconds, or dates, as days. */
@@ -23,20 +20,65 @@ final class TimeParser {
     private static final long HIJRI_FROM = LocalDate.of(1300, 1, 1).toEpochDay() * Micros.DAY;
     private static final long HIJRI_TO = LocalDate.of(1500, 1, 1).toEpochDay() * Micros.DAY;
 
+    /**
+     * Times from 1970 up to this one, on 4 February of that year, suggest that a column's epoch unit is wrong. For example,
+     * 1700000000 is in 2023 as seconds, but on 20 January 1970 as milliseconds.
+     */
+    private static final long SUSPECT_TO = 3_000_000 * Micros.SECOND;
+
+    /** Smaller counts are no recent time in any unit. */
+    private static final BigDecimal SMALLEST_REAL_COUNT = BigDecimal.valueOf(1_000_000_000);
+
+    /** What programs write for an end that was never set: the zero of Go and .NET, or of an epoch. */
+    private static final Pattern UNSET_END = Pattern.compile("0|0001-01-01.*");
+
+    private static final Pattern ISO_DATE = Pattern.compile("\\d{4}-\\d\\d-\\d\\d.*");
+
     private final Type type;
     private final ZoneId zone;
     private final boolean mayBeInfinite;
+    private final boolean isEnd;
     private final @Nullable String format;
-    private final @Nullable DateTimeFormatter pattern;
+    private final @Nullable PatternParser pattern;
+    private final boolean lacksPivot;
     private final Convention order;
+    private final LocalTimes localTimes = new LocalTimes();
+    private boolean isUnitSuspect;
+    private long latestGuessed = Micros.BEGINNING;
 
     TimeParser(Input input, FileColumn column, Convention order) {
         this.order = order;
         type = column.column().type();
         zone = input.zone().normalized();
         mayBeInfinite = input.isBound(column.column());
+        isEnd = input instanceof Dimension dimension && column.column().equals(dimension.validTo());
         format = column.format();
-        pattern = format == null || format.startsWith("epoch_") ? null : DatePattern.compile(format);
+        pattern =
+                format == null || format.startsWith("epoch_") ? null : new PatternParser(format, column.pivot(), zone);
+        lacksPivot = format != null && pattern != null && column.pivot() == null && DatePattern.hasTwoDigitYear(format);
+    }
+
+    /** Whether a text stands for no time at all. */
+    boolean isNone(String text) {
+        return text.startsWith("0")
+                && (Dates.isZero(text) || (isEnd && UNSET_END.matcher(text).matches()));
+    }
+
+    /** What was doubtful about the times so far. Each is written to follow the column's name. */
+    List<String> warnings() {
+        List<String> warnings = new ArrayList<>(type == Type.TIMESTAMP ? localTimes.warnings() : List.of());
+        if (isUnitSuspect) {
+            warnings.add("has times early in 1970. Check that its 'format' has the right unit");
+        }
+        if (latestGuessed != Micros.BEGINNING) {
+            warnings.add("has two-digit years, which are read as 2000 to 2099, the latest as "
+                    + new ParsedTime(latestGuessed, null).dateTime().getYear()
+                    + ". Give the column a 'pivot', the earliest year that they can stand for, such as 1950");
+        }
+        if (pattern != null && pattern.sawHourAfter24()) {
+            warnings.add("has times such as 24:30, which are read as the first hour of the day that they name");
+        }
+        return warnings;
     }
 
     /**
@@ -63,7 +105,7 @@ final class TimeParser {
             }
             written = (ParsedTime) order.choose(readings, Dates.isDotted(text));
         }
-        if (!known && written.zone() == null && written.local() >= HIJRI_FROM && written.local() < HIJRI_TO) {
+        if (!known && !written.hasZone() && written.local() >= HIJRI_FROM && written.local() < HIJRI_TO) {
             throw new BadCell(
                     "looks like a date of a Hijri calendar, and only Gregorian dates are read. Convert it, or,"
                             + " if that year is meant, give the column a 'format'");
@@ -83,10 +125,15 @@ final class TimeParser {
                 return epoch(count, name);
             }
         } else {
-            written = byPattern(text, pattern);
+            written = pattern.parse(text);
+            if (written != null && lacksPivot) {
+                latestGuessed = Math.max(latestGuessed, written.local());
+            }
         }
-        if (written == null && !name.matches("[yu]+-d.*")) {
-            written = ParsedTime.iso(text);
+        if (written == null
+                && !name.matches("[yu]+-d.*")
+                && ISO_DATE.matcher(text).matches()) {
+            written = (ParsedTime) Dates.read(text).first();
         }
         if (written == null) {
             throw new BadCell("is not a " + type + " in the format " + name);
@@ -94,30 +141,24 @@ final class TimeParser {
         return value(written);
     }
 
-    private static @Nullable ParsedTime byPattern(String text, DateTimeFormatter pattern) {
-        try {
-            TemporalAccessor parts = pattern.parse(text);
-            LocalTime time = Objects.requireNonNullElse(parts.query(TemporalQueries.localTime()), LocalTime.MIDNIGHT);
-            ZoneId offset = parts.query(TemporalQueries.offset());
-            return new ParsedTime(
-                    Micros.of(LocalDate.from(parts).atTime(time).toInstant(ZoneOffset.UTC)),
-                    offset != null ? offset : parts.query(TemporalQueries.zone()));
-        } catch (DateTimeException | ArithmeticException otherwise) {
-            return null;
-        }
-    }
-
     private long epoch(BigDecimal count, String unit) {
-        BigDecimal micros = count.movePointRight(unit.equals("epoch_s") ? 6 : unit.equals("epoch_ms") ? 3 : 0)
-                .setScale(0, RoundingMode.FLOOR);
+        int digits = switch (unit) {
+            case "epoch_s" -> 6;
+            case "epoch_ms" -> 3;
+            case "epoch_us" -> 0;
+            default -> -3;
+        };
+        BigDecimal micros = count.movePointRight(digits).setScale(0, RoundingMode.FLOOR);
         if (micros.precision() > 18 || !isInRange(micros.longValue())) {
             throw new BadCell("lies outside the years 1 to 9999 as " + unit + ". Check the column's 'format'");
         }
+        isUnitSuspect |= digits < 6 && count.compareTo(SMALLEST_REAL_COUNT) >= 0 && micros.longValue() < SUSPECT_TO;
         return type == Type.DATE ? day(micros.longValue()) : micros.longValue();
     }
 
     private long value(ParsedTime written) {
-        long instant = written.instant(zone);
+        ZoneId own = written.letters() == null ? written.zone() : ZoneLetters.zone(written.letters(), zone);
+        long instant = localTimes.instant(written.local(), own == null ? zone : own);
         if (!isInRange(instant)) {
             throw new BadCell("lies outside the years 1 to 9999");
         }
@@ -152,7 +193,7 @@ final class TimeParser {
     private BadCell unreadable(String text) {
         if (Numbers.exact(text) != null) {
             return new BadCell("is a number, not a " + type + ". If it counts from 1970, give the column 'format:"
-                    + " epoch_s', epoch_ms or epoch_us; if it is a spreadsheet's, format the cells as dates");
+                    + " epoch_s', epoch_ms, epoch_us or epoch_ns; if it is a spreadsheet's, format the cells as dates");
         }
         return new BadCell("is not a " + type + " like 2026-01-31" + (type == Type.DATE ? "" : "T09:30:00Z")
                 + "; for another spelling, give the column a 'format'");

@@ -3,6 +3,7 @@ package dev.tidemark.store.audit;
 import static java.util.Objects.requireNonNull;
 
 import dev.tidemark.definition.Input;
+import dev.tidemark.definition.Lookup;
 import dev.tidemark.model.PipelineVersion;
 import dev.tidemark.plan.Pipeline;
 import dev.tidemark.plan.ResultColumn;
@@ -12,8 +13,8 @@ import java.util.stream.Stream;
 
 /**
  * Hashes of the parts of a definition that decide what becomes of an event that is neither late nor a duplicate. Diff
- * compares them to tell a changed definition from changed data. Another edition of the rules may affect any part, so
- * it changes every hash.
+ * compares them to tell a changed definition from changed data. Another edition of the rules changes the hashes of the parts
+ * that it may affect.
  *
  * @param placement the settings that decide which row of the result the event goes to
  * @param lookups the lookups, and how their dimensions are versioned
@@ -30,7 +31,9 @@ record DefinitionHashes(String placement, String lookups, String rules, String a
         List<String> dimensions = pipeline.inputs().stream()
                 .filter(input -> !pipeline.streams().contains(input))
                 .map(dimension -> settings(
-                        version, dimension.name(), List.of("key", "valid_from", "valid_to", "deleted", "zone")))
+                        version,
+                        dimension.name(),
+                        List.of("key", "valid_from", "valid_to", "inclusive_end", "version", "deleted", "zone")))
                 .toList();
         List<String> values = pipeline.diffIdentity().values().stream()
                 .map(ResultColumn::name)
@@ -38,12 +41,25 @@ record DefinitionHashes(String placement, String lookups, String rules, String a
                 .toList();
         return new DefinitionHashes(
                 hash(version, pipeline.operation().placementSettings(), clock),
-                hash(version, List.of("lookups"), clock + dimensions),
+                hash(
+                        version,
+                        List.of("lookups"),
+                        clock
+                                + dimensions
+                                + (seesFarEnds(pipeline) ? pipeline.plan().rulesVersion() : "")),
                 hash(
                         version,
                         List.of("derive", "where", "require"),
                         List.of(pipeline.rules().sortedSql(), changes(pipeline))),
                 hash(version, List.of("aggregates", "metrics"), values));
+    }
+
+    /** Whether it asks about times so late that it matters if an end in the year 9999 is open. */
+    private static boolean seesFarEnds(Pipeline pipeline) {
+        return pipeline.streams().isEmpty()
+                || pipeline.lookups().stream()
+                        .anyMatch(lookup ->
+                                lookup.dimension().validTo() != null && !(lookup.at() instanceof Lookup.At.EventTime));
     }
 
     private static List<String> changes(Pipeline pipeline) {
@@ -54,7 +70,8 @@ record DefinitionHashes(String placement, String lookups, String rules, String a
     }
 
     private static String hash(PipelineVersion version, List<String> keys, Object more) {
-        return Sha256.hex(version.pipeline().plan().rulesVersion() + settings(version, version.name(), keys) + more);
+        return Sha256.hex(
+                version.pipeline().plan().rulesBesideLookups() + settings(version, version.name(), keys) + more);
     }
 
     private static String settings(PipelineVersion version, String name, List<String> keys) {

@@ -105,7 +105,7 @@ public final class CursorCapture {
         }
         findings.add(asNew + "(" + lacking() + ") as _lacking", order());
         boolean needsAll = from == null || !isEmpty(Staging.TABLE + " where " + Sql.name(cursor.name()) + " is null");
-        Reconciliation rest = new Reconciliation(input, cursor, subject, changes == null ? null : changes.version());
+        Reconciliation rest = new Reconciliation(input, cursor, subject, version(subject));
         findings.add(
                 rest.query(needsAll ? Staging.kept(input) + " as _kept" : keptInRange(), findsGone),
                 "_kind, " + Sql.order(subject));
@@ -115,12 +115,22 @@ public final class CursorCapture {
     /** What a later row replaces: an id, a key or, if the source holds a key's whole history, one version of it. */
     private List<Column> subject() {
         if (input instanceof Dimension dimension) {
-            boolean isHistory = dimension.validTo() != null || repeats(dimension.key());
+            boolean isHistory = dimension.validTo() != null || dimension.key().isEmpty() || repeats(dimension.key());
             return Stream.concat(dimension.key().stream(), Stream.ofNullable(isHistory ? dimension.validFrom() : null))
                     .distinct()
                     .toList();
         }
         return List.of(requireNonNull(changes).id());
+    }
+
+    /** The column that orders the rows of one subject. A dimension's orders only rows with one start. */
+    private @Nullable Column version(List<Column> subject) {
+        if (input instanceof Dimension dimension) {
+            return dimension.validFrom() == null || subject.contains(dimension.validFrom())
+                    ? dimension.version()
+                    : null;
+        }
+        return requireNonNull(changes).version();
     }
 
     private boolean repeats(List<Column> columns) {

@@ -1,5 +1,6 @@
 package dev.tidemark.store.capture;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import dev.tidemark.TidemarkException;
@@ -49,6 +50,9 @@ public final class SnapshotCapture {
     /** Finds a version for each key that is new, changed or gone. */
     public Findings compare() {
         String keys = Sql.names(identity);
+        if (isHistory) {
+            dropSuperseded();
+        }
         String repeated = Staging.value(
                 transaction,
                 "select row(" + keys + ")::text from " + Staging.TABLE + " group by " + keys
@@ -87,6 +91,29 @@ public final class SnapshotCapture {
         return findings;
     }
 
+    /**
+     * A history table may have several rows for one key and start. Only the one with the highest {@code version} counts
+     * or, among equals, the one that has a length.
+     */
+    private void dropSuperseded() {
+        Column version = dimension.version();
+        String end = Sql.endOf(
+                Sql.instant(dimension, requireNonNull(dimension.validTo())),
+                dimension.inclusiveEnd(),
+                dimension.zone());
+        transaction.execute("""
+                delete from %1$s where ctid in (
+                    select _row from (
+                        select ctid as _row, rank() over by_rank as _rank, row_number() over by_rank as _number, %4$s as _is_empty
+                        from %1$s window by_rank as (partition by %2$s order by %3$s %4$s, case when %4$s then row(%5$s)::text end collate "C")) as _ranked
+                    where _rank > 1 or _is_empty and _number > 1)""".formatted(
+                        Staging.TABLE,
+                        Sql.names(identity),
+                        version == null ? "" : Sql.name(version.name()) + " desc nulls last,",
+                        end + " <= " + Sql.instant(dimension, requireNonNull(dimension.validFrom())),
+                        Sql.names(dimension.columns())));
+    }
+
     private String isDeleted(String side) {
         Column deleted = dimension.deleted();
         return deleted == null ? "false" : "coalesce(" + side + "." + Sql.name(deleted.name()) + ", false)";
@@ -120,6 +147,10 @@ public final class SnapshotCapture {
                     isFirst && dimension.isBound(column)
                             ? "'-infinity'"
                             : "greatest(" + Staging.now(dimension, column) + ", _old." + name + ")");
+        }
+        if (column.equals(dimension.version()) && !column.equals(dimension.arrival())) {
+            // A removal must not lose to the row that it removes.
+            return "case when _new._there is null then _old." + name + " else _new." + name + " end";
         }
         return column.equals(dimension.arrival())
                 ? "greatest(coalesce(_new." + name + ", " + Staging.now(dimension, column) + "), _old." + name + ")"

@@ -8,12 +8,13 @@ import dev.tidemark.definition.Type;
 import dev.tidemark.store.Failures;
 import dev.tidemark.store.Sql;
 import dev.tidemark.store.Transaction;
+import dev.tidemark.store.expression.ComputeTrigger;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import org.jspecify.annotations.Nullable;
 
-/** The temporary table that holds the rows read by a capture, so that SQL can compare them with the input's. */
+/** The temporary table that holds the rows read by a capture or from a snapshot, so that SQL can compare them with the input's. */
 public final class Staging {
     public static final String TABLE = "pg_temp._captured";
 
@@ -23,7 +24,8 @@ public final class Staging {
     public static void begin(Transaction transaction, Input input) {
         transaction.execute("select pg_advisory_xact_lock(hashtextextended("
                 + Sql.literal("tidemark capture " + input.name()) + ", 0));"
-                + " create temporary table _captured on commit drop as select " + Sql.names(input.columns())
+                + " drop table if exists " + TABLE + "; create temporary table _captured on commit drop as select "
+                + Sql.names(input.columns())
                 + " from " + Sql.table(input) + " with no data");
     }
 
@@ -66,6 +68,7 @@ public final class Staging {
 
     /** Appends a query's rows to the input, and counts them. */
     static long insert(Transaction transaction, Input input, String query) {
+        transaction.execute(ComputeTrigger.BYPASS);
         return update(
                 transaction, "insert into " + Sql.table(input) + " (" + Sql.names(input.columns()) + ") " + query);
     }

@@ -2,6 +2,7 @@ package dev.tidemark.store.catalog;
 
 import static dev.tidemark.store.generated.Tables.DEFINITIONS;
 import static dev.tidemark.store.generated.Tables.EXPRESSIONS;
+import static dev.tidemark.store.generated.Tables.INPUT_EXPRESSIONS;
 import static dev.tidemark.store.generated.Tables.PIPELINE_VERSIONS;
 import static java.util.Objects.requireNonNull;
 
@@ -24,6 +25,7 @@ import java.util.Map;
 import java.util.Optional;
 import org.jooq.DSLContext;
 import org.jooq.JSONB;
+import org.jooq.Record3;
 import org.jooq.impl.DSL;
 import org.jspecify.annotations.Nullable;
 
@@ -120,8 +122,12 @@ public final class Definitions {
             return DefinitionReader.read(
                             "definition " + id,
                             sql.fetchValue(DEFINITIONS.SOURCE, DEFINITIONS.DEFINITION_ID.eq(id)),
-                            (pipeline, text, scope) -> expressions
-                                    .computeIfAbsent(pipeline, name -> expressions(id, name))
+                            (owner, text, scope) -> expressions
+                                    .computeIfAbsent(
+                                            owner,
+                                            name -> plans.containsKey(name)
+                                                    ? expressions(id, name)
+                                                    : columnExpressions(id, name))
                                     .next())
                     .withPlans(pipeline -> plan(pipeline, plans.get(pipeline.name())));
         });
@@ -140,8 +146,20 @@ public final class Definitions {
                 .from(EXPRESSIONS.join(PIPELINE_VERSIONS).using(EXPRESSIONS.VERSION_ID))
                 .where(PIPELINE_VERSIONS.DEFINITION_ID.eq(definitionId), PIPELINE_VERSIONS.PIPELINE.eq(pipeline))
                 .orderBy(EXPRESSIONS.POSITION)
-                .fetch(row ->
-                        new Expression(row.value1(), Type.named(row.value2()).orElseThrow(), List.of(row.value3())))
+                .fetch(Definitions::expression)
                 .iterator();
+    }
+
+    private Iterator<Expression> columnExpressions(int definitionId, String input) {
+        return sql.select(INPUT_EXPRESSIONS.SQL, INPUT_EXPRESSIONS.TYPE, INPUT_EXPRESSIONS.COLUMNS)
+                .from(INPUT_EXPRESSIONS)
+                .where(INPUT_EXPRESSIONS.DEFINITION_ID.eq(definitionId), INPUT_EXPRESSIONS.INPUT.eq(input))
+                .orderBy(INPUT_EXPRESSIONS.POSITION)
+                .fetch(Definitions::expression)
+                .iterator();
+    }
+
+    private static Expression expression(Record3<String, String, String[]> row) {
+        return new Expression(row.value1(), Type.named(row.value2()).orElseThrow(), List.of(row.value3()));
     }
 }

@@ -2,6 +2,7 @@ package dev.tidemark.store.catalog;
 
 import static dev.tidemark.store.generated.Tables.LEDGER;
 import static dev.tidemark.store.generated.Tables.LOADS;
+import static dev.tidemark.store.generated.Tables.SNAPSHOTS;
 import static dev.tidemark.store.generated.Tables.VOIDS;
 import static java.util.stream.Collectors.joining;
 
@@ -12,6 +13,7 @@ import dev.tidemark.store.Encoding;
 import dev.tidemark.store.Sql;
 import dev.tidemark.store.Transaction;
 import dev.tidemark.store.generated.tables.records.LoadsRecord;
+import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import org.jooq.DSLContext;
@@ -53,14 +55,22 @@ public final class Loads {
     /**
      * Finds the first load of the same content that is not voided. A load whose rows all went to the quarantine does
      * not count, so that its file can be loaded again.
+     *
+     * @param snapshot the time that the load must have been a snapshot of, if any
      */
-    public Optional<Long> find(Input input, String contentHash, @Nullable String sheet) {
+    public Optional<Long> find(Input input, String contentHash, @Nullable String sheet, @Nullable Instant snapshot) {
         return sql.select(LOADS.LOAD_ID)
                 .from(LOADS)
                 .where(LOADS.INPUT.eq(input.name()), LOADS.CONTENT_HASH.eq(contentHash))
                 .and(LOADS.SHEET.isNotDistinctFrom(storable(sheet)))
                 .and(LOADS.ROW_COUNT.gt(0L).or(LOADS.QUARANTINED.eq(0L)))
                 .andNotExists(DSL.selectOne().from(VOIDS).where(VOIDS.LOAD_ID.eq(LOADS.LOAD_ID)))
+                .and(
+                        snapshot == null
+                                ? DSL.noCondition()
+                                : LOADS.LOAD_ID.in(DSL.select(SNAPSHOTS.LOAD_ID)
+                                        .from(SNAPSHOTS)
+                                        .where(SNAPSHOTS.INPUT.eq(input.name()), SNAPSHOTS.TAKEN_AT.eq(snapshot))))
                 .orderBy(LOADS.LOAD_ID)
                 .limit(1)
                 .fetchOptional(LOADS.LOAD_ID);
@@ -73,13 +83,26 @@ public final class Loads {
     public long record(Input input, Load.Origin origin, long rows, long quarantined) {
         long id = insert(input.name(), origin, rows, quarantined);
         if (rows > 0) {
-            sql.update(LEDGER)
-                    .set(LEDGER.LOAD_ID, id)
-                    .where(LEDGER.ENTRY_ID.eq(
-                            DSL.field("(select currval('tidemark_store.ledger_entry_id_seq'))", Long.class)))
-                    .execute();
+            linkLatestStatement(id);
         }
         return id;
+    }
+
+    /** Adds to a load the rows, at least one, that this transaction's latest statement on an input stored. */
+    public void extend(long id, long rows) {
+        linkLatestStatement(id);
+        sql.update(LOADS)
+                .set(LOADS.ROW_COUNT, LOADS.ROW_COUNT.plus(rows))
+                .where(LOADS.LOAD_ID.eq(id))
+                .execute();
+    }
+
+    private void linkLatestStatement(long id) {
+        sql.update(LEDGER)
+                .set(LEDGER.LOAD_ID, id)
+                .where(LEDGER.ENTRY_ID.eq(
+                        DSL.field("(select currval('tidemark_store.ledger_entry_id_seq'))", Long.class)))
+                .execute();
     }
 
     long insert(String input, Load.Origin origin, long rows, long quarantined) {

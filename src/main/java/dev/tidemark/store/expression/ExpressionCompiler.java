@@ -11,6 +11,8 @@ import dev.tidemark.store.Database;
 import dev.tidemark.store.Failures;
 import dev.tidemark.store.Sql;
 import dev.tidemark.store.Transaction;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
 import java.util.List;
 import java.util.function.Supplier;
 import java.util.regex.Matcher;
@@ -37,9 +39,14 @@ public final class ExpressionCompiler implements Expression.Compiler {
 
     @Override
     public Expression compile(String pipeline, String text, List<Column> scope) {
+        return compileColumn(pipeline, text, scope, ZoneOffset.UTC);
+    }
+
+    @Override
+    public Expression compileColumn(String input, String text, List<Column> scope, ZoneId zone) {
         SqlText written = new SqlText(text);
         try (Transaction transaction = database.get().begin()) {
-            transaction.execute(ExpressionSettings.SETTINGS);
+            transaction.execute(ExpressionSettings.SETTINGS + "; set local timezone = " + Sql.zoneSetting(zone));
             transaction.execute(scope.stream()
                     .map(column -> Sql.name(column.name()) + " " + column.type().sql())
                     .collect(joining(", ", "create temporary table r (", ")")));

@@ -164,7 +164,7 @@ final class RuleQueries {
                 .collect(joining(", ", "select ", " from (select " + read + ") as r offset 0"));
     }
 
-    private static String named(String value, Column column) {
+    static String named(String value, Column column) {
         String collation = column.type() == Type.TEXT ? " collate \"C\"" : "";
         return "(" + value + ")::" + column.type().sql() + collation + " as " + Sql.name(column.name());
     }

@@ -21,6 +21,7 @@ import java.util.StringJoiner;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BiConsumer;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -59,13 +60,19 @@ final class RuleRunner {
         }
     }
 
-    private final Database database;
+    /** Does some work in a transaction, or a part of one, whose settings and failure end with it. */
+    private final Function<Function<Transaction, Answers>, Answers> isolated;
+
     private final RuleQueries sql;
     private final AtomicInteger probesLeft = new AtomicInteger();
 
     RuleRunner(Database database, Rules rules, List<Column> scope) {
-        this.database = database;
-        sql = new RuleQueries(rules, scope, database.call(ClockGuard::new));
+        this(database::call, new RuleQueries(rules, scope, database.call(ClockGuard::new)));
+    }
+
+    RuleRunner(Function<Function<Transaction, Answers>, Answers> isolated, RuleQueries sql) {
+        this.isolated = isolated;
+        this.sql = sql;
     }
 
     <R> Answers evaluate(List<R> rows, Cells<R> cells, long maxBytes) {
@@ -74,7 +81,7 @@ final class RuleRunner {
         }
         if (probesLeft.get() <= 0) {
             try {
-                return database.call(transaction -> {
+                return isolated.apply(transaction -> {
                     send(transaction, rows, cells);
                     return answers(transaction, rows.size(), Map.of(), maxBytes);
                 });
@@ -84,7 +91,7 @@ final class RuleRunner {
                 }
             }
         }
-        return database.call(transaction -> {
+        return isolated.apply(transaction -> {
             send(transaction, rows, cells);
             Map<Integer, String> failures = probe(transaction, rows.size());
             probesLeft.updateAndGet(left -> failures.isEmpty() ? left - 1 : CLEAN_CALLS_TO_STOP_PROBING);

@@ -12,6 +12,7 @@ import dev.tidemark.definition.Type;
 import dev.tidemark.engine.event.Scratch;
 import dev.tidemark.engine.lookup.Restatement;
 import dev.tidemark.model.Cut;
+import dev.tidemark.plan.Plan;
 import dev.tidemark.row.Arrival;
 import dev.tidemark.row.RowReader;
 import dev.tidemark.store.Sql;
@@ -79,7 +80,7 @@ public final class CutChanges {
     }
 
     /** Compares what a lookup with a corrected history finds before and after. No row may have been removed. */
-    public Restatement restatement(Lookup lookup, Scratch scratch) {
+    public Restatement restatement(Plan plan, Lookup lookup, Scratch scratch) {
         SeqRanges newRows = new SeqRanges();
         transaction
                 .copyOut("select lower(r), upper(r) - 1 from unnest(" + seqs(added) + ") as r")
@@ -92,14 +93,11 @@ public final class CutChanges {
                 select %2$s, _arrived_at, _seq from %1$s
                 where _seq <@ %3$s and (%4$s) in (select %4$s from %1$s where _seq <@ %5$s)
                 order by _arrived_at, _seq""",
-                Sql.table(input),
-                Sql.names(input.columns()),
-                seqs(held),
-                Sql.names(lookup.dimension().key()),
-                seqs(added));
+                Sql.table(input), Sql.names(input.columns()), seqs(held), Sql.key(lookup.dimension()), seqs(added));
         // The planner cannot tell how many rows are new, and might search them once for each old one.
         transaction.execute("set local enable_nestloop = off; set local jit = off");
         Restatement found = Restatement.of(
+                plan,
                 lookup,
                 (dimension, visitor) -> transaction.copyOut(query).forEach(visitor),
                 newRows::contains,
@@ -128,7 +126,7 @@ public final class CutChanges {
                 seqs(added),
                 seqs(added.or(removed)),
                 from == null ? "timestamptz '-infinity'" : Sql.name(from.name()),
-                Sql.names(dimension.key()));
+                Sql.key(dimension));
         List<Long> times = new ArrayList<>();
         transaction.copyOut(query).forEach(row -> {
             for (int i = 0; i < 3; i++) {

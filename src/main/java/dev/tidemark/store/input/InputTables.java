@@ -8,27 +8,34 @@ import static java.util.stream.Collectors.joining;
 import dev.tidemark.definition.Capture;
 import dev.tidemark.definition.Column;
 import dev.tidemark.definition.Dimension;
+import dev.tidemark.definition.FileColumn;
 import dev.tidemark.definition.Input;
 import dev.tidemark.definition.Micros;
 import dev.tidemark.definition.Type;
+import dev.tidemark.definition.Unit;
 import dev.tidemark.plan.DefinitionChanges;
 import dev.tidemark.row.Sha256;
 import dev.tidemark.store.Sql;
 import dev.tidemark.store.Transaction;
+import dev.tidemark.store.expression.ComputeTrigger;
 import dev.tidemark.store.generated.tables.records.InputColumnsRecord;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import org.jooq.Condition;
 import org.jooq.DSLContext;
 import org.jspecify.annotations.Nullable;
 
 /** Creates and extends the tables of inputs. Nothing stored is ever dropped or changed. */
 public final class InputTables {
-    /** The check that a column ends a version after its start. It is left unvalidated once it allows withdrawals. */
-    private static final String STRICT_VALIDITY = """
-        select conname::text from pg_constraint join pg_attribute on attrelid = conrelid and attnum = any (conkey)
-        where conrelid = ?::regclass and attname = ? and contype = 'c' and cardinality(conkey) = 2 and convalidated""";
+    /** The name and comment of each check on a version's end, including the unnamed one that version 0.1 made. */
+    private static final String VALIDITY_CHECKS = """
+            select conname::text, obj_description(pg_constraint.oid, 'pg_constraint')
+            from pg_constraint join pg_attribute on attrelid = conrelid and attnum = any (conkey)
+            where conrelid = ?::regclass and contype = 'c'
+              and (conname = '_validity' or attname = ? and cardinality(conkey) = 2 and pg_get_constraintdef(pg_constraint.oid) like '%isfinite%')
+            group by 1, 2""";
 
     private InputTables() {}
 
@@ -46,7 +53,8 @@ public final class InputTables {
             sql.insertInto(INPUTS).values(input.name(), input.kind()).execute();
             create(transaction, input);
             input.columns().forEach(column -> register(sql, input, column));
-            allowWithdrawals(transaction, input);
+            recordUnits(transaction, input, refusals);
+            renewRules(transaction, input);
             changes.accept(DefinitionChanges.added(input));
             return;
         }
@@ -59,21 +67,58 @@ public final class InputTables {
                 .where(INPUT_COLUMNS.INPUT.eq(input.name()))
                 .orderBy(INPUT_COLUMNS.NAME)
                 .fetchMap(INPUT_COLUMNS.NAME);
+        boolean fits = true;
         for (Column column : input.columns()) {
             InputColumnsRecord was = stored.remove(column.name());
             String refusal = was == null ? refusalToAdd(input, column) : refusalToKeep(input, column, was);
             if (refusal != null) {
                 refusals.accept(input.name() + "." + column.name() + " " + refusal);
+                fits = false;
             } else if (was == null) {
                 add(transaction, input, column);
                 changes.accept(DefinitionChanges.added(input, column));
             }
         }
-        allowWithdrawals(transaction, input);
+        if (fits) {
+            recordUnits(transaction, input, refusals);
+            renewRules(transaction, input);
+        }
         stored.values().stream()
                 .filter(retired -> retired.getRole().matches(".*\\b(time|arrival|key|valid_from)\\b.*"))
                 .forEach(retired -> refusals.accept(input.name() + "." + retired.getName() + " is stored as the "
                         + retired.getRole() + ", which every row needs. Keep it, or declare a new " + kind + "."));
+    }
+
+    /** Makes the table hold a producer's INSERT or COPY to the rules that the definition has now. */
+    public static void renewRules(Transaction transaction, Input input) {
+        ComputeTrigger.apply(transaction, input);
+        if (input instanceof Dimension dimension && dimension.validTo() != null) {
+            renewValidityCheck(transaction, dimension, dimension.validTo());
+        }
+    }
+
+    /** Notes each column's first unit, and refuses another, which would mix two in one column. */
+    private static void recordUnits(Transaction transaction, Input input, Consumer<String> refusals) {
+        for (FileColumn column : input.fileColumns()) {
+            column.unit().ifPresent(unit -> {
+                String name = column.column().name();
+                Condition isColumn = INPUT_COLUMNS.INPUT.eq(input.name()).and(INPUT_COLUMNS.NAME.eq(name));
+                String was = transaction.sql().fetchValue(INPUT_COLUMNS.UNIT, isColumn);
+                if (was == null) {
+                    transaction
+                            .sql()
+                            .update(INPUT_COLUMNS)
+                            .set(INPUT_COLUMNS.UNIT, unit.symbol())
+                            .where(isColumn)
+                            .execute();
+                    transaction.execute("comment on column " + Sql.table(input) + "." + Sql.name(name) + " is "
+                            + Sql.literal("[" + unit + "]"));
+                } else if (Unit.parse(was).filter(unit::isSameAs).isEmpty()) {
+                    refusals.accept(input.name() + "." + name + " is stored in " + was + " and cannot change to " + unit
+                            + ". Add a new column.");
+                }
+            });
+        }
     }
 
     private static @Nullable String refusalToAdd(Input input, Column column) {
@@ -110,7 +155,7 @@ public final class InputTables {
     }
 
     private static void register(DSLContext sql, Input input, Column column) {
-        sql.insertInto(INPUT_COLUMNS)
+        sql.insertInto(INPUT_COLUMNS, INPUT_COLUMNS.INPUT, INPUT_COLUMNS.NAME, INPUT_COLUMNS.TYPE, INPUT_COLUMNS.ROLE)
                 .values(input.name(), column.name(), column.type().toString(), role(input, column))
                 .execute();
     }
@@ -135,7 +180,7 @@ public final class InputTables {
                         .collect(joining(", ")),
                 arrival == null
                         ? "default statement_timestamp()"
-                        : "generated always as (" + instant(input, arrival) + ") stored",
+                        : "generated always as (" + Sql.instant(input, arrival) + ") stored",
                 Sql.name("_seq_" + Sha256.hex(input.name()).substring(0, 16)),
                 input.kind()));
         if (input instanceof Dimension) {
@@ -163,33 +208,32 @@ public final class InputTables {
 
     /** A column's DDL, with constraints that hold a producer's INSERT or COPY to the same rules as a load. */
     private static String declaration(Input input, Column column) {
-        List<String> checks = checks(input, column);
+        boolean isEnd = input instanceof Dimension dimension && column.equals(dimension.validTo());
+        List<String> checks = isEnd ? List.of() : checks(input, column);
         return Sql.name(column.name()) + " " + column.type().sql()
                 + (input.required().contains(column) ? " not null" : "")
                 + (checks.isEmpty() ? "" : " check (" + String.join(" and ", checks) + ")");
     }
 
     /**
-     * Lets a mirrored dimension store a version whose {@code valid_to} is {@code -infinity}. Such a version replaces
-     * the one with the same {@code valid_from}, and is never valid itself.
+     * Checks that no version ends before it starts. The exception is a mirrored dimension's withdrawal, which ends at
+     * {@code -infinity}. The check has its own text as its comment, so that one which is up to date is left alone.
      */
-    private static void allowWithdrawals(Transaction transaction, Input input) {
-        Capture capture = input.capture();
-        if (capture == null
-                || !capture.mirror()
-                || !(input instanceof Dimension dimension)
-                || dimension.validTo() == null) {
+    private static void renewValidityCheck(Transaction transaction, Dimension dimension, Column to) {
+        String table = Sql.table(dimension);
+        Capture capture = dimension.capture();
+        String wanted = (capture != null && capture.mirror() ? Sql.name(to.name()) + " = '-infinity' or " : "")
+                + checks(dimension, to).get(0) + " and "
+                + Sql.endOf(Sql.instant(dimension, to), dimension.inclusiveEnd(), dimension.zone()) + " >= "
+                + Sql.instant(dimension, requireNonNull(dimension.validFrom()));
+        var found = transaction.sql().fetch(VALIDITY_CHECKS, table, to.name());
+        if (found.getValues(1, String.class).contains(wanted)) {
             return;
         }
-        Column to = dimension.validTo();
-        for (String strict : transaction
-                .sql()
-                .resultQuery(STRICT_VALIDITY, Sql.table(input), to.name())
-                .fetch(0, String.class)) {
-            transaction.execute("alter table " + Sql.table(input) + " drop constraint " + Sql.name(strict)
-                    + ", add check (" + Sql.name(to.name()) + " = '-infinity' or "
-                    + String.join(" and ", checks(input, to)) + ") not valid");
-        }
+        found.getValues(0, String.class)
+                .forEach(old -> transaction.execute("alter table " + table + " drop constraint " + Sql.name(old)));
+        transaction.execute("alter table " + table + " add constraint _validity check (" + wanted + ") not valid;"
+                + " comment on constraint _validity on " + table + " is " + Sql.literal(wanted));
     }
 
     private static List<String> checks(Input input, Column column) {
@@ -204,13 +248,6 @@ public final class InputTables {
         } else if (column.type() == Type.DECIMAL) {
             checks.add(name + " > '-Infinity' and " + name + " < 'Infinity'");
         }
-        if (input instanceof Dimension dimension && column.equals(dimension.validTo())) {
-            checks.add(instant(input, column) + " > " + instant(input, requireNonNull(dimension.validFrom())));
-        }
         return checks;
-    }
-
-    private static String instant(Input input, Column column) {
-        return Sql.instant(Sql.name(column.name()), column.type(), input.zone());
     }
 }

@@ -8,6 +8,7 @@ import static java.util.Objects.requireNonNull;
 import dev.tidemark.TidemarkException;
 import dev.tidemark.definition.Expression;
 import dev.tidemark.definition.Input;
+import dev.tidemark.definition.Rules;
 import dev.tidemark.plan.Definition;
 import dev.tidemark.plan.DefinitionChanges;
 import dev.tidemark.plan.Pipeline;
@@ -23,6 +24,7 @@ import dev.tidemark.store.catalog.Definitions;
 import dev.tidemark.store.catalog.ReplayKey;
 import dev.tidemark.store.check.CheckQueries;
 import dev.tidemark.store.generated.tables.records.ExpressionsRecord;
+import dev.tidemark.store.generated.tables.records.InputExpressionsRecord;
 import dev.tidemark.store.generated.tables.records.PipelineVersionsRecord;
 import dev.tidemark.store.input.InputTables;
 import dev.tidemark.store.result.Layout;
@@ -143,6 +145,7 @@ public final class Applier {
                 .returningResult(DEFINITIONS.DEFINITION_ID)
                 .fetchSingle()
                 .value1();
+        definition.inputs().values().forEach(input -> storeExpressions(id, input));
         definition
                 .pipelines()
                 .values()
@@ -167,6 +170,19 @@ public final class Applier {
 
     private static List<Plan> plans(Definition of) {
         return of.pipelines().values().stream().map(Pipeline::plan).toList();
+    }
+
+    private void storeExpressions(int definitionId, Input input) {
+        for (Rules.Derived computed : input.computed()) {
+            Expression expression = computed.expression();
+            sql.executeInsert(new InputExpressionsRecord(
+                    definitionId,
+                    input.name(),
+                    computed.column().position(),
+                    expression.sql(),
+                    expression.type().toString(),
+                    expression.columns().toArray(String[]::new)));
+        }
     }
 
     private void store(int definitionId, Pipeline pipeline, List<Layout> stored) {

@@ -3,6 +3,7 @@ package dev.tidemark.store.schema;
 import static dev.tidemark.store.generated.Tables.PIPELINE_VERSIONS;
 
 import dev.tidemark.TidemarkException;
+import dev.tidemark.definition.Input;
 import dev.tidemark.model.PipelineVersion;
 import dev.tidemark.plan.Pipeline;
 import dev.tidemark.plan.Plan;
@@ -13,6 +14,7 @@ import dev.tidemark.store.Transaction;
 import dev.tidemark.store.audit.DiffFunctions;
 import dev.tidemark.store.catalog.Definitions;
 import dev.tidemark.store.catalog.ReplayKey;
+import dev.tidemark.store.input.InputTables;
 import dev.tidemark.store.result.Layout;
 import dev.tidemark.store.result.ResultViews;
 import java.util.HashSet;
@@ -46,6 +48,7 @@ public final class Regeneration {
         }
         DiffFunctions.renewAll(transaction);
         if (definitions.currentId().isPresent()) {
+            definitions.current().inputs().values().forEach(input -> renewRules(transaction, input));
             // Where this release would plan the current definition otherwise, later runs get a new version of it.
             Applier.replan(
                     transaction,
@@ -58,28 +61,40 @@ public final class Regeneration {
         }
     }
 
+    private static void renewRules(Transaction transaction, Input input) {
+        unlessAlteredByHand(
+                transaction, "The rules of " + input.name(), () -> InputTables.renewRules(transaction, input));
+    }
+
     /**
      * Returns whether the views could be replaced. Someone may have dropped or altered one pipeline's views or inputs,
      * which must not block the upgrade.
      */
     private static boolean regenerateViews(Transaction transaction, List<Layout> layouts, Pipeline newest) {
         ResultViews views = new ResultViews(newest.name(), layouts);
-        transaction.execute("create schema if not exists " + ResultViews.schema(newest.name()) + "; savepoint views");
-        try {
+        transaction.execute("create schema if not exists " + ResultViews.schema(newest.name()));
+        return unlessAlteredByHand(transaction, "The views of " + newest.name(), () -> {
             newest.inputs()
                     .forEach(input -> transaction.execute(
                             "select " + Sql.names(input.columns()) + " from " + Sql.table(input) + " limit 0"));
             views.regenerate(transaction);
             views.comment(transaction, newest);
-            transaction.execute("release views");
+        });
+    }
+
+    private static boolean unlessAlteredByHand(Transaction transaction, String what, Runnable renewal) {
+        transaction.execute("savepoint renewal");
+        try {
+            renewal.run();
+            transaction.execute("release renewal");
             return true;
         } catch (TidemarkException failure) {
             if (!ALTERED_BY_HAND.contains(Failures.state(failure))) {
                 throw failure;
             }
-            transaction.execute("rollback to views; release views");
+            transaction.execute("rollback to renewal; release renewal");
             LoggerFactory.getLogger(Regeneration.class)
-                    .warn("The views of {} are left as they were: {}", newest.name(), Failures.message(failure));
+                    .warn("{} are left as they were: {}", what, Failures.message(failure));
             return false;
         }
     }

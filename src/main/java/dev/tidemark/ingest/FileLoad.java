@@ -1,0 +1,219 @@
+package dev.tidemark.ingest;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import dev.tidemark.TidemarkException;
+import dev.tidemark.definition.Column;
+import dev.tidemark.definition.Dimension;
+import dev.tidemark.definition.FileColumn;
+import dev.tidemark.definition.FileSettings;
+import dev.tidemark.definition.Input;
+import dev.tidemark.definition.Micros;
+import dev.tidemark.definition.Type;
+import dev.tidemark.definition.Words;
+import dev.tidemark.ingest.file.FileContent;
+import dev.tidemark.ingest.file.Format;
+import dev.tidemark.ingest.file.Rows;
+import dev.tidemark.ingest.file.TextFile;
+import dev.tidemark.ingest.value.Ambiguity;
+import dev.tidemark.ingest.value.BadCell;
+import dev.tidemark.ingest.value.CellParser;
+import dev.tidemark.ingest.value.Convention;
+import dev.tidemark.ingest.value.Dialect;
+import dev.tidemark.model.Load;
+import dev.tidemark.model.SnapshotReport;
+import dev.tidemark.store.Sql;
+import dev.tidemark.store.Transaction;
+import dev.tidemark.store.capture.Snapshots;
+import dev.tidemark.store.capture.Staging;
+import dev.tidemark.store.catalog.Loads;
+import dev.tidemark.store.input.VersionWarnings;
+import java.nio.charset.Charset;
+import java.time.Instant;
+import java.time.ZoneOffset;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Stores one file as a load, in the caller's transaction. */
+final class FileLoad {
+    private static final String WHOLE_SNAPSHOT =
+            "Mend the file. A snapshot cannot set rows aside, because their keys would end.";
+
+    private final Transaction transaction;
+    private final Input input;
+    private final FileContent content;
+    private final LoadOptions options;
+    private final FileSettings settings;
+    private final Format format;
+
+    /** The dimension, if the file is made of full snapshots. */
+    private final @Nullable Dimension listed;
+
+    /** The time of that snapshot as a value of {@code valid_from}, if the options give it. */
+    private final @Nullable Long time;
+
+    FileLoad(Transaction transaction, Input input, FileContent content, LoadOptions options) {
+        this.transaction = transaction;
+        this.input = input;
+        this.content = content;
+        this.options = options;
+        settings = options.settings().or(input.file());
+        format = Format.of(content, settings);
+        if (options.settings().encoding() == null && (format == Format.CSV || format == Format.JSON)) {
+            checkEncoding(content, input.file().encoding());
+        }
+        if (options.snapshot() != null) {
+            input.obstacleToSnapshots().ifPresent(reason -> {
+                throw TidemarkException.input(input.name() + " cannot take --snapshot: " + reason + ".");
+            });
+        }
+        listed = settings.snapshot() || options.snapshot() != null ? (Dimension) input : null;
+        time = listed == null || options.snapshot() == null ? null : time(listed, options.snapshot());
+    }
+
+    private static long time(Dimension dimension, String text) {
+        FileColumn start = dimension
+                .fileColumns()
+                .get(requireNonNull(dimension.validFrom()).position());
+        if (start.compute() != null) {
+            throw TidemarkException.input(
+                    "--snapshot cannot set " + start.column().name() + ", because that column is computed.");
+        }
+        Convention order = new Convention(Ambiguity.DATE_ORDER, dimension.file(), Optional::empty);
+        try {
+            if (new CellParser(dimension, FileColumn.plain(start.column()), Dialect.COMMAS, List.of(), order)
+                            .parse(text, null)
+                    instanceof Long time) {
+                return time;
+            }
+            throw new BadCell("is no time");
+        } catch (BadCell | Convention.Unsettled wrong) {
+            throw TidemarkException.input(
+                    "--snapshot takes a " + start.column().type() + " such as 2026-01-31"
+                            + (start.column().type() == Type.DATE ? "" : "T09:30:00Z") + ", not " + Words.quote(text)
+                            + ".",
+                    wrong);
+        }
+    }
+
+    /** The columns that a snapshot need not have. */
+    private List<Column> filled() {
+        if (listed == null) {
+            return List.of();
+        }
+        return Stream.of(listed.deleted(), listed.arrival(), listed.validFrom())
+                .flatMap(Stream::ofNullable)
+                .filter(column -> time != null || !column.equals(listed.validFrom()))
+                .toList();
+    }
+
+    private Rows open() {
+        return format.open(content, settings, Binding.headers(input, filled()));
+    }
+
+    /** Takes the advice that follows a list of bad rows. */
+    Loaded store(String remedy) {
+        try (Rows rows = open()) {
+            Optional<Long> earlier = options.again()
+                    ? Optional.empty()
+                    : new Loads(transaction).find(input, content.hash(), rows.sheet(), takenAt());
+            if (earlier.isPresent()) {
+                return new Loaded(
+                        earlier.get(), input.name(), content.name(), 0, 0, /* skipped= */ true, List.of(), null);
+            }
+            RowParser parser = new RowParser(input, content.name(), settings, rows, this::open, filled());
+            return listed == null ? append(rows, parser, remedy) : compare(listed, rows, parser);
+        }
+    }
+
+    private @Nullable Instant takenAt() {
+        return time == null || listed == null
+                ? null
+                : Micros.toInstant(
+                        requireNonNull(listed.validFrom()).type() == Type.DATE
+                                ? Micros.midnight(time, ZoneOffset.UTC)
+                                : time);
+    }
+
+    private Loaded append(Rows rows, RowParser parser, String remedy) {
+        try (QuarantineBuffer badRows = new QuarantineBuffer(transaction)) {
+            Copier copier = new Copier(transaction, input, parser, options.quarantine() ? badRows : refusal(remedy));
+            long count = copier.copy(rows, Sql.table(input));
+            content.requireUnchanged();
+            long id = new Loads(transaction).record(input, origin(rows, parser), count, badRows.count());
+            badRows.store(transaction, id);
+            List<String> warnings = warnings(rows, copier, count + badRows.count());
+            if (input instanceof Dimension dimension) {
+                warnings.addAll(VersionWarnings.of(transaction, dimension, id));
+            }
+            return new Loaded(
+                    id, input.name(), content.name(), count, badRows.count(), /* skipped= */ false, warnings, null);
+        }
+    }
+
+    private Loaded compare(Dimension dimension, Rows rows, RowParser parser) {
+        if (time != null) {
+            parser.fix(requireNonNull(dimension.validFrom()), time);
+        }
+        Snapshots snapshots = new Snapshots(transaction, dimension);
+        Copier copier = new Copier(transaction, input, parser, refusal(WHOLE_SNAPSHOT));
+        List<String> warnings = warnings(rows, copier, copier.copy(rows, Staging.TABLE));
+        content.requireUnchanged();
+        SnapshotReport outcome = snapshots.store(origin(rows, parser), time);
+        if (outcome.restated() != null) {
+            warnings.add(content.name() + " replaces a snapshot of the same time in load " + outcome.restated()
+                    + ", and differs from it");
+        }
+        if (outcome.emptied() != null) {
+            warnings.add(content.name() + " ends most keys of " + input.name() + " at " + outcome.emptied()
+                    + ". If it is not a full list, undo it with 'tidemark void " + outcome.loadId() + "'");
+        }
+        return new Loaded(
+                outcome.loadId(),
+                input.name(),
+                content.name(),
+                outcome.rows(),
+                0,
+                /* skipped= */ false,
+                warnings,
+                outcome);
+    }
+
+    private BadRowReport refusal(String remedy) {
+        return new BadRowReport(content.name(), row -> content.name() + ":" + row.line(), remedy);
+    }
+
+    private Load.Origin origin(Rows rows, RowParser parser) {
+        // The quarantine's rows are exported under a header, even if their file had none.
+        String flags = Stream.concat(
+                        parser.answers().entrySet().stream()
+                                .map(answer -> answer.getKey().flag() + " " + answer.getValue()),
+                        Stream.of("--header").filter(flag -> !input.file().hasHeader()))
+                .collect(joining(" "));
+        return new Load.Origin(content.name(), rows.sheet(), Words.of(format), flags, content.hash());
+    }
+
+    private List<String> warnings(Rows rows, Copier copier, long read) {
+        List<String> warnings = new ArrayList<>(rows.warnings());
+        warnings.addAll(copier.warnings());
+        if (read == 0) {
+            warnings.add(content.name() + " has no rows");
+        }
+        return warnings;
+    }
+
+    /**
+     * Refuses a file that looks like UTF-8 when the definition declares a legacy encoding. Such an encoding accepts
+     * nearly any bytes, so the text would be garbled without an error.
+     */
+    private static void checkEncoding(FileContent content, @Nullable Charset declared) {
+        if (declared != null && TextFile.looksLikeUtf8(content, declared)) {
+            throw TidemarkException.input(content.name() + " looks like UTF-8, but the definition says " + declared
+                    + ". Say which with --encoding utf-8 or --encoding " + declared + ".");
+        }
+    }
+}
