@@ -153,7 +153,7 @@ public final class Runner {
         void take(RunSpec planned) {
             Upstream upstream = planned.pipeline().upstream();
             if (upstream == null) {
-                replay(planned).ifPresent(listener::completed);
+                replay(planned).ifPresent(this::completed);
                 return;
             }
             HeldBack held = stopped.get(upstream.name());
@@ -165,8 +165,13 @@ public final class Runner {
                     listener.warned(planned.pipeline().name() + " reads run " + read.id() + " of " + read.pipeline()
                             + " although it is blocked, because a run with the same results was promoted.");
                 }
-                replay(planned.reading(read)).ifPresent(listener::completed);
+                replay(planned.reading(read)).ifPresent(this::completed);
             }
+        }
+
+        private void completed(RunReport report) {
+            listener.completed(report);
+            MissWarnings.of(database, report).forEach(listener::warned);
         }
 
         /** The webhook is not told again about a run that was skipped, nor about an upstream that is only busy. */

@@ -4,8 +4,10 @@ import static dev.tidemark.store.generated.Tables.CUTS;
 import static dev.tidemark.store.generated.Tables.LEDGER;
 import static dev.tidemark.store.generated.Tables.VOIDS;
 
+import dev.tidemark.definition.Input;
 import dev.tidemark.definition.Micros;
 import dev.tidemark.model.Cut;
+import dev.tidemark.store.Sql;
 import dev.tidemark.store.Transaction;
 import org.jooq.Condition;
 import org.jooq.DSLContext;
@@ -61,6 +63,15 @@ public final class Cuts {
                                 : LEDGER.LOAD_ID.eq(DSL.any(DSL.array(DSL.select(VOIDS.LOAD_ID)
                                         .from(VOIDS)
                                         .where(VOIDS.CUT_ID.gt(cut.id()), VOIDS.CUT_ID.le(other.id()))))));
+    }
+
+    /** A subquery for an input's rows in a cut. */
+    public static String rows(Transaction transaction, Input input, Cut cut) {
+        var seqs = DSL.select(DSL.field("range_agg(seqs)"))
+                .from(LEDGER)
+                .where(LEDGER.INPUT.eq(input.name()), holdsEntry(cut));
+        return "(select * from " + Sql.table(input) + " where _seq <@ ("
+                + transaction.sql().renderInlined(seqs) + ") and _arrived_at <= " + Sql.time(cut.until()) + ")";
     }
 
     /** The condition that a ledger entry belongs to the cut. It ignores {@code until}, and is never NULL. */
