@@ -98,6 +98,8 @@ class FieldsTest {
                         row -> assertThat(row).isEqualTo("a|1.5"),
                         row -> assertThat(row).contains("3 cells, not 2, one for each declared column"),
                         row -> assertThat(row).isEqualTo("c|4"));
+        assertThat(Reading.rows(input, "a;1,5\nb;2,5\n".getBytes(UTF_8))).containsExactly("a|1.5", "b|2.5");
+        assertThat(Reading.rows(input, "sep=:\na:1\n".getBytes(UTF_8))).containsExactly("a|1");
         assertThat(Reading.rows(input, new byte[0])).isEmpty();
     }
 }

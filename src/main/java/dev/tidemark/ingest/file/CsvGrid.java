@@ -29,6 +29,10 @@ import org.jspecify.annotations.Nullable;
 final class CsvGrid implements Grid {
     private static final int SAMPLE_BYTES = 1 << 20;
     private static final List<Character> SEPARATORS = List.of(',', ';', '\t', '|');
+
+    /** Without a header, decimal commas can split a row into the right number of cells by chance. */
+    private static final List<Character> COMMA_LAST = List.of(';', '\t', '|', ',');
+
     private static final Pattern HINT = Pattern.compile("\"?sep=([^\"\\r\\n])\"?[\\r\\n]");
 
     private final TextFile text;
@@ -56,7 +60,7 @@ final class CsvGrid implements Grid {
         Matcher hint = HINT.matcher(sample);
         List<Character> separators = declared != null
                 ? List.of(declared)
-                : hint.lookingAt() ? List.of(hint.group(1).charAt(0)) : SEPARATORS;
+                : hint.lookingAt() ? List.of(hint.group(1).charAt(0)) : settings.hasHeader() ? SEPARATORS : COMMA_LAST;
         Header best = null;
         char separator = separators.get(0);
         for (char candidate : separators) {
@@ -133,7 +137,7 @@ final class CsvGrid implements Grid {
         try {
             while (lines.hasNext()) {
                 Line line = lines.next();
-                if (line.extent() > 0) {
+                if (line.extent() > 0 && !isHint(line)) {
                     return line;
                 }
             }
@@ -142,6 +146,10 @@ final class CsvGrid implements Grid {
             TidemarkException unreadable = text.explain(failure);
             throw unreadable != null ? unreadable : malformed(failure);
         }
+    }
+
+    private static boolean isHint(Line line) {
+        return line.number() == 1 && line.extent() == 1 && line.texts().get(0).matches("sep=.?");
     }
 
     private TidemarkException malformed(RuntimeException failure) {

@@ -104,9 +104,8 @@ final class GridRows implements Rows {
     @Override
     public List<String> warnings() {
         List<String> warnings = new ArrayList<>();
-        long titles = header.above().stream()
-                .filter(line -> !looksLikeARow(line) && !line.texts().get(0).startsWith("sep="))
-                .count();
+        long titles =
+                header.above().stream().filter(line -> !looksLikeARow(line)).count();
         if (titles > 0) {
             warnings.add(file + ": passed over " + Words.count(titles, "line") + " above the header on line "
                     + header.line().number());

@@ -68,9 +68,11 @@ record Header(Grid.Line line, int score, int width, List<Grid.Line> above) {
         long fitting = sample.stream()
                 .filter(row -> row.extent() <= names.size() && row.cells().length >= names.size())
                 .count();
-        int score = (int) (names.size() * fitting / Math.max(1, sample.size()));
+        int score = wanted.isEmpty()
+                ? (names.size() > 1 && 2 * fitting > sample.size() ? 2 : 1)
+                : (int) (names.size() * fitting / Math.max(1, sample.size()));
         List<Grid.Line> lines = Stream.concat(Stream.of(line), sample.stream()).toList();
-        return Optional.of(new Header(line, wanted.isEmpty() ? score + 1 : score, width(lines, 0), List.of()));
+        return Optional.of(new Header(line, score, width(lines, 0), List.of()));
     }
 
     static Optional<Header> of(List<Grid.Line> sample, FileSettings settings, List<String> wanted) {
