@@ -70,7 +70,7 @@ public final class Appender {
     /** Puts all the batch's rows in the quarantine without parsing their values. This is used under overload. */
     public Appended route(byte[] body) {
         return once(body, (transaction, content) -> {
-                    try (QuarantineBuffer badRows = new QuarantineBuffer(transaction)) {
+                    try (QuarantineBuffer badRows = new QuarantineBuffer(transaction, input)) {
                         Format format = forEachRow(content, row -> badRows.add(row, ROUTED));
                         long id = new Loads(transaction)
                                 .record(

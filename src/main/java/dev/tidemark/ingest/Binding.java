@@ -1,9 +1,11 @@
 package dev.tidemark.ingest;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import dev.tidemark.TidemarkException;
 import dev.tidemark.definition.Column;
+import dev.tidemark.definition.Dimension;
 import dev.tidemark.definition.FieldPath;
 import dev.tidemark.definition.FileColumn;
 import dev.tidemark.definition.Input;
@@ -147,9 +149,17 @@ final class Binding {
                     + " declares. It has "
                     + brief(names.stream().map(Words::quote).toList())
                     + ". Add what is missing, even if empty, or give the column a 'header' in the definition."
+                    + (seemsASnapshot() ? " If the file is a full snapshot, give its time with --snapshot." : "")
                     + (isData ? " If the file has no header, give --no-header." : "")
                     + (names.size() == 1 ? " If its cells are separated in another way, give --separator." : ""));
         }
+    }
+
+    private boolean seemsASnapshot() {
+        return input instanceof Dimension dimension
+                && dimension.obstacleToSnapshots().isEmpty()
+                && dimension.capture() == null
+                && places[requireNonNull(dimension.validFrom()).position()].length == 0;
     }
 
     private static String brief(List<String> items) {

@@ -1,17 +1,14 @@
 package dev.tidemark.ingest;
 
-import static java.util.stream.Collectors.joining;
-
 import dev.tidemark.definition.Column;
 import dev.tidemark.definition.Input;
 import dev.tidemark.definition.Micros;
-import dev.tidemark.definition.Rules;
 import dev.tidemark.definition.Type;
 import dev.tidemark.definition.Words;
 import dev.tidemark.ingest.file.Row;
 import dev.tidemark.ingest.value.LocalTimes;
 import dev.tidemark.store.Transaction;
-import dev.tidemark.store.expression.ComputedColumns;
+import dev.tidemark.store.expression.ComputedColumn;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -28,9 +25,9 @@ final class ComputedRows {
     record Parsed(Row source, @Nullable Object[] values, List<String> faults) {}
 
     private final Input input;
-    private final List<Column> computed;
+
     private final List<Column> required;
-    private final ComputedColumns expressions;
+    private final List<ComputedColumn> computed;
     private final Consumer<Parsed> next;
     private final List<Parsed> batch = new ArrayList<>();
     private final Map<Column, LocalTimes> localTimes = new LinkedHashMap<>();
@@ -39,9 +36,10 @@ final class ComputedRows {
     ComputedRows(Transaction transaction, Input input, Consumer<Parsed> next) {
         this.input = input;
         this.next = next;
-        computed = input.computed().stream().map(Rules.Derived::column).toList();
+        computed = input.computed().stream()
+                .map(each -> new ComputedColumn(transaction, input, each))
+                .toList();
         required = input.required();
-        expressions = new ComputedColumns(transaction, input);
     }
 
     void add(Parsed row) {
@@ -56,29 +54,29 @@ final class ComputedRows {
     }
 
     void flush() {
-        List<Parsed> good = batch.stream().filter(row -> row.faults().isEmpty()).toList();
-        List<@Nullable Object[]> values = new ArrayList<>();
-        good.forEach(row -> values.add(row.values()));
-        expressions.fill(values, new ComputedColumns.Listener() {
-            @Override
-            public void failed(int row, String reason) {
-                good.get(row)
-                        .faults()
-                        .add("column " + computed.stream().map(Column::name).collect(joining(" or "))
-                                + " cannot be computed: " + Words.printable(reason));
-            }
-
-            @Override
-            public void wasLocal(Column column, long local) {
-                localTimes.computeIfAbsent(column, first -> new LocalTimes()).instant(local, input.zone());
-            }
-        });
-        good.stream()
-                .filter(row -> row.faults().isEmpty())
-                .forEach(row -> computed.forEach(column -> check(row, column)));
+        computed.forEach(this::fill);
         batch.forEach(next);
         batch.clear();
         characters = 0;
+    }
+
+    private void fill(ComputedColumn expression) {
+        Column column = expression.column();
+        LocalTimes times = localTimes.computeIfAbsent(column, first -> new LocalTimes());
+        expression.fill(
+                good(),
+                Parsed::values,
+                (row, reason) -> row.faults()
+                        .add("column " + column.name() + " cannot be computed: "
+                                + Words.printable(reason.replaceFirst(
+                                        "Perhaps you need a different \"datestyle\".*",
+                                        "Read such a text with to_date() or to_timestamp()."))),
+                local -> times.instant(local, input.zone()));
+        good().forEach(row -> check(row, column));
+    }
+
+    private List<Parsed> good() {
+        return batch.stream().filter(row -> row.faults().isEmpty()).toList();
     }
 
     private void check(Parsed row, Column column) {

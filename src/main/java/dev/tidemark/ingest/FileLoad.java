@@ -140,7 +140,7 @@ final class FileLoad {
     }
 
     private Loaded append(Rows rows, RowParser parser, String remedy) {
-        try (QuarantineBuffer badRows = new QuarantineBuffer(transaction)) {
+        try (QuarantineBuffer badRows = new QuarantineBuffer(transaction, input)) {
             Copier copier = new Copier(transaction, input, parser, options.quarantine() ? badRows : refusal(remedy));
             long count = copier.copy(rows, Sql.table(input));
             content.requireUnchanged();

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.tidemark.definition.Column;
 import dev.tidemark.definition.Dimension;
+import dev.tidemark.definition.InclusiveEnd;
 import dev.tidemark.definition.Input;
 import dev.tidemark.definition.Type;
 import dev.tidemark.definition.Words;
@@ -17,6 +18,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JsonParser;
 
@@ -67,11 +69,22 @@ final class StorageCheck {
     private static Optional<String> reversal(Dimension dimension, @Nullable Object[] values) {
         Column from = requireNonNull(dimension.validFrom());
         Column to = requireNonNull(dimension.validTo());
-        return values[from.position()] instanceof Long start
-                        && values[to.position()] instanceof Long end
-                        && dimension.endOf(dimension.instant(to, end)) < dimension.instant(from, start)
-                ? Optional.of(RowParser.describe(to, Values.text(to.type(), end), "is before the start of validity"))
-                : Optional.empty();
+        if (!(values[from.position()] instanceof Long first && values[to.position()] instanceof Long last)) {
+            return Optional.empty();
+        }
+        long start = dimension.instant(from, first);
+        long end = dimension.instant(to, last);
+        if (dimension.endOf(end) >= start) {
+            return Optional.empty();
+        }
+        String hint = Stream.of(InclusiveEnd.values())
+                .filter(step -> step.after(end, dimension.zone()) == start)
+                .findFirst()
+                .map(step -> ". If ends are the last valid " + Words.of(step) + ", give the dimension 'inclusive_end: "
+                        + Words.of(step) + "'")
+                .orElse("");
+        return Optional.of(
+                RowParser.describe(to, Values.text(to.type(), last), "is before the start of validity" + hint));
     }
 
     /**

@@ -5,10 +5,14 @@ import dev.tidemark.definition.FileColumn;
 import dev.tidemark.definition.Input;
 import dev.tidemark.definition.Words;
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.SortedMap;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -74,9 +78,46 @@ public final class DefinitionChanges {
             } else if (!Objects.equals(now.get().compute(), was.compute())) {
                 changes.add("changed how " + name + " is computed, for rows that are stored from now on");
             } else if (!now.get().equals(was.at(now.get().column()))) {
-                changes.add("changed how " + name + " is read from files");
+                changes.add("changed how " + name + " is read from files" + firstUnit(was, now.get()));
             }
         }
+        if (after.capture() != null
+                && (!before.zone().equals(after.zone())
+                        || !reidentified(before, after, FileColumn::paths).isEmpty())) {
+            changes.add("if that changes the ids, keys or times of " + after.name()
+                    + ", its next capture stores rows again that it has"
+                    + " already. To prevent that, void its earlier captures");
+        }
+    }
+
+    private static String firstUnit(FileColumn was, FileColumn now) {
+        return now.unit()
+                .filter(any -> was.unit().isEmpty())
+                .map(unit -> ", and its stored numbers are taken to be in " + unit)
+                .orElse("");
+    }
+
+    /**
+     * The columns by which a capture recognises the rows that it has stored, among those whose settings differ in some
+     * respect. A column that is computed from such a one differs too.
+     */
+    public static List<Column> reidentified(Input before, Input after, Function<FileColumn, @Nullable Object> respect) {
+        Set<String> changed = new HashSet<>();
+        for (FileColumn now : after.fileColumns()) {
+            boolean differs = before.fileColumns().stream()
+                    .anyMatch(was -> was.column().name().equals(now.column().name())
+                            && !Objects.equals(respect.apply(was), respect.apply(now)));
+            if (differs) {
+                changed.add(now.column().name());
+            }
+        }
+        after.computed().stream()
+                .filter(computed -> !Collections.disjoint(computed.expression().columns(), changed))
+                .forEach(computed -> changed.add(computed.column().name()));
+        return Stream.of("id", "key", "valid_from")
+                .flatMap(role -> after.roles().getOrDefault(role, List.of()).stream())
+                .filter(column -> changed.contains(column.name()))
+                .toList();
     }
 
     /** A line, {@code path: old -> new}, for each setting that differs. */

@@ -93,6 +93,7 @@ class CellsTest {
             {type: decimal, unit: m/s2}     | 981 cm/s²   | 9.81
             {type: decimal, unit: °C}       | 98.6 °F     | 37
             {type: decimal, unit: °F}       | 0 K         | -459.67
+            {type: decimal, unit: K}        | 20 C        | 293.15
             {type: decimal, unit: MB}       | 1 MiB       | 1.048576
             {type: decimal, unit: Mbps}     | 1 MB/s      | 8
             {type: decimal, unit: Ω}        | 4.7 kohm    | 4700
@@ -133,7 +134,7 @@ class CellsTest {
             {type: timestamp, format: "dd.MM.yyyy HH:mm"} | 30.02.2024 24:00 | in the format
             {type: timestamp, format: "dd.MM.yyyy HH:mm"} | 28.02.2024 24:30 | in the format
             {type: decimal, unit: mV} | 3 A      | does not convert to mV
-            {type: decimal, unit: °C} | 20 C     | does not convert to °C
+            {type: decimal, unit: V}  | 20 C     | does not convert to V
             {type: decimal, unit: mV} | 3 volts  | unknown unit 'volts'
             {type: decimal, unit: kB} | 3 mol    | does not convert
             {type: decimal, unit: mV} | V        | not a decimal

@@ -92,7 +92,12 @@ class ComputedColumnsTest {
                 "n,day,clock\n0,2024-01-01,09:00\nx,2024-01-01,09:00\n" + good + "1,2024-01-01,\n1,2024-01-01,now\n");
 
         bench.tidemark("load", "s", file)
-                .failed(2, "4 bad rows", "s.csv:2", "division by zero", "s.csv:12004: column at is computed as NULL");
+                .failed(
+                        2,
+                        "4 bad rows",
+                        "s.csv:2",
+                        "column share cannot be computed: division by zero",
+                        "s.csv:12004: column at is computed as NULL");
         bench.tidemark("load", "s", file, "--quarantine").succeeded();
 
         assertThat(stored()).containsExactly("12000|01-01 09:00|00:01:00|100");
@@ -118,6 +123,20 @@ class ComputedColumnsTest {
         assertThat(bench.run().out()).contains("continuing after the first 1");
         assertThat(bench.rows("select share from tm_p.enriched order by n")).containsExactly("100", "5", "7");
         bench.tidemark("rerun", "1").succeeded();
+    }
+
+    @Test
+    void aCapturedIdIsComputedAnewOnlyOnceItsCapturesAreVoided() {
+        bench.rows("create table source (n, day, clock) as " + VALUES);
+        String yaml = READINGS.formatted("UTC", "id: share\n    capture: {table: source, cursor: n, overlap: 9}");
+        bench.apply(yaml);
+        bench.tidemark("capture").succeeded();
+
+        bench.tryApply(yaml.replace("100 / n", "10 / n")).failed(2, "s.share", "rows twice");
+        assertThat(bench.apply(yaml.replace("UTC", "Asia/Tokyo")).out()).contains("void its earlier captures");
+
+        bench.tidemark("void", "1").succeeded();
+        bench.apply(yaml.replace("100 / n", "10 / n"));
     }
 
     @Test

@@ -127,12 +127,54 @@ class InitTest {
             clashes.csv    | shop_id,city,valid_from/1,a,2024-01-01/1,b,2024-01-01                            | key: [shop_id];check this: in 1 row
             mails.csv      | message_id,event,at/m,sent,2024-01-01 09:00/m,opened,2024-01-01 09:05            | # id: message_id
             plough.csv     | event_id,dvce_created_tstamp,collector_tstamp,derived_tstamp/a,2024-01-01 09:00,2024-01-01 09:02,2024-01-01 09:01 | time: derived_tstamp;arrival: collector_tstamp
+            trades.csv     | 3900000000,67000.10,1729814400000/3900000001,67000.20,1729814400500 | time: column_3
+            paypal.csv     | Date,Time,TimeZone,Gross/2024-01-13,23:00:00,PST,5 | at time zone "time_zone"
+            shifts.csv     | date,time,v/2024-01-13,10:00:00+02:00,5 | ::timetz
+            oracle.csv     | created_at,birth_date/14-NOV-98 01.02.03.000000 PM,14-NOV-48 | time: created_at
+            ga.jsonl       | {"event_date": "20241025", "event_timestamp": "1729814400000000"} | time: event_timestamp;format: epoch_us
+            tanks.csv      | ts,Temp (C),volume,unit/2024-01-01 09:00,20,1.5,l/2024-01-01 09:01,21,2,m3 | unit: "°C";unit: "l", unit_column: unit
             cells.csv      | at,voltage [mV],load/2024-01-01 09:00,3300,1.5 kW/2024-01-01 09:01,3310,900 W     | voltage: {type: decimal, unit: "mV";load: {type: decimal, unit: "kW"
             """)
     void rolesAreDraftedFromNamesAndCheckedOnTheRows(String name, String lines, String parts) {
         follow(init(bench.file(name, lines.replace('/', '\n'))));
 
         assertThat(output()).content(UTF_8).contains(parts.split(";"));
+    }
+
+    /** Each case looks up the key 1 on 15 April, and must find B. */
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+            dim_item.csv | item_key,item_id,v,effective_date,expiry_date/4,1,B,2026-04-10,9999-12-31/3,1,X,2026-04-10,2026-04-09/1,1,A,2026-01-01,2026-04-09
+            spans.csv    | item_id,v,valid_from,valid_to/1,B,2026-04-10,/1,X,2026-04-10,2026-04-10/1,A,2026-01-01,2026-04-10
+            feed.csv     | item_id,v,_change_type,_commit_version,_commit_timestamp/1,A,insert,1,2026-04-01/1,B,insert,2,2026-04-10/1,A,delete,2,2026-04-10
+            dms.csv      | Op,dms_timestamp,item_id,v/I,2026-04-01 00:00:00,1,A/U,2026-04-10 00:00:00,1,B/U,2026-04-20 00:00:00,1,C
+            bare_log.csv | Op,item_id,v/I,1,A/I,2,X/U,1,B
+            items.csv    | item_id,v,ds/1,A,2026-04-01/1,B,2026-04-14/1,C,2026-04-16
+            items.jsonl  | {"schema": {}, "payload": {"after": {"id": 1, "v": "B"}, "ts_ms": 1775001600000, "op": "c"}}/{"schema": {}, "payload": {"before": {"id": 2}, "ts_ms": 1775001700000, "op": "d"}}/{"schema": null, "payload": null}
+            items.jsonl  | {"after": {"id": 1, "v": "B"}, "ts_ms": 1775001600000, "op": "c"}/{"after": {"id": 2, "v": "X"}, "ts_ms": 1775001700000, "op": "c"}/{"after": null, "ts_ms": 1779001600000, "op": "t"}
+            """)
+    void awkwardHistoriesAreDraftedRightly(String name, String lines) {
+        follow(init(
+                bench.file("orders.csv", "item_id,at\n1,2026-04-15\n"), bench.file(name, lines.replace('/', '\n'))));
+
+        assertThat(bench.value("select v from tm_orders_per_day.enriched")).isEqualTo("B");
+    }
+
+    @Test
+    void twoDigitDatesThatCanBeReadInSeveralWaysAreNotGuessed() {
+        Reply reply =
+                init(bench.file("log.csv", "date,v\n24/10/25,1\n24/10/26,2\n")).succeeded();
+
+        assertThat(reply.err()).contains("log.date is text", "d/M/yy or yy/MM/dd");
+    }
+
+    @Test
+    void customersBesideOrdersAreLookedUpAlthoughTheyHaveATime() {
+        follow(init(
+                bench.file("orders.csv", "customer_id,at\n1,2024-05-01\n"),
+                bench.file("customers.csv", "id,city,signed_up\n1,Oslo,2023-01-01\n")));
+
+        assertThat(bench.value("select city from tm_orders_per_day.enriched")).isEqualTo("Oslo");
     }
 
     @Test

@@ -54,6 +54,9 @@ class TypedFilesTest {
     @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
             decimal   | 0.30000000000000004 | General             | a|0.3
             decimal   | 1.234               | #,##0.00 "days"     | a|1.234
+            decimal   | 0.25                | 0%                  | a|0.25
+            {type: decimal, unit: '%'} | 0.25 | 0.0%           | a|25
+            {type: decimal, unit: '%'} | 25   | 0"%"           | a|25
             text      | 501                 | 00000               | a|00501
             text      | 46053               | dd/mm/yyyy          | a|2026-01-31
             date      | 46053               | [$-409]mmm d, yyyy  | a|2026-01-31

@@ -105,4 +105,18 @@ class VersionsTest {
         assertThat(bench.rows("select k from tidemark_in.d where until is null"))
                 .containsExactly("2");
     }
+
+    @Test
+    void aLoadSaysWhenAVersionOfNoLengthHidesAnotherOrEndsSeemInclusive() {
+        bench.apply("dimensions: {d: {key: k, valid_from: a, valid_to: b, columns: {k: integer, a: date, b: date}}}");
+
+        assertThat(bench.load("d", "k,a,b\n1,2024-05-10,2024-05-10\n1,2024-05-10,\n")
+                        .err())
+                .contains("but differ")
+                .doesNotContain("no length");
+        assertThat(bench.load("d", "k,a,b\n1,2024-05-10,\n1,2024-05-10,2024-05-10\n")
+                        .err())
+                .contains("in 1 case that row has no length");
+        bench.tryLoad("d", "k,a,b\n1,2024-05-10,2024-05-09\n").failed(2, "inclusive_end: day");
+    }
 }

@@ -45,7 +45,7 @@ final class DimensionRoles {
 
     /** The time of which each file is a snapshot, if their names say so. */
     List<String> snapshotTimes() {
-        return versioning.start() == null ? datesOfFiles(draft) : List.of();
+        return versioning.kind() == Versioning.Kind.NONE ? datesOfFiles(draft) : List.of();
     }
 
     boolean looksLikeHistory() {
@@ -107,6 +107,15 @@ final class DimensionRoles {
             log.version()
                     .ifPresent(version ->
                             draft.role("version: " + version + "  # of rows with one key and start, the highest wins"));
+        } else if (start != null && versioning.end() != null && draft.table == null && choice.losesVersions()) {
+            String hasLength = "coalesce(\"" + versioning.end().name() + "\" "
+                    + (inclusiveEnd(versioning.end()).isPresent() ? ">=" : ">") + " \"" + start.name()
+                    + "\", true)::integer";
+            draft.role("version: "
+                    + choice.serialNumber()
+                            .map(Profile::name)
+                            .orElseGet(() -> draft.addComputed("has_length", Type.INTEGER, hasLength))
+                    + "  # keeps a version of no length from replacing the one after it");
         }
         log.deleted()
                 .or(() -> needsRemovals
@@ -129,7 +138,9 @@ final class DimensionRoles {
         long ties = choice.result().ties();
         String rule = versioning.operation() != null
                 ? "inserted while it exists"
-                : versioning.start() == null ? "repeated" : "repeated with one start";
+                : versioning.start() == null
+                        ? "repeated"
+                        : "repeated with one start" + (versioning.end() == null ? "" : " and a length");
         String verdict = ties > 0
                 ? "check this: in " + Words.count(ties, "row") + " it is " + rule + ", and the later row wins"
                 : key().isEmpty()
@@ -143,11 +154,14 @@ final class DimensionRoles {
         }
     }
 
+    private Optional<InclusiveEnd> inclusiveEnd(Profile end) {
+        return choice.result().inclusiveEnd().map(found -> end.type() == Type.DATE ? InclusiveEnd.DAY : found);
+    }
+
     private void writeEnd(Profile end) {
         draft.role("valid_to: " + end.name() + "  # an end that is empty, zero or in the year 9999 is open");
         KeyTrial.Result result = choice.result();
-        Optional<InclusiveEnd> step =
-                result.inclusiveEnd().map(found -> end.type() == Type.DATE ? InclusiveEnd.DAY : found);
+        Optional<InclusiveEnd> step = inclusiveEnd(end);
         if (step.isPresent()) {
             draft.role("inclusive_end: " + Words.of(step.get()) + "  # versions end one " + Words.of(step.get())
                     + " before the next begins");

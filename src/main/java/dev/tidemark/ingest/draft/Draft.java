@@ -61,10 +61,14 @@ public final class Draft {
                         .add(part);
             }
         }
+        boolean hasEvents = byColumns.values().stream()
+                .anyMatch(parts -> Vocabulary.EVENTS.has(Quoting.name(commonStem(parts), "data", new HashSet<>())));
         for (List<Sample.Part> parts : byColumns.values()) {
             Sample sample = new Sample(parts, Map.of(), settings);
+            String name = Quoting.name(commonStem(parts), "data", taken);
+            // Beside events, a list of customers is there to be looked up, even if it says when each signed up.
             InputDraft input = InputDraft.of(
-                    Quoting.name(commonStem(parts), "data", taken), sample, asDimensions, null, List.of());
+                    name, sample, asDimensions || (hasEvents && Vocabulary.THINGS.has(name)), null, List.of());
             boolean hasBadRows = add(input, /* tryIt= */ true);
             String load = "tidemark load " + input.name + " ";
             List<String> times =

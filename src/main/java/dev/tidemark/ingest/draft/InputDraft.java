@@ -50,6 +50,9 @@ final class InputDraft {
             String name, Sample sample, boolean asDimension, @Nullable Capture table, List<String> keyHeaders) {
         InputDraft draft = new InputDraft(name, sample, table, keyHeaders);
         draft.chooseRoles(asDimension);
+        sample.columns()
+                .forEach(column -> column.doubt()
+                        .ifPresent(doubt -> draft.warn(name + "." + column.name() + " is text, because " + doubt)));
         return draft;
     }
 
@@ -58,7 +61,7 @@ final class InputDraft {
         // A capture makes its own snapshots, and a table with one row for each id is no log.
         if (table != null
                 && (versioning.kind() == Versioning.Kind.SNAPSHOTS
-                        || (versioning.isLog() && versioning.operation() == null))) {
+                        || (versioning.isLog() && (versioning.operation() == null || versioning.start() == null)))) {
             versioning = Versioning.NONE;
         }
         DimensionRoles candidate = null;
@@ -72,7 +75,8 @@ final class InputDraft {
             }
         }
         boolean mayBeEvents = versioning.kind() == Versioning.Kind.NONE
-                ? DimensionRoles.datesOfFiles(this).isEmpty() || !name.contains("snapshot")
+                ? DimensionRoles.datesOfFiles(this).isEmpty()
+                        || !(name.contains("snapshot") || Vocabulary.THINGS.has(name))
                 : versioning.isLog() && table == null && Vocabulary.EVENTS.has(name);
         stream = asDimension || !mayBeEvents
                 ? null

@@ -34,10 +34,13 @@ final class KeyChoice {
         this.table = table;
         this.versioning = versioning;
         List<Profile> likely = sample.columns().stream()
-                .filter(column -> sample.isAlwaysThere(column) && sample.isPayload(column) && !versioning.has(column))
+                .filter(column ->
+                        sample.isNearlyAlwaysThere(column) && sample.isPayload(column) && !versioning.has(column))
                 .filter(column -> column.type() == Type.TEXT
                         || (column.type() == Type.INTEGER && (isId(column) || !Vocabulary.VALUE.has(column.name()))))
-                .sorted(Comparator.comparingInt(this::rank))
+                .sorted(Comparator.comparingInt(this::rank)
+                        .thenComparing(column -> !sample.isAlwaysThere(column))
+                        .thenComparing(column -> column.distinct() == 1))
                 .limit(MAX_CANDIDATES)
                 .toList();
         // Without a start, a dimension is of no use unless it has a key.
@@ -128,7 +131,7 @@ final class KeyChoice {
 
     private Profile first() {
         Profile best = candidates.get(0);
-        if (versioning.start() == null) {
+        if (versioning.start() == null && !versioning.isLog()) {
             return candidates.stream()
                     .filter(column -> !repeats(column) && (isId(column) || !isId(best)))
                     .findFirst()
@@ -188,6 +191,21 @@ final class KeyChoice {
     /** Whether the {@code version} is needed, or may be, to order rows with one key and start. */
     boolean usesVersion() {
         return byVersion;
+    }
+
+    /** Whether, in the order of the file, a version of no length would replace one that has a length. */
+    boolean losesVersions() {
+        return versioning.end() != null && trial.losesVersions(key, null);
+    }
+
+    /** A column that numbers the versions, so that none is lost. */
+    Optional<Profile> serialNumber() {
+        return candidates.stream()
+                .filter(column -> column.type() == Type.INTEGER
+                        && mayBeSurrogate(column)
+                        && !key.contains(column)
+                        && !trial.losesVersions(key, column))
+                .findFirst();
     }
 
     /** The other keys that were considered, each with the reason against it if there is one. */

@@ -12,6 +12,7 @@ import dev.tidemark.ingest.file.Rows;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.EnumMap;
 import java.util.HashMap;
@@ -21,6 +22,8 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.function.ToLongFunction;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -57,7 +60,7 @@ final class KeyTrial {
     }
 
     /** A row, with a hash of each candidate's value. {@code change} is 1 for a log's insert, and -1 for its delete. */
-    private record Version(int part, long start, long end, long version, int change, long[] hashes) {}
+    private record Version(int part, int position, long start, long end, long version, int change, long[] hashes) {}
 
     private final List<Profile> candidates;
     private final List<Version> rows = new ArrayList<>();
@@ -76,7 +79,9 @@ final class KeyTrial {
             try (Rows source = part.open().get()) {
                 RowParser parser = new RowParser(input, part.name(), sample.settings, source, part.open(), List.of());
                 for (Row row = source.next(); row != null && rows.size() < MAX_ROWS; row = source.next()) {
-                    if (parser.parse(row) && seen.add(hash(number + Arrays.toString(parser.values())))) {
+                    if (parser.parse(row)
+                            && hasKey(parser.values(), columns)
+                            && seen.add(hash(number + Arrays.toString(parser.values())))) {
                         add(number, column -> column == null ? null : parser.values()[columns.indexOf(column)]);
                     }
                 }
@@ -87,12 +92,18 @@ final class KeyTrial {
                 .thenComparingLong(Version::end));
     }
 
+    /** A row without the likeliest candidate, such as a warehouse's "unknown" member, says nothing about the key. */
+    private boolean hasKey(@Nullable Object[] values, List<Profile> columns) {
+        return candidates.isEmpty() || values[columns.indexOf(candidates.get(0))] != null;
+    }
+
     private void add(int part, Function<@Nullable Profile, @Nullable Object> value) {
         long end = instant(versioning.end(), value, Micros.FOREVER);
         hasFarEnd |= end >= Dimension.FAR_END && end != Micros.FOREVER;
         String operation = String.valueOf(value.apply(versioning.operation()));
         rows.add(new Version(
                 part,
+                rows.size(),
                 instant(versioning.start(), value, Micros.BEGINNING),
                 end >= Dimension.FAR_END ? Micros.FOREVER : end,
                 hash(value.apply(versioning.version())),
@@ -110,8 +121,9 @@ final class KeyTrial {
         return open;
     }
 
+    /** An integer stands for itself, and so keeps its order. */
     private static long hash(@Nullable Object value) {
-        return Hashing.komihash5_0().hashCharsToLong(String.valueOf(value));
+        return value instanceof Long number ? number : Hashing.komihash5_0().hashCharsToLong(String.valueOf(value));
     }
 
     long rows() {
@@ -121,6 +133,30 @@ final class KeyTrial {
     /** Whether a version ends in the year 9999. */
     boolean hasFarEnd() {
         return hasFarEnd;
+    }
+
+    private static long identity(Version row, int[] positions) {
+        long id = row.part;
+        for (int position : positions) {
+            id = Hashing.komihash5_0().hashLongLongToLong(id, row.hashes[position]);
+        }
+        return id;
+    }
+
+    /**
+     * Whether a version of no length would replace one that has a length and the same start.
+     *
+     * @param order the integer column that would order them; null for the order of the file
+     */
+    boolean losesVersions(List<Profile> key, @Nullable Profile order) {
+        int[] positions = key.stream().mapToInt(candidates::indexOf).toArray();
+        ToLongFunction<Version> rank = row -> order == null ? row.position : row.hashes[candidates.indexOf(order)];
+        return rows.stream()
+                .collect(Collectors.groupingBy(row -> List.of(identity(row, positions), row.start)))
+                .values()
+                .stream()
+                .anyMatch(tied -> tied.stream().anyMatch(row -> row.end > row.start)
+                        && Collections.max(tied, Comparator.comparingLong(rank)).end <= tied.get(0).start);
     }
 
     /** Each file is judged alone, because a later one may restate an earlier one. */
@@ -134,10 +170,7 @@ final class KeyTrial {
         long gaps = 0;
         long meets = 0;
         for (Version row : rows) {
-            long id = row.part;
-            for (int position : positions) {
-                id = Hashing.komihash5_0().hashLongLongToLong(id, row.hashes[position]);
-            }
+            long id = identity(row, positions);
             existing.merge(id, row.change, Integer::sum);
             Version last = latest.put(id, row);
             if (last == null || versioning.operation() != null) {

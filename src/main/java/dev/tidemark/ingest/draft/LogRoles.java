@@ -9,6 +9,11 @@ record LogRoles(InputDraft draft, Versioning versioning) {
     Optional<String> deleted() {
         Profile operation = versioning.operation();
         if (operation != null) {
+            if (operation.words().stream().anyMatch(Versioning.TRUNCATE.asMatchPredicate())) {
+                draft.warn(
+                        draft.name
+                                + " has a truncation, which names no key and so ends none. Replace it with a deletion for each key");
+            }
             return Optional.of(
                     draft.addComputed("deleted", Type.BOOLEAN, "lower(" + operation.name() + ") in ('d', 'delete')"));
         }
@@ -21,16 +26,18 @@ record LogRoles(InputDraft draft, Versioning versioning) {
                         .map(time -> draft.addComputed("deleted", Type.BOOLEAN, time.name() + " is not null")));
     }
 
-    /** The column that orders a key's rows. Some logs give an update's old and new rows the same version. */
+    /** The column that orders a key's rows. A change feed gives one version to all that a commit removes and adds. */
     Optional<String> version() {
         Profile operation = versioning.operation();
         return Optional.ofNullable(versioning.version())
-                .map(version -> operation != null && operation.words().contains("update_preimage")
+                .map(version -> operation != null
+                                && (operation.words().contains("update_preimage")
+                                        || operation.name().equals("change_type"))
                         ? draft.addComputed(
                                 "change_order",
                                 Type.DECIMAL,
                                 "\"" + version.name() + "\" + case " + operation.name()
-                                        + " when 'update_preimage' then 0 else 0.5 end")
+                                        + " when 'update_preimage' then 0 when 'delete' then 0 else 0.5 end")
                         : version.name());
     }
 }

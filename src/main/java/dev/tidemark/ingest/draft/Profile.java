@@ -19,6 +19,7 @@ import dev.tidemark.ingest.value.TypedCell;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -38,7 +39,10 @@ final class Profile {
     private static final int TIME_TOLERANCE = 20;
 
     private static final Pattern CLOCK =
-            Pattern.compile("(?i)([01]?\\d|2[0-4]):[0-5]\\d(:[0-6]\\d(\\.\\d+)?)?( ?[ap]m)?");
+            Pattern.compile("(?i)([01]?\\d|2[0-4]):[0-5]\\d(:[0-6]\\d(\\.\\d+)?)?( ?[ap]m|z|[+-]\\d\\d(:?\\d\\d)?)?");
+
+    /** JSON exports write a large count of time as a string, so that JavaScript does not round it. */
+    private static final Pattern EPOCH = Pattern.compile("\\d{10,19}");
 
     final FieldPath path;
     private String name;
@@ -46,7 +50,8 @@ final class Profile {
     private final boolean hasTimeName;
     private final boolean hasIdName;
     private final ShortYears shortYears;
-    private final Set<String> words = new HashSet<>();
+    private final Set<String> words = new LinkedHashSet<>();
+    private @Nullable Profile unitColumn;
     private @Nullable Unit cellUnit;
     private long quantities;
     private long clocks;
@@ -130,8 +135,11 @@ final class Profile {
         TypedCell.Kind kind = cell instanceof TypedCell known ? known.kind() : null;
         addSpelling(plain);
         hasJson |= kind == TypedCell.Kind.JSON;
-        boolean isSpelled = kind == null && (dialect == Dialect.COMMAS || dialect == Dialect.LOCAL);
-        if (!(kind == TypedCell.Kind.NUMBER || isSpelled) || !addNumber(plain, isSpelled)) {
+        boolean isSpelled = kind == null
+                && (dialect == Dialect.COMMAS
+                        || dialect == Dialect.LOCAL
+                        || (hasTimeName && EPOCH.matcher(plain).matches()));
+        if (!(TypedCell.Kind.isNumber(kind) || isSpelled) || !addNumber(plain, isSpelled)) {
             firstNotANumber = firstNotANumber == null ? text : firstNotANumber;
         }
         if (booleans + 1 == values && (kind == TypedCell.Kind.BOOLEAN || isSpelled)) {
@@ -159,17 +167,17 @@ final class Profile {
         }
     }
 
-    /** Only a unit after a space counts, because 12A is more often a seat than a current. */
+    /** Letters count as a unit only after a space, because 12A is more often a seat than a current. */
     private void addQuantity(String plain) {
         Quantities.Split split = Quantities.ofCell(plain);
         String symbol = split.unit();
         if (symbol == null
-                || !plain.endsWith(" " + symbol)
+                || !(plain.endsWith(" " + symbol) || symbol.matches("%|°.?"))
                 || Numbers.read(split.rest()).isEmpty()) {
             return;
         }
         Unit first = cellUnit;
-        Optional<Unit> unit = first != null && first.symbol().equals(symbol) ? Optional.of(first) : Unit.parse(symbol);
+        Optional<Unit> unit = first != null && first.symbol().equals(symbol) ? Optional.of(first) : unitCalled(symbol);
         if (unit.isPresent() && (first == null || unit.get().convertsTo(first))) {
             cellUnit = first == null ? unit.get() : first;
             quantities++;
@@ -209,7 +217,12 @@ final class Profile {
             return Type.TEXT;
         }
         if (format() != null) {
-            return shortYears.pattern().isEmpty() || shortYears.hasClock() ? Type.TIMESTAMP : Type.DATE;
+            return shortYears
+                            .pattern()
+                            .filter(pattern -> !pattern.contains("mm"))
+                            .isPresent()
+                    ? Type.DATE
+                    : Type.TIMESTAMP;
         }
         if (unit().isPresent()) {
             return Type.DECIMAL;
@@ -239,7 +252,7 @@ final class Profile {
      * Failing that, a pattern with a two-digit year. Null if there is none, or if the column's name does not suggest a time.
      */
     private @Nullable String format() {
-        if (values > 0 && shortYears.pattern().isPresent()) {
+        if (shortYears.pattern().isPresent()) {
             return shortYears.pattern().get();
         }
         long unit = 1;
@@ -263,7 +276,26 @@ final class Profile {
         }
         return Optional.ofNullable(Quantities.ofHeader(path.last()).unit())
                 .filter(any -> values > 0 && numbers == values)
-                .flatMap(Unit::parse);
+                .flatMap(this::unitCalled)
+                .or(() -> Optional.ofNullable(unitColumn).flatMap(Profile::unitOfWords));
+    }
+
+    /** A bare C or F is seldom a coulomb or a farad. */
+    private Optional<Unit> unitCalled(String symbol) {
+        return symbol.matches("[CF]")
+                ? Unit.parse("°" + symbol).filter(any -> name.contains("temp"))
+                : Unit.parse(symbol);
+    }
+
+    /** The first of its values as a unit, if they are all units of one kind. */
+    Optional<Unit> unitOfWords() {
+        Optional<Unit> first = words.stream().findFirst().flatMap(Unit::parse);
+        return first.filter(unit -> words.stream()
+                .allMatch(word -> Unit.parse(word).filter(unit::convertsTo).isPresent()));
+    }
+
+    void takeUnitsFrom(Profile column) {
+        unitColumn = column;
     }
 
     /** Whether all its values are times of day. */
@@ -285,6 +317,9 @@ final class Profile {
                     + (format.startsWith("epoch_") ? format : Quoting.yaml(format) + ", pivot: " + ShortYears.PIVOT));
         }
         unit().filter(any -> type().isNumber()).ifPresent(unit -> details.add("unit: " + Quoting.yaml(unit.symbol())));
+        if (unitColumn != null) {
+            details.add("unit_column: " + unitColumn.name);
+        }
         if (path.isNested()) {
             details.add("path: "
                     + (otherPath == null ? Quoting.path(path) : List.of(Quoting.path(path), Quoting.path(otherPath))));
@@ -309,13 +344,30 @@ final class Profile {
         return mostDistinct == MAX_DISTINCT ? tracked - distinct.size() : -1;
     }
 
+    /** How many rows repeat a value, in words. */
+    String describeRepeats() {
+        return Words.count(repeats(), "row") + (tracked < values ? " of the first " + Words.number(tracked) : "");
+    }
+
+    /** What the user must decide before the column can be a time. */
+    Optional<String> doubt() {
+        return Optional.of(shortYears.rivals())
+                .filter(rivals -> !rivals.isEmpty())
+                .map(rivals -> "its dates can be " + String.join(" or ", rivals)
+                        + ". Give it a type and that 'format', or draft again with --date-order");
+    }
+
+    /** Whether it counts from 1970 in whole seconds, as a serial number might seem to. */
+    boolean isEpochSeconds() {
+        return "epoch_s".equals(format());
+    }
+
     /** Why the type may not be the one that the user expects. */
     private Optional<String> remark() {
-        if (values > 0 && shortYears.isAmbiguous()) {
-            return Optional.of(
-                    "a date with the day or the month first? Give it a 'format', or draft again with --date-order");
+        if (doubt().isPresent()) {
+            return doubt();
         }
-        if (values > 0 && shortYears.pattern().isPresent()) {
+        if (shortYears.pattern().isPresent()) {
             return Optional.of("two digits stand for the hundred years from the pivot");
         }
         if (values == 0 && declared == null) {

@@ -33,6 +33,9 @@ final class Sample {
     /** An object with more keys than this is a map, and stays one JSON column. */
     private static final int MAX_FIELDS = 150;
 
+    /** How much of the end of a parent's key may go into a name. */
+    private static final int LONGEST_PARENT = 20;
+
     /** Words that name a nested field only together with its parent, as in {@code user.id}. */
     private static final Pattern VAGUE = Pattern.compile("id|name|type|value|version|code|key|number|unit");
 
@@ -75,6 +78,24 @@ final class Sample {
             throw TidemarkException.input(parts.get(0).name() + " has no columns to go by. Use a file with some rows.");
         }
         giveNames();
+        columns().stream()
+                .filter(column -> Vocabulary.UNIT.has(column.name())
+                        && column.unitOfWords().isPresent())
+                .forEach(this::linkUnits);
+    }
+
+    /** A column of units belongs to the number that it is named after, or else to the one just before it. */
+    private void linkUnits(Profile units) {
+        List<Profile> columns = columns();
+        columns.stream()
+                .filter(column -> column.type().isNumber()
+                        && column.unit().isEmpty()
+                        && !Vocabulary.ID.has(column.name())
+                        && column.values() <= units.values())
+                .filter(column -> units.name().startsWith(column.name() + "_")
+                        || columns.indexOf(column) + 1 == columns.indexOf(units))
+                .min(Comparator.comparing(column -> !units.name().startsWith(column.name() + "_")))
+                .ifPresent(column -> column.takeUnitsFrom(units));
     }
 
     /** Stops early on finding a map, after which it must start again. */
@@ -150,6 +171,11 @@ final class Sample {
                     column.unit().isPresent()
                             ? Quantities.ofHeader(steps.get(last)).rest()
                             : steps.get(last));
+            for (int step = 0; step < last; step++) {
+                steps.set(
+                        step,
+                        steps.get(step).substring(Math.max(0, steps.get(step).length() - LONGEST_PARENT)));
+            }
             String otherwise = "column_" + (columns.indexOf(column) + 1);
             int from = last > 0
                             && VAGUE.matcher(column.name()).matches()
@@ -210,6 +236,11 @@ final class Sample {
 
     boolean hasHeader() {
         return hasHeader;
+    }
+
+    /** Whether it is empty in one row of several at most, or one in a hundred. */
+    boolean isNearlyAlwaysThere(Profile column) {
+        return rows - column.values() <= (rows > 2 ? 1 : 0) + rows / 100;
     }
 
     boolean isAlwaysThere(Profile column) {

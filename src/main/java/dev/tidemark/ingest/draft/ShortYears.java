@@ -7,10 +7,11 @@ import dev.tidemark.definition.FileSettings;
 import java.time.DateTimeException;
 import java.time.format.DateTimeFormatter;
 import java.time.temporal.ChronoField;
-import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -20,25 +21,28 @@ final class ShortYears {
     /** The drafted pivot, under which two digits stand for 1950 to 2049. */
     static final int PIVOT = 1950;
 
-    private static final String CLOCK = "[ H:mm[:ss]]";
-    private static final Map<String, DateTimeFormatter> PATTERNS = Stream.of(
-                    "d-MMM-yy", "d MMM yy", "d.M.yy", "d/M/yy", "M/d/yy")
-            .collect(Collectors.toMap(date -> date, date -> DatePattern.compile(date + CLOCK, PIVOT)));
+    /** No time of day, the usual one, and Oracle's. */
+    private static final List<String> CLOCKS = List.of("", " H:mm[:ss]", " hh.mm.ss[.SSSSSSSSS][.SSSSSS] a");
 
-    private final Set<String> fitting = new HashSet<>(PATTERNS.keySet());
-    private boolean hasClock;
+    private static final Map<String, DateTimeFormatter> PATTERNS = Stream.of(
+                    "d-MMM-yy", "d MMM yy", "d.M.yy", "d/M/yy", "M/d/yy", "yy/MM/dd")
+            .flatMap(date -> CLOCKS.stream().map(clock -> date + clock))
+            .collect(Collectors.toMap(pattern -> pattern, pattern -> DatePattern.compile(pattern, PIVOT)));
+
+    private final Set<String> fitting = new TreeSet<>(PATTERNS.keySet());
+    private boolean hasValues;
 
     /** Without a month's name, such a text may as well be a version number, so the column must be named like a time. */
     ShortYears(boolean isNamedLikeATime, FileSettings.@Nullable DateOrder order) {
         fitting.removeIf(date -> !date.contains("MMM")
                 && (!isNamedLikeATime
-                        || (order != null && date.startsWith("d") != (order == FileSettings.DateOrder.DMY))));
+                        || (order != null && !date.startsWith(order == FileSettings.DateOrder.DMY ? "d" : "M"))));
     }
 
     void add(String plain) {
         if (!fitting.isEmpty()) {
             fitting.removeIf(date -> !fits(requireNonNull(PATTERNS.get(date)), plain));
-            hasClock |= plain.contains(":");
+            hasValues = true;
         }
     }
 
@@ -50,18 +54,13 @@ final class ShortYears {
         }
     }
 
+    /** The one pattern that fits. */
     Optional<String> pattern() {
-        return fitting.stream()
-                .filter(date -> fitting.size() == 1)
-                .findFirst()
-                .map(date -> hasClock ? date + CLOCK : date);
+        return fitting.stream().filter(any -> hasValues && fitting.size() == 1).findFirst();
     }
 
-    boolean isAmbiguous() {
-        return fitting.size() > 1;
-    }
-
-    boolean hasClock() {
-        return hasClock;
+    /** The patterns that fit, if there are several. */
+    Set<String> rivals() {
+        return hasValues && fitting.size() > 1 ? fitting : Set.of();
     }
 }

@@ -3,7 +3,6 @@ package dev.tidemark.ingest.draft;
 import static java.util.stream.Collectors.joining;
 
 import dev.tidemark.definition.Type;
-import dev.tidemark.definition.Words;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
@@ -77,6 +76,7 @@ final class StreamRoles {
                         .thenComparing(column -> column.type() == Type.DATE
                                 && clockOf(sample, column).isEmpty())
                         .thenComparingInt(column -> Vocabulary.EVENT_TIME.rank(column.name()))
+                        .thenComparing(column -> !sample.hasHeader() && column.isEpochSeconds())
                         .thenComparingInt(column -> column.path.steps().size()))
                 .toList();
     }
@@ -106,10 +106,8 @@ final class StreamRoles {
     }
 
     private void writeTimes(List<Profile> times) {
-        String name = clock == null
-                ? time.name()
-                : draft.addComputed(
-                        "happened_at", Type.TIMESTAMP, "\"" + time.name() + "\" + \"" + clock.name() + "\"::time");
+        String name =
+                clock == null ? time.name() : draft.addComputed("happened_at", Type.TIMESTAMP, dateAndTime(clock));
         draft.role("time: " + name + "  # when the event happened");
         draft.considered(times.stream()
                 .filter(column -> !column.equals(time) && !column.equals(arrival))
@@ -124,6 +122,27 @@ final class StreamRoles {
                     .ifPresent(column ->
                             draft.note("arrival: " + column.name() + "  # to replay in this order, not as stored"));
         }
+    }
+
+    /** PostgreSQL reads some zone letters and offsets in ways that would surprise, so only the safe ones are left to it. */
+    private String dateAndTime(Profile timeOfDay) {
+        String sum = "\"" + time.name() + "\" + \"" + timeOfDay.name() + "\"::time";
+        if (timeOfDay.words().stream().anyMatch(word -> word.matches("(?i).*[z+-].*"))) {
+            return sum + "tz";
+        }
+        Profile zone = Vocabulary.ZONE
+                .find(sample.columns().stream().filter(column -> column.type() == Type.TEXT && column.values() > 0))
+                .orElse(null);
+        if (zone == null) {
+            return sum;
+        }
+        if (sample.isAlwaysThere(zone)
+                && zone.words().stream().allMatch(word -> word.matches("\\w+/[\\w/-]+|UTC|GMT|[PME][SD]T|CES?T"))) {
+            return "(" + sum + ") at time zone \"" + zone.name() + "\"";
+        }
+        draft.warn("the times of " + draft.name + " may be in the zones that its column " + zone.name()
+                + " names. Set its 'zone', or change how the time is computed");
+        return sum;
     }
 
     /** Returns whether the stream has an id. */
@@ -144,9 +163,9 @@ final class StreamRoles {
             draft.note("id: COLUMN  # set it to leave out rows that repeat an id");
         } else if (isSure) {
             draft.role("id: " + id.name() + "  # a row that repeats an id is left out as a duplicate"
-                    + (id.repeats() > 0 ? ", which is " + Words.count(id.repeats(), "row") + " here" : ""));
+                    + (id.repeats() > 0 ? ", which is " + id.describeRepeats() + " here" : ""));
         } else {
-            draft.note("id: " + id.name() + "  # would leave out " + Words.count(id.repeats(), "row")
+            draft.note("id: " + id.name() + "  # would leave out " + id.describeRepeats()
                     + " as duplicates; set it if that is what they are");
             draft.note("changes: true  # with an id, a later row replaces the earlier one instead");
         }
@@ -164,7 +183,8 @@ final class StreamRoles {
     private boolean isId(Profile column) {
         boolean isTrackers = Vocabulary.MESSAGE_ID.has(column.name())
                 && (arrival != null || !column.name().contains("message"));
-        return column.repeats() == 0 || (isTrackers && column.repeats() <= column.distinct());
+        boolean isCollected = arrival != null && Vocabulary.EVENT_ID.rank(column.name()) == 0;
+        return column.repeats() <= (isTrackers ? column.distinct() : isCollected ? column.distinct() / 10 : 0);
     }
 
     /** Whether a column seems to identify the row itself: in orders, {@code order_id} but not {@code customer_id}. */

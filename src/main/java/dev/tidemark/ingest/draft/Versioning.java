@@ -25,6 +25,7 @@ record Versioning(
     static final Pattern INSERT = Pattern.compile("(?i)[cir]|insert|create|read|snapshot|bootstrap-insert");
     static final Pattern DELETE = Pattern.compile("(?i)d|delete");
     private static final Pattern UPDATE = Pattern.compile("(?i)u|update|upsert|update_p(re|ost)image");
+    static final Pattern TRUNCATE = Pattern.compile("(?i)t|truncate");
 
     enum Kind {
         /** Nothing says when a row holds: the rows are events, or the current state. */
@@ -61,18 +62,25 @@ record Versioning(
         if (start.isPresent()) {
             return new Versioning(Kind.HISTORY, start.get(), end.orElse(null), null, version);
         }
-        Optional<Profile> changed = committed.or(() -> updated).or(() -> Vocabulary.EVENT_TIME.find(times.stream()));
+        Optional<Profile> changed = committed
+                .or(() -> updated)
+                .or(() -> Vocabulary.EVENT_TIME.find(times.stream()))
+                .or(() -> times.stream()
+                        .filter(time -> time.name().matches(".*_(timestamp|ts)"))
+                        .findFirst());
+        if (operation.isPresent()) {
+            return new Versioning(Kind.LOG, changed.orElse(null), null, operation.get(), version);
+        }
         boolean hasOnlyEdits = times.stream()
                 .allMatch(time -> Vocabulary.UPDATED.has(time.name())
                         || Vocabulary.CREATED.has(time.name())
                         || Vocabulary.DELETED_AT.has(time.name()));
         if (changed.isPresent()
-                && (operation.isPresent()
-                        || (committed.isPresent()
+                && ((committed.isPresent()
                                 && Vocabulary.DELETED_AT.find(sample.times()).isPresent())
                         || (Vocabulary.HISTORY.has(table)
                                 && (asDimension || (hasOnlyEdits && !Vocabulary.EVENTS.has(table)))))) {
-            return new Versioning(Kind.LOG, changed.get(), null, operation.orElse(null), version);
+            return new Versioning(Kind.LOG, changed.get(), null, null, version);
         }
         Optional<Profile> maybeStart = Vocabulary.MAYBE_START.find(times.stream());
         if (maybeStart.isPresent() && end.isPresent()) {
@@ -82,8 +90,11 @@ record Versioning(
             return new Versioning(
                     isSure ? Kind.HISTORY : Kind.MAYBE_HISTORY, maybeStart.get(), end.get(), null, version);
         }
-        Optional<Profile> taken =
-                Vocabulary.SNAPSHOT.find(times.stream().filter(time -> time.distinct() > 1 || times.size() == 1));
+        Optional<Profile> taken = Vocabulary.SNAPSHOT
+                .find(times.stream().filter(time -> time.distinct() > 1 || times.size() == 1))
+                .or(() -> Vocabulary.PARTITION
+                        .find(times.stream())
+                        .filter(any -> asDimension || Vocabulary.THINGS.has(table)));
         if (taken.isPresent() && (asDimension || !Vocabulary.EVENTS.has(table))) {
             return new Versioning(Kind.SNAPSHOTS, taken.get(), null, null, null);
         }
@@ -100,7 +111,7 @@ record Versioning(
         return isNamed
                 && column.values() > 0
                 && column.words().stream()
-                        .allMatch(word -> Stream.of(INSERT, UPDATE, DELETE)
+                        .allMatch(word -> Stream.of(INSERT, UPDATE, DELETE, TRUNCATE)
                                 .anyMatch(kind -> kind.matcher(word).matches()));
     }
 

@@ -9,8 +9,10 @@ import java.util.stream.Stream;
 /** The names that exporting programs give to columns of each role. Where a role has several patterns, the surest is first. */
 enum Vocabulary {
     TIME(
-            "(.*_)?(time|timestamp|tstamp|ts|date|datetime|dt|day|at|on|epoch|created|updated|since|until|(valid|effective)_(from|to))(_(s|ms|us|ns|utc))?"),
+            "(.*_)?(time|timestamp|tstamp|ts|date|datetime|dt|day|at|on|epoch|created|updated|since|until|(valid|effective)_(from|to))(_unix|_epoch)?(_(s|ms|us|ns|millis|micros|nanos?|utc))?"),
     TIME_OF_DAY("(.*_)?(time|clock|uhrzeit|zeit|heure|hora|time_of_day)(_(utc|local))?"),
+    ZONE("(.*_)?(time_?zone|tz)|zone"),
+    UNIT("(.*_)?(units?|uom)"),
     DURATION(".*(duration|elapsed|length|wait).*"),
     ID("(.*_)?(id|uuid|guid|key|sk|code|no|number|sku|eid)"),
     MEASURE(".*(amount|total|revenue|fee|cost|sales|quantity|qty|count|bytes).*"),
@@ -50,6 +52,9 @@ enum Vocabulary {
     SURROGATE("(.*_)?(key|sk|scd_id|row_id|version_id|history_id|hash)|id"),
     SNAPSHOT("(.*_)?(snapshot|snap|as_?of|extract|extracted|export|exported)(_?(date|dt|day|at|ts|time|timestamp))?"),
 
+    /** These date a snapshot of things, but only file events. */
+    PARTITION("ds|dt|(partition|load|business|report)_(date|dt|day)"),
+
     OPERATION("(cdc_|dml_|change_)?(op|operation)(_type|_code)?|(change|dml)_type"),
     COMMITTED("source_ts_ms", "(.*_)?(commit|cdc_updated|cdc|transact|op)_?(at|ts|time|timestamp)", "ts_ms"),
     VERSION(
@@ -59,6 +64,8 @@ enum Vocabulary {
     /** Names of tables. */
     EVENTS(
             "(.*_)?(order|payment|transaction|event|sale|invoice|click|trip|ride|booking|purchase|shipment|refund|transfer)s?(_.*)?"),
+    THINGS(
+            "dim_.*|(customer|client|user|account|product|item|shop|store|employee|supplier|vendor|device|location|merchant)s"),
     HISTORY("(.*_)?(history|hist|changes|changelog|versions|scd2?|cdc)(_.*)?"),
     REFERENCE_SERIES("(.*_)?(rate|fx|forex|exchange|price|tariff|index|cpi|vat|tax)s?(_.*)?");
 

@@ -11,7 +11,9 @@ import dev.tidemark.ingest.value.TypedCell;
 import java.io.IOException;
 import java.io.Reader;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
 import tools.jackson.core.JsonParser;
@@ -19,7 +21,7 @@ import tools.jackson.core.JsonToken;
 
 /**
  * Reads rows from JSON Lines, from a JSON array, or from a sequence of objects. In JSON Lines a malformed line is one
- * bad row; in the other layouts it fails the whole file. A null in place of an object is an empty row.
+ * bad row; in the other layouts it fails the whole file. A null in place of an object is an empty row, and so is an object of nulls.
  */
 final class JsonRows implements Rows {
     private static final int SAMPLE_BYTES = 1 << 20;
@@ -77,7 +79,13 @@ final class JsonRows implements Rows {
     @Override
     public @Nullable Row next() {
         try {
-            return document == null ? nextLine() : nextValue(document);
+            Row row;
+            do {
+                row = document == null ? nextLine() : nextValue(document);
+            } while (row != null
+                    && row.cells().length > 0
+                    && Arrays.stream(row.cells()).allMatch(Objects::isNull));
+            return row;
         } catch (IOException | JacksonException failure) {
             TidemarkException unreadable = text.explain(failure);
             if (unreadable != null) {

@@ -39,6 +39,7 @@ final class SheetGrid implements Grid {
     /** How a cell's format displays its number. */
     private enum Shown {
         NUMBER,
+        PERCENTAGE,
         DATE,
         TIME
     }
@@ -120,7 +121,7 @@ final class SheetGrid implements Grid {
         if (Math.abs((long) number.scale()) > Limits.DIGITS) {
             return TypedCell.number(number.toString());
         }
-        if (shown != Shown.NUMBER) {
+        if (shown == Shown.DATE || shown == Shown.TIME) {
             return time(number, shown);
         }
         if (number.scale() < 0 && number.precision() - number.scale() > KEPT.getPrecision()) {
@@ -128,6 +129,9 @@ final class SheetGrid implements Grid {
                     number.toString(), "has more than the 15 digits that a spreadsheet keeps. Store it as text");
         }
         String text = (number.scale() > 0 ? number.round(KEPT).stripTrailingZeros() : number).toPlainString();
+        if (shown == Shown.PERCENTAGE) {
+            return new TypedCell(TypedCell.Kind.FRACTION, text, "");
+        }
         boolean isCode = format.matches("0{2,}") && text.matches("\\d+");
         return isCode && text.length() < format.length()
                 ? new TypedCell(TypedCell.Kind.NUMBER, format.substring(text.length()) + text, "")
@@ -139,6 +143,9 @@ final class SheetGrid implements Grid {
             return Shown.DATE;
         }
         String letters = LITERALS.matcher(format.toLowerCase(Locale.ROOT)).replaceAll("");
+        if (letters.contains("%")) {
+            return Shown.PERCENTAGE;
+        }
         if (letters.matches(".*([yd]|mmm).*")) {
             return Shown.DATE;
         }

@@ -66,7 +66,8 @@ public final class CellParser {
             return null;
         }
         if (quantities != null) {
-            Quantities.Split split = Quantities.ofCell(plain);
+            Quantities.Split split =
+                    Quantities.ofCell(kind == TypedCell.Kind.FRACTION ? ((TypedCell) cell).asPercentage() : plain);
             BigDecimal number =
                     quantities.convert(decimal(split.rest(), kind), split.unit() != null ? split.unit() : unit);
             return type == Type.INTEGER ? (Object) whole(number) : number;
@@ -116,7 +117,7 @@ public final class CellParser {
 
     private BigDecimal decimal(String plain, TypedCell.@Nullable Kind kind) {
         Readings readings = Numbers.read(plain);
-        if (kind == TypedCell.Kind.NUMBER && readings.first() != null) {
+        if (TypedCell.Kind.isNumber(kind) && readings.first() != null) {
             return (BigDecimal) readings.first();
         }
         if (kind != null || readings.isEmpty()) {

@@ -56,7 +56,7 @@ public final class JsonText {
         }
         boolean isBare = cell instanceof TypedCell known
                 && switch (known.kind()) {
-                    case NUMBER -> Numbers.exact(known.text()) != null;
+                    case NUMBER, FRACTION -> Numbers.exact(known.text()) != null;
                     case BOOLEAN, JSON -> true;
                     case TIME, UNREADABLE -> false;
                 };

@@ -71,7 +71,11 @@ public final class Quantities {
     }
 
     private UnaryOperator<BigDecimal> converter(String symbol) {
-        Unit unit = Unit.parse(symbol).orElseThrow(() -> new BadCell("has the unknown unit " + Words.quote(symbol)));
+        // Where a temperature is expected, these letters cannot mean coulombs and farads.
+        boolean isDegrees =
+                symbol.matches("[CF]") && settings.stored().dimension().equals(Map.of("K", 1));
+        Unit unit = Unit.parse(isDegrees ? "°" + symbol : symbol)
+                .orElseThrow(() -> new BadCell("has the unknown unit " + Words.quote(symbol)));
         if (!unit.convertsTo(settings.stored())) {
             throw new BadCell("is in " + Words.quote(symbol) + ", which does not convert to " + settings.stored());
         }

@@ -1,5 +1,8 @@
 package dev.tidemark.ingest.value;
 
+import java.math.BigDecimal;
+import org.jspecify.annotations.Nullable;
+
 /**
  * A cell whose type is given by its source, such as a JSON number or a Parquet timestamp. Other cells are null, or a
  * {@link String} whose format the parser has to work out.
@@ -11,10 +14,16 @@ public record TypedCell(Kind kind, String text, String fault) {
     /** What a cell holds. */
     public enum Kind {
         NUMBER,
+        /** A number that a spreadsheet shows as a percentage: 0.25 for 25%. */
+        FRACTION,
         BOOLEAN,
         TIME,
         JSON,
-        UNREADABLE
+        UNREADABLE;
+
+        public static boolean isNumber(@Nullable Kind kind) {
+            return kind == NUMBER || kind == FRACTION;
+        }
     }
 
     public static TypedCell number(String text) {
@@ -35,6 +44,11 @@ public record TypedCell(Kind kind, String text, String fault) {
 
     public static TypedCell unreadable(String shown, String fault) {
         return new TypedCell(Kind.UNREADABLE, shown, fault);
+    }
+
+    /** A {@link Kind#FRACTION} as the spreadsheet shows it. */
+    public String asPercentage() {
+        return new BigDecimal(text).movePointRight(2).toPlainString() + "%";
     }
 
     @Override

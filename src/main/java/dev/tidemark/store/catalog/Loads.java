@@ -124,6 +124,15 @@ public final class Loads {
         return name == null ? null : Encoding.of(transaction).escape(name);
     }
 
+    /** Whether an input has a capture that is not voided. */
+    public boolean hasCapture(Input input) {
+        return sql.fetchExists(
+                LOADS,
+                LOADS.INPUT.eq(input.name()),
+                LOADS.FORMAT.eq("capture"),
+                DSL.notExists(DSL.selectOne().from(VOIDS).where(VOIDS.LOAD_ID.eq(LOADS.LOAD_ID))));
+    }
+
     public Load get(long id) {
         LoadsRecord load = sql.fetchOptional(LOADS, LOADS.LOAD_ID.eq(id))
                 .orElseThrow(

@@ -48,14 +48,14 @@ public final class ComputeTrigger {
 
     private static String body(Input input, ClockGuard clock) {
         StringBuilder body = new StringBuilder("#variable_conflict use_column\nbegin\n");
-        for (Rules.Derived each : ComputedColumns.stored(input)) {
+        for (Rules.Derived each : input.computed()) {
             String row = input.columns().stream()
                     .filter(column -> each.expression().columns().contains(column.name()))
                     .map(column -> RuleQueries.named("new." + Sql.name(column.name()), column))
                     .collect(joining(", "));
             body.append("select %s into new.%s from (select %s offset 0) as r;\n"
                     .formatted(
-                            RuleQueries.named(clock.guarded(each.expression()), each.column()),
+                            RuleQueries.named(clock.guarded(ComputedColumn.stored(each)), each.column()),
                             Sql.name(each.column().name()),
                             row));
         }

@@ -33,10 +33,12 @@ public final class VersionWarnings {
               and _seq <@ (select range_agg(seqs) from tidemark_store.ledger where load_id = ${load})""";
 
     private static final String TIES = """
-            select key, start, count(*) over () as found
-            from (${loaded}) as loaded
-            group by key, start, version, _arrived_at having min(content) <> max(content)
-            order by min(_seq) limit 1""";
+            select key, start, count(*) over () as found, count(*) filter (where is_emptied) over () as emptied
+            from (select key, start, min(_seq) as first_seq,
+                         max(_seq) filter (where ${stop} <= start) > max(_seq) filter (where ${stop} > start) as is_emptied
+                  from (${loaded}) as loaded
+                  group by key, start, version, _arrived_at having min(content) <> max(content)) as ties
+            order by first_seq limit 1""";
 
     /** It is enough to compare neighbours: if any two ranges of a key overlap, so do two that are adjacent by start. */
     private static final String NEIGHBOURS = """
@@ -87,25 +89,37 @@ public final class VersionWarnings {
         return column == null ? "null::timestamptz" : Sql.instant(dimension, column);
     }
 
+    private String stop() {
+        return Sql.endOf("written_end", dimension.inclusiveEnd(), dimension.zone());
+    }
+
     private void findTies() {
         for (QueryResult.Row tie : TextQuery.fetch(
                         transaction,
-                        new SqlTemplate(TIES).with("loaded", loaded).render())
+                        new SqlTemplate(TIES)
+                                .with("loaded", loaded)
+                                .with("stop", stop())
+                                .render())
                 .named()) {
             boolean hasStart = dimension.validFrom() != null;
-            warnings.add(
-                    dimension.name() + " has rows that share " + (hasStart ? "a key and a start" : "a key")
-                            + " but differ: " + Words.count(tie.number("found"), "case") + ", such as "
-                            + (dimension.key().isEmpty() ? "the rows" : Words.printable(tie.text("key")))
-                            + (hasStart ? " from " + tie.text("start") : "")
-                            + ". The last in the load wins. Check that 'key' has all its columns, or order such rows by a 'version'");
+            warnings.add(dimension.name() + " has rows that share " + (hasStart ? "a key and a start" : "a key")
+                    + " but differ: " + Words.count(tie.number("found"), "case") + ", such as "
+                    + (dimension.key().isEmpty() ? "the rows" : Words.printable(tie.text("key")))
+                    + (hasStart ? " from " + tie.text("start") : "")
+                    + ". The last in the load wins"
+                    + (tie.number("emptied") == 0
+                            ? ""
+                            : ", and in " + Words.count(tie.number("emptied"), "case")
+                                    + " that row has no length, so lookups lose the version that has one")
+                    + ". Check that 'key' has all its columns, or order such rows by a "
+                    + (dimension.version() == null ? "" : "finer ") + "'version'");
         }
     }
 
     private void compareNeighbours() {
         String query = new SqlTemplate(NEIGHBOURS)
                 .with("loaded", loaded)
-                .with("stop", Sql.endOf("written_end", dimension.inclusiveEnd(), dimension.zone()))
+                .with("stop", stop())
                 // Where ends are inclusive after all, a version of one day looks like one of no length.
                 .with("keeps_empty", dimension.inclusiveEnd() == null ? "start = stop" : "false")
                 .with("limit", Integer.toString(MAX_NAMED))

@@ -7,6 +7,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.tidemark.TidemarkException;
 import dev.tidemark.definition.Expression;
+import dev.tidemark.definition.FileColumn;
 import dev.tidemark.definition.Input;
 import dev.tidemark.definition.Rules;
 import dev.tidemark.plan.Definition;
@@ -21,6 +22,7 @@ import dev.tidemark.store.Failures;
 import dev.tidemark.store.Transaction;
 import dev.tidemark.store.audit.DiffFunctions;
 import dev.tidemark.store.catalog.Definitions;
+import dev.tidemark.store.catalog.Loads;
 import dev.tidemark.store.catalog.ReplayKey;
 import dev.tidemark.store.check.CheckQueries;
 import dev.tidemark.store.generated.tables.records.ExpressionsRecord;
@@ -40,6 +42,7 @@ import java.util.stream.Stream;
 import org.jooq.DSLContext;
 import org.jooq.JSONB;
 import org.jooq.impl.DSL;
+import org.jspecify.annotations.Nullable;
 
 /** Stores a definition, and makes the tables and views that it needs: all of it, or nothing. */
 public final class Applier {
@@ -130,6 +133,10 @@ public final class Applier {
                 .inputs()
                 .values()
                 .forEach(input -> InputTables.apply(transaction, input, changes::add, refusals::add));
+        definition
+                .inputs()
+                .values()
+                .forEach(input -> refuseNewIdentity(before.inputs().get(input.name()), input));
         Map<String, List<Layout>> layouts = new HashMap<>();
         for (Pipeline pipeline : definition.pipelines().values()) {
             List<Layout> stored = definitions.layouts(pipeline.name());
@@ -158,6 +165,16 @@ public final class Applier {
                 .forEach(pipeline -> changes.add(
                         DefinitionChanges.changedBeyondSettings(before.pipeline(pipeline.name()), pipeline)));
         return changes;
+    }
+
+    private void refuseNewIdentity(@Nullable Input was, Input now) {
+        if (was != null && now.capture() != null && new Loads(transaction).hasCapture(now)) {
+            DefinitionChanges.reidentified(was, now, FileColumn::compute)
+                    .forEach(column -> refusals.add(
+                            now.name() + "." + column.name() + " cannot be computed in another way, because a capture"
+                                    + " would then store its rows twice. First void the captures that 'tidemark loads "
+                                    + now.name() + "' lists."));
+        }
     }
 
     private boolean differsOnlyBeyondSettings(Definition before, Pipeline now) {
