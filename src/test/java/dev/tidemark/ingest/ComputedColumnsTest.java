@@ -76,6 +76,19 @@ class ComputedColumnsTest {
     }
 
     @Test
+    void aProducersOwnSettingsNeitherCountNorChange() {
+        bench.apply("streams: {s: {time: at, columns: {written: text, at: {compute: 'written::timestamptz'}}}}");
+
+        bench.rows(
+                "begin; set local timezone_abbreviations = 'India'; insert into tidemark_in.s (written) values ('2024-01-01 12:00 IST')");
+
+        assertThat(bench.value(
+                        "select at at time zone 'UTC', current_setting('timezone_abbreviations') from tidemark_in.s"))
+                .isEqualTo("2024-01-01 10:00:00|India");
+        bench.rows("rollback");
+    }
+
+    @Test
     void doubtfulLocalTimesAreCounted() {
         bench.apply(READINGS.formatted("Europe/Berlin", ""));
 

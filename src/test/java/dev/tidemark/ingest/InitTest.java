@@ -127,6 +127,7 @@ class InitTest {
             clashes.csv    | shop_id,city,valid_from/1,a,2024-01-01/1,b,2024-01-01                            | key: [shop_id];check this: in 1 row
             mails.csv      | message_id,event,at/m,sent,2024-01-01 09:00/m,opened,2024-01-01 09:05            | # id: message_id
             plough.csv     | event_id,dvce_created_tstamp,collector_tstamp,derived_tstamp/a,2024-01-01 09:00,2024-01-01 09:02,2024-01-01 09:01 | time: derived_tstamp;arrival: collector_tstamp
+            orders.csv     | placed_at,coupon_valid_from/2024-05-01,2024-01-01 | time: placed_at
             trades.csv     | 3900000000,67000.10,1729814400000/3900000001,67000.20,1729814400500 | time: column_3
             paypal.csv     | Date,Time,TimeZone,Gross/2024-01-13,23:00:00,PST,5 | at time zone "time_zone"
             shifts.csv     | date,time,v/2024-01-13,10:00:00+02:00,5 | ::timetz
@@ -148,6 +149,7 @@ class InitTest {
             spans.csv    | item_id,v,valid_from,valid_to/1,B,2026-04-10,/1,X,2026-04-10,2026-04-10/1,A,2026-01-01,2026-04-10
             feed.csv     | item_id,v,_change_type,_commit_version,_commit_timestamp/1,A,insert,1,2026-04-01/1,B,insert,2,2026-04-10/1,A,delete,2,2026-04-10
             dms.csv      | Op,dms_timestamp,item_id,v/I,2026-04-01 00:00:00,1,A/U,2026-04-10 00:00:00,1,B/U,2026-04-20 00:00:00,1,C
+            members.csv  | op,commit_ts,item_id,v,since/I,2026-04-01,1,B,2020-01-01/U,2026-04-20,1,C,2020-01-01
             bare_log.csv | Op,item_id,v/I,1,A/I,2,X/U,1,B
             items.csv    | item_id,v,ds/1,A,2026-04-01/1,B,2026-04-14/1,C,2026-04-16
             items.jsonl  | {"schema": {}, "payload": {"after": {"id": 1, "v": "B"}, "ts_ms": 1775001600000, "op": "c"}}/{"schema": {}, "payload": {"before": {"id": 2}, "ts_ms": 1775001700000, "op": "d"}}/{"schema": null, "payload": null}

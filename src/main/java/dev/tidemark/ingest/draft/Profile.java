@@ -12,7 +12,6 @@ import dev.tidemark.ingest.value.Dates;
 import dev.tidemark.ingest.value.Dialect;
 import dev.tidemark.ingest.value.JsonText;
 import dev.tidemark.ingest.value.Numbers;
-import dev.tidemark.ingest.value.Quantities;
 import dev.tidemark.ingest.value.Readings;
 import dev.tidemark.ingest.value.Spelling;
 import dev.tidemark.ingest.value.TypedCell;
@@ -45,15 +44,13 @@ final class Profile {
     private static final Pattern EPOCH = Pattern.compile("\\d{10,19}");
 
     final FieldPath path;
+    final UnitProfile units;
     private String name;
     private @Nullable FieldPath otherPath;
     private final boolean hasTimeName;
     private final boolean hasIdName;
     private final ShortYears shortYears;
     private final Set<String> words = new LinkedHashSet<>();
-    private @Nullable Profile unitColumn;
-    private @Nullable Unit cellUnit;
-    private long quantities;
     private long clocks;
     private long truthValues;
     private boolean isText;
@@ -98,6 +95,7 @@ final class Profile {
         hasTimeName = isUnnamed
                 || Stream.of(Vocabulary.TIME, Vocabulary.START, Vocabulary.END).anyMatch(role -> role.has(name));
         shortYears = new ShortYears(hasTimeName, order);
+        units = new UnitProfile(path.last(), !hasIdName);
     }
 
     String name() {
@@ -162,26 +160,7 @@ final class Profile {
         }
         clocks += clocks + 1 == values && CLOCK.matcher(plain).matches() ? 1 : 0;
         truthValues += truthValues + 1 == values && Spelling.bool(plain) != null ? 1 : 0;
-        if (quantities + 1 == values && !hasIdName) {
-            addQuantity(plain);
-        }
-    }
-
-    /** Letters count as a unit only after a space, because 12A is more often a seat than a current. */
-    private void addQuantity(String plain) {
-        Quantities.Split split = Quantities.ofCell(plain);
-        String symbol = split.unit();
-        if (symbol == null
-                || !(plain.endsWith(" " + symbol) || symbol.matches("%|°.?"))
-                || Numbers.read(split.rest()).isEmpty()) {
-            return;
-        }
-        Unit first = cellUnit;
-        Optional<Unit> unit = first != null && first.symbol().equals(symbol) ? Optional.of(first) : unitCalled(symbol);
-        if (unit.isPresent() && (first == null || unit.get().convertsTo(first))) {
-            cellUnit = first == null ? unit.get() : first;
-            quantities++;
-        }
+        units.add(plain);
     }
 
     private boolean addNumber(String plain, boolean isSpelled) {
@@ -269,33 +248,9 @@ final class Profile {
         return null;
     }
 
-    /** The unit that its header or all its cells name. */
+    /** The unit of its numbers, if anything names one. */
     Optional<Unit> unit() {
-        if (values > 0 && quantities == values) {
-            return Optional.ofNullable(cellUnit);
-        }
-        return Optional.ofNullable(Quantities.ofHeader(path.last()).unit())
-                .filter(any -> values > 0 && numbers == values)
-                .flatMap(this::unitCalled)
-                .or(() -> Optional.ofNullable(unitColumn).flatMap(Profile::unitOfWords));
-    }
-
-    /** A bare C or F is seldom a coulomb or a farad. */
-    private Optional<Unit> unitCalled(String symbol) {
-        return symbol.matches("[CF]")
-                ? Unit.parse("°" + symbol).filter(any -> name.contains("temp"))
-                : Unit.parse(symbol);
-    }
-
-    /** The first of its values as a unit, if they are all units of one kind. */
-    Optional<Unit> unitOfWords() {
-        Optional<Unit> first = words.stream().findFirst().flatMap(Unit::parse);
-        return first.filter(unit -> words.stream()
-                .allMatch(word -> Unit.parse(word).filter(unit::convertsTo).isPresent()));
-    }
-
-    void takeUnitsFrom(Profile column) {
-        unitColumn = column;
+        return units.unit(values > 0 && numbers == values);
     }
 
     /** Whether all its values are times of day. */
@@ -317,9 +272,9 @@ final class Profile {
                     + (format.startsWith("epoch_") ? format : Quoting.yaml(format) + ", pivot: " + ShortYears.PIVOT));
         }
         unit().filter(any -> type().isNumber()).ifPresent(unit -> details.add("unit: " + Quoting.yaml(unit.symbol())));
-        if (unitColumn != null) {
-            details.add("unit_column: " + unitColumn.name);
-        }
+        units.namedIn()
+                .filter(any -> type().isNumber() && unit().isPresent())
+                .ifPresent(column -> details.add("unit_column: " + column.name));
         if (path.isNested()) {
             details.add("path: "
                     + (otherPath == null ? Quoting.path(path) : List.of(Quoting.path(path), Quoting.path(otherPath))));

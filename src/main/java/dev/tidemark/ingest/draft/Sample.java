@@ -80,7 +80,7 @@ final class Sample {
         giveNames();
         columns().stream()
                 .filter(column -> Vocabulary.UNIT.has(column.name())
-                        && column.unitOfWords().isPresent())
+                        && UnitProfile.common(column.words()).isPresent())
                 .forEach(this::linkUnits);
     }
 
@@ -95,7 +95,7 @@ final class Sample {
                 .filter(column -> units.name().startsWith(column.name() + "_")
                         || columns.indexOf(column) + 1 == columns.indexOf(units))
                 .min(Comparator.comparing(column -> !units.name().startsWith(column.name() + "_")))
-                .ifPresent(column -> column.takeUnitsFrom(units));
+                .ifPresent(column -> column.units.takeFrom(units));
     }
 
     /** Stops early on finding a map, after which it must start again. */

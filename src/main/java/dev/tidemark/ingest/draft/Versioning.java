@@ -54,15 +54,20 @@ record Versioning(
                 .toList();
         Optional<Profile> committed = Vocabulary.COMMITTED.find(times.stream());
         Optional<Profile> updated = Vocabulary.UPDATED.find(times.stream());
-        Optional<Profile> start = Vocabulary.START.find(sample.times());
+        Optional<Profile> start = Vocabulary.START
+                .find(sample.times())
+                .filter(time -> asDimension
+                        || !Vocabulary.EVENTS.has(table)
+                        || time.name().matches("(dbt_)?(valid|effective)_.*"));
         Optional<Profile> end = Vocabulary.END.find(sample.times()).or(() -> Vocabulary.MAYBE_END.find(sample.times()));
         Optional<Profile> operation = sample.columns().stream()
                 .filter(column -> isOperation(column, sample))
                 .findFirst();
-        if (start.isPresent()) {
+        if (start.isPresent() && (operation.isEmpty() || (end.isPresent() && committed.isEmpty()))) {
             return new Versioning(Kind.HISTORY, start.get(), end.orElse(null), null, version);
         }
         Optional<Profile> changed = committed
+                .or(() -> start)
                 .or(() -> updated)
                 .or(() -> Vocabulary.EVENT_TIME.find(times.stream()))
                 .or(() -> times.stream()

@@ -24,6 +24,22 @@ public final class ComputeTrigger {
                 execute function %2$s;
             alter table %1$s enable always trigger compute_columns""";
 
+    /** Setting the zone letters would take most of a row's time, so the function does it only where they differ. */
+    private static final String BODY = """
+            #variable_conflict use_column
+            declare
+                _letters text := nullif(current_setting('timezone_abbreviations'), %1$s);
+            begin
+                if _letters is not null then
+                    perform set_config('timezone_abbreviations', %1$s, true);
+                end if;
+                %2$s
+                if _letters is not null then
+                    perform set_config('timezone_abbreviations', _letters, true);
+                end if;
+                return new;
+            end""";
+
     private ComputeTrigger() {}
 
     /** Creates, replaces or drops the trigger, to match the definition. */
@@ -33,7 +49,7 @@ public final class ComputeTrigger {
             transaction.execute("drop function if exists " + function + " cascade");
             return;
         }
-        String settings = SessionSettings.MEANING + ExpressionSettings.SETTINGS;
+        String settings = SessionSettings.MEANING + ExpressionSettings.CHEAP_SETTINGS;
         transaction.execute(
                 "create or replace function " + function + " returns trigger language plpgsql security definer "
                         + settings.replace("set local", "set").replace(';', ' ')
@@ -47,7 +63,7 @@ public final class ComputeTrigger {
     }
 
     private static String body(Input input, ClockGuard clock) {
-        StringBuilder body = new StringBuilder("#variable_conflict use_column\nbegin\n");
+        StringBuilder body = new StringBuilder();
         for (Rules.Derived each : input.computed()) {
             String row = input.columns().stream()
                     .filter(column -> each.expression().columns().contains(column.name()))
@@ -59,6 +75,6 @@ public final class ComputeTrigger {
                             Sql.name(each.column().name()),
                             row));
         }
-        return body + "return new;\nend";
+        return BODY.formatted(ExpressionSettings.ABBREVIATIONS, body);
     }
 }
