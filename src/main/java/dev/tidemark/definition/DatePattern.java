@@ -39,8 +39,8 @@ public final class DatePattern {
     }
 
     /**
-     * Compiles a pattern in the letters of {@link DateTimeFormatter}. It reads {@code k} as {@code H}, because Java would
-     * take that letter's 24:00 for the start of the day.
+     * Compiles a pattern in the letters of {@link DateTimeFormatter}. It reads {@code k} as {@code H}, because Java
+     * would take that letter's 24:00 for the start of the day.
      *
      * @param pivot the earliest year that two digits can stand for
      * @throws IllegalArgumentException if it is malformed, or would lose part of what it reads

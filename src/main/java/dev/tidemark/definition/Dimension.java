@@ -15,8 +15,8 @@ import org.jspecify.annotations.Nullable;
  * A table of versioned values by key.
  *
  * @param key empty if all its rows describe one thing
- * @param version the column whose highest value wins among rows with one key and start. Like {@code inclusiveEnd}, it is
- *     not among the {@link #roles}, so a stored dimension can gain it.
+ * @param version the column whose highest value wins among rows with one key and start. Like {@code inclusiveEnd}, it
+ *     is not among the {@link #roles}, so a stored dimension can gain it.
  */
 public record Dimension(
         String name,

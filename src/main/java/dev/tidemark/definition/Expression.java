@@ -26,7 +26,10 @@ public record Expression(String sql, Type type, List<String> columns) implements
          */
         Expression compile(String pipeline, String text, List<Column> scope);
 
-        /** Compiles the expression of an input's column, whose constants are in the input's zone. The calls come in the order of the columns. */
+        /**
+         * Compiles the expression of an input's column, whose constants are in the input's zone. The calls come in the
+         * order of the columns.
+         */
         default Expression compileColumn(String input, String text, List<Column> scope, ZoneId zone) {
             return compile(input, text, scope);
         }

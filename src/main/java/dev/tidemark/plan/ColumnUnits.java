@@ -13,7 +13,10 @@ public final class ColumnUnits {
 
     private ColumnUnits() {}
 
-    /** The unit of each of a pipeline's row columns and aggregates that has one, by name. An aggregate hides a column of its name. */
+    /**
+     * The unit of each of a pipeline's row columns and aggregates that has one, by name. An aggregate hides a column of
+     * its name.
+     */
     public static Map<String, Unit> of(Pipeline pipeline) {
         Map<String, Unit> row = ofRow(pipeline);
         Map<String, Unit> all = new HashMap<>(row);

@@ -43,7 +43,10 @@ final class MissWarnings {
         return warnings;
     }
 
-    /** The rows that reach the first lookup. A join counts the stopped rows of both its streams together, so they stay in. */
+    /**
+     * The rows that reach the first lookup. A join counts the stopped rows of both its streams together, so they stay
+     * in.
+     */
     private static long asking(RunReport report) {
         Pipeline pipeline = report.pipeline();
         return pipeline.streams().size() > 1

@@ -6,6 +6,8 @@ import dev.tidemark.testing.Case;
 import dev.tidemark.testing.Queries;
 import dev.tidemark.testing.Reply;
 import dev.tidemark.testing.SystemPostgres;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -25,6 +27,31 @@ class DumpAndRestoreTest {
     void aRestoredRunRerunsAndContinuesToTheSameFingerprint() {
         try (SystemPostgres server = new SystemPostgres(folder)) {
             dumpAndRestore(server, server.create("before"), server.create("after"));
+        }
+    }
+
+    @Test
+    void aRestoredInputKeepsItsComputedValuesAndComputesNewOnes() throws IOException {
+        try (SystemPostgres server = new SystemPostgres(folder)) {
+            String before = server.create("before");
+            String after = server.create("after");
+            String insert = "insert into tidemark_in.s (at, n) values (now(), 1)";
+            for (int factor : List.of(2, 3)) {
+                String yaml = "streams: {s: {time: at, columns: {at: timestamp, n: integer, m: {compute: n * " + factor
+                        + "}}}}";
+                tidemark(
+                        before,
+                        "apply",
+                        Files.writeString(folder.resolve("tidemark.yaml"), yaml).toString());
+                Queries.rows(before, insert);
+            }
+
+            server.call("pg_dump", "--format=custom", "--file=dump", before);
+            server.call("pg_restore", "--exit-on-error", "--dbname=" + after, "dump");
+            Queries.rows(after, insert);
+
+            assertThat(Queries.rows(after, "select m from tidemark_in.s order by _seq"))
+                    .containsExactly("2", "3", "3");
         }
     }
 

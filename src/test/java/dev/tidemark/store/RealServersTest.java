@@ -200,7 +200,13 @@ class RealServersTest {
         try (SystemPostgres server = new SystemPostgres(folder, "wal_level=logical")) {
             String source = server.create("source");
             String url = server.create("store");
-            tidemark(url, "apply", bench.file("tidemark.yaml", YAML)).succeeded();
+            tidemark(
+                            url,
+                            "apply",
+                            bench.file(
+                                    "tidemark.yaml",
+                                    YAML.replace("at: timestamp", "at: timestamp, twice: {compute: v * 2}")))
+                    .succeeded();
             String insert = "insert into tidemark_in.s values (%s, '2026-01-01Z'), (%<s, '2026-01-01Z')";
             Queries.rows(
                     source,
@@ -224,6 +230,8 @@ class RealServersTest {
             tidemark(url, "run").succeeded();
 
             assertThat(Queries.rows(url, "select total from tm_p.windows")).containsExactly("22");
+            assertThat(Queries.rows(url, "select sum(twice) from tidemark_in.s"))
+                    .containsExactly("44");
         }
     }
 }

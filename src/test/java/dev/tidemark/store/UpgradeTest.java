@@ -1,6 +1,7 @@
 package dev.tidemark.store;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.tidemark.store.schema.Migrations;
 import dev.tidemark.testing.FrozenStore;
@@ -116,6 +117,17 @@ class UpgradeTest {
                 .as("a view that could not be upgraded")
                 .isEqualTo(before)
                 .isNotEqualTo("0");
+    }
+
+    @Test
+    void anOldDimensionTakesAVersionOfNoLengthButNoLess() {
+        String insert = "insert into tidemark_in.cities (city, since, until) values ('z', '2026-01-02Z', '%s')";
+
+        bench.tidemark("runs").succeeded();
+
+        assertThat(bench.rows(insert.formatted("2026-01-02Z") + " returning city"))
+                .containsExactly("z");
+        assertThatThrownBy(() -> bench.rows(insert.formatted("2026-01-01Z"))).hasMessageContaining("check constraint");
     }
 
     @Test

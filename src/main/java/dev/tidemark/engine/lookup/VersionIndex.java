@@ -120,8 +120,8 @@ final class VersionIndex {
     }
 
     /**
-     * The same among the rows with some values of {@code _seq}. A row is left out if one with the same start and a higher
-     * {@code version} came before it. So of those that are left, a later one always replaces an earlier one.
+     * The same among the rows with some values of {@code _seq}. A row is left out if one with the same start and a
+     * higher {@code version} came before it. So of those that are left, a later one always replaces an earlier one.
      */
     List<Version> of(Key key, LongPredicate counts) {
         Arena arena = records.arena;

@@ -39,7 +39,10 @@ final class Fields {
         return sawEnvelope;
     }
 
-    /** A change gives one set of fields: those after it or, for a deletion, those before it. Both are visited as {@code after}. */
+    /**
+     * A change gives one set of fields: those after it or, for a deletion, those before it. Both are visited as {@code
+     * after}.
+     */
     private void visit(FieldPath parent, Map<String, @Nullable Object> members) {
         if (members.containsKey("op") && (isObject(members.get(AFTER)) || isObject(members.get(BEFORE)))) {
             sawEnvelope = true;

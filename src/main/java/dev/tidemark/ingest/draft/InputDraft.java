@@ -16,7 +16,9 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Decides whether a sample is a stream or a dimension, collects the lines of its roles, and writes the input's YAML. */
+/**
+ * Decides whether a sample is a stream or a dimension, collects the lines of its roles, and writes the input's YAML.
+ */
 final class InputDraft {
     final String name;
     final Sample sample;

@@ -149,7 +149,9 @@ final class KeyChoice {
         return result(columns).ties() + result(columns).overlaps();
     }
 
-    /** Adds the column that helps most, until no fault is left. One that never repeats would hide faults, not mend them. */
+    /**
+     * Adds the column that helps most, until no fault is left. One that never repeats would hide faults, not mend them.
+     */
     private Optional<List<Profile>> widen(
             List<Profile> start, Predicate<Profile> allowed, ToLongFunction<List<Profile>> faults) {
         List<Profile> columns = start;

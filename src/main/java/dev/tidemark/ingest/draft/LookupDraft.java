@@ -36,7 +36,9 @@ final class LookupDraft {
         });
     }
 
-    /** For the key {@code id} of customers that is {@code customer_id}, and for {@code sku} also {@code product_sku}. */
+    /**
+     * For the key {@code id} of customers that is {@code customer_id}, and for {@code sku} also {@code product_sku}.
+     */
     private Optional<Profile> ours(Profile key) {
         boolean isBare = key.name().matches("id|code|key|name|number|uuid");
         List<Predicate<String>> tests = List.of(

@@ -228,7 +228,8 @@ final class Profile {
 
     /**
      * The epoch format, such as {@code epoch_ms}, under which all the column's numbers fall in the years 2001 to 2096.
-     * Failing that, a pattern with a two-digit year. Null if there is none, or if the column's name does not suggest a time.
+     * Failing that, a pattern with a two-digit year. Null if there is none, or if the column's name does not suggest a
+     * time.
      */
     private @Nullable String format() {
         if (shortYears.pattern().isPresent()) {

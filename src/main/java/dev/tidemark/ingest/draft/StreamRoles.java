@@ -124,7 +124,9 @@ final class StreamRoles {
         }
     }
 
-    /** PostgreSQL reads some zone letters and offsets in ways that would surprise, so only the safe ones are left to it. */
+    /**
+     * PostgreSQL reads some zone letters and offsets in ways that would surprise, so only the safe ones are left to it.
+     */
     private String dateAndTime(Profile timeOfDay) {
         String sum = "\"" + time.name() + "\" + \"" + timeOfDay.name() + "\"::time";
         if (timeOfDay.words().stream().anyMatch(word -> word.matches("(?i).*[z+-].*"))) {

@@ -6,7 +6,10 @@ import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** The names that exporting programs give to columns of each role. Where a role has several patterns, the surest is first. */
+/**
+ * The names that exporting programs give to columns of each role. Where a role has several patterns, the surest is
+ * first.
+ */
 enum Vocabulary {
     TIME(
             "(.*_)?(time|timestamp|tstamp|ts|date|datetime|dt|day|at|on|epoch|created|updated|since|until|(valid|effective)_(from|to))(_unix|_epoch)?(_(s|ms|us|ns|millis|micros|nanos?|utc))?"),

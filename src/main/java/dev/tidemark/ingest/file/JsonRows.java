@@ -21,7 +21,8 @@ import tools.jackson.core.JsonToken;
 
 /**
  * Reads rows from JSON Lines, from a JSON array, or from a sequence of objects. In JSON Lines a malformed line is one
- * bad row; in the other layouts it fails the whole file. A null in place of an object is an empty row, and so is an object of nulls.
+ * bad row; in the other layouts it fails the whole file. A null in place of an object is an empty row, and so is an
+ * object of nulls.
  */
 final class JsonRows implements Rows {
     private static final int SAMPLE_BYTES = 1 << 20;

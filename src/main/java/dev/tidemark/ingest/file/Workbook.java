@@ -61,7 +61,8 @@ final class Workbook {
 
     /**
      * Guards against zip bombs before anything is parsed: checks the sizes that the archive declares against the
-     * limits, and then that no part is larger than declared. Returns the file to read, which is a copy if a sheet needs repair.
+     * limits, and then that no part is larger than declared. Returns the file to read, which is a copy if a sheet needs
+     * repair.
      */
     private static Path prepare(FileContent content) throws IOException {
         String name = content.name();

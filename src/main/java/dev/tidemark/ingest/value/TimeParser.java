@@ -21,8 +21,8 @@ final class TimeParser {
     private static final long HIJRI_TO = LocalDate.of(1500, 1, 1).toEpochDay() * Micros.DAY;
 
     /**
-     * Times from 1970 up to this one, on 4 February of that year, suggest that a column's epoch unit is wrong. For example,
-     * 1700000000 is in 2023 as seconds, but on 20 January 1970 as milliseconds.
+     * Times from 1970 up to this one, on 4 February of that year, suggest that a column's epoch unit is wrong. For
+     * example, 1700000000 is in 2023 as seconds, but on 20 January 1970 as milliseconds.
      */
     private static final long SUSPECT_TO = 3_000_000 * Micros.SECOND;
 

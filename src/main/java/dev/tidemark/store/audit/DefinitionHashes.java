@@ -13,8 +13,8 @@ import java.util.stream.Stream;
 
 /**
  * Hashes of the parts of a definition that decide what becomes of an event that is neither late nor a duplicate. Diff
- * compares them to tell a changed definition from changed data. Another edition of the rules changes the hashes of the parts
- * that it may affect.
+ * compares them to tell a changed definition from changed data. Another edition of the rules changes the hashes of the
+ * parts that it may affect.
  *
  * @param placement the settings that decide which row of the result the event goes to
  * @param lookups the lookups, and how their dimensions are versioned

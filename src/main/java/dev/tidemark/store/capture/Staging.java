@@ -14,7 +14,10 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import org.jspecify.annotations.Nullable;
 
-/** The temporary table that holds the rows read by a capture or from a snapshot, so that SQL can compare them with the input's. */
+/**
+ * The temporary table that holds the rows read by a capture or from a snapshot, so that SQL can compare them with the
+ * input's.
+ */
 public final class Staging {
     public static final String TABLE = "pg_temp._captured";
 

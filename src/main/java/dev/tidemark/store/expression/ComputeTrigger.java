@@ -11,7 +11,8 @@ import dev.tidemark.store.Transaction;
 
 /**
  * Computes an input's columns for the rows that producers insert. A generated column could not: it takes only immutable
- * expressions, which rules out reading a time from text, and no other generated column, such as the arrival, may read it.
+ * expressions, which rules out reading a time from text, and no other generated column, such as the arrival, may read
+ * it.
  */
 public final class ComputeTrigger {
     /** After this statement, the transaction's rows are stored with the values that they have. */
