@@ -25,11 +25,6 @@ public record FileColumn(
         return new FileColumn(column, List.of(FieldPath.of(column.name())), null, null, null, null);
     }
 
-    /** The same settings for another column. */
-    public FileColumn at(Column other) {
-        return new FileColumn(other, paths, format, pivot, units, compute);
-    }
-
     public FileColumn inUnit(@Nullable Unit unit) {
         return new FileColumn(
                 column, paths, format, pivot, unit == null ? null : new UnitSettings(unit, null, List.of()), compute);

@@ -51,10 +51,10 @@ final class FileLoad {
     private final Format format;
 
     /** The dimension, if the file is made of full snapshots. */
-    private final @Nullable Dimension listed;
+    private final @Nullable Dimension snapshotted;
 
     /** The time of that snapshot as a value of {@code valid_from}, if the options give it. */
-    private final @Nullable Long time;
+    private final @Nullable Long snapshotTime;
 
     FileLoad(Transaction transaction, Input input, FileContent content, LoadOptions options) {
         this.transaction = transaction;
@@ -71,11 +71,12 @@ final class FileLoad {
                 throw TidemarkException.input(input.name() + " cannot take --snapshot: " + reason + ".");
             });
         }
-        listed = settings.snapshot() || options.snapshot() != null ? (Dimension) input : null;
-        time = listed == null || options.snapshot() == null ? null : time(listed, options.snapshot());
+        snapshotted = settings.snapshot() || options.snapshot() != null ? (Dimension) input : null;
+        snapshotTime =
+                snapshotted == null || options.snapshot() == null ? null : parseTime(snapshotted, options.snapshot());
     }
 
-    private static long time(Dimension dimension, String text) {
+    private static long parseTime(Dimension dimension, String text) {
         FileColumn start = dimension
                 .fileColumns()
                 .get(requireNonNull(dimension.validFrom()).position());
@@ -102,12 +103,12 @@ final class FileLoad {
 
     /** The columns that a snapshot need not have. */
     private List<Column> filled() {
-        if (listed == null) {
+        if (snapshotted == null) {
             return List.of();
         }
-        return Stream.of(listed.deleted(), listed.arrival(), listed.validFrom())
+        return Stream.of(snapshotted.deleted(), snapshotted.arrival(), snapshotted.validFrom())
                 .flatMap(Stream::ofNullable)
-                .filter(column -> time != null || !column.equals(listed.validFrom()))
+                .filter(column -> snapshotTime != null || !column.equals(snapshotted.validFrom()))
                 .toList();
     }
 
@@ -126,17 +127,17 @@ final class FileLoad {
                         earlier.get(), input.name(), content.name(), 0, 0, /* skipped= */ true, List.of(), null);
             }
             RowParser parser = new RowParser(input, content.name(), settings, rows, this::open, filled());
-            return listed == null ? append(rows, parser, remedy) : compare(listed, rows, parser);
+            return snapshotted == null ? append(rows, parser, remedy) : compare(snapshotted, rows, parser);
         }
     }
 
     private @Nullable Instant takenAt() {
-        return time == null || listed == null
+        return snapshotTime == null || snapshotted == null
                 ? null
                 : Micros.toInstant(
-                        requireNonNull(listed.validFrom()).type() == Type.DATE
-                                ? Micros.midnight(time, ZoneOffset.UTC)
-                                : time);
+                        requireNonNull(snapshotted.validFrom()).type() == Type.DATE
+                                ? Micros.midnight(snapshotTime, ZoneOffset.UTC)
+                                : snapshotTime);
     }
 
     private Loaded append(Rows rows, RowParser parser, String remedy) {
@@ -156,31 +157,31 @@ final class FileLoad {
     }
 
     private Loaded compare(Dimension dimension, Rows rows, RowParser parser) {
-        if (time != null) {
-            parser.fix(requireNonNull(dimension.validFrom()), time);
+        if (snapshotTime != null) {
+            parser.fix(requireNonNull(dimension.validFrom()), snapshotTime);
         }
         Snapshots snapshots = new Snapshots(transaction, dimension);
         Copier copier = new Copier(transaction, input, parser, refusal(WHOLE_SNAPSHOT));
         List<String> warnings = warnings(rows, copier, copier.copy(rows, Staging.TABLE));
         content.requireUnchanged();
-        SnapshotReport outcome = snapshots.store(origin(rows, parser), time);
-        if (outcome.restated() != null) {
-            warnings.add(content.name() + " replaces a snapshot of the same time in load " + outcome.restated()
+        SnapshotReport report = snapshots.store(origin(rows, parser), snapshotTime);
+        if (report.restated() != null) {
+            warnings.add(content.name() + " replaces a snapshot of the same time in load " + report.restated()
                     + ", and differs from it");
         }
-        if (outcome.emptied() != null) {
-            warnings.add(content.name() + " ends most keys of " + input.name() + " at " + outcome.emptied()
-                    + ". If it is not a full list, undo it with 'tidemark void " + outcome.loadId() + "'");
+        if (report.emptied() != null) {
+            warnings.add(content.name() + " ends most keys of " + input.name() + " at " + report.emptied()
+                    + ". If it is not a full list, undo it with 'tidemark void " + report.loadId() + "'");
         }
         return new Loaded(
-                outcome.loadId(),
+                report.loadId(),
                 input.name(),
                 content.name(),
-                outcome.rows(),
+                report.rows(),
                 0,
                 /* skipped= */ false,
                 warnings,
-                outcome);
+                report);
     }
 
     private BadRowReport refusal(String remedy) {

@@ -1,20 +1,13 @@
 package dev.tidemark.plan;
 
 import dev.tidemark.definition.Column;
-import dev.tidemark.definition.FileColumn;
 import dev.tidemark.definition.Input;
 import dev.tidemark.definition.Words;
 import java.util.ArrayList;
-import java.util.Collections;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
-import java.util.Optional;
-import java.util.Set;
 import java.util.SortedMap;
-import java.util.function.Function;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /** Says how one definition differs from another. */
 public final class DefinitionChanges {
@@ -33,7 +26,11 @@ public final class DefinitionChanges {
                 changes.add("added pipeline " + name);
             }
         });
-        before.inputs().forEach((name, input) -> columns(input, after.inputs().get(name), changes));
+        before.inputs()
+                .forEach((name, input) -> changes.addAll(
+                        after.inputs().containsKey(name)
+                                ? new InputChange(before, after, name).describe()
+                                : List.of("retired " + input.kind() + " " + name + ", whose rows stay")));
         before.pipelines().keySet().stream()
                 .filter(name -> !after.pipelines().containsKey(name))
                 .forEach(name -> changes.add("retired pipeline " + name + ", whose results stay"));
@@ -61,63 +58,6 @@ public final class DefinitionChanges {
         return before.rules().sortedSql().equals(after.rules().sortedSql())
                 ? "the order of columns or keys"
                 : "the SQL of the compiled expressions";
-    }
-
-    private static void columns(Input before, @Nullable Input after, List<String> changes) {
-        if (after == null) {
-            changes.add("retired " + before.kind() + " " + before.name() + ", whose rows stay");
-            return;
-        }
-        for (FileColumn was : before.fileColumns()) {
-            String name = before.name() + "." + was.column().name();
-            Optional<FileColumn> now = after.fileColumns().stream()
-                    .filter(column -> column.column().name().equals(was.column().name()))
-                    .findFirst();
-            if (now.isEmpty()) {
-                changes.add("retired column " + name + ", whose values stay");
-            } else if (!Objects.equals(now.get().compute(), was.compute())) {
-                changes.add("changed how " + name + " is computed, for rows that are stored from now on");
-            } else if (!now.get().equals(was.at(now.get().column()))) {
-                changes.add("changed how " + name + " is read from files" + firstUnit(was, now.get()));
-            }
-        }
-        if (after.capture() != null
-                && (!before.zone().equals(after.zone())
-                        || !reidentified(before, after, FileColumn::paths).isEmpty())) {
-            changes.add("if that changes the ids, keys or times of " + after.name()
-                    + ", its next capture stores rows again that it has"
-                    + " already. To prevent that, void its earlier captures");
-        }
-    }
-
-    private static String firstUnit(FileColumn was, FileColumn now) {
-        return now.unit()
-                .filter(any -> was.unit().isEmpty())
-                .map(unit -> ", and its stored numbers are taken to be in " + unit)
-                .orElse("");
-    }
-
-    /**
-     * The columns by which a capture recognises the rows that it has stored, among those whose settings differ in some
-     * respect. A column that is computed from such a one differs too.
-     */
-    public static List<Column> reidentified(Input before, Input after, Function<FileColumn, @Nullable Object> respect) {
-        Set<String> changed = new HashSet<>();
-        for (FileColumn now : after.fileColumns()) {
-            boolean differs = before.fileColumns().stream()
-                    .anyMatch(was -> was.column().name().equals(now.column().name())
-                            && !Objects.equals(respect.apply(was), respect.apply(now)));
-            if (differs) {
-                changed.add(now.column().name());
-            }
-        }
-        after.computed().stream()
-                .filter(computed -> !Collections.disjoint(computed.expression().columns(), changed))
-                .forEach(computed -> changed.add(computed.column().name()));
-        return Stream.of("id", "key", "valid_from")
-                .flatMap(role -> after.roles().getOrDefault(role, List.of()).stream())
-                .filter(column -> changed.contains(column.name()))
-                .toList();
     }
 
     /** A line, {@code path: old -> new}, for each setting that differs. */

@@ -145,6 +145,9 @@ class ComputedColumnsTest {
         bench.apply(yaml);
         bench.tidemark("capture").succeeded();
 
+        bench.rows(
+                "update tidemark_store.input_expressions set sql = '(' || sql || ')'"); // as another server compiled it
+        assertThat(bench.apply(yaml + "# a remark").out()).doesNotContain("computed");
         bench.tryApply(yaml.replace("100 / n", "10 / n")).failed(2, "s.share", "rows twice");
         assertThat(bench.apply(yaml.replace("UTC", "Asia/Tokyo")).out()).contains("void its earlier captures");
 

@@ -192,4 +192,26 @@ class LoadTest {
         bench.tidemark("apply", "--dry-run", retyped).failed(2, "cannot become integer");
         assertThat(bench.tidemark("apply", wider).succeeded().out()).contains("added column s.city");
     }
+
+    @Test
+    void theBadRowsOfAFileWithoutAHeaderAreMendedUnderOne() {
+        bench.apply("streams: {bare: {time: at, file: {header: false}, columns: {at: date, n: integer}}}");
+        String load = bench.tidemark(
+                        "load",
+                        "bare",
+                        bench.file("bare.csv", "2024-01-01,1\n2024-01-02,x\n"),
+                        "--quarantine",
+                        "--json")
+                .succeeded()
+                .json()
+                .at("/0/load_id")
+                .asString();
+
+        Reply badRows = bench.tidemark("quarantine", load).succeeded();
+        bench.tidemark("load", "bare", bench.file("mended.csv", badRows.out().replace(",x\n", ",2\n")), "--header")
+                .succeeded();
+
+        assertThat(badRows.err()).contains("FILE --header");
+        assertThat(bench.rows("select n from tidemark_in.bare order by at")).containsExactly("1", "2");
+    }
 }

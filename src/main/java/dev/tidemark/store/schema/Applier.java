@@ -7,11 +7,11 @@ import static java.util.Objects.requireNonNull;
 
 import dev.tidemark.TidemarkException;
 import dev.tidemark.definition.Expression;
-import dev.tidemark.definition.FileColumn;
 import dev.tidemark.definition.Input;
 import dev.tidemark.definition.Rules;
 import dev.tidemark.plan.Definition;
 import dev.tidemark.plan.DefinitionChanges;
+import dev.tidemark.plan.InputChange;
 import dev.tidemark.plan.Pipeline;
 import dev.tidemark.plan.Plan;
 import dev.tidemark.plan.PlanJson;
@@ -42,7 +42,6 @@ import java.util.stream.Stream;
 import org.jooq.DSLContext;
 import org.jooq.JSONB;
 import org.jooq.impl.DSL;
-import org.jspecify.annotations.Nullable;
 
 /** Stores a definition, and makes the tables and views that it needs: all of it, or nothing. */
 public final class Applier {
@@ -133,10 +132,7 @@ public final class Applier {
                 .inputs()
                 .values()
                 .forEach(input -> InputTables.apply(transaction, input, changes::add, refusals::add));
-        definition
-                .inputs()
-                .values()
-                .forEach(input -> refuseNewIdentity(before.inputs().get(input.name()), input));
+        definition.inputs().values().forEach(input -> refuseNewIdentity(before, input));
         Map<String, List<Layout>> layouts = new HashMap<>();
         for (Pipeline pipeline : definition.pipelines().values()) {
             List<Layout> stored = definitions.layouts(pipeline.name());
@@ -167,9 +163,12 @@ public final class Applier {
         return changes;
     }
 
-    private void refuseNewIdentity(@Nullable Input was, Input now) {
-        if (was != null && now.capture() != null && new Loads(transaction).hasCapture(now)) {
-            DefinitionChanges.reidentified(was, now, FileColumn::compute)
+    private void refuseNewIdentity(Definition before, Input now) {
+        if (before.inputs().containsKey(now.name())
+                && now.capture() != null
+                && new Loads(transaction).hasCapture(now)) {
+            new InputChange(before, definition, now.name())
+                    .recomputedIdentity()
                     .forEach(column -> refusals.add(
                             now.name() + "." + column.name() + " cannot be computed in another way, because a capture"
                                     + " would then store its rows twice. First void the captures that 'tidemark loads "
