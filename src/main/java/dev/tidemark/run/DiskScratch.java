@@ -18,11 +18,19 @@ import java.util.concurrent.CopyOnWriteArrayList;
  * they are opened, so a crash leaves none behind.
  */
 public final class DiskScratch implements Scratch, AutoCloseable {
+    private static final int REGION_BYTES = 1 << 20;
+
     private final HeapBudget budget;
     private final int lanes;
     private final List<DiskSortedStore> sortedStores = new CopyOnWriteArrayList<>();
     private final Set<DiskSpool> spools = ConcurrentHashMap.newKeySet();
     private long heapTaken;
+
+    /**
+     * What is left of the last mapped region. Small buffers share regions, because a mapping lasts until the collector
+     * finds it, and Linux allows a process only 65,530 of them.
+     */
+    private ByteBuffer region = ByteBuffer.allocate(0);
 
     /** Shares the budget of the process with any other replay in it, until it is closed. */
     public DiskScratch(int lanes) {
@@ -46,6 +54,18 @@ public final class DiskScratch implements Scratch, AutoCloseable {
             heapTaken += bytes;
             return ByteBuffer.allocate(bytes);
         }
+        if (bytes > REGION_BYTES / 4) {
+            return map(bytes);
+        }
+        if (region.remaining() < bytes) {
+            region = map(REGION_BYTES);
+        }
+        ByteBuffer part = region.slice(region.position(), bytes);
+        region.position(region.position() + bytes);
+        return part;
+    }
+
+    private static ByteBuffer map(int bytes) {
         try (FileChannel file = unnamedFile()) {
             // Zeros are written so that a full disk fails here, and not as a fault in mapped memory.
             ByteBuffer zeros = ByteBuffer.allocate(1 << 16);
