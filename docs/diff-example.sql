@@ -55,7 +55,13 @@ runs as not materialized (
            'true'::boolean as old_is_placed_by_input,
            'true'::boolean as new_is_placed_by_input,
            'false'::boolean as old_has_sessions,
-           'false'::boolean as old_is_timeline
+           'false'::boolean as old_is_timeline,
+           -- Restatements and adjustments look at only some windows. DiffScope says what these constants mean.
+           false as windows_only,
+           null::timestamptz as ends_after,
+           null::timestamptz as ends_by,
+           null::timestamptz as old_watermark,
+           true::boolean as finds_causes
 ),
 
 -- Just enough of each event of the old run to show whether it may have changed: a hash of its outcome and of the
@@ -204,7 +210,7 @@ old_ids as (
 
 -- The old run's windows, apart from those that it shares with the other run.
 old_results as materialized (
-    select E'city,window_end,window_start'::text as key_names,
+    select E'city,window_end,window_start'::text as key_names, r._status as status,
            (r."window_start")::timestamptz as k1,
            (r."window_end")::timestamptz as k2,
            (r."city")::text as k3,
@@ -212,6 +218,7 @@ old_results as materialized (
            (r."total")::numeric as v2
     from runs, tidemark_out."takings_1_windows" as r
     where r._segment = any (runs.old_unshared_segments)
+      and (not runs.windows_only or r.window_end > runs.ends_after and r.window_end <= runs.ends_by)
 ),
 
 -- Each counted event, once for each tumbling or sliding window that contains its time and was still open.
@@ -231,7 +238,8 @@ old_contributions as materialized (
            (k3)::text as k3,
            (v1)::bigint as v1,
            (v2)::numeric as v2
-    from old_assigned
+    from runs, old_assigned
+    where not runs.windows_only or window_end > runs.ends_after and window_end <= runs.ends_by
 ),
 
 -- The new run's events in full: what became of each, what its lookups found, and what it gives to the result.
@@ -308,7 +316,7 @@ new_ids as (
 
 -- The new run's windows, apart from those that it shares with the other run.
 new_results as materialized (
-    select E'city,window_end,window_start'::text as key_names,
+    select E'city,window_end,window_start'::text as key_names, r._status as status,
            (r."window_start")::timestamptz as k1,
            (r."window_end")::timestamptz as k2,
            (r."city")::text as k3,
@@ -316,6 +324,7 @@ new_results as materialized (
            (r."total")::numeric as v2
     from runs, tidemark_out."takings_1_windows" as r
     where r._segment = any (runs.new_unshared_segments)
+      and (not runs.windows_only or r.window_end > runs.ends_after and r.window_end <= runs.ends_by)
 ),
 
 -- Each counted event, once for each tumbling or sliding window that contains its time and was still open.
@@ -335,12 +344,13 @@ new_contributions as materialized (
            (k3)::text as k3,
            (v1)::bigint as v1,
            (v2)::numeric as v2
-    from new_assigned
+    from runs, new_assigned
+    where not runs.windows_only or window_end > runs.ends_after and window_end <= runs.ends_by
 ),
 
 -- The rows of the result that were added, removed or changed.
 differences as materialized (
-    select row_number() over () as id,
+    select row_number() over () as id, o.status as old_status,
            coalesce(o.key_names, n.key_names) as key_names,
            case when o.key_names is null then 'added' when n.key_names is null then 'removed' else 'changed' end as change,
            coalesce(o.k1, n.k1) as k1,
@@ -354,9 +364,11 @@ differences as materialized (
        and coalesce(o.k1, 'infinity') = coalesce(n.k1, 'infinity')
        and coalesce(o.k2, 'infinity') = coalesce(n.k2, 'infinity')
        and array[o.k3] = array[n.k3]
-    where o.key_names is null or n.key_names is null
+    where (o.key_names is null or n.key_names is null
        or o.v1 is distinct from n.v1 and (abs(o.v1::numeric - n.v1) <= runs.tolerance) is not true
-       or o.v2 is distinct from n.v2 and (abs(o.v2::numeric - n.v2) <= runs.tolerance) is not true
+       or o.v2 is distinct from n.v2 and (abs(o.v2::numeric - n.v2) <= runs.tolerance) is not true)
+      and (not runs.windows_only or coalesce(o.status, n.status) is not null)
+      and (runs.old_watermark is null or coalesce(o.status <> 'pending', n.k2 <= runs.old_watermark))
 ),
 
 -- The contributions that were added, removed or changed. If the definitions place or aggregate events differently,
@@ -522,7 +534,7 @@ blamed as materialized (
            new_version_seqs[culprit] as new_version_seq
     from (select *, case when cause = 'dimension' then suspect end as culprit
           from classified
-          where cause is not null) as traced
+          where cause is not null and exists (select from differences)) as traced
 ),
 
 -- The blamed versions, as the old run's lookups show them. The first SELECT gives the columns their types.

@@ -17,6 +17,9 @@
   @elseif(page.state().text().equals("blocked") && !page.run().isCurrent())
     <p class="notice">A check kept this run from becoming current. <code>tidemark promote ${page.run().id()}</code> overrules it.</p>
   @endif
+  @for(var warning : page.warnings())
+    <p class="notice">${warning}</p>
+  @endfor
   @template.part.facts(facts = page.figures(), style = "figures")
   @template.part.facts(facts = page.facts())
   @if(page.run().status().isComplete())
@@ -24,6 +27,11 @@
     @template.part.table(table = page.checks(), label = "Checks", empty = @`
       No check judged this run. A pipeline states them under <code>checks:</code>; reruns are not checked.
     `)
+  @endif
+  @if(page.restatements() != null)
+    <h2>Restatements</h2>
+    <p class="faint">These windows had been published, or were behind the watermark, when this run changed them.</p>
+    @template.part.table(table = page.restatements(), label = "Restatements", empty = @`It restated no window.`)
   @endif
   @if(page.windows() != null)
     @template.part.windows(part = page.windows(), run = page.run().id())

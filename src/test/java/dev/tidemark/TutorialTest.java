@@ -23,7 +23,14 @@ class TutorialTest {
 
     @ParameterizedTest
     @ValueSource(
-            strings = {"docs/tutorial.md", "docs/changes.md", "docs/chains.md", "docs/history.md", "docs/recipes.md"})
+            strings = {
+                "docs/tutorial.md",
+                "docs/changes.md",
+                "docs/chains.md",
+                "docs/history.md",
+                "docs/recipes.md",
+                "docs/closing-walkthrough.md"
+            })
     void eachCommandPrintsWhatThePageShows(String path) throws IOException {
         DocPage page = DocPage.read(path);
         page.files().forEach(bench::file);
@@ -48,7 +55,7 @@ class TutorialTest {
         String folder = bench.folder() + File.separator;
         Reply reply = bench.tidemark(words.stream()
                 .skip(1)
-                .map(word -> files.contains(word) ? folder + word : word)
+                .map(word -> files.contains(word) || word.endsWith(".zip") ? folder + word : word)
                 .toArray(String[]::new));
         return reply.exited(words.get(1).equals("diff") ? 1 : 0).out().replace(folder, "");
     }

@@ -2,11 +2,17 @@ package dev.tidemark.app;
 
 import dev.tidemark.audit.ArrivalSample;
 import dev.tidemark.audit.WindowSeries;
+import dev.tidemark.model.Close;
+import dev.tidemark.model.Paging;
+import dev.tidemark.model.QueryResult;
 import dev.tidemark.model.Run;
 import dev.tidemark.model.RunReport;
 import dev.tidemark.store.audit.RunView;
+import dev.tidemark.store.audit.Selections;
+import dev.tidemark.store.catalog.Closes;
 import dev.tidemark.store.catalog.RunHistory;
 import dev.tidemark.store.catalog.RunReports;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Reads what the page of a run shows. Every part is bounded, however large the run. */
@@ -18,26 +24,38 @@ public final class BrowseRun {
     }
 
     /**
+     * @param closes those that stand at its figures
+     * @param restatements one page of what its last promotion restated; none if that was nothing
      * @param earlierRunId the newest earlier run that still has its results
      * @param windows none without windows, or without results
      * @param arrivals none without rows, or without results
      */
     public record Details(
             RunReport report,
+            List<Close> closes,
+            @Nullable QueryResult restatements,
             @Nullable Integer earlierRunId,
             @Nullable WindowSeries windows,
             @Nullable ArrivalSample arrivals) {}
 
-    public Details read(RunReference reference, WindowSeries.Request windows, ArrivalSample.Request arrivals) {
+    public Details read(
+            RunReference reference, Paging restated, WindowSeries.Request windows, ArrivalSample.Request arrivals) {
         return app.database.read(transaction -> {
             Run run = reference.resolve(transaction);
             RunReport report = RunReports.read(transaction, run);
+            List<Close> closes = new Closes(transaction).of(run);
+            QueryResult restatements =
+                    report.restated() == null || report.restated().windows() == 0
+                            ? null
+                            : Selections.restatedBy(transaction, run).page(transaction, restated);
             if (!run.status().isComplete() || run.isPruned()) {
-                return new Details(report, null, null, null);
+                return new Details(report, closes, restatements, null, null, null);
             }
             RunView view = new RunView(run, report.version());
             return new Details(
                     report,
+                    closes,
+                    restatements,
                     RunHistory.before(transaction, run).orElse(null),
                     view.pipeline()
                             .windowing()

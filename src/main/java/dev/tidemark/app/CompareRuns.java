@@ -3,8 +3,6 @@ package dev.tidemark.app;
 import dev.tidemark.audit.Diff;
 import dev.tidemark.model.Paging;
 import dev.tidemark.model.QueryResult;
-import dev.tidemark.model.Run;
-import dev.tidemark.store.Transaction;
 import dev.tidemark.store.audit.DiffReader;
 import dev.tidemark.store.audit.RunView;
 import java.math.BigDecimal;
@@ -23,7 +21,10 @@ public final class CompareRuns {
     /** Where no pipeline is named, {@code current} and {@code previous} mean that of the other run. */
     public Diff compare(RunReference before, RunReference after, Diff.Request request) {
         return app.database.read(transaction -> Diff.of(
-                transaction, resolve(transaction, before, after), resolve(transaction, after, before), request));
+                transaction,
+                before.resolveBeside(transaction, after),
+                after.resolveBeside(transaction, before),
+                request));
     }
 
     /** One page of the rows that differ. */
@@ -41,16 +42,5 @@ public final class CompareRuns {
                     }
                 }));
         return rows;
-    }
-
-    private static Run resolve(Transaction transaction, RunReference run, RunReference other) {
-        if (run.pipeline() != null || !isRelative(run) || isRelative(other)) {
-            return run.resolve(transaction);
-        }
-        return new RunReference(run.name(), other.resolve(transaction).pipeline()).resolve(transaction);
-    }
-
-    private static boolean isRelative(RunReference run) {
-        return run.name().matches("current|previous");
     }
 }

@@ -1,5 +1,6 @@
 package dev.tidemark.app;
 
+import dev.tidemark.model.Cut;
 import dev.tidemark.model.Detail;
 import dev.tidemark.model.Paging;
 import dev.tidemark.model.QueryResult;
@@ -7,9 +8,9 @@ import dev.tidemark.model.RowReceiver;
 import dev.tidemark.model.Run;
 import dev.tidemark.model.RunFigures;
 import dev.tidemark.model.RunReport;
-import dev.tidemark.store.catalog.Retention;
 import dev.tidemark.store.catalog.RunHistory;
 import dev.tidemark.store.catalog.RunListing;
+import dev.tidemark.store.catalog.RunNames;
 import dev.tidemark.store.catalog.RunReports;
 import dev.tidemark.store.catalog.Runs;
 import java.util.List;
@@ -32,10 +33,25 @@ public final class FindRuns {
         return app.database.call(reference::resolve);
     }
 
+    /** The cut that a run saw. A name may stand for the runs of several pipelines, if they all saw the same. */
+    public Cut cutOf(RunReference reference) {
+        return app.database.call(transaction -> {
+            List<Cut> cuts = reference.isRelative()
+                    ? List.of()
+                    : reference.resolveAll(transaction).stream()
+                            .map(Run::cut)
+                            .distinct()
+                            .toList();
+            return cuts.size() == 1
+                    ? cuts.get(0)
+                    : reference.resolve(transaction).cut();
+        });
+    }
+
     public Manifest manifest(RunReference reference) {
         return app.database.read(transaction -> {
             Run run = reference.resolve(transaction);
-            return new Manifest(RunReports.read(transaction, run), new Retention(transaction).labelsOf(run));
+            return new Manifest(RunReports.read(transaction, run), new RunNames(transaction).labelsOf(run));
         });
     }
 

@@ -1,6 +1,9 @@
 package dev.tidemark.app;
 
 import dev.tidemark.model.Run;
+import dev.tidemark.model.RunReport;
+import dev.tidemark.store.audit.Promotions;
+import dev.tidemark.store.catalog.RunReports;
 import dev.tidemark.store.catalog.Runs;
 import org.jspecify.annotations.Nullable;
 
@@ -12,12 +15,12 @@ public final class Promote {
         this.app = app;
     }
 
-    public Run promote(RunReference reference, @Nullable String reason) {
+    public RunReport promote(RunReference reference, @Nullable String reason) {
         return app.database.call(transaction -> {
             Run run = reference.resolve(transaction);
             String how = run.status() == Run.Status.BLOCKED ? "by hand, over a blocking check" : "by hand";
-            new Runs(transaction).promote(run, reason == null ? how : how + ": " + reason);
-            return run;
+            Promotions.promote(transaction, run, reason == null ? how : how + ": " + reason);
+            return RunReports.read(transaction, new Runs(transaction).get(run.id()));
         });
     }
 }

@@ -12,6 +12,7 @@ import dev.tidemark.model.Run;
 import dev.tidemark.model.RunReport;
 import dev.tidemark.model.Totals;
 import dev.tidemark.model.UserFunctions;
+import dev.tidemark.model.WindowFilter;
 import dev.tidemark.plan.DefinitionChanges;
 import dev.tidemark.store.Transaction;
 import dev.tidemark.store.audit.ChainDiff;
@@ -39,6 +40,7 @@ import tools.jackson.databind.json.JsonMapper;
  * @param causes the count of rows that each cause has a part in
  * @param events none unless they were asked for
  * @param upstream where the events are an upstream's rows: the rows behind those, level by level
+ * @param isFiltered whether only some windows were asked about
  */
 public record Diff(
         RunReport before,
@@ -52,7 +54,8 @@ public record Diff(
         SortedMap<String, Long> changes,
         SortedMap<String, Long> causes,
         @Nullable QueryResult events,
-        List<ChainLevel> upstream) {
+        List<ChainLevel> upstream,
+        boolean isFiltered) {
 
     /** An input of which the runs read different rows. */
     public record InputRows(String input, long oldRows, long newRows) {}
@@ -63,7 +66,12 @@ public record Diff(
      * @param tolerance numbers that are at most this far apart are equal
      * @param limit the most rows, and the most events, to keep
      */
-    public record Request(BigDecimal tolerance, boolean withEvents, long limit) {
+    public record Request(BigDecimal tolerance, boolean withEvents, long limit, WindowFilter filter) {
+        /** Compares all windows. */
+        public Request(BigDecimal tolerance, boolean withEvents, long limit) {
+            this(tolerance, withEvents, limit, WindowFilter.NONE);
+        }
+
         public Request {
             if (tolerance.signum() < 0) {
                 throw TidemarkException.input("The tolerance cannot be negative.");
@@ -72,13 +80,9 @@ public record Diff(
     }
 
     public static Diff of(Transaction transaction, Run a, Run b, Request request) {
-        if (!a.pipeline().equals(b.pipeline())) {
-            throw TidemarkException.input("Run " + a.id() + " is of " + a.pipeline() + ", and run " + b.id() + " of "
-                    + b.pipeline() + ". Compare two runs of one pipeline.");
-        }
         RunView before = RunView.kept(transaction, a);
         RunView after = RunView.kept(transaction, b);
-        DiffReader reader = new DiffReader(transaction, before, after);
+        DiffReader reader = new DiffReader(transaction, before, after, request.filter());
         SortedMap<String, Long> changes = new TreeMap<>();
         SortedMap<String, Long> causes = new TreeMap<>();
         QueryResult rows = reader.differences(request.tolerance(), request.limit(), row -> {
@@ -100,8 +104,10 @@ public record Diff(
                 causes,
                 request.withEvents() ? reader.events(request.tolerance(), request.limit()) : null,
                 request.withEvents() && rows.count() > 0
-                        ? ChainDiff.below(transaction, before, after, request.tolerance(), request.limit())
-                        : List.of());
+                        ? ChainDiff.below(
+                                transaction, before, after, request.filter(), request.tolerance(), request.limit())
+                        : List.of(),
+                !request.filter().equals(WindowFilter.NONE));
     }
 
     public boolean isEqual() {

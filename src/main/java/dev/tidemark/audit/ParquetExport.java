@@ -3,12 +3,11 @@ package dev.tidemark.audit;
 import static java.util.Objects.requireNonNull;
 
 import dev.tidemark.definition.Type;
-import dev.tidemark.plan.Relation;
 import dev.tidemark.plan.ResultColumn;
 import dev.tidemark.row.RowReader;
 import dev.tidemark.store.BinaryRows;
 import dev.tidemark.store.Transaction;
-import dev.tidemark.store.audit.RunView;
+import dev.tidemark.store.audit.Selection;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.nio.file.Path;
@@ -29,7 +28,7 @@ import org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName;
 import org.apache.parquet.schema.Types;
 import org.jspecify.annotations.Nullable;
 
-/** Writes a relation of a run as a Parquet file, with each column under its own type and decimals exact. */
+/** Writes rows as a Parquet file, with each column under its own type and decimals exact. */
 public final class ParquetExport {
     /** The widest decimal that most readers take as one. A column that needs more digits gets them. */
     private static final int DEFAULT_PRECISION = 38;
@@ -43,15 +42,14 @@ public final class ParquetExport {
     private final int[] scales;
     private final MessageType schema;
 
-    private ParquetExport(Transaction transaction, RunView view, Relation relation) {
-        columns = view.columns(relation);
+    private ParquetExport(Transaction transaction, Selection selection) {
+        columns = selection.columns();
+        Map<String, Selection.Digits> decimals = selection.digits(transaction);
         scales = new int[columns.size()];
         Types.MessageTypeBuilder message = Types.buildMessage();
         for (int i = 0; i < columns.size(); i++) {
             ResultColumn column = columns.get(i);
-            RunView.Digits digits = column.type() == Type.DECIMAL
-                    ? view.digits(transaction, relation, column)
-                    : new RunView.Digits(0, 0);
+            Selection.Digits digits = decimals.getOrDefault(column.name(), new Selection.Digits(0, 0));
             scales[i] = digits.scale();
             message.addField(
                     column.array()
@@ -60,11 +58,12 @@ public final class ParquetExport {
                                     .named(column.name())
                             : primitive(column.type(), digits).named(column.name()));
         }
-        schema = message.named(relation.toString());
+        schema = message.named(selection.name());
     }
 
-    public static void write(Transaction transaction, RunView view, Relation relation, Path file) throws IOException {
-        ParquetExport export = new ParquetExport(transaction, view, relation);
+    /** Returns the number of rows. */
+    public static long write(Transaction transaction, Selection selection, Path file) throws IOException {
+        ParquetExport export = new ParquetExport(transaction, selection);
         try (ParquetWriter<byte[]> writer = export.new Builder(file)
                 .withWriteMode(ParquetFileWriter.Mode.OVERWRITE)
                 .withCompressionCodec(CompressionCodecName.SNAPPY)
@@ -72,14 +71,17 @@ public final class ParquetExport {
                 .withMinRowCountForPageSizeCheck(1)
                 .withMaxRowCountForPageSizeCheck(ROWS_UNCHECKED)
                 .build()) {
-            BinaryRows rows = view.copy(transaction, relation);
+            BinaryRows rows = selection.copy(transaction);
+            long count = 0;
             for (byte[] row = rows.next(); row != null; row = rows.next()) {
                 writer.write(row);
+                count++;
             }
+            return count;
         }
     }
 
-    private static Types.PrimitiveBuilder<PrimitiveType> primitive(Type type, RunView.Digits digits) {
+    private static Types.PrimitiveBuilder<PrimitiveType> primitive(Type type, Selection.Digits digits) {
         return switch (type) {
             case TEXT -> Types.optional(PrimitiveTypeName.BINARY).as(LogicalTypeAnnotation.stringType());
             case JSON -> Types.optional(PrimitiveTypeName.BINARY).as(LogicalTypeAnnotation.jsonType());
@@ -115,18 +117,20 @@ public final class ParquetExport {
         out.endMessage();
     }
 
-    /** A list is never empty and holds no NULL: the aggregate skips those, and is NULL over no values. */
+    /** A list holds no NULL, because aggregates skip those. */
     private void writeList(int column, Object[] elements, RecordConsumer out) {
         out.startGroup();
-        out.startField("list", 0);
-        for (Object element : elements) {
-            out.startGroup();
-            out.startField("element", 0);
-            writeValue(column, element, out);
-            out.endField("element", 0);
-            out.endGroup();
+        if (elements.length > 0) {
+            out.startField("list", 0);
+            for (Object element : elements) {
+                out.startGroup();
+                out.startField("element", 0);
+                writeValue(column, element, out);
+                out.endField("element", 0);
+                out.endGroup();
+            }
+            out.endField("list", 0);
         }
-        out.endField("list", 0);
         out.endGroup();
     }
 

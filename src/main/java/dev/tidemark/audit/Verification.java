@@ -42,7 +42,8 @@ public record Verification(Run run, List<Check> checks, boolean fingerprintHolds
                 chain.stream().allMatch(Verification::fingerprintHolds));
     }
 
-    private static Verification ofOne(Transaction transaction, Run run) {
+    /** Verifies a run without those that it read. */
+    public static Verification ofOne(Transaction transaction, Run run) {
 
         RunView view = RunView.of(transaction, run);
         Totals recorded = RunReports.totals(transaction, run.id());

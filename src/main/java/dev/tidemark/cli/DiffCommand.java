@@ -23,7 +23,7 @@ import picocli.CommandLine.Parameters;
         description = "Say what differs between two runs, and why. Exits with 1 if anything does.",
         footer = {
             "  tidemark diff previous current --pipeline signups_by_city",
-            "  tidemark diff march-close 14 --events"
+            "  tidemark diff march-close 14 --events --at 2026-03-02 --group city=Oslo"
         })
 final class DiffCommand extends BaseCommand {
     @Parameters(index = "0", paramLabel = "OLD", description = "A run: its id, a label, current or previous.")
@@ -32,7 +32,7 @@ final class DiffCommand extends BaseCommand {
     @Parameters(index = "1", paramLabel = "NEW", description = "Another run of the same pipeline.")
     private String after = "";
 
-    @Option(names = "--pipeline", paramLabel = "NAME", description = "Whose current or previous run is meant.")
+    @Option(names = "--pipeline", paramLabel = "NAME", description = "Whose runs are meant.")
     private @Nullable String pipeline;
 
     @Option(names = "--events", description = "Also list the events behind each difference.")
@@ -42,11 +42,14 @@ final class DiffCommand extends BaseCommand {
     private BigDecimal tolerance = BigDecimal.ZERO;
 
     @Mixin
+    private WindowFilterOptions windows = new WindowFilterOptions();
+
+    @Mixin
     private LimitOption limit = new LimitOption();
 
     @Override
     public Integer call() {
-        Diff.Request request = new Diff.Request(tolerance, events, limit.rows(main().json()));
+        Diff.Request request = new Diff.Request(tolerance, events, limit.rows(main().json()), windows.filter());
         try (Application app = open()) {
             Diff diff = new CompareRuns(app)
                     .compare(new RunReference(before, pipeline), new RunReference(after, pipeline), request);

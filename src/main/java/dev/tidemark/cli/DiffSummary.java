@@ -32,12 +32,7 @@ final class DiffSummary {
         diff.settings().forEach(setting -> lines.add("  definition  " + setting));
         text.cutChanges().forEach(cut -> lines.add("  cut         " + cut.subject() + ": " + cut.change()));
         if (!diff.isEqual()) {
-            lines.add("  causes      "
-                    + (diff.causes().isEmpty()
-                            ? "none: no event accounts for it. 'tidemark verify' finds edited results."
-                            : diff.causes().entrySet().stream()
-                                    .map(cause -> cause.getKey() + " in " + Words.count(cause.getValue(), text.noun()))
-                                    .collect(joining(", "))));
+            lines.add("  causes      " + causes());
             lines.add("");
             lines.addAll(differences());
             QueryResult events = diff.events();
@@ -66,6 +61,14 @@ final class DiffSummary {
             }
         }
         return lines;
+    }
+
+    String causes() {
+        return diff.causes().isEmpty()
+                ? "none: no event accounts for it. 'tidemark verify' finds edited results."
+                : diff.causes().entrySet().stream()
+                        .map(cause -> cause.getKey() + " in " + Words.count(cause.getValue(), text.noun()))
+                        .collect(joining(", "));
     }
 
     /** All windows of a size end alike, so their ends are shown only where they tell windows apart. */

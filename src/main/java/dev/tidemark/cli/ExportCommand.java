@@ -2,31 +2,28 @@ package dev.tidemark.cli;
 
 import dev.tidemark.TidemarkException;
 import dev.tidemark.app.Application;
-import dev.tidemark.app.ExportRelation;
-import dev.tidemark.app.RunReference;
+import dev.tidemark.app.Export;
 import dev.tidemark.definition.Words;
 import dev.tidemark.json.Json;
 import dev.tidemark.model.RowReceiver;
 import java.io.IOException;
 import java.io.PrintWriter;
-import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
-import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
 import java.util.List;
 import java.util.Locale;
-import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(
-        description = "Write a relation of a run as CSV, JSON Lines or Parquet.",
+        description = "Write a view of a pipeline, a diff or an input as CSV, JSON Lines or Parquet.",
         footer = {
             "  tidemark export signups_by_city windows --output windows.parquet",
-            "  tidemark export signups_by_city rejects --run march-close --spreadsheet > rejects.csv"
+            "  tidemark export signups_by_city rejects --run march-close --spreadsheet > rejects.csv",
+            "  tidemark export signups_by_city diff_events --since march-close -o events.csv",
+            "  tidemark export signups --run march-close -o signups.csv"
         })
 final class ExportCommand extends BaseCommand {
     enum Format {
@@ -35,14 +32,28 @@ final class ExportCommand extends BaseCommand {
         PARQUET
     }
 
-    @Parameters(index = "0", paramLabel = "PIPELINE", description = "The pipeline.")
-    private String pipeline = "";
+    @Parameters(index = "0", paramLabel = "NAME", description = "A pipeline, or an input.")
+    private String owner = "";
 
-    @Parameters(index = "1", paramLabel = "RELATION", description = "One of its views, such as windows or rejects.")
-    private String relationName = "";
+    @Parameters(
+            index = "1",
+            arity = "0..1",
+            paramLabel = "RELATION",
+            description = "For a pipeline: one of its views, such as windows or adjustments; or diff, or diff_events.")
+    private @Nullable String relation;
 
-    @Option(names = "--run", paramLabel = "RUN", description = "An id, a label, previous or current (the default).")
-    private String reference = "current";
+    @Option(
+            names = "--run",
+            paramLabel = "RUN",
+            description =
+                    "An id, a label, previous or current (the default). For an input: only the rows that it read.")
+    private @Nullable String run;
+
+    @Option(names = "--since", paramLabel = "RUN", description = "The older run of a diff (default: previous).")
+    private @Nullable String since;
+
+    @Option(names = "--pipeline", paramLabel = "NAME", description = "For an input: whose run is meant.")
+    private @Nullable String pipeline;
 
     @Option(
             names = {"-o", "--output"},
@@ -71,9 +82,9 @@ final class ExportCommand extends BaseCommand {
             throw TidemarkException.input("Parquet is written to a file. Name one with --output.");
         }
         try (Application app = open()) {
-            ExportRelation export = new ExportRelation(app);
+            Export export = new Export(app);
             if (output == null) {
-                export.send(run(), relationName, printer(chosen, out()));
+                export.send(request(), printer(chosen, out()));
             } else {
                 save(export, output);
             }
@@ -94,8 +105,8 @@ final class ExportCommand extends BaseCommand {
                 : Format.CSV;
     }
 
-    private RunReference run() {
-        return new RunReference(reference, pipeline);
+    private Export.Request request() {
+        return new Export.Request(owner, relation, run, since, pipeline);
     }
 
     private RowReceiver printer(Format chosen, PrintWriter to) {
@@ -105,27 +116,8 @@ final class ExportCommand extends BaseCommand {
         return spreadsheet ? CsvPrinter.forSpreadsheets(to) : new CsvPrinter(to);
     }
 
-    /** The file appears whole or not at all. */
-    private void save(ExportRelation export, Path file) {
-        if (Files.exists(file) && !Files.isRegularFile(file)) {
-            throw TidemarkException.input(file + " is not a plain file. Name one, or leave --output out.");
-        }
-        Path partial = file.resolveSibling("." + UUID.randomUUID() + ".partial");
-        ExportRelation.Exported exported;
-        try {
-            try {
-                exported = write(export, partial);
-                Files.move(partial, file, StandardCopyOption.ATOMIC_MOVE);
-            } finally {
-                Files.deleteIfExists(partial);
-            }
-        } catch (NoSuchFileException | AccessDeniedException refused) {
-            throw TidemarkException.input(
-                    "Cannot write " + file + ". Check that its folder exists, and that you may write there.", refused);
-        } catch (IOException failure) {
-            throw TidemarkException.system(
-                    "Cannot write " + file + " (" + failure.getMessage() + "). Check that the disk has room.", failure);
-        }
+    private void save(Export export, Path file) {
+        Export.Exported exported = OutputFile.write(file, partial -> write(export, partial));
         print(
                 () -> Json.object(
                         "run_id",
@@ -136,16 +128,17 @@ final class ExportCommand extends BaseCommand {
                         file.toString(),
                         "rows",
                         exported.rows()),
-                () -> List.of("Wrote " + Words.count(exported.rows(), "row") + " of run " + exported.runId() + " to "
-                        + file + "."));
+                () -> List.of("Wrote " + Words.count(exported.rows(), "row") + " of "
+                        + (exported.runId() == null ? exported.relation() : "run " + exported.runId()) + " to " + file
+                        + "."));
     }
 
-    private ExportRelation.Exported write(ExportRelation export, Path file) throws IOException {
+    private Export.Exported write(Export export, Path file) throws IOException {
         if (format() == Format.PARQUET) {
-            return export.writeParquet(run(), relationName, file);
+            return export.writeParquet(request(), file);
         }
         try (PrintWriter text = new PrintWriter(Files.newBufferedWriter(file))) {
-            ExportRelation.Exported exported = export.send(run(), relationName, printer(format(), text));
+            Export.Exported exported = export.send(request(), printer(format(), text));
             if (text.checkError()) {
                 throw new IOException("not all rows were written");
             }

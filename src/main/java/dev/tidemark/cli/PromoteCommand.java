@@ -3,8 +3,12 @@ package dev.tidemark.cli;
 import dev.tidemark.app.Application;
 import dev.tidemark.app.Promote;
 import dev.tidemark.json.Json;
+import dev.tidemark.json.RunJson;
 import dev.tidemark.model.Run;
-import java.util.List;
+import dev.tidemark.model.RunReport;
+import dev.tidemark.text.RestatedText;
+import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -24,10 +28,24 @@ final class PromoteCommand extends BaseCommand {
     @Override
     public Integer call() {
         try (Application app = open()) {
-            Run run = new Promote(app).promote(target.run(), reason);
+            RunReport report = new Promote(app).promote(target.run(), reason);
+            Run run = report.run();
+            Optional<RestatedText> restated = RestatedText.of(report);
             print(
-                    () -> Json.object("run_id", run.id(), "pipeline", run.pipeline(), "is_current", true),
-                    () -> List.of("Run " + run.id() + " is now the current run of " + run.pipeline() + "."));
+                    () -> Json.object(
+                            "run_id",
+                            run.id(),
+                            "pipeline",
+                            run.pipeline(),
+                            "is_current",
+                            true,
+                            "restatements",
+                            RunJson.restatements(report)),
+                    () -> Stream.concat(
+                                    Stream.of("Run " + run.id() + " is now the current run of " + run.pipeline() + "."),
+                                    restated.map(text -> "It restated " + text.count() + ".").stream())
+                            .toList());
+            restated.ifPresent(text -> text.warnings().forEach(this::warn));
             return Exit.SUCCESS;
         }
     }

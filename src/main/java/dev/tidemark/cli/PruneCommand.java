@@ -15,7 +15,7 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(
-        description = "Free the results of old runs, never current or labelled ones. 'rerun' can rebuild them.",
+        description = "Free the results of old runs, never current, labelled or closed ones. 'rerun' can rebuild them.",
         footer = "  tidemark prune --keep 7 --older-than 30d")
 final class PruneCommand extends BaseCommand {
     @Parameters(paramLabel = "PIPELINE", description = "The pipelines (default: all, retired ones too).")

@@ -10,7 +10,7 @@ final class RunArgument {
     @Parameters(index = "0", paramLabel = "RUN", description = "A run's id or label, or current or previous.")
     private String reference = "";
 
-    @Option(names = "--pipeline", paramLabel = "NAME", description = "The pipeline that current and previous refer to.")
+    @Option(names = "--pipeline", paramLabel = "NAME", description = "Whose run is meant.")
     private @Nullable String pipeline;
 
     RunReference run() {

@@ -90,9 +90,7 @@ final class RunCommand extends BaseCommand implements Runner.Listener {
         }
         String pipeline = pipelines.size() == 1 ? pipelines.get(0) : null;
         return new RunRequest.Past(
-                cut == null
-                        ? null
-                        : new FindRuns(app).one(new RunReference(cut, pipeline)).cut(),
+                cut == null ? null : new FindRuns(app).cutOf(new RunReference(cut, pipeline)),
                 until == null ? Micros.FOREVER : TimeArgument.parse("--until", until),
                 promote);
     }

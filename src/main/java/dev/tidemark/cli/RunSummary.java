@@ -12,11 +12,13 @@ import dev.tidemark.model.RunReport;
 import dev.tidemark.model.Totals;
 import dev.tidemark.plan.Pipeline;
 import dev.tidemark.plan.Relation;
+import dev.tidemark.text.RestatedText;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
@@ -55,7 +57,9 @@ final class RunSummary {
                         : "run " + run.upstreamRunId() + " of "
                                 + pipeline.upstream().name());
         if (!pipeline.clocks().isEmpty()) {
-            add("rows", Words.number(report.rows()) + (report.rows() == 0 ? "" : ": " + outcomes(outcome -> true)));
+            add(
+                    "rows",
+                    Words.number(report.rows()) + (report.rows() == 0 ? "" : ": " + outcomes(report, outcome -> true)));
         }
         add("duplicates", duplicates());
         add("changes", changes());
@@ -67,6 +71,7 @@ final class RunSummary {
                                 + Words.number(totals.missed(lookup).rows()))
                         .collect(joining(", ")));
         add("results", results());
+        add("restated", RestatedText.of(report).map(RestatedText::count).orElse(""));
         add("pending", pending());
         add("checks", report.checks().isEmpty() ? "" : checks());
         add("fingerprint", String.valueOf(run.fingerprint()));
@@ -91,7 +96,10 @@ final class RunSummary {
                 .filter(check -> !check.passed())
                 .map(check -> "the check " + check.name() + (check.blocks() ? " blocks the run: " : " failed: ")
                         + Words.printable(check.detail()));
-        return Stream.concat(leftOut().stream(), breaches).toList();
+        Stream<String> moved = RestatedText.of(report).stream().flatMap(text -> text.warnings().stream());
+        return Stream.of(leftOut().stream(), moved, breaches)
+                .flatMap(Function.identity())
+                .toList();
     }
 
     /** Sources often deliver a row twice, so duplicates are no cause for a warning. */
@@ -124,8 +132,8 @@ final class RunSummary {
         long partly = totals.of(Relation.REJECTS).rows()
                 - totals.of(Outcome.DUPLICATE).rows();
         if (leftOut > 0) {
-            return List.of(Words.count(leftOut, "row") + " left out (" + outcomes(RunSummary::isWarnedOf) + "); see "
-                    + view(Relation.REJECTS));
+            return List.of(Words.count(leftOut, "row") + " left out (" + outcomes(report, RunSummary::isWarnedOf)
+                    + "); see " + view(Relation.REJECTS));
         }
         return partly > 0
                 ? List.of("closed windows left out a row " + Words.count(partly, "time") + "; see "
@@ -139,7 +147,7 @@ final class RunSummary {
         }
     }
 
-    private String outcomes(Predicate<Outcome> wanted) {
+    static String outcomes(RunReport report, Predicate<Outcome> wanted) {
         return report.outcomes().entrySet().stream()
                 .filter(outcome -> outcome.getValue() > 0 && wanted.test(outcome.getKey()))
                 .map(outcome -> Words.number(outcome.getValue()) + " " + Words.of(outcome.getKey()))

@@ -2,37 +2,65 @@ package dev.tidemark.cli;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.tidemark.TidemarkException;
 import dev.tidemark.app.Application;
 import dev.tidemark.app.RunReference;
 import dev.tidemark.app.Verify;
+import dev.tidemark.app.VerifyPack;
 import dev.tidemark.audit.Verification;
 import dev.tidemark.definition.Words;
+import dev.tidemark.evidence.PackVerification;
 import dev.tidemark.json.Json;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(
-        description = "Check that a run's stored inputs and results are still what they were. Exits with 1 if not.",
-        footer = "  tidemark verify 12")
+        description =
+                "Check that a run's stored inputs and results are still what they were, or that an evidence pack is true. Exits with 1 if not.",
+        footer = {"  tidemark verify 12", "  tidemark verify march.zip --seal SEAL"})
 final class VerifyCommand extends BaseCommand {
-    @Parameters(paramLabel = "RUN", description = "A run: its id, a label, current or previous.")
+    @Parameters(paramLabel = "RUN", description = "A run: its id, a label, current or previous. Or the file of a pack.")
     private String reference = "";
 
-    @Option(names = "--pipeline", paramLabel = "NAME", description = "Whose current or previous run is meant.")
+    @Option(names = "--pipeline", paramLabel = "NAME", description = "Whose run is meant.")
     private @Nullable String pipeline;
+
+    @Mixin
+    private PackOptions pack = new PackOptions();
 
     @Override
     public Integer call() {
+        // A label may end in .zip too, but it has no slash.
+        boolean isZip = reference.toLowerCase(Locale.ROOT).endsWith(".zip");
+        if (pack.hasSeal() || reference.contains("/") || (isZip && Files.exists(Path.of(reference)))) {
+            return verifyPack(Path.of(reference));
+        }
         try (Application app = open()) {
             Verification found = new Verify(app).verify(new RunReference(reference, pipeline));
             print(() -> json(found), () -> lines(found));
             return found.isIntact() ? Exit.SUCCESS : Exit.DIFFERENCE;
+        } catch (TidemarkException failure) {
+            if (isZip && failure.kind() == TidemarkException.Kind.INPUT) {
+                throw TidemarkException.input(
+                        "There is no file " + reference + ", and no one run with that label.", failure);
+            }
+            throw failure;
         }
+    }
+
+    private int verifyPack(Path file) {
+        PackVerification found = VerifyPack.verify(pack.request(file));
+        print(() -> pack.json(file, found), () -> pack.lines(file, found));
+        return found.isIntact() ? Exit.SUCCESS : Exit.DIFFERENCE;
     }
 
     private static Object json(Verification found) {

@@ -25,6 +25,7 @@ public record Check(
         OUTLIERS,
         DRIFT,
         AGREEMENT,
+        RESTATED,
         SQL
     }
 
@@ -32,8 +33,10 @@ public record Check(
      * What a check measures. A field is empty for the kinds of check that do not use it.
      *
      * @param margin how many deviations make an outlier, or how far two expressions may differ
+     * @param onlyClosed whether only the restatements of closed windows count
      */
-    public record Subject(List<Column> columns, List<Expression> expressions, BigDecimal margin, String query) {}
+    public record Subject(
+            List<Column> columns, List<Expression> expressions, BigDecimal margin, String query, boolean onlyClosed) {}
 
     public boolean slides() {
         return over != Micros.FOREVER;

@@ -6,6 +6,7 @@ import dev.tidemark.definition.Words;
 import dev.tidemark.engine.watermark.SourceStatus;
 import dev.tidemark.model.ChannelFigures;
 import dev.tidemark.model.CheckResult;
+import dev.tidemark.model.Restated;
 import dev.tidemark.model.Run;
 import dev.tidemark.model.RunReport;
 import dev.tidemark.model.Totals;
@@ -68,16 +69,42 @@ public final class RunJson {
         Run.Start start = report.run().start();
         Map<String, @Nullable Object> json = of(report.run());
         json.putAll(Json.object(
-                "rows", report.rows(),
-                "outcomes", outcomes,
-                "lookups_missed", missed,
-                "relations", relations,
-                "pending", totals.pending().rows(),
-                "resumed_index", start.index(),
-                "rewound", start.rewound(),
-                "rewind_reason", start.reason(),
-                "checks", report.checks().stream().map(RunJson::of).toList()));
+                "rows",
+                report.rows(),
+                "outcomes",
+                outcomes,
+                "lookups_missed",
+                missed,
+                "relations",
+                relations,
+                "pending",
+                totals.pending().rows(),
+                "resumed_index",
+                start.index(),
+                "rewound",
+                start.rewound(),
+                "rewind_reason",
+                start.reason(),
+                "checks",
+                report.checks().stream().map(RunJson::of).toList(),
+                "restatements",
+                restatements(report)));
         return json;
+    }
+
+    public static @Nullable Map<String, @Nullable Object> restatements(RunReport report) {
+        Restated restated = report.restated();
+        return restated == null
+                ? null
+                : Json.object(
+                        "previous_run_id",
+                        restated.previousRunId(),
+                        "windows",
+                        restated.windows(),
+                        "closed_windows",
+                        restated.closed(),
+                        "in_closed_periods",
+                        restated.booked());
     }
 
     public static Map<String, @Nullable Object> of(FindRuns.Manifest manifest) {

@@ -70,6 +70,14 @@ public record Run(
         return functions == null || other.functions == null ? List.of() : functions.differingFrom(other.functions);
     }
 
+    /** Refuses to compare it with a run of another pipeline. */
+    public void requireSamePipeline(Run other) {
+        if (!pipeline.equals(other.pipeline)) {
+            throw TidemarkException.input("Run " + id + " is of " + pipeline + ", and run " + other.id + " of "
+                    + other.pipeline + ". Compare two runs of one pipeline.");
+        }
+    }
+
     /** Refuses a run that did not come to its end. */
     public void requireComplete() {
         if (!status.isComplete()) {

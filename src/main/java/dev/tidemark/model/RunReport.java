@@ -7,9 +7,19 @@ import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
-/** All that is known of a run. One that did not come to its end has no figures. */
-public record RunReport(Run run, PipelineVersion version, RunFigures figures, List<CheckResult> checks) {
+/**
+ * All that is known of a run. One that did not come to its end has no figures.
+ *
+ * @param restated what its last promotion restated; null if it had none, or none that took the place of any windows
+ */
+public record RunReport(
+        Run run,
+        PipelineVersion version,
+        RunFigures figures,
+        List<CheckResult> checks,
+        @Nullable Restated restated) {
     public Pipeline pipeline() {
         return version.pipeline();
     }

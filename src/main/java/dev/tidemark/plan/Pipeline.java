@@ -124,6 +124,10 @@ public record Pipeline(
 
     /** Its windows, for the features that only windows have, such as the chart of an aggregate. */
     public Optional<Windowing> windowing() {
+        return windowingOf(operation);
+    }
+
+    public static Optional<Windowing> windowingOf(Operation operation) {
         return operation instanceof Windowing windowing ? Optional.of(windowing) : Optional.empty();
     }
 

@@ -25,6 +25,11 @@ public record ResultColumn(Column column, Role role, boolean array, boolean coun
         return new ResultColumn(column, role, /* array= */ false, counted);
     }
 
+    /** A column of a query that is no run's relation, such as a diff. */
+    public static ResultColumn plain(String name, Type type) {
+        return of(Role.COMPUTED, new Column(0, name, type));
+    }
+
     static List<ResultColumn> of(Role role, List<Column> columns) {
         return columns.stream().map(column -> of(role, column)).toList();
     }

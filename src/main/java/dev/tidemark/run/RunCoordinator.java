@@ -10,6 +10,7 @@ import dev.tidemark.model.UserFunctions;
 import dev.tidemark.run.check.Checks;
 import dev.tidemark.store.Database;
 import dev.tidemark.store.Transaction;
+import dev.tidemark.store.audit.Promotions;
 import dev.tidemark.store.catalog.Checkpoint;
 import dev.tidemark.store.catalog.PipelineLock;
 import dev.tidemark.store.catalog.RunReports;
@@ -168,10 +169,7 @@ final class RunCoordinator {
         RunReports.store(transaction, run.id(), replayed.figures());
         List<CheckResult> checks = spec.rerunOf() == null
                 ? Checks.evaluate(
-                        transaction,
-                        spec.version(),
-                        run.id(),
-                        replayed.figures().totals())
+                        transaction, spec.version(), run, replayed.figures().totals())
                 : List.of();
         if (!checks.isEmpty()) {
             runs.endAfterChecks(run.id());
@@ -186,7 +184,7 @@ final class RunCoordinator {
                         .filter(current -> current.cut().id() > spec.cut().id())
                         .isPresent();
         if (spec.promote() && !isStale) {
-            runs.promote(run, "the run succeeded");
+            Promotions.promote(transaction, run, "the run succeeded");
         }
     }
 

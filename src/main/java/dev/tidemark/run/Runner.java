@@ -270,6 +270,20 @@ public final class Runner {
         return new RunCoordinator(database, spec, engine, resources, progress, environment).run();
     }
 
+    /** Replays a version on a cut from the start, as a run that does not become current. It captures nothing. */
+    public RunReport replay(PipelineVersion version, Cut cut, boolean finish, @Nullable Run upstream) {
+        RunSpec spec = new RunSpec(
+                version,
+                cut,
+                finish,
+                /* fromScratch= */ true,
+                /* promote= */ false,
+                /* savesState= */ false,
+                null,
+                upstream);
+        return new RunCoordinator(database, spec, engine, resources, progress, environment).run();
+    }
+
     /** Refuses to rerun a run that has nothing to be compared with. */
     public static void requireFingerprint(Run original) {
         if (!original.status().isComplete()) {

@@ -3,11 +3,11 @@ package dev.tidemark.run;
 import org.jspecify.annotations.Nullable;
 
 /** Helpers for a run's threads. */
-final class Threads {
+public final class Threads {
     private Threads() {}
 
     /** A thread that does not keep the JVM alive. */
-    static Thread daemon(String name, Runnable work) {
+    public static Thread daemon(String name, Runnable work) {
         Thread thread = new Thread(work, "tidemark-" + name);
         thread.setDaemon(true);
         return thread;
@@ -17,7 +17,7 @@ final class Threads {
      * Prepares another thread's failure to be thrown in this one. An {@link Error} is thrown at once; anything else is
      * returned as an unchecked exception, for the caller to throw.
      */
-    static RuntimeException rethrow(@Nullable Throwable failure) {
+    public static RuntimeException rethrow(@Nullable Throwable failure) {
         if (failure instanceof Error error) {
             throw error;
         }

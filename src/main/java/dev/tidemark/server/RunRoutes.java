@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.tidemark.TidemarkException;
 import dev.tidemark.app.Application;
 import dev.tidemark.app.CompareRuns;
-import dev.tidemark.app.ExportRelation;
+import dev.tidemark.app.Export;
 import dev.tidemark.app.FindRuns;
 import dev.tidemark.app.RunPipelines;
 import dev.tidemark.app.RunReference;
@@ -125,8 +125,8 @@ final class RunRoutes {
             throw new HttpError(
                     HttpError.NOT_FOUND, "The pipeline " + report.run().pipeline() + " has no " + relation + ".");
         }
-        QueryResult page = HttpError.as(
-                HttpError.CONFLICT, () -> new ExportRelation(app).page(RunReference.of(id), relation, paging));
+        QueryResult page =
+                HttpError.as(HttpError.CONFLICT, () -> new Export(app).page(RunReference.of(id), relation, paging));
         answer(exchange, "/v1/runs/" + id + "/" + relation, paging, page.named());
     }
 

@@ -29,7 +29,9 @@ public final class TextQuery {
 
     private TextQuery() {}
 
-    public static void run(Transaction transaction, String query, RowReceiver receiver) {
+    /** Returns the number of rows sent. */
+    public static long run(Transaction transaction, String query, RowReceiver receiver) {
+        long sent = 0;
         try (Statement statement = transaction.connection().createStatement()) {
             statement.setEscapeProcessing(false);
             statement.setFetchSize(FIRST_FETCH_ROWS);
@@ -37,11 +39,12 @@ public final class TextQuery {
                     hasRows || statement.getLargeUpdateCount() >= 0;
                     hasRows = statement.getMoreResults()) {
                 if (hasRows) {
-                    send(statement.getResultSet(), receiver);
+                    sent += send(statement.getResultSet(), receiver);
                 } else {
                     receiver.changed(statement.getLargeUpdateCount());
                 }
             }
+            return sent;
         } catch (SQLException failure) {
             throw Failures.isStatementsFault(failure)
                     ? TidemarkException.input("The query failed: " + Failures.message(failure), failure)
@@ -94,7 +97,7 @@ public final class TextQuery {
                 .collect(joining(", "));
     }
 
-    private static void send(ResultSet rows, RowReceiver receiver) throws SQLException {
+    private static long send(ResultSet rows, RowReceiver receiver) throws SQLException {
         ResultSetMetaData columns = rows.getMetaData();
         List<Heading> headings = new ArrayList<>();
         for (int i = 1; i <= columns.getColumnCount(); i++) {
@@ -102,6 +105,7 @@ public final class TextQuery {
         }
         receiver.begin(headings);
         long longest = 1;
+        long sent = 0;
         while (rows.next()) {
             long length = 0;
             List<@Nullable String> values = new ArrayList<>(headings.size());
@@ -111,10 +115,12 @@ public final class TextQuery {
                 values.add(text == null ? null : plain(heading.kind(), text));
             }
             receiver.row(values);
+            sent++;
             longest = Math.max(longest, length);
             rows.setFetchSize((int) Math.min(MAX_FETCH_ROWS, FETCH_CHARACTERS / longest + 1));
         }
         receiver.end();
+        return sent;
     }
 
     private static Heading.Kind kind(String type) {

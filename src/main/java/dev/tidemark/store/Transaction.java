@@ -1,6 +1,8 @@
 package dev.tidemark.store;
 
 import dev.tidemark.row.RowWriter;
+import java.io.IOException;
+import java.io.InputStream;
 import java.nio.charset.StandardCharsets;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -108,6 +110,30 @@ public final class Transaction implements AutoCloseable {
             long count = copy.endCopy();
             copying = false;
             return count;
+        } catch (SQLException failure) {
+            throw Failures.of(failure);
+        }
+    }
+
+    /** Passes a query's header, and then each of its rows, as a line of CSV. Returns the number of rows. */
+    public long copyCsvOut(String query, Consumer<byte[]> lines) {
+        try {
+            CopyOut copy = copyApi().copyOut("copy (" + query + ") to stdout (format csv, header)");
+            copying = true;
+            for (byte[] line = copy.readFromCopy(); line != null; line = copy.readFromCopy()) {
+                lines.accept(line);
+            }
+            copying = false;
+            return copy.getHandledRowCount();
+        } catch (SQLException failure) {
+            throw Failures.of(failure);
+        }
+    }
+
+    /** Stores what {@link #copyCsvOut} wrote. The target is a table, with the columns that the header must have. */
+    public void copyCsvIn(String target, InputStream csv) throws IOException {
+        try {
+            copyApi().copyIn("copy " + target + " from stdin (format csv, header match)", csv);
         } catch (SQLException failure) {
             throw Failures.of(failure);
         }

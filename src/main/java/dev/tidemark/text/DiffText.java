@@ -41,6 +41,9 @@ public record DiffText(Diff diff, String arrow) {
 
     /** The end of a sentence about the two runs. */
     public String verdict() {
+        if (diff.isEqual() && diff.isFiltered()) {
+            return "do not differ in the chosen " + noun() + "s.";
+        }
         if (diff.isEqual()) {
             return "have equal " + noun() + "s"
                     + (Objects.equals(
@@ -49,7 +52,7 @@ public record DiffText(Diff diff, String arrow) {
                             ? ", and the same fingerprint."
                             : ". Their fingerprints, which cover more, differ.");
         }
-        return "differ in " + Words.count(diff.rows().count(), noun()) + ": "
+        return "differ in " + Words.count(diff.rows().count(), (diff.isFiltered() ? "chosen " : "") + noun()) + ": "
                 + diff.changes().entrySet().stream()
                         .map(change -> Words.number(change.getValue()) + " " + change.getKey())
                         .collect(joining(", ", "", "."));

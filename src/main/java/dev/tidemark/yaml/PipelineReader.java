@@ -15,6 +15,7 @@ import dev.tidemark.plan.PassThrough;
 import dev.tidemark.plan.Pipeline;
 import dev.tidemark.plan.Sort;
 import dev.tidemark.plan.Timeline;
+import dev.tidemark.plan.Windowing;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -99,7 +100,7 @@ final class PipelineReader {
                     addedAfter(own),
                     new Timeline(dimension),
                     /* finish= */ false,
-                    runPolicy(),
+                    runPolicy(null),
                     null);
         }
         Rules rules = rules();
@@ -123,7 +124,7 @@ final class PipelineReader {
         Operation operation = operation(join, aggregates, isFromUnknown ? OptionalLong.of(0) : OptionalLong.empty());
         Changes changes = ChangesReader.ofPipeline(section, streams, operation);
         boolean finish = section.optional("finish", Node::bool).orElse(false);
-        RunPolicy runPolicy = runPolicy();
+        RunPolicy runPolicy = runPolicy(Pipeline.windowingOf(operation).orElse(null));
         if (from == null) {
             throw Problem.followOn();
         }
@@ -150,7 +151,7 @@ final class PipelineReader {
         Operation operation = operation(
                 Optional.empty(), aggregates, upstream == null ? OptionalLong.of(0) : upstream.inheritedLateness());
         boolean finish = section.optional("finish", Node::bool).orElse(false);
-        RunPolicy runPolicy = runPolicy();
+        RunPolicy runPolicy = runPolicy(Pipeline.windowingOf(operation).orElse(null));
         if (upstream == null) {
             throw Problem.followOn();
         }
@@ -174,8 +175,9 @@ final class PipelineReader {
         return pipeline;
     }
 
-    private RunPolicy runPolicy() {
-        return new RunPolicyReader(section, scope, !(from instanceof Dimension), node -> expressions.ofRow(node, scope))
+    private RunPolicy runPolicy(@Nullable Windowing windowing) {
+        return new RunPolicyReader(
+                        section, scope, !(from instanceof Dimension), windowing, node -> expressions.ofRow(node, scope))
                 .read();
     }
 

@@ -7,25 +7,47 @@ import dev.tidemark.definition.Micros;
 import dev.tidemark.definition.RunPolicy;
 import dev.tidemark.definition.Type;
 import dev.tidemark.definition.Words;
+import dev.tidemark.plan.ResultColumn;
+import dev.tidemark.plan.Role;
+import dev.tidemark.plan.Windowing;
 import java.math.BigDecimal;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Reads a pipeline's {@code checks}, {@code webhook} and {@code schedule}. */
 final class RunPolicyReader {
     private static final List<String> COMMON_KEYS = List.of("kind", "severity");
     private static final List<String> OTHER_KEYS = List.of(
-            "max", "min", "over", "min_rows", "column", "columns", "threshold", "left", "right", "tolerance", "query");
+            "max",
+            "min",
+            "over",
+            "min_rows",
+            "column",
+            "columns",
+            "threshold",
+            "left",
+            "right",
+            "tolerance",
+            "query",
+            "only");
     private static final BigDecimal DEFAULT_THRESHOLD = new BigDecimal("3.5");
 
     private final Section pipeline;
     private final Scope scope;
     private final boolean hasRows;
+    private final @Nullable Windowing windowing;
     private final Function<Node, Expression> expressions;
 
-    RunPolicyReader(Section pipeline, Scope scope, boolean hasRows, Function<Node, Expression> expressions) {
+    RunPolicyReader(
+            Section pipeline,
+            Scope scope,
+            boolean hasRows,
+            @Nullable Windowing windowing,
+            Function<Node, Expression> expressions) {
+        this.windowing = windowing;
         this.pipeline = pipeline;
         this.scope = scope;
         this.hasRows = hasRows;
@@ -71,6 +93,9 @@ final class RunPolicyReader {
         if (!hasRows && kind != Check.Kind.SQL) {
             section.refuse("can only be sql where 'from' is a dimension", "kind");
         }
+        if (hasRows && kind == Check.Kind.RESTATED && !pipeline.mentions("window")) {
+            section.refuse("can be restated only in a pipeline that has a 'window'", "kind");
+        }
         section.refuse(
                 "does not belong to a check of kind " + Words.of(kind),
                 OTHER_KEYS.stream().filter(key -> !takes(kind, key)).toArray(String[]::new));
@@ -86,11 +111,12 @@ final class RunPolicyReader {
         return switch (key) {
             case "max" -> kind != Check.Kind.COMPLETENESS && kind != Check.Kind.SQL;
             case "min", "columns" -> kind == Check.Kind.COMPLETENESS;
-            case "column" -> kind == Check.Kind.OUTLIERS || kind == Check.Kind.DRIFT;
+            case "column" -> kind == Check.Kind.OUTLIERS || kind == Check.Kind.DRIFT || kind == Check.Kind.RESTATED;
+            case "only" -> kind == Check.Kind.RESTATED;
             case "threshold" -> kind == Check.Kind.OUTLIERS;
             case "left", "right", "tolerance" -> kind == Check.Kind.AGREEMENT;
             case "query" -> kind == Check.Kind.SQL;
-            default -> kind != Check.Kind.SQL;
+            default -> kind != Check.Kind.SQL && kind != Check.Kind.RESTATED;
         };
     }
 
@@ -100,6 +126,11 @@ final class RunPolicyReader {
             case AGREEMENT -> section.optional("max", RunPolicyReader::share);
             case COMPLETENESS ->
                 section.required("min", "the lowest share that passes, such as 99%", RunPolicyReader::share);
+            case RESTATED ->
+                section.required(
+                        "max",
+                        "how many windows may be restated, or how far 'column' may move, such as 0",
+                        RunPolicyReader::amount);
             case LAG ->
                 section.required(
                         "max",
@@ -120,6 +151,8 @@ final class RunPolicyReader {
         if (kind == Check.Kind.COMPLETENESS) {
             columns = section.required("columns", "those that should have values", node -> scope.findAll(node, section))
                     .orElse(columns);
+        } else if (kind == Check.Kind.RESTATED) {
+            columns = section.optional("column", this::aggregate).stream().toList();
         } else if (takes(kind, "column")) {
             columns =
                     section
@@ -140,7 +173,34 @@ final class RunPolicyReader {
                 ? section.required("query", "SQL that must return no rows", Node::text)
                         .orElse("")
                 : "";
-        return new Check.Subject(columns, compared, margin.orElse(BigDecimal.ZERO), query.replaceFirst(";\\s*$", ""));
+        boolean onlyClosed =
+                section.optional("only", node -> node.oneOf("status", "closed")).isPresent();
+        return new Check.Subject(
+                columns, compared, margin.orElse(BigDecimal.ZERO), query.replaceFirst(";\\s*$", ""), onlyClosed);
+    }
+
+    /** Finds an aggregate or a metric that is a number. */
+    private Column aggregate(Node node) {
+        if (windowing == null) {
+            throw Problem.followOn();
+        }
+        List<Column> numbers = windowing.row().stream()
+                .filter(column ->
+                        column.role() == Role.AGGREGATE && column.type().isNumber() && !column.array())
+                .map(ResultColumn::column)
+                .toList();
+        return numbers.stream()
+                .filter(column -> column.name().equals(node.text()))
+                .findFirst()
+                .orElseThrow(() -> node.unknown(
+                        "numeric aggregate", numbers.stream().map(Column::name).toList()));
+    }
+
+    private static BigDecimal amount(Node node) {
+        if (node.text().endsWith("%")) {
+            throw node.expected("a count of windows, or an amount of 'column', rather than a share");
+        }
+        return number(node);
     }
 
     private Expression quantity(Node node) {

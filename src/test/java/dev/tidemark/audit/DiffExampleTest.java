@@ -28,7 +28,8 @@ class DiffExampleTest {
         Shop.moveToMolde(bench);
         bench.run();
 
-        String body = bench.value("select prosrc from pg_proc where oid = 'tm_takings.diff_events'::regproc");
+        String body = bench.value(
+                "select prosrc from pg_proc where oid = 'tm_takings.diff_events(int, int, numeric)'::regprocedure");
         String call = body.substring(body.indexOf("tidemark_store.diff_query("), body.lastIndexOf(';'));
         String query = bench.value("select " + call + " from (values (1, 2, 0)) as arguments (a, b, tolerance)");
         String example = HEADER + Shop.DEFINITION.replaceAll("(?m)^", "--   ") + "\n" + query + ";\n";

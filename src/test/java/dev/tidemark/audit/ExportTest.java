@@ -9,6 +9,7 @@ import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import org.apache.parquet.ParquetReadOptions;
 import org.apache.parquet.column.page.PageReadStore;
 import org.apache.parquet.conf.PlainParquetConfiguration;
@@ -87,6 +88,60 @@ class ExportTest {
             assertThat(first.getGroup("ids", 0).getGroup("list", 1).getString("element", 0))
                     .isEqualTo("b");
         }
+    }
+
+    @Test
+    void anInputIsWrittenAsItIsStoredOrAsARunReadIt() throws IOException {
+        Shop.sell(bench, "d 00:05 00:05 x 7");
+        bench.tidemark("void", "2").succeeded();
+        bench.run();
+        bench.tidemark("prune", "--keep", "0").succeeded();
+
+        assertThat(bench.tidemark("export", "sales").succeeded().out()).isEqualTo("""
+            id,at,got,shop,amount,_arrived_at,_seq
+            d,2026-03-02T09:00:05Z,2026-03-02T09:00:05Z,x,7,2026-03-02T09:00:05Z,5
+            """);
+        assertThat(bench.tidemark("export", "sales", "--run", "1")
+                        .succeeded()
+                        .out()
+                        .lines()
+                        .map(line -> line.charAt(0)))
+                .containsExactly('i', 'a', 'b', 'c');
+        assertThat(bench.tidemark("export", "shops", "-o", bench.folder() + "/shops.parquet")
+                        .succeeded()
+                        .out())
+                .contains("1 row of shops");
+    }
+
+    @Test
+    void diffsAndTheBooksAreWrittenInEveryFormat() {
+        bench.tidemark("close", "takings", "--through", "2026-03-02T09:01Z").succeeded();
+        Shop.sell(bench, "d 00:30 01:20 x 0.125");
+        bench.run();
+
+        assertThat(bench.tidemark("export", "takings", "diff").succeeded().out().lines())
+                .hasSize(2)
+                .last()
+                .asString()
+                .endsWith("-100000000000000000001.75,-100000000000000000001.625,\"[\"\"new_event\"\"]\"");
+        assertThat(bench.tidemark("export", "takings", "diff_events", "--since", "2", "--run", "1", "--json")
+                        .succeeded()
+                        .json()
+                        .get("_change")
+                        .asString())
+                .isEqualTo("removed");
+        for (String relation : List.of("diff", "diff_events", "restatements", "adjustments", "booked")) {
+            assertThat(bench.tidemark("export", "takings", relation, "--json", "-o", bench.folder() + "/out.parquet")
+                            .succeeded()
+                            .json()
+                            .get("rows")
+                            .asInt())
+                    .isEqualTo(relation.equals("booked") ? 2 : 1);
+        }
+        bench.tidemark("export", "takings", "diff", "--run", "1").failed(2, "--since");
+        bench.tidemark("export", "takings", "windows", "--since", "1").failed(2, "--since is for diff");
+        bench.tidemark("export", "takings", "booked", "--run", "1").failed(2, "no one run");
+        bench.tidemark("export", "takings").failed(2, "is a pipeline");
     }
 
     @Test

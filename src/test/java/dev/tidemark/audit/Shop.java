@@ -33,7 +33,11 @@ final class Shop {
 
     /** Leaves run 1. */
     static void open(Workbench bench) {
-        bench.apply(DEFINITION);
+        open(bench, DEFINITION);
+    }
+
+    static void open(Workbench bench, String definition) {
+        bench.apply(definition);
         bench.load(
                 "shops", "shop,city,rent,noted\nx,Oslo,900,2026-01-01T00:00:00Z\ny,Bergen,700,2026-01-01T00:00:00Z\n");
         sell(

@@ -153,9 +153,10 @@ class StoredPlanTest {
         bench.apply(YAML);
         bench.load("s", "id,v,at\na,1,2026-01-01\n");
         bench.run();
-        bench.rows("create view report as select total from tm_p.windows; drop function tm_p.diff;"
-                + " create or replace view tm_p.windows as select "
-                + "window_start, window_end, n, total * 2 as total, _status, _revision from tm_p.windows_by_run");
+        bench.rows(
+                "create view report as select total from tm_p.windows; drop function tm_p.diff(int, int, numeric) cascade;"
+                        + " create or replace view tm_p.windows as select "
+                        + "window_start, window_end, n, total * 2 as total, _status, _revision from tm_p.windows_by_run");
 
         upgrade();
 

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.tidemark.store.schema.Migrations;
 import dev.tidemark.testing.FrozenStore;
+import dev.tidemark.testing.Pack;
 import dev.tidemark.testing.Processes;
 import dev.tidemark.testing.Queries;
 import dev.tidemark.testing.Reply;
@@ -128,6 +129,21 @@ class UpgradeTest {
         assertThat(bench.rows(insert.formatted("2026-01-02Z") + " returning city"))
                 .containsExactly("z");
         assertThatThrownBy(() -> bench.rows(insert.formatted("2026-01-01Z"))).hasMessageContaining("check constraint");
+    }
+
+    @Test
+    void oldRunsAreRestatedAndPackedAndAViewOfTheUsersIsLeftAlone() {
+        bench.rows("create view tm_sliding.booked as select 'mine' as owner");
+        bench.tidemark("promote", "opening").succeeded();
+
+        assertThat(bench.value("table tm_sliding.booked")).isEqualTo("mine");
+        assertThat(bench.rows("select distinct _run_id from tm_takings.restatements"))
+                .containsExactly("1");
+        bench.run("takings");
+        assertThat(Pack.verify(bench.evidence("opening", "restated")).differences())
+                .isEmpty();
+        assertThat(Pack.verify(bench.evidence("restated", "current")).differences())
+                .isEmpty();
     }
 
     @Test

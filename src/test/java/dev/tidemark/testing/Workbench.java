@@ -99,6 +99,15 @@ public final class Workbench implements AfterEachCallback, AutoCloseable {
                 .succeeded();
     }
 
+    /** Writes an evidence pack of some runs, and returns its file. */
+    public Path evidence(String... arguments) {
+        Path file = folder.resolve("pack-" + ++files + ".zip");
+        tidemark(Stream.concat(Stream.of("evidence", "-o", file.toString()), Stream.of(arguments))
+                        .toArray(String[]::new))
+                .succeeded();
+        return file;
+    }
+
     /** The owner's connection, in autocommit. */
     public Connection connection() {
         if (connection == null) {

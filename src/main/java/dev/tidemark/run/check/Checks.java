@@ -6,14 +6,17 @@ import dev.tidemark.definition.Micros;
 import dev.tidemark.definition.Words;
 import dev.tidemark.model.CheckResult;
 import dev.tidemark.model.PipelineVersion;
+import dev.tidemark.model.Run;
 import dev.tidemark.model.Totals;
 import dev.tidemark.store.Failures;
 import dev.tidemark.store.Transaction;
+import dev.tidemark.store.audit.Restatements;
 import dev.tidemark.store.catalog.RunReports;
 import dev.tidemark.store.check.CheckQueries;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 
 /** Evaluates a pipeline's checks, inside the transaction that is about to show a run. */
 public final class Checks {
@@ -23,14 +26,15 @@ public final class Checks {
      * Evaluates the checks and stores their results. Each check sees the run as if it were current, and its queries
      * have no lasting effect. A check that cannot be evaluated counts as failed.
      */
-    public static List<CheckResult> evaluate(
-            Transaction transaction, PipelineVersion version, int runId, Totals totals) {
+    public static List<CheckResult> evaluate(Transaction transaction, PipelineVersion version, Run run, Totals totals) {
         List<CheckResult> results = new ArrayList<>();
         for (Check check : version.pipeline().runPolicy().checks()) {
-            CheckQueries queries = new CheckQueries(transaction, version, runId, check);
-            Finding finding = queries.asIfCurrent(() -> judge(new Judge(check, queries, totals)));
+            CheckQueries queries = new CheckQueries(transaction, version, run.id(), check);
+            Optional<Restatements> restatements =
+                    check.kind() == Check.Kind.RESTATED ? Restatements.ofPromoting(transaction, run) : Optional.empty();
+            Finding finding = queries.asIfCurrent(() -> judge(new Judge(check, queries, totals, restatements)));
             CheckResult result = result(check, finding);
-            RunReports.store(transaction, runId, result);
+            RunReports.store(transaction, run.id(), result);
             results.add(result);
         }
         return results;

@@ -21,6 +21,9 @@ record Finding(
     static final Finding NOTHING_TO_COMPARE =
             new Finding(/* passed= */ true, null, null, "too few rows to judge in two adjacent spans of arrival time");
 
+    static final Finding NOTHING_TO_RESTATE =
+            new Finding(/* passed= */ true, null, null, "no earlier windows to compare with");
+
     private static final MathContext SHOWN = new MathContext(4);
 
     static String percent(BigDecimal share) {

@@ -11,6 +11,7 @@ import dev.tidemark.engine.event.Outcome;
 import dev.tidemark.model.Totals;
 import dev.tidemark.plan.Relation;
 import dev.tidemark.row.Values;
+import dev.tidemark.store.audit.Restatements;
 import dev.tidemark.store.check.CheckQueries;
 import dev.tidemark.store.check.CheckQueries.Tally;
 import java.math.BigDecimal;
@@ -20,7 +21,7 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /** Evaluates one check: takes its measurement, compares that with the check's bound, and describes the result. */
-record Judge(Check check, CheckQueries queries, Totals totals) {
+record Judge(Check check, CheckQueries queries, Totals totals, Optional<Restatements> restatements) {
     Finding judge() {
         return switch (check.kind()) {
             case LATE -> atMost(outcomes(Outcome.LATE, Outcome.BACKFILLED), "are late");
@@ -37,6 +38,7 @@ record Judge(Check check, CheckQueries queries, Totals totals) {
             case OUTLIERS -> atMost(queries.outliers(), "are outliers in " + subject());
             case DRIFT -> queries.drift().map(this::drift).orElse(Finding.NOTHING_TO_COMPARE);
             case AGREEMENT -> atMost(queries.disagreements(), "disagree");
+            case RESTATED -> restatements.map(this::restated).orElse(Finding.NOTHING_TO_RESTATE);
             case SQL -> noRows(queries.ownQuery());
         };
     }
@@ -81,6 +83,19 @@ record Judge(Check check, CheckQueries queries, Totals totals) {
                 + Values.text(Type.DECIMAL, drift.now()) + "; a change of at most " + Finding.percent(check.bound())
                 + " passes";
         return new Finding(change != null && change.compareTo(check.bound()) <= 0, change, drift.spanEnd(), words);
+    }
+
+    private Finding restated(Restatements found) {
+        boolean isCount = check.subject().columns().isEmpty();
+        boolean onlyClosed = check.subject().onlyClosed();
+        Restatements.Extent extent = found.extent(isCount ? null : subject(), onlyClosed);
+        BigDecimal value = isCount ? BigDecimal.valueOf(extent.windows()) : extent.change();
+        String words = "it restates " + Words.count(extent.windows(), onlyClosed ? "closed window" : "window")
+                + " of run "
+                + extent.previousRunId()
+                + (isCount ? "" : ", and moves " + subject() + " by " + Values.text(Type.DECIMAL, value) + " in all")
+                + "; at most " + check.bound().toPlainString() + " passes";
+        return new Finding(value.compareTo(check.bound()) <= 0, value, null, words);
     }
 
     private static Finding noRows(CheckQueries.Returned returned) {

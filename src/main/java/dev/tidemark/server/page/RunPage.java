@@ -5,11 +5,13 @@ import dev.tidemark.app.BrowseRun;
 import dev.tidemark.app.RunReference;
 import dev.tidemark.definition.Words;
 import dev.tidemark.model.CheckResult;
+import dev.tidemark.model.Close;
 import dev.tidemark.model.PipelineVersion;
 import dev.tidemark.model.Run;
 import dev.tidemark.model.RunReport;
 import dev.tidemark.plan.Pipeline;
 import dev.tidemark.plan.Relation;
+import dev.tidemark.text.RestatedText;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -22,6 +24,7 @@ import org.jspecify.annotations.Nullable;
  * The page of one run.
  *
  * @param figures its counts
+ * @param restatements null if it restated nothing
  * @param windows null if the pipeline has no windows, or the run has no results
  * @param arrivals null if the run has no rows, or no results
  */
@@ -32,12 +35,18 @@ public record RunPage(
         List<Cell> links,
         List<Fact> figures,
         List<Fact> facts,
+        List<String> warnings,
+        @Nullable TextTable restatements,
         TextTable checks,
         @Nullable WindowsPart windows,
         @Nullable ArrivalsPart arrivals) {
     static RunPage read(Application app, Run found, PageAddress address) {
         BrowseRun.Details details = new BrowseRun(app)
-                .read(RunReference.of(found.id()), WindowsPart.request(address), ArrivalsPart.request(address));
+                .read(
+                        RunReference.of(found.id()),
+                        address.paging("restatements"),
+                        WindowsPart.request(address),
+                        ArrivalsPart.request(address));
         RunReport report = details.report();
         Run run = report.run();
         PipelineVersion version = report.version();
@@ -58,7 +67,12 @@ public record RunPage(
                 Cell.state(run.status().toString()),
                 links,
                 run.status().isComplete() ? figures(report) : List.of(),
-                facts(run, version.pipeline()),
+                facts(run, version.pipeline(), details.closes()),
+                RestatedText.of(report).map(RestatedText::warnings).orElse(List.of()),
+                details.restatements() == null
+                        ? null
+                        : TextTable.of("restatements", details.restatements(), List.of())
+                                .page(address),
                 TextTable.of(
                         "checks",
                         List.of("check", "result", "kind", "severity", "finding"),
@@ -89,10 +103,13 @@ public record RunPage(
                 .forEach(relation -> figures.add(new Fact(
                         relation.toString(), Cell.number(report.totals().rowsIn(relation)))));
         figures.add(new Fact("pending", Cell.number(report.totals().pending().rows())));
+        if (report.restated() != null) {
+            figures.add(new Fact("restated", Cell.number(report.restated().windows())));
+        }
         return figures;
     }
 
-    private static List<Fact> facts(Run run, Pipeline pipeline) {
+    private static List<Fact> facts(Run run, Pipeline pipeline, List<Close> closes) {
         List<Fact> facts = new ArrayList<>();
         facts.add(new Fact("Started", Cell.time(run.startedAt().truncatedTo(ChronoUnit.SECONDS))));
         if (run.finishedAt() != null) {
@@ -126,6 +143,9 @@ public record RunPage(
             }
             facts.add(new Fact("Fingerprint", Cell.of(run.fingerprint()).as("code")));
         }
+        closes.forEach(close -> facts.add(Fact.of(
+                "Closed as " + close.name(),
+                "through " + Cell.time(close.through()).text())));
         return facts;
     }
 

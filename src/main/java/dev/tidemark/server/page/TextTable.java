@@ -1,5 +1,6 @@
 package dev.tidemark.server.page;
 
+import dev.tidemark.audit.Diff;
 import dev.tidemark.definition.Words;
 import dev.tidemark.model.Heading;
 import dev.tidemark.model.Paging;
@@ -22,7 +23,8 @@ public record TextTable(
         String position,
         @Nullable String previous,
         @Nullable String next) {
-    private static final Set<String> STATES = Set.of("_status", "_kind", "_effect", "_reason");
+    private static final Set<String> STATES =
+            Set.of("_status", "_kind", "_effect", "_reason", "_change", "_previous_status");
 
     static TextTable of(String id, List<String> headings, List<List<Cell>> rows) {
         return new TextTable(id, headings, rows, "", null, null);
@@ -53,6 +55,9 @@ public record TextTable(
     static Cell cell(QueryResult.Row row, String column) {
         if (row.get(column) == null && !heading(column).equals(column)) {
             return Cell.BLANK;
+        }
+        if (column.equals("_causes")) {
+            return Cell.of(String.join(", ", Diff.causesOf(row)));
         }
         return STATES.contains(column) ? Cell.state(row.text(column)) : Cell.value(row, column);
     }

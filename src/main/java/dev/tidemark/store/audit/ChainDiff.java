@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import dev.tidemark.model.ChainLevel;
 import dev.tidemark.model.DiffValue;
 import dev.tidemark.model.QueryResult;
+import dev.tidemark.model.WindowFilter;
 import dev.tidemark.plan.ResultColumn;
 import dev.tidemark.store.Sql;
 import dev.tidemark.store.SqlTemplate;
@@ -27,10 +28,15 @@ public final class ChainDiff {
      * It stops where the two runs read different pipelines, or windows with other groups, whose rows cannot be paired.
      */
     public static List<ChainLevel> below(
-            Transaction transaction, RunView before, RunView after, BigDecimal tolerance, long limit) {
+            Transaction transaction,
+            RunView before,
+            RunView after,
+            WindowFilter filter,
+            BigDecimal tolerance,
+            long limit) {
         List<ChainLevel> levels = new ArrayList<>();
         StringBuilder steps = new StringBuilder("with level0 as (select * from "
-                + new DiffReader(transaction, before, after).call("diff_events", tolerance) + ")");
+                + new DiffReader(transaction, before, after, filter).call("diff_events", tolerance) + ")");
         for (RunView was = before.upstream(transaction), now = after.upstream(transaction);
                 was != null && now != null;
                 was = was.upstream(transaction), now = now.upstream(transaction)) {

@@ -2,13 +2,17 @@ package dev.tidemark.store.audit;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.tidemark.definition.Column;
 import dev.tidemark.definition.Lookup;
 import dev.tidemark.definition.Type;
+import dev.tidemark.model.PipelineVersion;
 import dev.tidemark.plan.DiffIdentity;
 import dev.tidemark.plan.Pipeline;
 import dev.tidemark.plan.Relation;
 import dev.tidemark.plan.ResultColumn;
 import dev.tidemark.plan.Role;
+import dev.tidemark.store.Transaction;
+import dev.tidemark.store.catalog.Definitions;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.List;
@@ -50,7 +54,13 @@ final class DiffColumns {
     }
 
     /** A column of a function's result, and its value over the last step of the query. */
-    record Output(String name, String sqlType, String value) {}
+    record Output(String name, String sqlType, String value) {
+        ResultColumn column() {
+            Type type = Type.named(sqlType.replace("[]", "")).orElseThrow();
+            return new ResultColumn(
+                    new Column(0, name, type), Role.COMPUTED, sqlType.endsWith("[]"), /* counted= */ true);
+        }
+    }
 
     final List<Slot> keys = new ArrayList<>();
     final List<Slot> values = new ArrayList<>();
@@ -59,6 +69,13 @@ final class DiffColumns {
     final List<Output> ofEvents = new ArrayList<>();
 
     private final Map<Role, Slot> windowBounds = new EnumMap<>(Role.class);
+
+    /** The columns that a pipeline's functions have now. */
+    static DiffColumns of(Transaction transaction, String pipeline) {
+        return new DiffColumns(DiffFunctions.variants(transaction, new Definitions(transaction), pipeline).stream()
+                .map(PipelineVersion::pipeline)
+                .toList());
+    }
 
     /** Takes the definitions oldest first. */
     DiffColumns(List<Pipeline> variants) {
@@ -132,6 +149,15 @@ final class DiffColumns {
                 return name;
             }
         }
+    }
+
+    /** The name that {@code diff} gives to a column of its query, such as {@code old_v1}. */
+    String nameOf(String alias) {
+        return ofDiff.stream()
+                .filter(output -> output.value().equals(alias))
+                .findFirst()
+                .orElseThrow()
+                .name();
     }
 
     boolean isWindowBound(Slot key) {

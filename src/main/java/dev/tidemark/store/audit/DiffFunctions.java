@@ -17,16 +17,24 @@ import org.jooq.impl.DSL;
 import tools.jackson.databind.json.JsonMapper;
 
 /**
- * Makes {@code tm_<pipeline>.diff} and {@code diff_events}. Each returns a type that only gains attributes, so a view
- * built on one neither breaks nor stands in the way.
+ * Makes {@code tm_<pipeline>.diff} and {@code diff_events}, and what is built on them. Each returns a type that only
+ * gains attributes, so a view built on one neither breaks nor stands in the way.
  */
 public final class DiffFunctions {
     private static final String BODY = """
             begin
                 return query execute tidemark_store.diff_query(
-                    of_pipeline => ${pipeline}, old_run => a, new_run => b, tolerance => tolerance,
-                    lists_events => ${lists_events}, query => ${query});
+                    of_pipeline => ${pipeline}, old_run => a, new_run => b, tolerance => ${tolerance},
+                    lists_events => ${lists_events}, query => ${query})${using};
             end""";
+
+    /** It runs with its caller's rights, so it needs those of the function that it calls. */
+    private static final String BY_NAME = """
+        create or replace function %1$s(a %2$s, b %3$s, tolerance numeric default 0) returns setof %1$s_row
+            language sql stable strict
+        begin atomic
+            select * from %1$s(tidemark.run_id(%4$s, a::text), tidemark.run_id(%4$s, b::text), tolerance);
+        end""";
 
     private enum Kind {
         DIFF("diff", "Each window or row that differs between two runs, and why"),
@@ -85,6 +93,10 @@ public final class DiffFunctions {
         DiffQuery query = new DiffQuery(columns);
         define(Kind.DIFF, columns.ofDiff, query.diff());
         define(Kind.DIFF_EVENTS, columns.ofEvents, query.events());
+        if (columns.windowEnd().isPresent()) {
+            defineWindowChanges(query);
+            new BookViews(pipeline, columns, definitions.layouts(pipeline)).replace(transaction);
+        }
     }
 
     /** The first version with each replay key, oldest first. Versions with the same key give the same results. */
@@ -115,16 +127,44 @@ public final class DiffFunctions {
             statements.add("alter type " + function + "_row add attribute " + Sql.name(output.name()) + " "
                     + output.sqlType());
         }
-        String body = new SqlTemplate(BODY)
-                .with("pipeline", Sql.literal(pipeline))
-                .with("lists_events", String.valueOf(kind == Kind.DIFF_EVENTS))
-                .with("query", Sql.literal(query))
-                .render();
         statements.add(SqlTemplate.of(getClass(), "function.sql")
                 .with("function", function)
-                .with("body", Sql.literal(body))
-                .with("comment", Sql.literal(kind.comment))
+                .with("parameters", "a integer, b integer, tolerance numeric default 0")
+                .with("result", "setof " + function + "_row")
+                .with("on_null", "strict")
+                .with("body", body(query, kind, "tolerance", ""))
                 .render());
+        statements.add(
+                "comment on function " + function + "(integer, integer, numeric) is " + Sql.literal(kind.comment));
+        statements.add("comment on type " + function + "_row is " + Sql.literal(kind.comment));
         transaction.execute(statements.toString());
+        // The driver cannot tell where an atomic body ends, so each is sent alone.
+        transaction.execute(BY_NAME.formatted(function, "text", "text", Sql.literal(pipeline)));
+        transaction.execute(BY_NAME.formatted(function, "text", "integer", Sql.literal(pipeline)));
+        transaction.execute(BY_NAME.formatted(function, "integer", "text", Sql.literal(pipeline)));
+    }
+
+    private void defineWindowChanges(DiffQuery query) {
+        String row = ResultViews.schema(pipeline) + ".diff_row";
+        String function = WindowChanges.function(pipeline);
+        transaction.execute(SqlTemplate.of(getClass(), "function.sql")
+                .with("function", function)
+                .with("parameters", "a integer, b integer, " + DiffScope.PARAMETERS)
+                .with("result", "table (window_end timestamptz, previous_status text, difference " + row + ")")
+                .with("on_null", "called on null input")
+                .with("body", body(query.windowChanges(row), Kind.DIFF, "0", DiffScope.USING))
+                .render());
+        // Whoever reads adjustments calls it. Like the diff functions, it checks its caller's rights.
+        transaction.execute("grant execute on function " + function + " to public");
+    }
+
+    private String body(String query, Kind kind, String tolerance, String using) {
+        return Sql.literal(new SqlTemplate(BODY)
+                .with("pipeline", Sql.literal(pipeline))
+                .with("tolerance", tolerance)
+                .with("lists_events", String.valueOf(kind == Kind.DIFF_EVENTS))
+                .with("query", Sql.literal(query))
+                .with("using", using)
+                .render());
     }
 }

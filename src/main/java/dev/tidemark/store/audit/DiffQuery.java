@@ -36,21 +36,32 @@ record DiffQuery(DiffColumns columns) {
             "new_versions");
 
     String diff() {
-        return formatString("diff.sql", columns.ofDiff);
+        return formatString("diff.sql", values(columns.ofDiff), DiffScope.EVERYTHING);
     }
 
     String events() {
-        return formatString("diff_events.sql", columns.ofEvents);
+        return formatString("diff_events.sql", values(columns.ofEvents), DiffScope.EVERYTHING);
     }
 
-    private String formatString(String ending, List<Output> outputs) {
+    /** The query of {@link WindowChanges}, whose last column is a row of {@code diff}. */
+    String windowChanges(String rowType) {
+        String outputs = columns.windowEnd().orElseThrow().alias() + ", old_status, row(" + values(columns.ofDiff)
+                + ")::" + rowType;
+        return formatString("diff.sql", outputs, DiffScope.GIVEN);
+    }
+
+    private static String values(List<Output> outputs) {
+        return outputs.stream().map(Output::value).collect(joining(",\n       "));
+    }
+
+    private String formatString(String ending, String outputs, DiffScope scope) {
         String text = String.join(
                 "\n\n",
                 SqlTemplate.read(getClass(), "compare.sql"),
                 SqlTemplate.read(getClass(), "causes.sql"),
                 SqlTemplate.read(getClass(), ending));
         SqlTemplate query = new SqlTemplate(escapePercent(text));
-        filledAtApply(outputs).forEach((name, sql) -> query.with(name, escapePercent(sql)));
+        filledAtApply(outputs, scope).forEach((name, sql) -> query.with(name, escapePercent(sql)));
         for (int i = 0; i < FILLED_AT_CALL.size(); i++) {
             query.with(FILLED_AT_CALL.get(i), "%" + (i + 1) + "$s");
         }
@@ -61,21 +72,27 @@ record DiffQuery(DiffColumns columns) {
         return sql.replace("%", "%%");
     }
 
-    private Map<String, String> filledAtApply(List<Output> outputs) {
+    private Map<String, String> filledAtApply(String outputs, DiffScope scope) {
         Map<String, String> sql = new HashMap<>();
         sql.put("paired_columns", pairedColumns());
         sql.put("same_row", "o.key_names = n.key_names\n       and " + allKeys(this::sameKey, "\n       and "));
         sql.put("same_group", allKeys(key -> key.sql("o.%1$s is not distinct from n.%1$s"), "\n            and "));
         sql.put("a_value_differs", anyValue(DiffQuery::differs));
         sql.put("a_value_exceeds_tolerance", anyValue(DiffQuery::exceedsTolerance));
-        sql.put("window_end", columns.windowEnd().map(key -> "c." + key.alias()).orElse("null::timestamptz"));
+        sql.put("window_end", windowEnd("c"));
+        sql.put("new_window_end", windowEnd("n"));
         sql.put("old_lookup_versions", lookupVersions("o"));
         sql.put("new_lookup_versions", lookupVersions("n"));
         sql.put("lookup_names", columns.lookups.stream().map(Sql::literal).collect(joining(", ")));
         sql.put("furthest_upstream", furthestUpstream());
-        sql.put("output_columns", outputs.stream().map(Output::value).collect(joining(",\n       ")));
+        sql.put("output_columns", outputs);
+        sql.put("scope", scope.constants());
         sql.put("keys", allKeys(Slot::alias, ", "));
         return sql;
+    }
+
+    private String windowEnd(String table) {
+        return columns.windowEnd().map(key -> table + "." + key.alias()).orElse("null::timestamptz");
     }
 
     /** The columns of a full join of old and new rows: the key once, the kind of change, and each value twice. */

@@ -1,21 +1,23 @@
 package dev.tidemark.store.audit;
 
-import static java.util.stream.Collectors.joining;
-
+import dev.tidemark.TidemarkException;
 import dev.tidemark.definition.Input;
+import dev.tidemark.definition.Type;
+import dev.tidemark.definition.Words;
 import dev.tidemark.model.DiffValue;
 import dev.tidemark.model.LoadDifference;
-import dev.tidemark.model.PipelineVersion;
 import dev.tidemark.model.QueryResult;
+import dev.tidemark.model.WindowFilter;
 import dev.tidemark.plan.DiffIdentity;
 import dev.tidemark.plan.ResultColumn;
+import dev.tidemark.store.Sql;
 import dev.tidemark.store.TextQuery;
 import dev.tidemark.store.Transaction;
-import dev.tidemark.store.catalog.Definitions;
 import dev.tidemark.store.result.ResultViews;
 import java.math.BigDecimal;
 import java.util.List;
 import java.util.Set;
+import java.util.StringJoiner;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Collectors;
@@ -40,22 +42,22 @@ public final class DiffReader {
     private final Transaction transaction;
     private final RunView before;
     private final RunView after;
+    private final WindowFilter filter;
     private final DiffColumns columns;
     private final List<DiffColumns.Slot> keys;
     private final List<DiffColumns.Slot> values;
 
     public DiffReader(Transaction transaction, RunView before, RunView after) {
+        this(transaction, before, after, WindowFilter.NONE);
+    }
+
+    public DiffReader(Transaction transaction, RunView before, RunView after, WindowFilter filter) {
+        before.run().requireSamePipeline(after.run());
+        this.filter = filter;
         this.transaction = transaction;
         this.before = before;
         this.after = after;
-        columns = new DiffColumns(
-                DiffFunctions.variants(
-                                transaction,
-                                new Definitions(transaction),
-                                after.run().pipeline())
-                        .stream()
-                        .map(PipelineVersion::pipeline)
-                        .toList());
+        columns = DiffColumns.of(transaction, after.run().pipeline());
         keys = used(columns.keys, DiffIdentity::keys);
         values = used(columns.values, DiffIdentity::values);
     }
@@ -70,47 +72,87 @@ public final class DiffReader {
 
     /** The columns that say which window or row is meant. */
     public List<String> keys() {
-        return keys.stream().map(slot -> name(slot.alias())).toList();
+        return keys.stream().map(slot -> columns.nameOf(slot.alias())).toList();
     }
 
     public List<DiffValue> values() {
         return values.stream()
-                .map(slot -> new DiffValue(slot.name(), name("old_" + slot.alias()), name("new_" + slot.alias())))
+                .map(slot -> new DiffValue(
+                        slot.name(), columns.nameOf("old_" + slot.alias()), columns.nameOf("new_" + slot.alias())))
                 .toList();
     }
 
-    private String name(String alias) {
-        return columns.ofDiff.stream()
-                .filter(output -> output.value().equals(alias))
-                .findFirst()
-                .orElseThrow()
-                .name();
-    }
-
     public QueryResult differences(BigDecimal tolerance, long limit, Consumer<QueryResult.Row> visitor) {
-        return TextQuery.fetch(transaction, call("diff", columns.ofDiff, tolerance), limit, visitor);
+        return TextQuery.fetch(transaction, select("diff", columns.ofDiff, tolerance), limit, visitor);
     }
 
     public QueryResult events(BigDecimal tolerance, long limit) {
-        return TextQuery.fetch(transaction, call("diff_events", columns.ofEvents, tolerance), limit, row -> {});
+        return TextQuery.fetch(transaction, select("diff_events", columns.ofEvents, tolerance), limit, row -> {});
     }
 
-    private String call(String function, List<DiffColumns.Output> outputs, BigDecimal tolerance) {
+    /** All the rows of {@code diff}, or else of {@code diff_events}, in the function's own order. */
+    public Selection selection(boolean ofEvents) {
+        String function = ofEvents ? "diff_events" : "diff";
+        return new Selection(
+                function,
+                used(ofEvents ? columns.ofEvents : columns.ofDiff),
+                " from (select *, row_number() over () as _row from " + call(function, BigDecimal.ZERO)
+                        + ") as numbered",
+                List.of(ResultColumn.plain("_row", Type.INTEGER)));
+    }
+
+    private String select(String function, List<DiffColumns.Output> outputs, BigDecimal tolerance) {
+        return "select " + TextQuery.select(used(outputs)) + " from " + call(function, tolerance);
+    }
+
+    private List<ResultColumn> used(List<DiffColumns.Output> outputs) {
         Set<String> unused = Stream.concat(columns.keys.stream(), columns.values.stream())
                 .filter(slot -> !keys.contains(slot) && !values.contains(slot))
                 .flatMap(slot -> Stream.of(slot.alias(), "old_" + slot.alias(), "new_" + slot.alias()))
                 .collect(Collectors.toSet());
         return outputs.stream()
-                        .filter(output -> !unused.contains(output.value()))
-                        .map(output -> TextQuery.select(output.name(), output.sqlType()))
-                        .collect(joining(", ", "select ", " from "))
-                + call(function, tolerance);
+                .filter(output -> !unused.contains(output.value()))
+                .map(DiffColumns.Output::column)
+                .toList();
     }
 
-    /** The call of one of the two functions on these runs. */
+    /** A FROM item for what one of the two functions gives for these runs, as far as the filter lets it through. */
     String call(String function, BigDecimal tolerance) {
-        return ResultViews.schema(after.run().pipeline()) + "." + function + "("
+        String call = ResultViews.schema(after.run().pipeline()) + "." + function + "("
                 + before.run().id() + ", " + after.run().id() + ", " + tolerance + ")";
+        return filter.equals(WindowFilter.NONE)
+                ? call
+                : "(select * from " + call + " where " + condition() + ") as chosen";
+    }
+
+    private String condition() {
+        StringJoiner conditions = new StringJoiner(" and ");
+        if (filter.limitsTime()) {
+            if (!keys().containsAll(List.of("window_start", "window_end"))) {
+                throw TidemarkException.input(
+                        "These runs of " + after.run().pipeline()
+                                + " have no windows, so their differences cannot be chosen by time. Filter the function diff in SQL.");
+            }
+            conditions.add("window_end > " + Sql.time(filter.from()) + " and window_start < " + Sql.time(filter.to()));
+        }
+        filter.groups().forEach((name, value) -> {
+            DiffColumns.Slot key = group(name);
+            conditions.add(Sql.name(columns.nameOf(key.alias())) + Sql.is(key.type(), value.isEmpty() ? null : value));
+        });
+        return conditions.toString();
+    }
+
+    private DiffColumns.Slot group(String name) {
+        List<DiffColumns.Slot> groups = keys.stream()
+                .filter(key -> !key.name().matches("_.*|window_(start|end)"))
+                .toList();
+        return groups.stream()
+                .filter(key -> key.name().equals(name))
+                .findFirst()
+                .orElseThrow(() -> TidemarkException.input("These runs have no group " + Words.quote(name) + ". "
+                        + Words.suggest(
+                                name,
+                                groups.stream().map(DiffColumns.Slot::name).toList())));
     }
 
     /** The name that {@code diff_events} has for a column of the key by which a reader knows this pipeline's rows. */
@@ -118,7 +160,7 @@ public final class DiffReader {
         return keys.stream()
                 .filter(slot -> slot.holds(key))
                 .findFirst()
-                .map(slot -> name(slot.alias()))
+                .map(slot -> columns.nameOf(slot.alias()))
                 .orElse("_seq");
     }
 

@@ -3,17 +3,14 @@ package dev.tidemark.store.audit;
 import static java.util.stream.Collectors.joining;
 
 import dev.tidemark.definition.Column;
-import dev.tidemark.model.Paging;
 import dev.tidemark.model.PipelineVersion;
 import dev.tidemark.model.QueryResult;
-import dev.tidemark.model.RowReceiver;
 import dev.tidemark.model.Run;
 import dev.tidemark.model.Total;
 import dev.tidemark.plan.Pipeline;
 import dev.tidemark.plan.Relation;
 import dev.tidemark.plan.ResultColumn;
 import dev.tidemark.row.RowReader;
-import dev.tidemark.store.BinaryRows;
 import dev.tidemark.store.Sql;
 import dev.tidemark.store.TextQuery;
 import dev.tidemark.store.Transaction;
@@ -125,9 +122,17 @@ public record RunView(Run run, PipelineVersion version) {
 
     /** The ORDER BY list of a relation. */
     String order(Relation relation) {
+        return names(selection(relation).order());
+    }
+
+    /** A relation's rows, in their order. */
+    public Selection selection(Relation relation) {
         List<ResultColumn> order = pipeline().plan().columns(relation, relation.sortedBy());
         // An upstream's rows can share an arrival index.
-        return names(
+        return new Selection(
+                relation.toString(),
+                columns(relation),
+                from(relation),
                 pipeline().upstream() == null
                         ? order
                         : Stream.concat(order.stream(), counted(relation).stream())
@@ -154,39 +159,6 @@ public record RunView(Run run, PipelineVersion version) {
                 transaction,
                 select + from(relation) + " except all " + select + other.from(relation) + " order by "
                         + order(relation) + " limit 1");
-    }
-
-    /** Streams a relation in order, as text. */
-    public void send(Transaction transaction, Relation relation, RowReceiver receiver) {
-        TextQuery.run(transaction, ordered(TextQuery.select(columns(relation)), relation), receiver);
-    }
-
-    /** Some rows of a relation, in order. */
-    public QueryResult page(Transaction transaction, Relation relation, Paging paging) {
-        return TextQuery.fetch(transaction, ordered(TextQuery.select(columns(relation)), relation) + Sql.limit(paging));
-    }
-
-    /** Streams a relation in order, in binary. */
-    public BinaryRows copy(Transaction transaction, Relation relation) {
-        return transaction.copyOut(ordered(names(columns(relation)), relation));
-    }
-
-    private String ordered(String select, Relation relation) {
-        return "select " + select + from(relation) + " order by " + order(relation);
-    }
-
-    /** The most digits that a decimal column has before its point, and after it. */
-    public record Digits(int whole, int scale) {}
-
-    public Digits digits(Transaction transaction, Relation relation, ResultColumn column) {
-        String value = column.array() ? "unnest(" + Sql.name(column.name()) + ")" : Sql.name(column.name());
-        QueryResult.Row row = TextQuery.fetch(
-                        transaction,
-                        "select coalesce(length(trunc(max(abs(n)))::text), 1) as whole, coalesce(max(scale(n)), 0) as scale"
-                                + " from (select " + value + " as n" + from(relation) + ") as numbers")
-                .named()
-                .get(0);
-        return new Digits(Integer.parseInt(row.text("whole")), Integer.parseInt(row.text("scale")));
     }
 
     private List<ResultColumn> counted(Relation relation) {

@@ -1,25 +1,19 @@
 package dev.tidemark.store.catalog;
 
-import static dev.tidemark.store.generated.Tables.LABELS;
 import static dev.tidemark.store.generated.Tables.PIPELINES;
 import static dev.tidemark.store.generated.Tables.RUNS;
+import static dev.tidemark.store.generated.Tables.RUN_NAMES;
 
-import dev.tidemark.TidemarkException;
-import dev.tidemark.definition.Words;
 import dev.tidemark.model.Run;
 import dev.tidemark.store.Transaction;
 import java.util.Collection;
 import java.util.List;
-import java.util.regex.Pattern;
 import org.jooq.Condition;
 import org.jooq.DSLContext;
 import org.jooq.impl.DSL;
 
-/** Which runs are kept: labels, which pin them, and pruning, which frees the results of the others. */
+/** Finds the runs that need not be kept, and frees their results. */
 public final class Retention {
-    private static final Pattern LABEL =
-            Pattern.compile("(?!\\d+$|current$|previous$)[\\p{L}\\p{N}][\\p{L}\\p{N}._-]{0,62}");
-
     private final Transaction transaction;
     private final DSLContext sql;
     private final Runs runs;
@@ -30,46 +24,9 @@ public final class Retention {
         runs = new Runs(transaction);
     }
 
-    public void label(Run run, String name) {
-        if (!LABEL.matcher(name).matches()) {
-            throw TidemarkException.input(
-                    Words.quote(name) + " cannot be a label. Use up to 63 letters, digits, '.', '_' and"
-                            + " '-', but not a number, 'current' or 'previous'.");
-        }
-        runs.holdResults(run);
-        sql.insertInto(LABELS, LABELS.NAME, LABELS.RUN_ID)
-                .values(name, run.id())
-                .onConflictDoNothing()
-                .execute();
-        int holder = sql.fetchValue(LABELS.RUN_ID, LABELS.NAME.eq(name));
-        if (holder != run.id()) {
-            throw TidemarkException.input("The label " + name + " is on run " + holder + ". Take it off with"
-                    + " 'tidemark label --remove " + name + "', or choose another.");
-        }
-    }
-
-    /** Takes a label off, and gives the run that had it. */
-    public int unlabel(String name) {
-        return sql.deleteFrom(LABELS)
-                .where(LABELS.NAME.eq(name))
-                .returningResult(LABELS.RUN_ID)
-                .fetchOptional(LABELS.RUN_ID)
-                .orElseThrow(() -> TidemarkException.input(
-                        "No run has the label " + Words.quote(name) + ". 'tidemark runs' lists them."));
-    }
-
-    public List<String> labelsOf(Run run) {
-        return sql.select(LABELS.NAME)
-                .from(LABELS)
-                .where(LABELS.RUN_ID.eq(run.id()))
-                .orderBy(LABELS.NAME)
-                .fetch(LABELS.NAME);
-    }
-
     /**
-     * The ids of a pipeline's runs that may be pruned, oldest first. The current run, labelled runs and those that
-     * a kept run has read never may. No
-     * run of the pipeline can be promoted or labelled until the transaction ends.
+     * The ids of a pipeline's runs that may be pruned, oldest first. The current run, named runs and those that a kept
+     * run has read never may. No run of the pipeline can be promoted or named until the transaction ends.
      *
      * @param keep how many of the newest runs with results stay, whatever their age
      * @param olderThan how long ago, in microseconds, a run must have ended
@@ -90,7 +47,7 @@ public final class Retention {
                         .orderBy(RUNS.RUN_ID.desc())
                         .limit(keep)))
                 .andNotExists(DSL.selectOne().from(PIPELINES).where(PIPELINES.CURRENT_RUN_ID.eq(RUNS.RUN_ID)))
-                .andNotExists(DSL.selectOne().from(LABELS).where(LABELS.RUN_ID.eq(RUNS.RUN_ID)))
+                .andNotExists(DSL.selectOne().from(RUN_NAMES).where(RUN_NAMES.RUN_ID.eq(RUNS.RUN_ID)))
                 .andNotExists(DSL.selectOne()
                         .from(readers)
                         .where(

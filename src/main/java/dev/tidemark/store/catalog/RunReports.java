@@ -1,6 +1,7 @@
 package dev.tidemark.store.catalog;
 
 import static dev.tidemark.store.generated.Tables.CHECK_RESULTS;
+import static dev.tidemark.store.generated.Tables.PROMOTIONS;
 import static dev.tidemark.store.generated.Tables.RUN_CHANNELS;
 import static dev.tidemark.store.generated.Tables.RUN_SOURCES;
 import static dev.tidemark.store.generated.Tables.RUN_TOTALS;
@@ -10,6 +11,7 @@ import dev.tidemark.engine.watermark.SourceStatus;
 import dev.tidemark.model.ChannelFigures;
 import dev.tidemark.model.CheckResult;
 import dev.tidemark.model.PipelineVersion;
+import dev.tidemark.model.Restated;
 import dev.tidemark.model.Run;
 import dev.tidemark.model.RunFigures;
 import dev.tidemark.model.RunReport;
@@ -24,6 +26,7 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jooq.DSLContext;
 import org.jooq.TableRecord;
+import org.jspecify.annotations.Nullable;
 
 /** Stores and reads what runs counted and what their checks found. */
 public final class RunReports {
@@ -36,7 +39,26 @@ public final class RunReports {
     }
 
     public static RunReport read(Transaction transaction, Run run, PipelineVersion version) {
-        return new RunReport(run, version, figures(transaction, run.id()), checks(transaction, run.id()));
+        return new RunReport(
+                run,
+                version,
+                figures(transaction, run.id()),
+                checks(transaction, run.id()),
+                restated(transaction, run.id()));
+    }
+
+    private static @Nullable Restated restated(Transaction transaction, int runId) {
+        return transaction
+                .sql()
+                .selectFrom(PROMOTIONS)
+                .where(PROMOTIONS.RUN_ID.eq(runId))
+                .orderBy(PROMOTIONS.PROMOTION_ID.desc())
+                .limit(1)
+                .fetchOptional()
+                .filter(row -> row.getRestated() != null)
+                .map(row -> new Restated(
+                        row.getPreviousRunId(), row.getRestated(), row.getRestatedClosed(), row.getRestatedBooked()))
+                .orElse(null);
     }
 
     public static void store(Transaction transaction, int runId, RunFigures figures) {

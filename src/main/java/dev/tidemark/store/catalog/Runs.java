@@ -1,9 +1,10 @@
 package dev.tidemark.store.catalog;
 
-import static dev.tidemark.store.generated.Tables.LABELS;
 import static dev.tidemark.store.generated.Tables.PIPELINES;
 import static dev.tidemark.store.generated.Tables.PROMOTIONS;
 import static dev.tidemark.store.generated.Tables.RUNS;
+import static dev.tidemark.store.generated.Tables.RUN_NAMES;
+import static java.util.stream.Collectors.joining;
 
 import dev.tidemark.TidemarkException;
 import dev.tidemark.definition.Micros;
@@ -17,6 +18,8 @@ import dev.tidemark.store.generated.tables.records.RunsRecord;
 import dev.tidemark.system.Build;
 import java.time.Instant;
 import java.util.ArrayDeque;
+import java.util.Collection;
+import java.util.Comparator;
 import java.util.Deque;
 import java.util.List;
 import java.util.Locale;
@@ -72,26 +75,70 @@ public final class Runs {
     /**
      * Finds the run that a user's reference names.
      *
-     * @param reference an id, a label, {@code current} or {@code previous}
-     * @param pipeline the pipeline for {@code current} and {@code previous}; may be null if there is only one
+     * @param reference an id, a label, the name of a close, {@code current} or {@code previous}
+     * @param pipeline whose run is meant; may be null if the reference fits only one pipeline
      */
     public Run resolve(String reference, @Nullable String pipeline) {
-        if (reference.matches("\\d{1,9}")) {
-            return get(Integer.parseInt(reference));
-        }
-        if (!reference.equals("current") && !reference.equals("previous")) {
-            return first(RUNS.RUN_ID.in(DSL.select(LABELS.RUN_ID).from(LABELS).where(LABELS.NAME.eq(reference))))
-                    .orElseThrow(() -> TidemarkException.input(
-                            "No run has the id or label " + Words.quote(reference) + ". 'tidemark runs' lists them."));
-        }
-        List<String> names = pipelines(Stream.ofNullable(pipeline).toList());
-        if (names.size() != 1) {
+        if (pipeline == null && isRelative(reference) && pipelines(List.of()).size() != 1) {
             throw TidemarkException.input("There are several pipelines, so '" + reference
                     + "' needs one to be named, as with --pipeline. Or give the run's id.");
         }
-        return (reference.equals("current") ? current(names.get(0)) : previous(names.get(0)))
-                .orElseThrow(() ->
-                        TidemarkException.input("The pipeline " + names.get(0) + " has no " + reference + " run yet."));
+        List<Run> found = resolveAll(reference, pipeline);
+        if (found.size() > 1) {
+            throw TidemarkException.input(Words.quote(reference) + " names runs of "
+                    + found.stream().map(Run::pipeline).collect(joining(", "))
+                    + ". Choose one with --pipeline, or give the run's id.");
+        }
+        return found.get(0);
+    }
+
+    /** Like {@link #resolve}, but without a pipeline it finds the run of each that the reference fits. */
+    public List<Run> resolveAll(String reference, @Nullable String pipeline) {
+        if (reference.matches("\\d{1,9}")) {
+            return List.of(get(Integer.parseInt(reference)));
+        }
+        if (!isRelative(reference)) {
+            return named(reference, pipeline);
+        }
+        List<String> names = pipelines(Stream.ofNullable(pipeline).toList());
+        List<Run> found = names.stream()
+                .flatMap(name -> (reference.equals("current") ? current(name) : previous(name)).stream())
+                .toList();
+        if (found.isEmpty()) {
+            throw TidemarkException.input(
+                    (names.size() == 1 ? "The pipeline " + names.get(0) + " has no " : "No pipeline has a ") + reference
+                            + " run yet.");
+        }
+        return found;
+    }
+
+    public static boolean isRelative(String reference) {
+        return reference.equals("current") || reference.equals("previous");
+    }
+
+    /** A name that only one run has needs no pipeline, and so ignores it. */
+    private List<Run> named(String name, @Nullable String pipeline) {
+        List<Run> all = list(
+                RUNS.RUN_ID.in(DSL.select(RUN_NAMES.RUN_ID).from(RUN_NAMES).where(RUN_NAMES.NAME.eq(name))),
+                Integer.MAX_VALUE);
+        List<Run> found = all.stream()
+                .filter(run ->
+                        all.size() == 1 || pipeline == null || run.pipeline().equals(pipeline))
+                .sorted(Comparator.comparing(Run::pipeline))
+                .toList();
+        if (found.isEmpty()) {
+            throw TidemarkException.input("No run " + (all.isEmpty() ? "" : "of " + pipeline + " ")
+                    + "has the id or label " + Words.quote(name) + ". 'tidemark runs' lists them.");
+        }
+        return found;
+    }
+
+    /** Puts runs in the order in which a new run locks their pipelines, each reader before its upstream. */
+    public List<Run> inLockOrder(Collection<Run> runs) {
+        return runs.stream()
+                .sorted(Comparator.<Run>comparingInt(run -> -chainOf(run).size())
+                        .thenComparing(Run::pipeline))
+                .toList();
     }
 
     /** The run that was current before the one that is now. */
@@ -303,25 +350,25 @@ public final class Runs {
     }
 
     /** Fails if a run has no results. Otherwise keeps them from being pruned until the transaction ends. */
-    void holdResults(Run run) {
+    public void holdResults(Run run) {
         lockPipeline(run.pipeline());
         get(run.id()).requireResults();
     }
 
-    /** Makes a run its pipeline's current one, if it is not, and logs that. */
-    public void promote(Run run, String reason) {
-        holdResults(run);
+    /** The catalog's part of a promotion. Returns the promotion's id, unless the run was current already. */
+    public Optional<Long> makeCurrent(Run run, String reason) {
         Integer previous = lockPipeline(run.pipeline());
         if (Objects.equals(previous, run.id())) {
-            return;
+            return Optional.empty();
         }
         sql.update(PIPELINES)
                 .set(PIPELINES.CURRENT_RUN_ID, run.id())
                 .where(PIPELINES.NAME.eq(run.pipeline()))
                 .execute();
-        sql.insertInto(PROMOTIONS, PROMOTIONS.RUN_ID, PROMOTIONS.PREVIOUS_RUN_ID, PROMOTIONS.REASON)
+        return sql.insertInto(PROMOTIONS, PROMOTIONS.RUN_ID, PROMOTIONS.PREVIOUS_RUN_ID, PROMOTIONS.REASON)
                 .values(run.id(), previous, reason)
-                .execute();
+                .returningResult(PROMOTIONS.PROMOTION_ID)
+                .fetchOptional(PROMOTIONS.PROMOTION_ID);
     }
 
     static @Nullable Instant finite(long time) {

@@ -82,16 +82,23 @@ public final class UserFunctionReader {
 
     /** Like {@link #read}, but without checking that the functions are immutable. */
     public static UserFunctions find(Transaction transaction, Pipeline pipeline) {
-        SortedMap<String, String> hashes = new TreeMap<>();
+        SortedMap<String, String> hashes = definitions(transaction, pipeline);
+        hashes.replaceAll((signature, definition) -> Sha256.hex(definition));
+        return new UserFunctions(hashes);
+    }
+
+    /** The definition of each, by its signature. Only a function's is a statement that creates it. */
+    public static SortedMap<String, String> definitions(Transaction transaction, Pipeline pipeline) {
+        SortedMap<String, String> known = new TreeMap<>();
         String rules = code(pipeline);
         if (!rules.isEmpty()) {
             transaction.execute(ExpressionSettings.SETTINGS);
-            String bodies = fetch(transaction, rules, CALL, CAST, hashes);
+            String bodies = fetch(transaction, rules, CALL, CAST, known);
             while (!bodies.isEmpty()) {
-                bodies = fetch(transaction, bodies, ANY_NAME, ANY_NAME, hashes);
+                bodies = fetch(transaction, bodies, ANY_NAME, ANY_NAME, known);
             }
         }
-        return new UserFunctions(hashes);
+        return known;
     }
 
     /**
@@ -114,9 +121,9 @@ public final class UserFunctionReader {
         }
     }
 
-    /** Hashes what some code names, and returns the definitions of those that were not known yet. */
+    /** Adds what some code names, and returns the definitions of those that were not known yet. */
     private static String fetch(
-            Transaction transaction, String code, Pattern calls, Pattern types, SortedMap<String, String> hashes) {
+            Transaction transaction, String code, Pattern calls, Pattern types, SortedMap<String, String> known) {
         String[] operators = OPERATOR.matcher(code)
                 .results()
                 .map(MatchResult::group)
@@ -126,7 +133,7 @@ public final class UserFunctionReader {
         for (var found :
                 transaction.sql().fetch(DEFINITIONS, names(calls, code), names(types, code), DSL.val(operators))) {
             String definition = found.get(1, String.class);
-            if (hashes.put(found.get(0, String.class), Sha256.hex(definition)) == null) {
+            if (known.put(found.get(0, String.class), definition) == null) {
                 further.append(definition).append('\n');
             }
         }

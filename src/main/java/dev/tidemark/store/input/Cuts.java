@@ -67,11 +67,30 @@ public final class Cuts {
 
     /** A subquery for an input's rows in a cut. */
     public static String rows(Transaction transaction, Input input, Cut cut) {
-        var seqs = DSL.select(DSL.field("range_agg(seqs)"))
-                .from(LEDGER)
-                .where(LEDGER.INPUT.eq(input.name()), holdsEntry(cut));
-        return "(select * from " + Sql.table(input) + " where _seq <@ ("
-                + transaction.sql().renderInlined(seqs) + ") and _arrived_at <= " + Sql.time(cut.until()) + ")";
+        return "(select * from " + Sql.table(input) + " where " + holdsRow(transaction, input, cut) + ")";
+    }
+
+    /** A subquery for the rows of an input that a new cut would have. */
+    public static String unvoidedRows(Transaction transaction, Input input) {
+        Condition isVoided = LEDGER.LOAD_ID.in(DSL.select(VOIDS.LOAD_ID).from(VOIDS));
+        return "(select * from " + Sql.table(input) + " where (" + isIn(transaction, input, isVoided)
+                + ") is not true)";
+    }
+
+    /** SQL for the condition that a row of an input is in a cut. */
+    public static String holdsRow(Transaction transaction, Input input, Cut cut) {
+        return isIn(transaction, input, holdsEntry(cut)) + " and _arrived_at <= " + Sql.time(cut.until());
+    }
+
+    /** SQL for the condition that a row of the table {@code ledger} may have rows of an input in a cut. */
+    public static String holdsEntry(Transaction transaction, Input input, Cut cut) {
+        return transaction.sql().renderInlined(LEDGER.INPUT.eq(input.name()).and(holdsEntry(cut)))
+                + " and first_arrival <= " + Sql.time(cut.until());
+    }
+
+    private static String isIn(Transaction transaction, Input input, Condition entries) {
+        var seqs = DSL.select(DSL.field("range_agg(seqs)")).from(LEDGER).where(LEDGER.INPUT.eq(input.name()), entries);
+        return "_seq <@ (" + transaction.sql().renderInlined(seqs) + ")";
     }
 
     /** The condition that a ledger entry belongs to the cut. It ignores {@code until}, and is never NULL. */

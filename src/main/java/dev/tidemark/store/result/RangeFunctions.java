@@ -28,7 +28,12 @@ final class RangeFunctions {
                 set max_parallel_workers_per_gather = 0
                 set plan_cache_mode = force_custom_plan
             as %2$s;
-            comment on function %1$s_between is %3$s""";
+            comment on function %1$s_between(bigint, bigint, integer) is %3$s;
+            create or replace function %1$s_between(first_index bigint, last_index bigint, run text)
+                returns setof %1$s
+                language sql stable security definer
+                set search_path = pg_catalog, pg_temp
+                as %4$s""";
 
     private static final String BODY = """
             #variable_conflict use_variable
@@ -87,6 +92,8 @@ final class RangeFunctions {
                 view,
                 Sql.literal(body),
                 Sql.literal("The rows of " + relation + " from one arrival index to another, in the current run or"
-                        + " in the given one"));
+                        + " in the given one"),
+                Sql.literal("select * from " + view + "_between(first_index, last_index, tidemark.run_id("
+                        + Sql.literal(pipeline) + ", run))"));
     }
 }

@@ -95,12 +95,19 @@ public final class ResultViews {
                         .toList());
     }
 
-    private void replace(Transaction transaction, Collection<Relation> relations) {
-        // Replacing a view clears the options that an administrator has set on it, such as security_invoker.
-        Map<String, String> options = transaction
+    /**
+     * The WITH clause of each view on which an administrator has set options, such as security_invoker. Replacing a
+     * view clears them unless they are repeated.
+     */
+    public static Map<String, String> options(Transaction transaction, String pipeline) {
+        return transaction
                 .sql()
                 .resultQuery(OPTIONS, schema(pipeline))
                 .fetchMap(row -> row.get(0, String.class), row -> row.get(1, String.class));
+    }
+
+    private void replace(Transaction transaction, Collection<Relation> relations) {
+        Map<String, String> options = options(transaction, pipeline);
         StringJoiner statements = new StringJoiner(";\n");
         for (Relation relation : relations) {
             Stream.of(Shown.values()).forEach(runs -> statements.add(view(relation, runs, options)));

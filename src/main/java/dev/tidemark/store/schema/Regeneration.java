@@ -2,13 +2,12 @@ package dev.tidemark.store.schema;
 
 import static dev.tidemark.store.generated.Tables.PIPELINE_VERSIONS;
 
-import dev.tidemark.TidemarkException;
 import dev.tidemark.definition.Input;
 import dev.tidemark.model.PipelineVersion;
 import dev.tidemark.plan.Pipeline;
 import dev.tidemark.plan.Plan;
 import dev.tidemark.plan.PlanJson;
-import dev.tidemark.store.Failures;
+import dev.tidemark.store.HandEdits;
 import dev.tidemark.store.Sql;
 import dev.tidemark.store.Transaction;
 import dev.tidemark.store.audit.DiffFunctions;
@@ -24,13 +23,9 @@ import java.util.Map;
 import java.util.Set;
 import org.jooq.JSONB;
 import org.jooq.impl.DSL;
-import org.slf4j.LoggerFactory;
 
 /** The last step of every upgrade: writes anew all that the program generates from the stored definitions. */
 public final class Regeneration {
-    /** The SQLSTATEs for a missing table, a missing column, a view with other columns, and another role's view. */
-    private static final Set<String> ALTERED_BY_HAND = Set.of("42P01", "42703", "42P16", "42501");
-
     private Regeneration() {}
 
     public static void run(Transaction transaction) {
@@ -62,7 +57,7 @@ public final class Regeneration {
     }
 
     private static void renewRules(Transaction transaction, Input input) {
-        unlessAlteredByHand(
+        HandEdits.unlessAltered(
                 transaction, "The rules of " + input.name(), () -> InputTables.renewRules(transaction, input));
     }
 
@@ -73,30 +68,13 @@ public final class Regeneration {
     private static boolean regenerateViews(Transaction transaction, List<Layout> layouts, Pipeline newest) {
         ResultViews views = new ResultViews(newest.name(), layouts);
         transaction.execute("create schema if not exists " + ResultViews.schema(newest.name()));
-        return unlessAlteredByHand(transaction, "The views of " + newest.name(), () -> {
+        return HandEdits.unlessAltered(transaction, "The views of " + newest.name(), () -> {
             newest.inputs()
                     .forEach(input -> transaction.execute(
                             "select " + Sql.names(input.columns()) + " from " + Sql.table(input) + " limit 0"));
             views.regenerate(transaction);
             views.comment(transaction, newest);
         });
-    }
-
-    private static boolean unlessAlteredByHand(Transaction transaction, String what, Runnable renewal) {
-        transaction.execute("savepoint renewal");
-        try {
-            renewal.run();
-            transaction.execute("release renewal");
-            return true;
-        } catch (TidemarkException failure) {
-            if (!ALTERED_BY_HAND.contains(Failures.state(failure))) {
-                throw failure;
-            }
-            transaction.execute("rollback to renewal; release renewal");
-            LoggerFactory.getLogger(Regeneration.class)
-                    .warn("{} are left as they were: {}", what, Failures.message(failure));
-            return false;
-        }
     }
 
     /** A plan that is stored already never changes. */

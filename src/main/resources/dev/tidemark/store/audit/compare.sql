@@ -10,7 +10,9 @@ with
 -- One row of constants about the two runs, from tidemark_store.diff_query. The planner puts each where it is used,
 -- so a CASE on them costs nothing, and only the branch that applies is planned.
 runs as not materialized (
-${runs}
+${runs},
+           -- Restatements and adjustments look at only some windows. DiffScope says what these constants mean.
+           ${scope}
 ),
 
 ${old_digests}
@@ -33,13 +35,15 @@ ${new_rows}
 
 -- The rows of the result that were added, removed or changed.
 differences as materialized (
-    select row_number() over () as id,
+    select row_number() over () as id, o.status as old_status,
            ${paired_columns}
     from runs, old_results as o
     full join new_results as n
         on ${same_row}
-    where o.key_names is null or n.key_names is null
-       or ${a_value_exceeds_tolerance}
+    where (o.key_names is null or n.key_names is null
+       or ${a_value_exceeds_tolerance})
+      and (not runs.windows_only or coalesce(o.status, n.status) is not null)
+      and (runs.old_watermark is null or coalesce(o.status <> 'pending', ${new_window_end} <= runs.old_watermark))
 ),
 
 -- The contributions that were added, removed or changed. If the definitions place or aggregate events differently,

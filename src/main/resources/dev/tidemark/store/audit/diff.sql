@@ -8,7 +8,8 @@ listed as (
     from runs, differences as d
     left join (select id, array_agg(distinct cause order by cause) as causes
                from classified
-               where cause is not null
+               -- The last two conditions are tested once. If either fails, no event is read.
+               where cause is not null and (select finds_causes from runs) and exists (select from differences)
                group by id) as c using (id)
 )
 

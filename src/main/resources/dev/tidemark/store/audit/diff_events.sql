@@ -7,7 +7,7 @@ blamed as materialized (
            new_version_seqs[culprit] as new_version_seq
     from (select *, case when cause = 'dimension' then ${furthest_upstream} end as culprit
           from classified
-          where cause is not null) as traced
+          where cause is not null and exists (select from differences)) as traced
 ),
 
 ${old_versions}

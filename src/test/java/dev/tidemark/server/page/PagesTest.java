@@ -75,6 +75,27 @@ class PagesTest {
     }
 
     @Test
+    void aRunsPageShowsWhatItRestatedEvenAfterItIsPruned() {
+        bench.apply("""
+            streams:
+              s: {time: at, columns: {at: timestamp, k: text}}
+            pipelines:
+              p: {from: s, window: {type: tumbling, size: 1d}, group_by: [k], aggregates: {n: count}, late: {allowed: forever}}
+            """);
+        bench.load("s", "at,k\n2026-01-01,a\n2026-01-03,a\n");
+        bench.run();
+        bench.tidemark("close", "p", "--through", "2026-01-02", "--name", "first")
+                .succeeded();
+        bench.load("s", "at,k\n2026-01-01,<b>\n");
+        bench.run();
+        bench.run();
+        bench.tidemark("prune", "--keep", "0").succeeded();
+
+        assertThat(page(200, "/runs/1")).contains("Closed as first").doesNotContain("Restatements");
+        assertThat(page(200, "/runs/2")).contains("1 window of a closed period moved", "&lt;b&gt;", "new_event");
+    }
+
+    @Test
     void aWrongAddressGetsAPageThatSaysWhy() {
         Signups.replay(bench);
         bench.run("plain");

@@ -1,7 +1,7 @@
 -- The ${side} run's matches, apart from those that it shares with the other run. A match is stored with its partner's
 -- arrival index, which shifts when a load is voided, so it is compared by the partner's _seq.
 ${side}_results as materialized (
-    select ${key_names} as key_names,
+    select ${key_names} as key_names, null::text as status,
            ${stored_columns}
     from runs
     cross join ${result_table} as r

@@ -1,6 +1,6 @@
 -- With no operator, or with a sort, the ${side} run's results are its counted events themselves.
 ${side}_results as materialized (
-    select ${key_names} as key_names, ${aliases}
+    select ${key_names} as key_names, null::text as status, ${aliases}
     from ${side}_events
     where counted
 ),

@@ -1,6 +1,6 @@
 -- The spans of the ${side} run's timeline, apart from those that it shares with the other run.
 ${side}_results as materialized (
-    select ${key_names} as key_names,
+    select ${key_names} as key_names, null::text as status,
            ${stored_columns}
     from runs, ${result_table} as r
     where r._segment = any (runs.${side}_unshared_segments)

@@ -1,9 +1,10 @@
 -- The ${side} run's windows, apart from those that it shares with the other run.
 ${side}_results as materialized (
-    select ${key_names} as key_names,
+    select ${key_names} as key_names, r._status as status,
            ${stored_columns}
     from runs, ${result_table} as r
     where r._segment = any (runs.${side}_unshared_segments)
+      and (not runs.windows_only or r.window_end > runs.ends_after and r.window_end <= runs.ends_by)
 ),
 
 ${assignment}
@@ -12,5 +13,6 @@ ${assignment}
 ${side}_contributions as materialized (
     select _seq, ${key_names} as key_names, distinct_values,
            ${assigned_columns}
-    from ${side}_assigned
+    from runs, ${side}_assigned
+    where not runs.windows_only or window_end > runs.ends_after and window_end <= runs.ends_by
 ),

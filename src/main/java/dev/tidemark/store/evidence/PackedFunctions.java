@@ -1,0 +1,66 @@
+package dev.tidemark.store.evidence;
+
+import dev.tidemark.TidemarkException;
+import dev.tidemark.definition.Words;
+import dev.tidemark.model.Run;
+import dev.tidemark.model.UserFunctions;
+import dev.tidemark.store.Database;
+import dev.tidemark.store.Transaction;
+import dev.tidemark.store.audit.RunView;
+import dev.tidemark.store.expression.UserFunctionReader;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.SortedMap;
+
+/** The user's own functions, as statements that create them in another database. */
+public final class PackedFunctions {
+    private static final String PORTABLE = """
+            select pronamespace::regnamespace::text from pg_proc join pg_language on pg_language.oid = prolang
+            where pg_proc.oid::regprocedure::text = ? and prokind = 'f' and lanname in ('sql', 'plpgsql')""";
+
+    private PackedFunctions() {}
+
+    /** The statements for what a run called, by signature. Refuses anything that a pack cannot carry. */
+    public static SortedMap<String, String> of(Transaction transaction, RunView view) {
+        Run run = view.run();
+        UserFunctions then = run.functions();
+        List<String> changed =
+                then == null ? List.of() : then.differingFrom(UserFunctionReader.find(transaction, view.pipeline()));
+        if (!changed.isEmpty()) {
+            throw TidemarkException.input("Since run " + run.id() + ", " + UserFunctions.describe(changed)
+                    + ", so a pack could not reproduce it. Restore what the run called, and try again.");
+        }
+        SortedMap<String, String> statements = UserFunctionReader.definitions(transaction, view.pipeline());
+        statements.replaceAll(
+                (signature, definition) -> transaction
+                        .sql()
+                        .fetchOptional(PORTABLE, signature)
+                        .map(schema -> "CREATE SCHEMA IF NOT EXISTS " + schema.get(0) + ";\n" + definition)
+                        .orElseThrow(
+                                () -> TidemarkException.input(
+                                        "Run " + run.id() + " depends on " + Words.printable(signature)
+                                                + ", which a pack cannot carry. A pack has only functions that are written in SQL or PL/pgSQL.")));
+        return statements;
+    }
+
+    /** Creates them, each after those that it needs. That order is found by trying. */
+    public static void create(Database database, List<String> statements) {
+        List<String> left = statements;
+        while (!left.isEmpty()) {
+            Map<String, TidemarkException> failed = new LinkedHashMap<>();
+            for (String statement : left) {
+                try {
+                    database.run(
+                            transaction -> transaction.execute("set local check_function_bodies = off; " + statement));
+                } catch (TidemarkException failure) {
+                    failed.put(statement, failure);
+                }
+            }
+            if (failed.size() == left.size()) {
+                throw failed.values().iterator().next();
+            }
+            left = List.copyOf(failed.keySet());
+        }
+    }
+}
