@@ -60,7 +60,7 @@ runs as not materialized (
            false as windows_only,
            null::timestamptz as ends_after,
            null::timestamptz as ends_by,
-           null::timestamptz as old_watermark,
+           null::timestamptz as settled_until,
            true::boolean as finds_causes
 ),
 
@@ -368,7 +368,7 @@ differences as materialized (
        or o.v1 is distinct from n.v1 and (abs(o.v1::numeric - n.v1) <= runs.tolerance) is not true
        or o.v2 is distinct from n.v2 and (abs(o.v2::numeric - n.v2) <= runs.tolerance) is not true)
       and (not runs.windows_only or coalesce(o.status, n.status) is not null)
-      and (runs.old_watermark is null or coalesce(o.status <> 'pending', n.k2 <= runs.old_watermark))
+      and (runs.settled_until is null or o.status <> 'pending' or coalesce(o.k2, n.k2) <= runs.settled_until)
 ),
 
 -- The contributions that were added, removed or changed. If the definitions place or aggregate events differently,

@@ -21,6 +21,7 @@ public final class Benchmark implements AutoCloseable {
             "scale",
             "heap",
             "nightly",
+            "books",
             "intake",
             "audit",
             "spark",
@@ -100,6 +101,8 @@ public final class Benchmark implements AutoCloseable {
                             data -> new Nightly(data, settings, pipeline).measure());
                 }
             }
+            case "books" ->
+                measureApart(settings.rows(), 1, Dataset.DEFAULT_KEYS, data -> Books.measure(data, settings));
             case "intake" ->
                 measureApart(settings.rows(), 1, Dataset.DEFAULT_KEYS, data -> new Intake(data, settings).measure());
             case "audit" ->

@@ -38,6 +38,10 @@ public final class ApplyDefinition {
 
     private List<String> warned(Definition definition, List<String> changes) {
         DefinitionWarnings.of(definition).forEach(warnings);
+        app.get()
+                .database
+                .call(transaction -> CloseWarnings.ofNewWindows(transaction, definition))
+                .forEach(warnings);
         return changes;
     }
 

@@ -61,6 +61,13 @@ public final class ClosePeriod {
         return app.database.call(transaction -> {
             Closes closes = new Closes(transaction);
             closes.lock();
+            for (String name : pipelines) {
+                if (closes.last(name).isEmpty() && closes.hasName(name)) {
+                    throw TidemarkException.input(
+                            name
+                                    + " is a close, and not a pipeline. 'tidemark reopen' undoes the last close, so repeat it to reach an earlier one.");
+                }
+            }
             List<Close> last = pipelines.isEmpty()
                     ? closes.last()
                     : new Runs(transaction)

@@ -2,6 +2,7 @@ package dev.tidemark.app;
 
 import dev.tidemark.definition.Micros;
 import dev.tidemark.definition.Words;
+import dev.tidemark.plan.Definition;
 import dev.tidemark.plan.LatePolicy;
 import dev.tidemark.plan.Pipeline;
 import dev.tidemark.plan.Windowing;
@@ -9,7 +10,10 @@ import dev.tidemark.store.Transaction;
 import dev.tidemark.store.audit.PeriodWindows;
 import dev.tidemark.store.audit.RunView;
 import dev.tidemark.store.audit.StatusQueries;
+import dev.tidemark.store.catalog.Closes;
+import dev.tidemark.store.catalog.Runs;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
@@ -23,10 +27,31 @@ record CloseWarnings(Transaction transaction, RunView view, Instant through, Per
                 .toList();
     }
 
+    /** Windows of another shape can hold a closed period's rows, and yet end after it. */
+    static List<String> ofNewWindows(Transaction transaction, Definition definition) {
+        List<String> warnings = new ArrayList<>();
+        for (Pipeline pipeline : definition.pipelines().values()) {
+            new Closes(transaction).last(pipeline.name()).ifPresent(close -> {
+                Pipeline closed = RunView.of(transaction, new Runs(transaction).get(close.runId()))
+                        .pipeline();
+                if (!closed.windowing()
+                        .map(Windowing::shape)
+                        .equals(pipeline.windowing().map(Windowing::shape))) {
+                    warnings.add(pipeline.name() + " was closed as " + close.name()
+                            + " with other windows. Rows that now fall in a window" + " which ends after "
+                            + close.through() + " can be in booked twice, until you add the adjustments.");
+                }
+            });
+        }
+        return warnings;
+    }
+
     private Optional<String> straddling() {
         return Optional.ofNullable(period.nextEnd())
-                .map(end -> name() + " has windows that start before " + through + " but end later, the first at " + end
-                        + ". They are not part of this close.");
+                .map(
+                        end -> name() + " has windows that start before " + through + " but end later, the first at "
+                                + end
+                                + ". They stay open. To include them, reopen this close, and close through their end. A time without an offset is in UTC.");
     }
 
     private Optional<String> ahead() {
@@ -56,7 +81,9 @@ record CloseWarnings(Transaction transaction, RunView view, Instant through, Per
                 : Optional.empty();
     }
 
-    /** A row that is refused changes no window, so it never shows as an adjustment. The first refusal in a chain counts. */
+    /**
+     * A row that is refused changes no window, so it never shows as an adjustment. The first refusal in a chain counts.
+     */
     private Optional<String> refusals() {
         return view.version().definition().chainOf(view.pipeline()).stream()
                 .filter(pipeline ->

@@ -158,8 +158,7 @@ public final class Export {
         if (reference == null) {
             return new Found(null, Selections.ofInput(transaction, applied.input(name), null));
         }
-        RunView view =
-                RunView.of(transaction, new RunReference(reference, request.pipeline()).resolveInPipeline(transaction));
+        RunView view = reader(transaction, new RunReference(reference, request.pipeline()), name);
         List<Input> read = view.pipeline().sources();
         Input input = read.stream()
                 .filter(each -> each.name().equals(name))
@@ -169,5 +168,17 @@ public final class Export {
                         + Words.suggest(name, read.stream().map(Input::name).toList())));
         return new Found(
                 view.run(), Selections.ofInput(transaction, input, view.run().cut()));
+    }
+
+    /** A name may stand for the runs of several pipelines, if those that read the input all saw the same rows. */
+    private static RunView reader(Transaction transaction, RunReference reference, String input) {
+        List<RunView> readers = reference.resolveAll(transaction).stream()
+                .map(run -> RunView.of(transaction, run))
+                .filter(view ->
+                        view.pipeline().sources().stream().map(Input::name).anyMatch(input::equals))
+                .toList();
+        return readers.stream().map(view -> view.run().cut()).distinct().count() == 1
+                ? readers.get(0)
+                : RunView.of(transaction, reference.resolveInPipeline(transaction));
     }
 }

@@ -41,6 +41,7 @@ import tools.jackson.databind.json.JsonMapper;
  * @param events none unless they were asked for
  * @param upstream where the events are an upstream's rows: the rows behind those, level by level
  * @param isFiltered whether only some windows were asked about
+ * @param choosesNothing whether neither run has any of those
  */
 public record Diff(
         RunReport before,
@@ -55,7 +56,8 @@ public record Diff(
         SortedMap<String, Long> causes,
         @Nullable QueryResult events,
         List<ChainLevel> upstream,
-        boolean isFiltered) {
+        boolean isFiltered,
+        boolean choosesNothing) {
 
     /** An input of which the runs read different rows. */
     public record InputRows(String input, long oldRows, long newRows) {}
@@ -107,7 +109,8 @@ public record Diff(
                         ? ChainDiff.below(
                                 transaction, before, after, request.filter(), request.tolerance(), request.limit())
                         : List.of(),
-                !request.filter().equals(WindowFilter.NONE));
+                !request.filter().equals(WindowFilter.NONE),
+                rows.count() == 0 && reader.choosesNothing());
     }
 
     public boolean isEqual() {

@@ -54,6 +54,10 @@ final class DiffCommand extends BaseCommand {
             Diff diff = new CompareRuns(app)
                     .compare(new RunReference(before, pipeline), new RunReference(after, pipeline), request);
             print(() -> json(diff), () -> new DiffSummary(diff).lines());
+            if (diff.choosesNothing()) {
+                warn(
+                        "Neither run has such a window. Check the time and the group's spelling. For NULL, write --group COLUMN=.");
+            }
             return diff.isEqual() ? Exit.SUCCESS : Exit.DIFFERENCE;
         }
     }

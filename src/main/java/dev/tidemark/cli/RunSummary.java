@@ -18,8 +18,10 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** A complete run in a few lines. */
@@ -87,7 +89,11 @@ final class RunSummary {
         long passed = report.checks().stream().filter(CheckResult::passed).count();
         return report.checks().stream()
                 .filter(CheckResult::hadNothingToJudge)
-                .map(check -> "; " + check.name() + " had " + check.detail())
+                .collect(Collectors.groupingBy(
+                        CheckResult::detail, TreeMap::new, Collectors.mapping(CheckResult::name, joining(", "))))
+                .entrySet()
+                .stream()
+                .map(checks -> "; " + checks.getValue() + " had " + checks.getKey())
                 .collect(joining("", passed + " of " + report.checks().size() + " passed", ""));
     }
 

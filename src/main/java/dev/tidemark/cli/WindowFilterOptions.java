@@ -3,7 +3,9 @@ package dev.tidemark.cli;
 import dev.tidemark.TidemarkException;
 import dev.tidemark.definition.Micros;
 import dev.tidemark.model.WindowFilter;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
@@ -26,7 +28,7 @@ final class WindowFilterOptions {
             names = "--group",
             paramLabel = "COLUMN=VALUE",
             description = "Only this group. Repeat it for several columns. No value means NULL.")
-    private Map<String, String> groups = new LinkedHashMap<>();
+    private List<String> groups = new ArrayList<>();
 
     WindowFilter filter() {
         if (at != null) {
@@ -34,15 +36,26 @@ final class WindowFilterOptions {
                 throw TidemarkException.input("Give either --at, or --from and --to.");
             }
             long time = TimeArgument.parse("--at", at);
-            return new WindowFilter(time, time + 1, groups);
+            return new WindowFilter(time, time + 1, groups());
         }
         WindowFilter filter = new WindowFilter(
                 from == null ? Micros.BEGINNING : TimeArgument.parse("--from", from),
                 to == null ? Micros.FOREVER : TimeArgument.parse("--to", to),
-                groups);
+                groups());
         if (filter.from() >= filter.to()) {
             throw TidemarkException.input("--from must be earlier than --to.");
         }
         return filter;
+    }
+
+    private Map<String, String> groups() {
+        Map<String, String> values = new LinkedHashMap<>();
+        for (String group : groups) {
+            String[] parts = group.split("=", 2);
+            if (parts.length < 2 || values.put(parts[0], parts[1]) != null) {
+                throw TidemarkException.input("--group takes COLUMN=VALUE, once for each column.");
+            }
+        }
+        return values;
     }
 }

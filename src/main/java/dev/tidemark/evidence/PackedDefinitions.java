@@ -9,7 +9,9 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
-/** The excerpts of the definitions that some runs had. Runs share one if it and their editions of the rules are equal. */
+/**
+ * The excerpts of the definitions that some runs had. Runs share one if it and their editions of the rules are equal.
+ */
 final class PackedDefinitions {
     private record Excerpt(String yaml, Map<String, Integer> rules) {}
 

@@ -168,24 +168,20 @@ final class RunCoordinator {
         new RunSegments(transaction).attach(run, replayed.tailId());
         RunReports.store(transaction, run.id(), replayed.figures());
         List<CheckResult> checks = spec.rerunOf() == null
-                ? Checks.evaluate(
-                        transaction, spec.version(), run, replayed.figures().totals())
+                ? Checks.evaluate(transaction, spec, run, replayed.figures().totals())
                 : List.of();
-        if (!checks.isEmpty()) {
-            runs.endAfterChecks(run.id());
-        }
-        if (checks.stream().anyMatch(CheckResult::blocksRun)) {
-            runs.block(run.id());
-            return;
-        }
+        boolean isBlocked = checks.stream().anyMatch(CheckResult::blocksRun);
         // Of two concurrent commands, the one with the older cut may get here last. It must not replace the newer run.
         boolean isStale = spec.savesState()
                 && runs.current(pipeline)
                         .filter(current -> current.cut().id() > spec.cut().id())
                         .isPresent();
-        if (spec.promote() && !isStale) {
+        if (isBlocked) {
+            runs.block(run.id());
+        } else if (spec.promote() && !isStale) {
             Promotions.promote(transaction, run, "the run succeeded");
         }
+        runs.endNow(run.id());
     }
 
     private static String whoAmI() {

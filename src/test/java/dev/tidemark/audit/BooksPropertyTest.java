@@ -185,7 +185,8 @@ class BooksPropertyTest {
                         boolean wasOut = old.equals(none)
                                 ? key.end() <= was.watermark()
                                 : !old.status().equals("pending");
-                        if (wasOut && !old.figures().equals(fresh.figures())) {
+                        boolean isBooked = closes.ceilingKey(key.end()) != null;
+                        if ((wasOut || isBooked) && !old.figures().equals(fresh.figures())) {
                             expected.add(String.join(
                                     "|",
                                     was.runId(),

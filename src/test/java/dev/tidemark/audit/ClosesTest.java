@@ -113,6 +113,10 @@ class ClosesTest {
         bench.run("--finish");
         assertThat(close(ONE, "quiet", "takings").succeeded().err()).isEmpty();
         assertThat(close("2026-04-01", "early", "takings").succeeded().err()).contains("has not reached 2026-04-01");
+
+        assertThat(bench.apply(Shop.DEFINITION).err()).doesNotContain("other windows");
+        assertThat(bench.apply(Shop.DEFINITION.replace("size: 1m", "size: 7m")).err())
+                .contains("closed as early with other windows");
     }
 
     @Test
@@ -130,6 +134,13 @@ class ClosesTest {
                 .contains("Runs 1 and 3");
         assertThat(bench.tidemark("diff", "both", "4").succeeded().out()).contains("Runs 2 and 4");
         bench.run("--cut", "both");
+        assertThat(bench.tidemark("export", "shops", "--run", "both")
+                        .succeeded()
+                        .out()
+                        .lines())
+                .hasSize(3);
+        assertThat(bench.tidemark("runs").out()).contains("closed as both");
+        bench.tidemark("reopen", "both").failed(2, "is a close");
         bench.tidemark("label", "3", "both").failed(2, "A close of takings has the name both");
         bench.tidemark("label", "1", "later").failed(2, "is on run 3");
         bench.tidemark("label", "1", "3", "pair").failed(2, "only one run of each pipeline");

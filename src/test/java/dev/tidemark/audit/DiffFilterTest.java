@@ -58,8 +58,10 @@ class DiffFilterTest {
                                 .collect(joining()))
                         .as(options)
                         .isEqualTo(ids));
-        assertThat(diff("takings", "--group city=';--").succeeded().out())
-                .contains("do not differ in the chosen windows");
+        assertThat(diff("takings", "--group city=';--").succeeded().err()).contains("Neither run has such a window");
+        Reply equal = bench.tidemark("diff", "1", "1", "--group", "city=Oslo").succeeded();
+        assertThat(equal.out() + equal.err())
+                .isEqualToIgnoringNewLines("Runs 1 and 1 of takings do not differ in the chosen windows.");
     }
 
     @Test
@@ -75,6 +77,7 @@ class DiffFilterTest {
     @Test
     void wrongOnesAreRefused() {
         diff("takings", "--group town=Oslo").failed(2, "no group 'town'");
+        diff("takings", "--group city=Oslo --group city=Bergen").failed(2, "once for each column");
         diff("takings", "--at @01:00Z --to @02:00Z").failed(2, "either --at");
         diff("takings", "--from @02:00Z --to @01:00Z").failed(2, "earlier than --to");
         diff("plain", "--at @01:00Z").failed(2, "no windows");

@@ -123,7 +123,7 @@ class RestatementsTest {
         moveOsloToMolde();
 
         assertThat(bench.tidemark("run").exited(1).out())
-                .contains("it restates 2 closed windows of run 1, and moves total by 11 in all");
+                .contains("it restates 2 closed or booked windows of run 1, and moves total by 11 in all");
         assertThat(bench.rows("select name, passed, value from tidemark.checks order by 1"))
                 .containsExactly("few|t|4", "shut|f|11.00", "small|f|15.00");
         assertThat(bench.rows(RECORDED)).isEmpty();
@@ -137,13 +137,25 @@ class RestatementsTest {
     void aClosedPeriodCountsAsClosedAndAFirstRunHasNothingToRestate() {
         withChecks("shut: {kind: restated, only: closed, max: 0, severity: block}");
         Shop.sell(bench, "a 00:10 00:10 x 1", "b 01:10 01:10 x 2");
-        assertThat(bench.run().out()).contains("no earlier windows");
+        assertThat(bench.run().out()).contains("no current windows");
         Shop.sell(bench, "c 00:20 01:20 x 4");
         bench.run();
         bench.tidemark("close", "takings", "--through", "2026-03-02T09:01Z").succeeded();
         Shop.sell(bench, "d 00:30 01:30 x 8");
 
-        assertThat(bench.tidemark("run").exited(1).out()).contains("it restates 1 closed window of run 2");
+        assertThat(bench.tidemark("run").exited(1).out()).contains("it restates 1 closed or booked window of run 2");
+        bench.run("--cut", "3");
+    }
+
+    @Test
+    void aNewWindowOfAClosedPeriodIsRestatedEvenAheadOfTheOldWatermark() {
+        Shop.open(bench);
+        bench.run("--finish");
+        bench.tidemark("close", "takings", "--through", "2026-03-02T09:10Z").succeeded();
+        Shop.sell(bench, "f 05:00 05:00 x 500", "g 11:00 11:00 x 1");
+
+        assertThat(bench.run().out()).contains("1 window of a closed period moved");
+        assertThat(bench.rows(RECORDED)).containsExactly("3|2||Oslo|added||500|{new_event}");
     }
 
     @ParameterizedTest

@@ -12,6 +12,7 @@ import dev.tidemark.store.Failures;
 import dev.tidemark.store.Transaction;
 import dev.tidemark.store.audit.Restatements;
 import dev.tidemark.store.catalog.RunReports;
+import dev.tidemark.store.catalog.RunSpec;
 import dev.tidemark.store.check.CheckQueries;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -26,12 +27,14 @@ public final class Checks {
      * Evaluates the checks and stores their results. Each check sees the run as if it were current, and its queries
      * have no lasting effect. A check that cannot be evaluated counts as failed.
      */
-    public static List<CheckResult> evaluate(Transaction transaction, PipelineVersion version, Run run, Totals totals) {
+    public static List<CheckResult> evaluate(Transaction transaction, RunSpec spec, Run run, Totals totals) {
+        PipelineVersion version = spec.version();
         List<CheckResult> results = new ArrayList<>();
         for (Check check : version.pipeline().runPolicy().checks()) {
             CheckQueries queries = new CheckQueries(transaction, version, run.id(), check);
-            Optional<Restatements> restatements =
-                    check.kind() == Check.Kind.RESTATED ? Restatements.ofPromoting(transaction, run) : Optional.empty();
+            Optional<Restatements> restatements = check.kind() == Check.Kind.RESTATED && spec.promote()
+                    ? Restatements.ofPromoting(transaction, run)
+                    : Optional.empty();
             Finding finding = queries.asIfCurrent(() -> judge(new Judge(check, queries, totals, restatements)));
             CheckResult result = result(check, finding);
             RunReports.store(transaction, run.id(), result);

@@ -22,7 +22,7 @@ record Finding(
             new Finding(/* passed= */ true, null, null, "too few rows to judge in two adjacent spans of arrival time");
 
     static final Finding NOTHING_TO_RESTATE =
-            new Finding(/* passed= */ true, null, null, "no earlier windows to compare with");
+            new Finding(/* passed= */ true, null, null, "no current windows to replace");
 
     private static final MathContext SHOWN = new MathContext(4);
 

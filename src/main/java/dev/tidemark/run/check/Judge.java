@@ -90,9 +90,8 @@ record Judge(Check check, CheckQueries queries, Totals totals, Optional<Restatem
         boolean onlyClosed = check.subject().onlyClosed();
         Restatements.Extent extent = found.extent(isCount ? null : subject(), onlyClosed);
         BigDecimal value = isCount ? BigDecimal.valueOf(extent.windows()) : extent.change();
-        String words = "it restates " + Words.count(extent.windows(), onlyClosed ? "closed window" : "window")
-                + " of run "
-                + extent.previousRunId()
+        String words = "it restates " + Words.count(extent.windows(), onlyClosed ? "closed or booked window" : "window")
+                + " of run " + extent.previousRunId()
                 + (isCount ? "" : ", and moves " + subject() + " by " + Values.text(Type.DECIMAL, value) + " in all")
                 + "; at most " + check.bound().toPlainString() + " passes";
         return new Finding(value.compareTo(check.bound()) <= 0, value, null, words);

@@ -104,7 +104,9 @@ public record RunPage(
                         relation.toString(), Cell.number(report.totals().rowsIn(relation)))));
         figures.add(new Fact("pending", Cell.number(report.totals().pending().rows())));
         if (report.restated() != null) {
-            figures.add(new Fact("restated", Cell.number(report.restated().windows())));
+            figures.add(new Fact(
+                    "restated since run " + report.restated().previousRunId(),
+                    Cell.number(report.restated().windows())));
         }
         return figures;
     }

@@ -80,7 +80,7 @@ record DiffQuery(DiffColumns columns) {
         sql.put("a_value_differs", anyValue(DiffQuery::differs));
         sql.put("a_value_exceeds_tolerance", anyValue(DiffQuery::exceedsTolerance));
         sql.put("window_end", windowEnd("c"));
-        sql.put("new_window_end", windowEnd("n"));
+        sql.put("either_window_end", "coalesce(" + windowEnd("o") + ", " + windowEnd("n") + ")");
         sql.put("old_lookup_versions", lookupVersions("o"));
         sql.put("new_lookup_versions", lookupVersions("n"));
         sql.put("lookup_names", columns.lookups.stream().map(Sql::literal).collect(joining(", ")));

@@ -9,6 +9,7 @@ import dev.tidemark.model.LoadDifference;
 import dev.tidemark.model.QueryResult;
 import dev.tidemark.model.WindowFilter;
 import dev.tidemark.plan.DiffIdentity;
+import dev.tidemark.plan.Relation;
 import dev.tidemark.plan.ResultColumn;
 import dev.tidemark.store.Sql;
 import dev.tidemark.store.TextQuery;
@@ -122,10 +123,19 @@ public final class DiffReader {
                 + before.run().id() + ", " + after.run().id() + ", " + tolerance + ")";
         return filter.equals(WindowFilter.NONE)
                 ? call
-                : "(select * from " + call + " where " + condition() + ") as chosen";
+                : "(select * from " + call + " where " + condition(key -> columns.nameOf(key.alias())) + ") as chosen";
     }
 
-    private String condition() {
+    /** Whether the filter chooses no window of either run, which is usually a misspelt group. */
+    public boolean choosesNothing() {
+        return !filter.equals(WindowFilter.NONE)
+                && Stream.of(before, after)
+                        .allMatch(view -> view.pipeline().windowing().isPresent()
+                                && !transaction.execute("select" + view.from(Relation.WINDOWS) + " and "
+                                        + condition(DiffColumns.Slot::name) + " limit 1"));
+    }
+
+    private String condition(Function<DiffColumns.Slot, String> nameOf) {
         StringJoiner conditions = new StringJoiner(" and ");
         if (filter.limitsTime()) {
             if (!keys().containsAll(List.of("window_start", "window_end"))) {
@@ -137,7 +147,7 @@ public final class DiffReader {
         }
         filter.groups().forEach((name, value) -> {
             DiffColumns.Slot key = group(name);
-            conditions.add(Sql.name(columns.nameOf(key.alias())) + Sql.is(key.type(), value.isEmpty() ? null : value));
+            conditions.add(Sql.name(nameOf.apply(key)) + Sql.is(key.type(), value.isEmpty() ? null : value));
         });
         return conditions.toString();
     }

@@ -119,7 +119,6 @@ public final class Restatements {
     }
 
     private String isBooked() {
-        return "window_end <= (select max(ends_by) from tidemark_store.periods where pipeline = "
-                + Sql.literal(run.pipeline()) + ")";
+        return "window_end <= " + WindowChanges.closedThrough(run.pipeline());
     }
 }

@@ -39,7 +39,10 @@ public final class Selections {
                 .toList();
     }
 
-    /** One of the views that follow a pipeline's windows across its runs. Restatements are in the order of their promotions. */
+    /**
+     * One of the views that follow a pipeline's windows across its runs. Restatements are in the order of their
+     * promotions.
+     */
     public static Selection ofBook(Transaction transaction, String pipeline, Book book) {
         DiffColumns diff = DiffColumns.of(transaction, pipeline);
         if (diff.windowEnd().isEmpty()) {

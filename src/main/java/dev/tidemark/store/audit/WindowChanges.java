@@ -28,16 +28,25 @@ final class WindowChanges {
                 new DiffScope(/* windowsOnly= */ true, after, by, "null", String.valueOf(findsCauses)));
     }
 
-    /** The windows that a run restates when it takes the place of another. */
+    /**
+     * The windows that a run restates when it takes the place of another. A period can be closed beyond the old
+     * watermark, and whatever changes in it counts too.
+     */
     static String restated(Run previous, Run run, boolean findsCauses) {
         Instant watermark = previous.watermark();
-        String behind = watermark == null ? "'-infinity'" : Sql.time(Micros.of(watermark));
+        String behind = "greatest('-infinity', " + (watermark == null ? "null" : Sql.time(Micros.of(watermark))) + ", "
+                + closedThrough(run.pipeline()) + ")";
         return call(
                 run.pipeline(),
                 String.valueOf(previous.id()),
                 String.valueOf(run.id()),
                 new DiffScope(
                         /* windowsOnly= */ true, "'-infinity'", "'infinity'", behind, String.valueOf(findsCauses)));
+    }
+
+    /** SQL for the time of a pipeline's last close, which is NULL if it has none. */
+    static String closedThrough(String pipeline) {
+        return "(select max(ends_by) from tidemark_store.periods where pipeline = " + Sql.literal(pipeline) + ")";
     }
 
     private static String call(String pipeline, String oldRun, String newRun, DiffScope scope) {

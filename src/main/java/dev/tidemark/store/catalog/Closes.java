@@ -42,6 +42,10 @@ public final class Closes {
                 DSL.select(DSL.max(CLOSES.CLOSE_ID)).from(CLOSES).where(STANDS))));
     }
 
+    public boolean hasName(String name) {
+        return sql.fetchExists(CLOSES, STANDS.and(CLOSES.NAME.eq(name)));
+    }
+
     /** The closes that stand at a run's figures. */
     public List<Close> of(Run run) {
         return list(STANDS.and(CLOSES.RUN_ID.eq(run.id())));

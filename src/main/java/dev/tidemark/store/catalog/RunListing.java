@@ -14,7 +14,9 @@ public final class RunListing {
     private static final String BRIEF = """
             run_id, pipeline, status,
             concat_ws(', ', case when is_current then 'current' end, case when is_pruned then 'pruned' end,
-                      'rerun of ' || rerun_of, 'read ' || upstream_run_id, nullif(array_to_string(labels, ', '), '')) as notes,
+                      'rerun of ' || rerun_of, 'read ' || upstream_run_id, nullif(array_to_string(labels, ', '), ''),
+                      (select string_agg('closed as ' || name, ', ' order by close_id) from tidemark.closes
+                       where closes.run_id = runs.run_id and not is_reopened)) as notes,
             date_trunc('second', started_at) as started_at, rows, left_out,
             fingerprint""";
     private static final String FULL = """

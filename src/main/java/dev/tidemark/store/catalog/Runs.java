@@ -317,8 +317,8 @@ public final class Runs {
         }
     }
 
-    /** Moves a completed run's end to now, so that its duration includes its checks. */
-    public void endAfterChecks(int id) {
+    /** Moves a completed run's end to now, so that its duration includes its checks and its promotion. */
+    public void endNow(int id) {
         sql.update(RUNS).set(RUNS.FINISHED_AT, now()).where(RUNS.RUN_ID.eq(id)).execute();
     }
 

@@ -11,7 +11,9 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.util.List;
 
-/** Puts the rows of a pack into a new database, with their numbers and arrivals, so that its cuts mean the same there. */
+/**
+ * Puts the rows of a pack into a new database, with their numbers and arrivals, so that its cuts mean the same there.
+ */
 public final class InputRestore {
     private static final String LEDGER = """
             create temporary table packed_ledger (input text, first_seq bigint not null, last_seq bigint not null, cut_id bigint not null,

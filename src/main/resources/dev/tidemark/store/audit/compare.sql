@@ -43,7 +43,7 @@ differences as materialized (
     where (o.key_names is null or n.key_names is null
        or ${a_value_exceeds_tolerance})
       and (not runs.windows_only or coalesce(o.status, n.status) is not null)
-      and (runs.old_watermark is null or coalesce(o.status <> 'pending', ${new_window_end} <= runs.old_watermark))
+      and (runs.settled_until is null or o.status <> 'pending' or ${either_window_end} <= runs.settled_until)
 ),
 
 -- The contributions that were added, removed or changed. If the definitions place or aggregate events differently,
