@@ -82,8 +82,8 @@ final class PackOptions {
         lines.add(file + " is intact. A replay of its inputs gives " + PackText.contents(index) + ".");
         lines.add("Its seal is " + found.seal() + (hasSeal() ? " as given." : ""));
         if (!hasSeal()) {
-            lines.add(
-                    "Compare that with the seal that was kept elsewhere, or pass --seal. Without it, this may be another pack.");
+            lines.add("Compare that with the seal that was kept elsewhere, or pass --seal.");
+            lines.add("Only that shows that this is the original pack, with its own summary.txt and ledger.csv.");
         }
         if (!index.functions().isEmpty()) {
             lines.add("The replay ran the pack's own SQL, in functions/. Its results are only as good as that code.");

@@ -1,5 +1,6 @@
 package dev.tidemark.cli;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.tidemark.audit.Diff;
@@ -9,25 +10,19 @@ import dev.tidemark.evidence.PackContents;
 import dev.tidemark.model.Run;
 import dev.tidemark.model.RunReport;
 import dev.tidemark.text.DiffText;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** The file of a pack that an auditor reads first. */
 final class PackSummary {
-    private static final String INTRODUCTION = """
-            Tidemark computes results by replaying stored rows under a definition. A run is one such replay, and its cut is
-            the set of rows that it saw. This pack has the definitions and the rows, so the runs can be repeated without
-            the database that they came from. With Java 17 and Tidemark's jar, this command does so:
-
-                java -jar tidemark.jar verify PACK.zip --seal SEAL
-
-            The seal is the SHA-256 of manifest.sha256, which has the SHA-256 of every other file. Get it from whoever kept
-            it when the pack was written, and not from seal.txt: someone who alters a pack can rewrite that file too.""";
-
     private final PackContents pack;
     private final List<String> lines = new ArrayList<>();
 
@@ -37,18 +32,27 @@ final class PackSummary {
 
     List<String> lines() {
         lines.clear();
-        lines.addAll(List.of("Evidence for " + PackText.contents(pack.index()) + ".", "", INTRODUCTION));
-        for (int i = 0; i < pack.runs().size(); i++) {
-            describe(pack.runs().get(i), pack.index().runs().get(i).definition());
+        List<String> pipelines = pack.runs().stream()
+                .map(report -> report.run().pipeline())
+                .distinct()
+                .toList();
+        lines.add("This is Tidemark's evidence for " + Words.count(pack.runs().size(), "run") + " of "
+                + Words.count(pipelines.size(), "pipeline")
+                + ". The end of this file explains its terms, and how to check it.");
+        for (String pipeline : pipelines) {
+            IntStream.range(0, pack.runs().size())
+                    .filter(i -> pack.runs().get(i).run().pipeline().equals(pipeline))
+                    .forEach(i -> describe(
+                            pack.runs().get(i), pack.index().runs().get(i).definition()));
+            pack.diffs().stream()
+                    .filter(diff -> diff.after().run().pipeline().equals(pipeline))
+                    .forEach(this::describe);
         }
-        pack.diffs().forEach(this::describe);
         List<List<@Nullable String>> tables = new ArrayList<>();
         pack.rows().forEach((path, rows) -> tables.add(Arrays.asList(path, Words.number(rows))));
-        lines.addAll(List.of(
-                "",
-                "The tables are CSV in UTF-8, with times in UTC. ledger.csv says who stored each range of _seq, and when.",
-                ""));
+        lines.add("");
         lines.addAll(QueryResults.table(List.of("table", "rows"), tables, tables.size()));
+        lines.addAll(List.of("", guide()));
         return lines;
     }
 
@@ -58,6 +62,9 @@ final class PackSummary {
         lines.addAll(List.of("", "Run " + run.id() + " of " + run.pipeline()));
         add("ended", seconds(requireNonNull(run.finishedAt())) + ", " + run.status());
         add("definition", "definitions/" + definition + ".yaml");
+        add(
+                "figures",
+                "results/" + run.pipeline() + "/run-" + run.id() + "/" + RunSummary.mainRelation(report) + ".csv");
         add(
                 "cut",
                 run.cut().id()
@@ -74,7 +81,11 @@ final class PackSummary {
         if (run.watermark() != null) {
             add("watermark", run.watermark().toString());
         }
-        report.checks().forEach(check -> add("check", check.name() + (check.passed() ? " passed" : " FAILED")));
+        report.checks()
+                .forEach(check -> add(
+                        "check",
+                        check.name() + " (" + check.kind() + ", " + check.severity() + ")"
+                                + (check.passed() ? " passed" : " FAILED")));
         add("fingerprint", String.valueOf(run.fingerprint()));
         pack.closes().stream()
                 .filter(close -> close.runId() == run.id())
@@ -90,6 +101,11 @@ final class PackSummary {
         lines.addAll(List.of("", new DiffText(diff, "->").headline()));
         if (!diff.isEqual()) {
             add("causes", summary.causes());
+            pack.closes().stream()
+                    .filter(close -> close.runId() == diff.before().run().id())
+                    .forEach(close -> add(
+                            "adjustments",
+                            "the differences in the period of " + close.name() + ", which ends at " + close.through()));
             lines.add("");
             summary.differences().forEach(line -> lines.add(line.replace("--limit 0 shows all", "diff.csv has all")));
         }
@@ -101,5 +117,13 @@ final class PackSummary {
 
     private static Instant seconds(Instant time) {
         return time.truncatedTo(ChronoUnit.SECONDS);
+    }
+
+    private static String guide() {
+        try (InputStream text = requireNonNull(PackSummary.class.getResourceAsStream("pack-guide.txt"))) {
+            return new String(text.readAllBytes(), UTF_8).stripTrailing();
+        } catch (IOException failure) {
+            throw new UncheckedIOException(failure);
+        }
     }
 }

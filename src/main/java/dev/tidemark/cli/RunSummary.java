@@ -81,7 +81,7 @@ final class RunSummary {
         if (run.status() == Run.Status.BLOCKED) {
             add("overrule", "tidemark promote " + run.id());
         }
-        add("try", "tidemark sql 'select * from " + view(mainRelation()) + " limit 10'");
+        add("try", "tidemark sql 'select * from " + view(mainRelation(report)) + " limit 10'");
         return lines;
     }
 
@@ -177,13 +177,13 @@ final class RunSummary {
     }
 
     private String results() {
-        long rows = totals.rowsIn(mainRelation());
-        return switch (mainRelation()) {
+        long rows = totals.rowsIn(mainRelation(report));
+        return switch (mainRelation(report)) {
             case WINDOWS ->
                 Words.count(rows, "window") + ", "
                         + Words.count(totals.of(Relation.CORRECTIONS).rows(), "correction");
             case TIMELINE -> Words.count(rows, "span");
-            default -> Words.count(rows, "row") + " in " + mainRelation();
+            default -> Words.count(rows, "row") + " in " + mainRelation(report);
         };
     }
 
@@ -200,11 +200,11 @@ final class RunSummary {
         } else if (report.figures().sources().size() > 1) {
             why += ", held by " + slowest.label();
         }
-        return Words.count(waiting, mainRelation() == Relation.WINDOWS ? "window" : "row") + ": " + why
+        return Words.count(waiting, mainRelation(report) == Relation.WINDOWS ? "window" : "row") + ": " + why
                 + ". Load later rows, or run with --finish.";
     }
 
-    private Relation mainRelation() {
+    static Relation mainRelation(RunReport report) {
         return report.pipeline().plan().operatorRelations().stream().findFirst().orElse(Relation.ENRICHED);
     }
 

@@ -64,6 +64,12 @@ final class PackFile implements AutoCloseable {
                 return Optional.of("unpacks to more than " + Words.number(maxBytes >> 30)
                         + " GB. If you trust it, raise --max-gb.");
             }
+            if (entry.getSize() > MAX_TEXT_BYTES
+                    && !entry.getName().endsWith(".csv")
+                    && !entry.getName().equals(PackLayout.SUMMARY)) {
+                return Optional.of(
+                        "has over 4 MB in " + entry.getName() + ", the limit for a file that is not a table.");
+            }
             room -= entry.getSize();
             if (!(entry.isDirectory() && entry.getSize() == 0) && files.put(entry.getName(), entry) != null) {
                 return Optional.of("has two files with the name " + entry.getName() + ".");
@@ -135,9 +141,6 @@ final class PackFile implements AutoCloseable {
     }
 
     String text(String path) throws IOException {
-        if (entry(path).getSize() > MAX_TEXT_BYTES) {
-            throw TidemarkException.input(path + " is over 4 MB, the limit for a file of a pack that is not a table.");
-        }
         try (InputStream in = open(path)) {
             return new String(in.readAllBytes(), UTF_8);
         }

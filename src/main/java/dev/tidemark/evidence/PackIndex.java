@@ -144,8 +144,11 @@ public record PackIndex(List<PackedRun> runs, List<Comparison> comparisons, List
             index.requireKnownRuns();
             return index;
         } catch (JacksonException | DateTimeException | ArithmeticException malformed) {
-            throw malformed(
-                    String.valueOf(malformed.getMessage()).lines().findFirst().orElse(""));
+            throw malformed(String.valueOf(malformed.getMessage())
+                    .lines()
+                    .findFirst()
+                    .orElse("")
+                    .replaceAll(" of `?\\w+Node`?", ""));
         }
     }
 

@@ -32,8 +32,8 @@ final class PackLayout {
         return "functions/" + number + ".sql";
     }
 
-    static String input(PackedInput input) {
-        return "inputs/" + input.input().name() + ".csv";
+    static String input(String name) {
+        return "inputs/" + name + ".csv";
     }
 
     /**
@@ -43,7 +43,8 @@ final class PackLayout {
      */
     static Map<String, String> tables(Transaction transaction, PackIndex index, Map<Integer, RunView> views) {
         Map<String, String> tables = new LinkedHashMap<>();
-        inputs(index, views).forEach(input -> tables.put(input(input), PackQueries.input(transaction, input)));
+        inputs(index, views)
+                .forEach(input -> tables.put(input(input.input().name()), PackQueries.input(transaction, input)));
         for (PackIndex.PackedRun run : index.runs()) {
             RunView view = requireNonNull(views.get(run.id()));
             view.relations()

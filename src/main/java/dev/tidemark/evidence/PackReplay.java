@@ -107,7 +107,7 @@ final class PackReplay {
             InputRestore restore = new InputRestore(transaction);
             restore.ledger(inputs, ledger);
             for (PackedInput input : inputs) {
-                try (InputStream rows = pack.open(PackLayout.input(input))) {
+                try (InputStream rows = pack.open(PackLayout.input(input.input().name()))) {
                     restore.rows(input, rows);
                 }
             }
@@ -136,15 +136,17 @@ final class PackReplay {
     }
 
     private void compare(PackIndex.PackedRun run, RunReport replayed) {
-        PackIndex.PackedRun.inputsOf(replayed).forEach((input, total) -> {
-            if (!total.equals(run.inputs().get(input))) {
-                differences.add("The pack's rows of " + input + " are not those that " + run + " read.");
-            }
-        });
+        List<String> altered = PackIndex.PackedRun.inputsOf(replayed).entrySet().stream()
+                .filter(input -> !input.getValue().equals(run.inputs().get(input.getKey())))
+                .map(input -> PackLayout.input(input.getKey()) + " does not have the rows that " + run + " read.")
+                .toList();
+        differences.addAll(altered);
         if (!run.fingerprint().equals(replayed.run().fingerprint())) {
             differences.add("The replay of " + run + " has the fingerprint "
                     + replayed.run().fingerprint() + ", and not " + Words.printable(run.fingerprint()) + "."
-                    + otherVersions(run.versions(), replayed.run().versions()));
+                    + (altered.isEmpty()
+                            ? otherVersions(run.versions(), replayed.run().versions())
+                            : ""));
         }
     }
 

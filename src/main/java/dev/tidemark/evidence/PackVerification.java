@@ -49,7 +49,8 @@ public record PackVerification(
             String seal = pack.seal().orElse(null);
             List<String> differences = new ArrayList<>(pack.damage());
             if (request.seal() != null && !request.seal().equalsIgnoreCase(seal)) {
-                differences.add("The pack does not have the seal that was given.");
+                differences.add("The pack does not have the seal that was given"
+                        + (seal == null ? "." : ", but " + seal + "."));
             }
             return differences.isEmpty()
                     ? replay(pack, seal, request.patience(), emptyDatabase)

@@ -100,9 +100,13 @@ public final class Sql {
                 : zone.normalized() instanceof ZoneOffset ? "'UTC'" : zone(zone);
     }
 
-    /** The SQL to append to an expression to compare it with a value: {@code = '...'::type}, or {@code is null}. */
+    /**
+     * The SQL to append to a column to compare it with a value, as a replay would: {@code = '...'::type}, or {@code is
+     * null}.
+     */
     public static String is(Type type, @Nullable String value) {
-        return value == null ? " is null" : " = " + literal(value) + "::" + type.sql();
+        String asCompared = type == Type.JSON ? "::text" : "";
+        return value == null ? " is null" : asCompared + " = " + literal(value) + "::" + type.sql() + asCompared;
     }
 
     /** The LIMIT and OFFSET of a page, with one row more to show whether the table goes on. */

@@ -149,6 +149,10 @@ class EvidenceTest {
         bench.tidemark("evidence", "1", "-o", refused.toString()).failed(2, "tax.rate() have changed");
         bench.run();
         bench.tidemark("evidence", "2", "-o", refused.toString()).failed(2, "depends on rate");
+        bench.rows(
+                "create table tax.rates as select 3 as r; create or replace function tax.rate() returns numeric language sql immutable as 'select r from tax.rates'; drop domain rate");
+        bench.run();
+        bench.tidemark("evidence", "3", "-o", refused.toString()).failed(2, "the table tax.rates");
 
         assertThat(refused).doesNotExist();
     }

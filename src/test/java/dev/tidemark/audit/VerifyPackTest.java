@@ -84,6 +84,13 @@ class VerifyPackTest {
     }
 
     @Test
+    void aPackInTheFirstFormatStillVerifies() {
+        assertThat(Pack.verify(Path.of("src/test/resources/releases/pack-1.zip"))
+                        .differences())
+                .isEmpty();
+    }
+
+    @Test
     void aDamagedArchiveFailsToo() throws IOException {
         Path file = pack.write(folder.resolve("pack.zip"));
         try (RandomAccessFile bytes = new RandomAccessFile(file.toFile(), "rw")) {
@@ -127,8 +134,8 @@ class VerifyPackTest {
                         "run-3/windows.csv is a file that");
         assertThat(differences(pack.replacing("inputs/shops.csv", ",900,", ",901,")))
                 .isEqualTo("""
-                        The pack's rows of shops are not those that run 1 of takings read.
-                        The pack's rows of shops are not those that run 2 of takings read.""");
+                        inputs/shops.csv does not have the rows that run 1 of takings read.
+                        inputs/shops.csv does not have the rows that run 2 of takings read.""");
         assertThat(differences(pack.replacing(DEFINITION, "allowed: 1m", "allowed: 5m")))
                 .contains("The replay of run 1 of takings has the fingerprint");
     }
@@ -163,7 +170,7 @@ class VerifyPackTest {
                         .boxed()
                         .collect(Collectors.toMap(String::valueOf, i -> new byte[0]))))
                 .failed(2, "10,000 files");
-        assertThat(differences(pack.with(DEFINITION, new byte[5 << 20]))).contains("over 4 MB");
+        verify(pack.with(DEFINITION, new byte[5 << 20])).failed(2, "over 4 MB");
 
         Path endless =
                 pack.with("functions/1.sql", "select pg_sleep(3600)").resealed().write(folder.resolve("endless.zip"));

@@ -48,6 +48,14 @@ final class DiffColumns {
             return format.formatted(alias);
         }
 
+        /**
+         * The slot, after a prefix such as {@code o.}, as a replay tells values apart. For JSON that is by its text,
+         * whereas PostgreSQL takes 1.5 and 1.50 for equal.
+         */
+        String comparable(String prefix) {
+            return prefix + alias + (type == Type.JSON ? "::text" : "");
+        }
+
         boolean holds(ResultColumn column) {
             return name.equals(column.name()) && sqlType().equals(column.sqlType());
         }

@@ -2,6 +2,7 @@ package dev.tidemark.store.audit;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.tidemark.definition.Type;
 import dev.tidemark.store.Sql;
 import dev.tidemark.store.SqlTemplate;
 import dev.tidemark.store.audit.DiffColumns.Output;
@@ -76,7 +77,11 @@ record DiffQuery(DiffColumns columns) {
         Map<String, String> sql = new HashMap<>();
         sql.put("paired_columns", pairedColumns());
         sql.put("same_row", "o.key_names = n.key_names\n       and " + allKeys(this::sameKey, "\n       and "));
-        sql.put("same_group", allKeys(key -> key.sql("o.%1$s is not distinct from n.%1$s"), "\n            and "));
+        sql.put(
+                "same_group",
+                allKeys(
+                        key -> key.comparable("o.") + " is not distinct from " + key.comparable("n."),
+                        "\n            and "));
         sql.put("a_value_differs", anyValue(DiffQuery::differs));
         sql.put("a_value_exceeds_tolerance", anyValue(DiffQuery::exceedsTolerance));
         sql.put("window_end", windowEnd("c"));
@@ -87,7 +92,7 @@ record DiffQuery(DiffColumns columns) {
         sql.put("furthest_upstream", furthestUpstream());
         sql.put("output_columns", outputs);
         sql.put("scope", scope.constants());
-        sql.put("keys", allKeys(Slot::alias, ", "));
+        sql.put("keys", allKeys(DiffQuery::order, ", "));
         return sql;
     }
 
@@ -110,11 +115,15 @@ record DiffQuery(DiffColumns columns) {
     private String sameKey(Slot key) {
         return columns.isWindowBound(key)
                 ? key.sql("coalesce(o.%1$s, 'infinity') = coalesce(n.%1$s, 'infinity')")
-                : key.sql("array[o.%1$s] = array[n.%1$s]");
+                : "array[" + key.comparable("o.") + "] = array[" + key.comparable("n.") + "]";
+    }
+
+    private static String order(Slot key) {
+        return key.alias() + (key.type() == Type.JSON ? ", " + key.comparable("") : "");
     }
 
     private static String differs(Slot value) {
-        return value.sql("o.%1$s is distinct from n.%1$s");
+        return value.comparable("o.") + " is distinct from " + value.comparable("n.");
     }
 
     private static String exceedsTolerance(Slot value) {

@@ -2,6 +2,7 @@ package dev.tidemark.store.audit;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.tidemark.definition.Type;
 import dev.tidemark.plan.DiffIdentity;
 import dev.tidemark.plan.Join;
 import dev.tidemark.plan.Operation;
@@ -42,7 +43,7 @@ record DiffResults(Pipeline pipeline, Layout layout, DiffColumns columns, DiffEv
     public String windowing(Windowing windowing) {
         List<String> groups = compared().keys().stream()
                 .filter(key -> key.role() == Role.GROUP)
-                .map(columns::keyAlias)
+                .map(key -> columns.keyAlias(key) + (key.type() == Type.JSON ? "::text" : ""))
                 .toList();
         String assignment = new WindowSql(windowing)
                 .assignment(groups)

@@ -9,7 +9,10 @@ import java.util.List;
 import java.util.StringJoiner;
 import java.util.function.Function;
 
-/** SQL for the key of a row that one pipeline gives to another, as a JSON object. */
+/**
+ * SQL for the key of a row that one pipeline gives to another, as a JSON object. A JSON column is in it as its text, by
+ * which groups are told apart.
+ */
 final class RowKeys {
     /** A function takes at most 100 arguments. */
     private static final int PAIRS_PER_CALL = 50;
@@ -22,7 +25,8 @@ final class RowKeys {
             parts.add(key.stream()
                     .skip(from)
                     .limit(PAIRS_PER_CALL)
-                    .map(column -> Sql.literal(column.name()) + ", " + value.apply(column))
+                    .map(column -> Sql.literal(column.name()) + ", " + value.apply(column)
+                            + (column.type() == Type.JSON ? "::text" : ""))
                     .collect(joining(", ", "jsonb_build_object(", ")")));
         }
         return parts.toString();
@@ -36,10 +40,8 @@ final class RowKeys {
     /** A select list that takes such an object apart again. */
     static String columns(List<ResultColumn> key, String json) {
         return key.stream()
-                .map(column -> (column.type() == Type.JSON
-                                ? json + " -> " + Sql.literal(column.name())
-                                : "(" + json + " ->> " + Sql.literal(column.name()) + ")::" + column.sqlType())
-                        + " as " + Sql.name(column.name()))
+                .map(column -> "(" + json + " ->> " + Sql.literal(column.name()) + ")::" + column.sqlType() + " as "
+                        + Sql.name(column.name()))
                 .collect(joining(", "));
     }
 }

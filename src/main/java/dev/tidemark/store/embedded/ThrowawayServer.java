@@ -23,7 +23,7 @@ import org.slf4j.LoggerFactory;
  */
 public final class ThrowawayServer implements Database.Host {
     private final Path home;
-    private final Runnable deletion = this::delete;
+    private final Runnable onExit = this::close;
     private @Nullable ServerLease lease;
 
     public ThrowawayServer() {
@@ -34,11 +34,11 @@ public final class ThrowawayServer implements Database.Host {
         } catch (IOException failure) {
             throw TemporaryFile.failed("a database", failure);
         }
-        ShutdownTasks.add(deletion);
+        ShutdownTasks.add(onExit);
     }
 
     /** Starts it, and returns that user's URL. One query may use no more than the given bytes of temporary files. */
-    public DatabaseUrl start(long temporaryBytes) {
+    public synchronized DatabaseUrl start(long temporaryBytes) {
         lease = ServerLease.takeOrCreate(home);
         String url = lease.url();
         String password = UUID.randomUUID().toString();
@@ -55,15 +55,17 @@ public final class ThrowawayServer implements Database.Host {
         return DatabaseUrl.parse(url.replaceFirst("//.*@(.*)/.*", "//guest:" + password + "@$1/guest"), Map.of());
     }
 
+    /** If the process is told to end, this waits for a start or another close that is under way. */
     @Override
-    public void close() {
+    public synchronized void close() {
         try {
             if (lease != null) {
                 lease.close();
             }
         } finally {
-            ShutdownTasks.remove(deletion);
+            lease = null;
             delete();
+            ShutdownTasks.remove(onExit);
         }
     }
 

@@ -11,13 +11,21 @@ import dev.tidemark.store.expression.UserFunctionReader;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.SortedMap;
+import java.util.regex.Pattern;
 
 /** The user's own functions, as statements that create them in another database. */
 public final class PackedFunctions {
     private static final String PORTABLE = """
             select pronamespace::regnamespace::text from pg_proc join pg_language on pg_language.oid = prolang
             where pg_proc.oid::regprocedure::text = ? and prokind = 'f' and lanname in ('sql', 'plpgsql')""";
+
+    private static final Pattern READ =
+            Pattern.compile("(?i)\\b(?:from|join)\\s+((?:(?:\\w+|\"[^\"]+\")\\.)?(?:\\w+|\"[^\"]+\"))");
+
+    private static final String USERS_TABLE =
+            "select oid::regclass::text from pg_class where oid = to_regclass(?) and oid >= 16384 and relkind <> 'c'";
 
     private PackedFunctions() {}
 
@@ -32,16 +40,33 @@ public final class PackedFunctions {
                     + ", so a pack could not reproduce it. Restore what the run called, and try again.");
         }
         SortedMap<String, String> statements = UserFunctionReader.definitions(transaction, view.pipeline());
-        statements.replaceAll(
-                (signature, definition) -> transaction
-                        .sql()
-                        .fetchOptional(PORTABLE, signature)
-                        .map(schema -> "CREATE SCHEMA IF NOT EXISTS " + schema.get(0) + ";\n" + definition)
-                        .orElseThrow(
-                                () -> TidemarkException.input(
-                                        "Run " + run.id() + " depends on " + Words.printable(signature)
-                                                + ", which a pack cannot carry. A pack has only functions that are written in SQL or PL/pgSQL.")));
+        statements.replaceAll((signature, definition) -> {
+            Optional<String> table = READ.matcher(definition)
+                    .results()
+                    .flatMap(read -> table(transaction, read.group(1)).stream())
+                    .findFirst();
+            String schema = transaction
+                    .sql()
+                    .fetchOptional(PORTABLE, signature)
+                    .map(row -> row.get(0, String.class))
+                    .orElseThrow(() -> refused(run, signature + ", which is not a function in SQL or PL/pgSQL"));
+            if (table.isPresent()) {
+                throw refused(run, "the table " + table.get() + ", which " + signature + " reads");
+            }
+            return "CREATE SCHEMA IF NOT EXISTS " + schema + ";\n" + definition;
+        });
         return statements;
+    }
+
+    /** Finds a table by a name that follows FROM or JOIN. PostgreSQL does not track what the body of a function reads. */
+    private static Optional<String> table(Transaction transaction, String name) {
+        return transaction.sql().fetchOptional(USERS_TABLE, name).map(row -> row.get(0, String.class));
+    }
+
+    private static TidemarkException refused(Run run, String what) {
+        return TidemarkException.input(
+                "Run " + run.id() + " of " + run.pipeline() + " depends on " + Words.printable(what)
+                        + ". A pack cannot carry that. Pack other pipelines with --pipeline, or use only plain functions and lookups in this one.");
     }
 
     /** Creates them, each after those that it needs. That order is found by trying. */
