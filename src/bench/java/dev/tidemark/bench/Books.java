@@ -1,5 +1,6 @@
 package dev.tidemark.bench;
 
+import dev.tidemark.bench.peer.Postgres;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.Map;
