@@ -29,7 +29,9 @@
 --
 -- Throughout, o is the old run and n the new one. The result's key columns are k1, k2, ..., and its values are
 -- v1, v2, ..., so that no name of the user's can collide with ours. DiffQuery fills in the placeholders.
-with
+--
+-- No step is recursive. That word only lets a step read one that is written after it, as the digests read twins.
+with recursive
 
 -- One row of constants about the two runs, from tidemark_store.diff_query. The planner puts each where it is used,
 -- so a CASE on them costs nothing, and only the branch that applies is planned.
@@ -64,8 +66,17 @@ runs as not materialized (
            true::boolean as finds_causes
 ),
 
+-- The old run's blocks, if two with the same outcomes and versions would have the same digests.
+old_blocks as (
+    select r.ctid as row_id, r._block,
+           r._codes as outcomes,
+           r."_shops_seq" as versions1
+    from runs, tidemark_out."takings_1_blocks" as r
+    where r._segment = any (runs.old_unshared_segments) and runs.candidates_suffice
+),
+
 -- Just enough of each event of the old run to show whether it may have changed: a hash of its outcome and of the
--- versions that it looked up, and the last sliding window that was closed to it.
+-- versions that it looked up, and the last sliding window that was closed to it. Blocks that have a twin are left out.
 old_digests as (
     select r._seq, r._row_id as row_id,
            hashint8extended(coalesce(r."_shops_seq", 0), r._code::bigint) as digest,
@@ -90,13 +101,24 @@ old_digests as (
                r._watermarks[get_byte(r._after, _slot)],
                nullif(r."_shops_seq"[_slot], 0),
                r."_event_id"[get_byte(r._positions, _slot)]
-        from (select ctid as _row_id, *, generate_series(0, 127) as _slot from tidemark_out."takings_1_blocks") as r
-        where get_byte(r._codes, _slot) <> 255) as r
+        from (select ctid as _row_id, *, generate_series(0, 127) as _slot
+              from tidemark_out."takings_1_blocks" as b
+              where not exists (select from twins where old_row_id = b.ctid)) as r
+where get_byte(r._codes, _slot) <> 255) as r
     where r._segment = any (runs.old_unshared_segments)
 ),
 
+-- The new run's blocks, if two with the same outcomes and versions would have the same digests.
+new_blocks as (
+    select r.ctid as row_id, r._block,
+           r._codes as outcomes,
+           r."_shops_seq" as versions1
+    from runs, tidemark_out."takings_1_blocks" as r
+    where r._segment = any (runs.new_unshared_segments) and runs.candidates_suffice
+),
+
 -- Just enough of each event of the new run to show whether it may have changed: a hash of its outcome and of the
--- versions that it looked up, and the last sliding window that was closed to it.
+-- versions that it looked up, and the last sliding window that was closed to it. Blocks that have a twin are left out.
 new_digests as (
     select r._seq, r._row_id as row_id,
            hashint8extended(coalesce(r."_shops_seq", 0), r._code::bigint) as digest,
@@ -121,9 +143,22 @@ new_digests as (
                r._watermarks[get_byte(r._after, _slot)],
                nullif(r."_shops_seq"[_slot], 0),
                r."_event_id"[get_byte(r._positions, _slot)]
-        from (select ctid as _row_id, *, generate_series(0, 127) as _slot from tidemark_out."takings_1_blocks") as r
-        where get_byte(r._codes, _slot) <> 255) as r
+        from (select ctid as _row_id, *, generate_series(0, 127) as _slot
+              from tidemark_out."takings_1_blocks" as b
+              where not exists (select from twins where new_row_id = b.ctid)) as r
+where get_byte(r._codes, _slot) <> 255) as r
     where r._segment = any (runs.new_unshared_segments)
+),
+
+-- Most blocks have a twin in the other run, which holds the same events with the same outcomes. Only their versions can
+-- differ, and comparing those slot by slot is far quicker than joining their events.
+twins as materialized (
+    select _block, o.row_id as old_row_id, n.row_id as new_row_id,
+           case when (o.versions1) is distinct from (n.versions1)
+                then array(select slot from (select generate_series(0, 127) as slot) as slots where o.versions1[slot] is distinct from n.versions1[slot])
+           end as changed_slots
+    from old_blocks as o
+    join new_blocks as n using (_block, outcomes)
 ),
 
 -- The events that may have changed: those with different digests, and those that only one run has.
@@ -134,9 +169,21 @@ candidates as materialized (
     full join new_digests as n using (_seq)
     -- The cast makes the planner expect few rows, so that it lets parallel workers share the join.
     where (o.digest is distinct from n.digest or o.last_closed is distinct from n.last_closed)::integer = 1
+    union all
+    select _block * 128 + unnest(changed_slots), old_row_id, new_row_id
+    from twins
+),
+
+-- The same by block, so that only their slots are unpacked. An event that has a row of its own is in a group of one.
+candidate_blocks as materialized (
+    select _seq >> 7 as _block, old_row_id, new_row_id, array_agg((_seq & 127)::integer) as slots,
+           min(_seq) as first_seq, max(_seq) as last_seq
+    from candidates
+    group by 1, 2, 3
 ),
 
 -- The old run's events in full: what became of each, what its lookups found, and what it gives to the result.
+-- Under one definition, only the candidates are read.
 old_events as materialized (
     select r._seq,
            coalesce(r."_event_id", i."id"::text) as _event_id,
@@ -173,6 +220,12 @@ old_events as materialized (
                r."_shops_seq",
                r."_event_id"
         from tidemark_out."takings_1_events" as r
+        cross join runs
+        left join candidates as c on c._seq = r._seq and runs.candidates_suffice
+        -- The row id finds a candidate at once. A row and a block can have the same id, so the join is needed too.
+        where case when runs.candidates_suffice
+                   then r.ctid = any (array(select old_row_id from candidate_blocks)) and c._seq is not null
+                   else true end
         union all
         select _row_id, _segment, get_byte(r._codes, _slot), _first_index, _last_index,
                coalesce(r."_arrival_index"[get_byte(r._positions, _slot)], r._first_index + get_byte(r._positions, _slot)),
@@ -182,21 +235,24 @@ old_events as materialized (
                r._watermarks[get_byte(r._after, _slot)],
                nullif(r."_shops_seq"[_slot], 0),
                r."_event_id"[get_byte(r._positions, _slot)]
-        from (select ctid as _row_id, *, generate_series(0, 127) as _slot from tidemark_out."takings_1_blocks") as r
-        where get_byte(r._codes, _slot) <> 255) as r
-    left join candidates as c on c._seq = r._seq and runs.candidates_suffice
+        from (select b.ctid as _row_id, b.*, unnest(c.slots) as _slot
+              from runs, candidate_blocks as c
+              join tidemark_out."takings_1_blocks" as b on b.ctid = c.old_row_id and b._block = c._block
+              where runs.candidates_suffice and b.ctid = any (array(select old_row_id from candidate_blocks))
+              union all
+              select b.ctid, b.*, generate_series(0, 127)
+              from runs, tidemark_out."takings_1_blocks" as b
+              where not runs.candidates_suffice) as r
+where get_byte(r._codes, _slot) <> 255) as r
     left join tidemark_in."sales" as i on i._seq = r._seq and case
         when not runs.candidates_suffice then true
         -- An input row is the same in both runs, so it causes nothing. It is read only to show it or to place it.
         when runs.lists_events or runs.old_is_placed_by_input
-            then i._seq between (select min(_seq) from candidates) and (select max(_seq) from candidates)
+            then i._seq between (select min(first_seq) from candidate_blocks)
+                                  and (select max(last_seq) from candidate_blocks)
         else false end
     left join tidemark_in."shops" as d1 on d1._seq = r."_shops_seq"
     where r._segment = any (runs.old_segments)
-      -- The row id finds a candidate's block at once, and the join leaves out the block's other events.
-      and case when runs.candidates_suffice
-               then r._row_id = any (array(select distinct old_row_id from candidates)) and c._seq is not null
-               else true end
 ),
 
 -- Where rows change: whether each id has a standing row in the old run, or was last taken out by a deletion.
@@ -231,7 +287,7 @@ old_assigned as (
 ),
 
 -- An event contributes to each window that took it.
-old_contributions as materialized (
+old_contributions as (
     select _seq, E'city,window_end,window_start'::text as key_names, distinct_values,
            (window_start)::timestamptz as k1,
            (window_end)::timestamptz as k2,
@@ -243,6 +299,7 @@ old_contributions as materialized (
 ),
 
 -- The new run's events in full: what became of each, what its lookups found, and what it gives to the result.
+-- Under one definition, only the candidates are read.
 new_events as materialized (
     select r._seq,
            coalesce(r."_event_id", i."id"::text) as _event_id,
@@ -279,6 +336,12 @@ new_events as materialized (
                r."_shops_seq",
                r."_event_id"
         from tidemark_out."takings_1_events" as r
+        cross join runs
+        left join candidates as c on c._seq = r._seq and runs.candidates_suffice
+        -- The row id finds a candidate at once. A row and a block can have the same id, so the join is needed too.
+        where case when runs.candidates_suffice
+                   then r.ctid = any (array(select new_row_id from candidate_blocks)) and c._seq is not null
+                   else true end
         union all
         select _row_id, _segment, get_byte(r._codes, _slot), _first_index, _last_index,
                coalesce(r."_arrival_index"[get_byte(r._positions, _slot)], r._first_index + get_byte(r._positions, _slot)),
@@ -288,21 +351,24 @@ new_events as materialized (
                r._watermarks[get_byte(r._after, _slot)],
                nullif(r."_shops_seq"[_slot], 0),
                r."_event_id"[get_byte(r._positions, _slot)]
-        from (select ctid as _row_id, *, generate_series(0, 127) as _slot from tidemark_out."takings_1_blocks") as r
-        where get_byte(r._codes, _slot) <> 255) as r
-    left join candidates as c on c._seq = r._seq and runs.candidates_suffice
+        from (select b.ctid as _row_id, b.*, unnest(c.slots) as _slot
+              from runs, candidate_blocks as c
+              join tidemark_out."takings_1_blocks" as b on b.ctid = c.new_row_id and b._block = c._block
+              where runs.candidates_suffice and b.ctid = any (array(select new_row_id from candidate_blocks))
+              union all
+              select b.ctid, b.*, generate_series(0, 127)
+              from runs, tidemark_out."takings_1_blocks" as b
+              where not runs.candidates_suffice) as r
+where get_byte(r._codes, _slot) <> 255) as r
     left join tidemark_in."sales" as i on i._seq = r._seq and case
         when not runs.candidates_suffice then true
         -- An input row is the same in both runs, so it causes nothing. It is read only to show it or to place it.
         when runs.lists_events or runs.new_is_placed_by_input
-            then i._seq between (select min(_seq) from candidates) and (select max(_seq) from candidates)
+            then i._seq between (select min(first_seq) from candidate_blocks)
+                                  and (select max(last_seq) from candidate_blocks)
         else false end
     left join tidemark_in."shops" as d1 on d1._seq = r."_shops_seq"
     where r._segment = any (runs.new_segments)
-      -- The row id finds a candidate's block at once, and the join leaves out the block's other events.
-      and case when runs.candidates_suffice
-               then r._row_id = any (array(select distinct new_row_id from candidates)) and c._seq is not null
-               else true end
 ),
 
 -- Where rows change: whether each id has a standing row in the new run, or was last taken out by a deletion.
@@ -337,7 +403,7 @@ new_assigned as (
 ),
 
 -- An event contributes to each window that took it.
-new_contributions as materialized (
+new_contributions as (
     select _seq, E'city,window_end,window_start'::text as key_names, distinct_values,
            (window_start)::timestamptz as k1,
            (window_end)::timestamptz as k2,
@@ -373,6 +439,7 @@ differences as materialized (
 
 -- The contributions that were added, removed or changed. If the definitions place or aggregate events differently,
 -- an equal contribution can still give another result (the same 4, to a sum and to a max), so all are kept.
+-- Those to windows that end after the last difference are left out at once.
 changed_contributions as materialized (
     select coalesce(o._seq, n._seq) as _seq,
            coalesce(o.key_names, n.key_names) as key_names,
@@ -382,8 +449,8 @@ changed_contributions as materialized (
            coalesce(o.k3, n.k3) as k3,
            o.v1 as old_v1, n.v1 as new_v1,
            o.v2 as old_v2, n.v2 as new_v2
-    from runs, old_contributions as o
-    full join new_contributions as n
+    from runs, (select * from old_contributions as c where (c.k2 <= (select max(k2) from differences)) is not false) as o
+    full join (select * from new_contributions as c where (c.k2 <= (select max(k2) from differences)) is not false) as n
         on o._seq = n._seq
        and o.key_names = n.key_names
        and coalesce(o.k1, 'infinity') = coalesce(n.k1, 'infinity')

@@ -34,6 +34,36 @@ record DiffEvents(Pipeline pipeline, Layout layout, DiffColumns columns) {
     private static final String NO_EVENTS =
             "(select null::tid as _row_id, 0 as _segment, 0::bigint as _seq, 0 as _code where false)";
 
+    /** Stands in for the blocks of a definition that stores none. */
+    private static final String NO_BLOCKS =
+            "(select null::tid as ctid, 0 as _segment, 0::bigint as _block, ''::bytea as _codes)";
+
+    /** Where rows change, an event's digest also depends on later rows, so its block has no twin. */
+    String blocks(String side) {
+        Optional<String> table = isTimeline() || pipeline.followsChanges()
+                ? Optional.empty()
+                : layout.events().blockTable();
+        List<String> versions = new ArrayList<>();
+        for (String name : columns.lookups) {
+            versions.add(lookups().stream()
+                            .filter(own -> table.isPresent() && own.name().equals(name))
+                            .findFirst()
+                            .map(own -> "r." + Sql.name(own.version().name()))
+                            .orElse("null::bigint[]")
+                    + " as versions" + columns.lookupNumber(name));
+        }
+        boolean needsWatermarks =
+                table.isPresent() && windows().filter(WindowSql::isSliding).isPresent();
+        versions.add(
+                0, "r._codes" + (needsWatermarks ? " || r._before || array_send(r._watermarks)" : "") + " as outcomes");
+        return SqlTemplate.of(getClass(), "run/blocks.sql")
+                .with("side", side)
+                .with("block_table", table.orElse(NO_BLOCKS))
+                .with("can_pair", table.isPresent() ? "runs.candidates_suffice" : "false")
+                .with("compared", SqlTemplate.selectList(versions))
+                .render();
+    }
+
     String digests(String side) {
         if (pipeline.upstream() != null) {
             return new GivenRows(pipeline.upstream(), layout.events(), side).digests();
@@ -52,7 +82,7 @@ record DiffEvents(Pipeline pipeline, Layout layout, DiffColumns columns) {
                         .with("join_replaced", ifRowsChange("run/join_replaced.sql", side))
                         .with("replaced_digests", ifRowsChange("run/replaced_digests.sql", side))
                         .with("side", side)
-                        .with("event_table", table())
+                        .with("event_table", table("", "run/unpaired_slots.sql", side))
                         .with("digest", digest)
                         .with(
                                 "last_closed",
@@ -72,7 +102,16 @@ record DiffEvents(Pipeline pipeline, Layout layout, DiffColumns columns) {
         Upstream upstream = pipeline.upstream();
         SqlTemplate template = SqlTemplate.of(getClass(), upstream == null ? "run/events.sql" : "run/given_rows.sql")
                 .with("side", side)
-                .with("event_table", table())
+                .with(
+                        "event_table",
+                        upstream == null
+                                ? table(
+                                        SqlTemplate.of(getClass(), "run/wanted_rows.sql")
+                                                .with("side", side)
+                                                .render(),
+                                        "run/wanted_slots.sql",
+                                        side)
+                                : table())
                 .with("event_id", traced(Role.EVENT_ID))
                 .with("event_time", isTimeline() ? NO_TIME : traced(Role.EVENT_TIME))
                 .with("stream", traced(Role.STREAM))
@@ -106,6 +145,19 @@ record DiffEvents(Pipeline pipeline, Layout layout, DiffColumns columns) {
 
     String table() {
         return isTimeline() ? NO_EVENTS : layout.events().stored();
+    }
+
+    /** Some of the events. Those in blocks are chosen by a template. */
+    private String table(String chosenRows, String slots, String side) {
+        return isTimeline()
+                ? NO_EVENTS
+                : layout.events()
+                        .stored(
+                                chosenRows,
+                                blocks -> SqlTemplate.of(getClass(), slots)
+                                        .with("side", side)
+                                        .with("block_table", blocks)
+                                        .render());
     }
 
     boolean isTimeline() {

@@ -50,7 +50,7 @@ final class DiffPlan {
         parts.put("blame", new Blame(pipeline, events.lookups(), columns).sql(events.inResult()));
         for (String side : List.of("old", "new")) {
             String results = pipeline.operation().accept(new DiffResults(pipeline, layout, columns, events, side));
-            parts.put(side + "_digests", events.digests(side));
+            parts.put(side + "_digests", events.blocks(side) + "\n\n" + events.digests(side));
             parts.put(side + "_rows", events.inFull(side) + "\n\n" + results);
             parts.put(side + "_versions", versions(side));
         }

@@ -86,8 +86,18 @@ record DiffQuery(DiffColumns columns) {
         sql.put("a_value_exceeds_tolerance", anyValue(DiffQuery::exceedsTolerance));
         sql.put("window_end", windowEnd("c"));
         sql.put("either_window_end", "coalesce(" + windowEnd("o") + ", " + windowEnd("n") + ")");
-        sql.put("old_lookup_versions", lookupVersions("o"));
-        sql.put("new_lookup_versions", lookupVersions("n"));
+        sql.put("old_lookup_versions", eachLookup("o.version%s", ", ", ""));
+        sql.put("new_lookup_versions", eachLookup("n.version%s", ", ", ""));
+        sql.put("old_block_versions", eachLookup("o.versions%s", ", ", "0"));
+        sql.put("new_block_versions", eachLookup("n.versions%s", ", ", "0"));
+        sql.put(
+                "a_version_differs",
+                eachLookup("o.versions%1$s[slot] is distinct from n.versions%1$s[slot]", " or ", "false"));
+        sql.put(
+                "may_differ",
+                columns.windowEnd()
+                        .map(end -> end.sql("(c.%1$s <= (select max(%1$s) from differences)) is not false"))
+                        .orElse("true"));
         sql.put("lookup_names", columns.lookups.stream().map(Sql::literal).collect(joining(", ")));
         sql.put("furthest_upstream", furthestUpstream());
         sql.put("output_columns", outputs);
@@ -142,10 +152,13 @@ record DiffQuery(DiffColumns columns) {
                 : columns.values.stream().map(condition).collect(joining("\n       or "));
     }
 
-    private String lookupVersions(String event) {
-        return IntStream.rangeClosed(1, columns.lookups.size())
-                .mapToObj(number -> event + ".version" + number)
-                .collect(joining(", "));
+    /** Fills a format with the number of each lookup. */
+    private String eachLookup(String format, String separator, String ifNone) {
+        return columns.lookups.isEmpty()
+                ? ifNone
+                : IntStream.rangeClosed(1, columns.lookups.size())
+                        .mapToObj(format::formatted)
+                        .collect(joining(separator));
     }
 
     /** A chain of lookups that feed each other is at most as long as the list of lookups. */

@@ -71,7 +71,7 @@ record WindowSql(Windowing windowing) {
         return "null::timestamptz";
     }
 
-    private boolean isSliding() {
+    boolean isSliding() {
         return windowing.shape() instanceof WindowShape.Grid grid && grid.slide() < grid.size();
     }
 

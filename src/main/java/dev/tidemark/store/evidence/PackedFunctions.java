@@ -58,7 +58,9 @@ public final class PackedFunctions {
         return statements;
     }
 
-    /** Finds a table by a name that follows FROM or JOIN. PostgreSQL does not track what the body of a function reads. */
+    /**
+     * Finds a table by a name that follows FROM or JOIN. PostgreSQL does not track what the body of a function reads.
+     */
     private static Optional<String> table(Transaction transaction, String name) {
         return transaction.sql().fetchOptional(USERS_TABLE, name).map(row -> row.get(0, String.class));
     }

@@ -13,6 +13,7 @@ import dev.tidemark.store.Sql;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -53,15 +54,15 @@ public final class EventRows {
                     select r.ctid as _row_id, r._segment, r._code::integer,
                            r._arrival_index as _first_index, r._arrival_index as _last_index,
                            %s
-                    from %s as r
+                    from %s as r%s
             """;
 
     private static final String UNPACKED_BLOCKS = """
                     union all
                     select _row_id, _segment, %1$s, _first_index, _last_index,
                            %2$s
-                    from (select ctid as _row_id, *, generate_series(0, %3$d) as _slot from %4$s) as r
-                    where %1$s <> %5$d
+                    from (%3$s) as r
+            where %1$s <> %4$d
             """;
 
     private final Plan plan;
@@ -203,17 +204,37 @@ public final class EventRows {
      * its id and time. {@code _row_id} is the {@code ctid} of the row or block, and so is not unique.
      */
     public String stored() {
+        return stored(
+                "",
+                blockTable -> "select ctid as _row_id, *, generate_series(0, " + (BlockTable.SLOTS - 1)
+                        + ") as _slot from " + blockTable);
+    }
+
+    /** The name of the {@link BlockTable}, if the layout has one. */
+    public Optional<String> blockTable() {
+        return blocks.map(BlockTable::name);
+    }
+
+    /**
+     * As {@link #stored()}, but with only some of the events.
+     *
+     * @param chosenRows joins and a WHERE to follow the table of rows, which is {@code r}
+     * @param slots given the table of blocks, a query for their {@code _row_id} and columns, with each wanted {@code
+     *     _slot}
+     */
+    public String stored(String chosenRows, UnaryOperator<String> slots) {
         List<ResultColumn> columns = EventTable.of(plan).all();
         Function<Function<ResultColumn, String>, String> list =
                 value -> columns.stream().map(value).collect(joining(",\n" + " ".repeat(15)));
         String inBlocks = blocks.map(own -> UNPACKED_BLOCKS.formatted(
                         BlockTable.code("_slot"),
                         list.apply(column -> BlockTable.value(column, "_slot")),
-                        BlockTable.SLOTS - 1,
-                        own.name(),
+                        slots.apply(own.name()),
                         BlockTable.ABSENT))
                 .orElse("");
-        return "(\n" + (STORED_ROWS.formatted(list.apply(EventRows::inRow), table) + inBlocks).stripTrailing() + ")";
+        return "(\n"
+                + (STORED_ROWS.formatted(list.apply(EventRows::inRow), table, chosenRows) + inBlocks).stripTrailing()
+                + ")";
     }
 
     /** The condition that a row {@code r} of {@link #stored} is in a range of arrival indexes, in a form that is indexed. */

@@ -5,7 +5,9 @@
 --
 -- Throughout, o is the old run and n the new one. The result's key columns are k1, k2, ..., and its values are
 -- v1, v2, ..., so that no name of the user's can collide with ours. DiffQuery fills in the placeholders.
-with
+--
+-- No step is recursive. That word only lets a step read one that is written after it, as the digests read twins.
+with recursive
 
 -- One row of constants about the two runs, from tidemark_store.diff_query. The planner puts each where it is used,
 -- so a CASE on them costs nothing, and only the branch that applies is planned.
@@ -19,6 +21,17 @@ ${old_digests}
 
 ${new_digests}
 
+-- Most blocks have a twin in the other run, which holds the same events with the same outcomes. Only their versions can
+-- differ, and comparing those slot by slot is far quicker than joining their events.
+twins as materialized (
+    select _block, o.row_id as old_row_id, n.row_id as new_row_id,
+           case when (${old_block_versions}) is distinct from (${new_block_versions})
+                then array(select slot from (select generate_series(0, 127) as slot) as slots where ${a_version_differs})
+           end as changed_slots
+    from old_blocks as o
+    join new_blocks as n using (_block, outcomes)
+),
+
 -- The events that may have changed: those with different digests, and those that only one run has.
 -- An event of a shared segment is stored once, so either run's row id will do for both.
 candidates as materialized (
@@ -27,6 +40,17 @@ candidates as materialized (
     full join new_digests as n using (_seq)
     -- The cast makes the planner expect few rows, so that it lets parallel workers share the join.
     where (o.digest is distinct from n.digest or o.last_closed is distinct from n.last_closed)::integer = 1
+    union all
+    select _block * 128 + unnest(changed_slots), old_row_id, new_row_id
+    from twins
+),
+
+-- The same by block, so that only their slots are unpacked. An event that has a row of its own is in a group of one.
+candidate_blocks as materialized (
+    select _seq >> 7 as _block, old_row_id, new_row_id, array_agg((_seq & 127)::integer) as slots,
+           min(_seq) as first_seq, max(_seq) as last_seq
+    from candidates
+    group by 1, 2, 3
 ),
 
 ${old_rows}
@@ -48,11 +72,12 @@ differences as materialized (
 
 -- The contributions that were added, removed or changed. If the definitions place or aggregate events differently,
 -- an equal contribution can still give another result (the same 4, to a sum and to a max), so all are kept.
+-- Those to windows that end after the last difference are left out at once.
 changed_contributions as materialized (
     select coalesce(o._seq, n._seq) as _seq,
            ${paired_columns}
-    from runs, old_contributions as o
-    full join new_contributions as n
+    from runs, (select * from old_contributions as c where ${may_differ}) as o
+    full join (select * from new_contributions as c where ${may_differ}) as n
         on o._seq = n._seq
        and ${same_row}
     where o.key_names is null or n.key_names is null

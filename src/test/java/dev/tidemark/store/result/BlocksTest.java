@@ -11,6 +11,7 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Blocks must show just what one row for each event shows, so the same inputs are run in both formats. */
@@ -164,6 +165,40 @@ class BlocksTest {
                 .isNotEmpty()
                 .isEqualTo(bench.rows(
                         "select _seq, 'dimension' from tidemark_in.s where k = 1 and day >= '2026-01-03' order by 1"));
+    }
+
+    /** No outcome changes, so diff must find these events by their watermarks, or by the second lookup's versions. */
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
+        lateness  | s (id, k, at, seen) values ('early', 1, '2026-01-01 00:04:10Z', '2026-01-01Z')
+        dimension | regions values ('c1', '2')
+        """)
+    void blocksWithTheSameOutcomesCanStillDiffer(String cause, String insert) {
+        String yaml = yaml("""
+            from: s
+            lookups: [{dimension: places, select: [city]}, {dimension: regions, select: [region]}]
+            window: {type: sliding, size: 10m, slide: 1m}
+            group_by: [region]
+            aggregates: {n: count}
+            late: {allowed: 0s}
+            """).replace(" source: src,", "");
+        Formats.applyWithRows(bench.database(), yaml);
+        bench.rows("""
+            insert into tidemark_in.places select k, 'c' || k, 1, '2025-01-01' from generate_series(0, 4) as k;
+            insert into tidemark_in.s (id, k, at, seen)
+            select g, g % 5, t, t from generate_series(1, 600) as g, lateral (select timestamptz '2026-01-01Z' + g * interval '1s') as one (t)""");
+        bench.run();
+        bench.apply(yaml);
+        bench.run("--threads", "1");
+        bench.rows("insert into tidemark_in." + insert);
+        bench.run("--threads", "1");
+        Formats.applyWithRows(bench.database(), yaml);
+        bench.run();
+
+        assertThat(events(2, 3))
+                .isEqualTo(events(1, 4))
+                .filteredOn(row -> row.contains(cause))
+                .hasSizeGreaterThan(200);
     }
 
     @Test

@@ -1,4 +1,5 @@
 -- The ${side} run's events in full: what became of each, what its lookups found, and what it gives to the result.
+-- Under one definition, only the candidates are read.
 ${side}_events as materialized (
     select r._seq,
            ${event_id} as _event_id,
@@ -18,14 +19,9 @@ ${side}_events as materialized (
            ${distinct_values} as distinct_values,
            ${columns}
     from runs
-    cross join ${event_table} as r
-    left join candidates as c on c._seq = r._seq and runs.candidates_suffice${join_replaced}
+    cross join ${event_table} as r${join_replaced}
 ${joins}
     where r._segment = any (runs.${side}_segments)
-      -- The row id finds a candidate's block at once, and the join leaves out the block's other events.
-      and case when runs.candidates_suffice
-               then r._row_id = any (array(select distinct ${side}_row_id from candidates)) and c._seq is not null
-               else true end
 ),
 
 -- Where rows change: whether each id has a standing row in the ${side} run, or was last taken out by a deletion.

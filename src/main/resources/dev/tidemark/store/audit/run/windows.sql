@@ -10,7 +10,7 @@ ${side}_results as materialized (
 ${assignment}
 
 -- An event contributes to each window that took it.
-${side}_contributions as materialized (
+${side}_contributions as (
     select _seq, ${key_names} as key_names, distinct_values,
            ${assigned_columns}
     from runs, ${side}_assigned
