@@ -35,7 +35,7 @@ with recursive
 
 -- One row of constants about the two runs, from tidemark_store.diff_query. The planner puts each where it is used,
 -- so a CASE on them costs nothing, and only the branch that applies is planned.
-runs as not materialized (
+given as not materialized (
     select '0'::numeric as tolerance,
            'true'::boolean as lists_events,
            'true'::boolean as same_definition,
@@ -63,7 +63,11 @@ runs as not materialized (
            null::timestamptz as ends_after,
            null::timestamptz as ends_by,
            null::timestamptz as settled_until,
-           true::boolean as finds_causes
+           E'full'::text as cause_search
+),
+
+runs as not materialized (
+    select *, candidates_suffice or cause_search = 'skimmed' as reads_candidates from given
 ),
 
 -- The old run's blocks, if two with the same outcomes and versions would have the same digests.
@@ -72,7 +76,7 @@ old_blocks as (
            r._codes as outcomes,
            r."_shops_seq" as versions1
     from runs, tidemark_out."takings_1_blocks" as r
-    where r._segment = any (runs.old_unshared_segments) and runs.candidates_suffice
+    where r._segment = any (runs.old_unshared_segments) and runs.reads_candidates
 ),
 
 -- Just enough of each event of the old run to show whether it may have changed: a hash of its outcome and of the
@@ -114,7 +118,7 @@ new_blocks as (
            r._codes as outcomes,
            r."_shops_seq" as versions1
     from runs, tidemark_out."takings_1_blocks" as r
-    where r._segment = any (runs.new_unshared_segments) and runs.candidates_suffice
+    where r._segment = any (runs.new_unshared_segments) and runs.reads_candidates
 ),
 
 -- Just enough of each event of the new run to show whether it may have changed: a hash of its outcome and of the
@@ -221,9 +225,9 @@ old_events as materialized (
                r."_event_id"
         from tidemark_out."takings_1_events" as r
         cross join runs
-        left join candidates as c on c._seq = r._seq and runs.candidates_suffice
+        left join candidates as c on c._seq = r._seq and runs.reads_candidates
         -- The row id finds a candidate at once. A row and a block can have the same id, so the join is needed too.
-        where case when runs.candidates_suffice
+        where case when runs.reads_candidates
                    then r.ctid = any (array(select old_row_id from candidate_blocks)) and c._seq is not null
                    else true end
         union all
@@ -238,21 +242,21 @@ old_events as materialized (
         from (select b.ctid as _row_id, b.*, unnest(c.slots) as _slot
               from runs, candidate_blocks as c
               join tidemark_out."takings_1_blocks" as b on b.ctid = c.old_row_id and b._block = c._block
-              where runs.candidates_suffice and b.ctid = any (array(select old_row_id from candidate_blocks))
+              where runs.reads_candidates and b.ctid = any (array(select old_row_id from candidate_blocks))
               union all
               select b.ctid, b.*, generate_series(0, 127)
               from runs, tidemark_out."takings_1_blocks" as b
-              where not runs.candidates_suffice) as r
+              where not runs.reads_candidates) as r
 where get_byte(r._codes, _slot) <> 255) as r
     left join tidemark_in."sales" as i on i._seq = r._seq and case
-        when not runs.candidates_suffice then true
+        when not runs.reads_candidates then true
         -- An input row is the same in both runs, so it causes nothing. It is read only to show it or to place it.
         when runs.lists_events or runs.old_is_placed_by_input
             then i._seq between (select min(first_seq) from candidate_blocks)
                                   and (select max(last_seq) from candidate_blocks)
         else false end
     left join tidemark_in."shops" as d1 on d1._seq = r."_shops_seq"
-    where r._segment = any (runs.old_segments)
+    where r._segment = any (runs.old_segments) and true
 ),
 
 -- Where rows change: whether each id has a standing row in the old run, or was last taken out by a deletion.
@@ -337,9 +341,9 @@ new_events as materialized (
                r."_event_id"
         from tidemark_out."takings_1_events" as r
         cross join runs
-        left join candidates as c on c._seq = r._seq and runs.candidates_suffice
+        left join candidates as c on c._seq = r._seq and runs.reads_candidates
         -- The row id finds a candidate at once. A row and a block can have the same id, so the join is needed too.
-        where case when runs.candidates_suffice
+        where case when runs.reads_candidates
                    then r.ctid = any (array(select new_row_id from candidate_blocks)) and c._seq is not null
                    else true end
         union all
@@ -354,21 +358,21 @@ new_events as materialized (
         from (select b.ctid as _row_id, b.*, unnest(c.slots) as _slot
               from runs, candidate_blocks as c
               join tidemark_out."takings_1_blocks" as b on b.ctid = c.new_row_id and b._block = c._block
-              where runs.candidates_suffice and b.ctid = any (array(select new_row_id from candidate_blocks))
+              where runs.reads_candidates and b.ctid = any (array(select new_row_id from candidate_blocks))
               union all
               select b.ctid, b.*, generate_series(0, 127)
               from runs, tidemark_out."takings_1_blocks" as b
-              where not runs.candidates_suffice) as r
+              where not runs.reads_candidates) as r
 where get_byte(r._codes, _slot) <> 255) as r
     left join tidemark_in."sales" as i on i._seq = r._seq and case
-        when not runs.candidates_suffice then true
+        when not runs.reads_candidates then true
         -- An input row is the same in both runs, so it causes nothing. It is read only to show it or to place it.
         when runs.lists_events or runs.new_is_placed_by_input
             then i._seq between (select min(first_seq) from candidate_blocks)
                                   and (select max(last_seq) from candidate_blocks)
         else false end
     left join tidemark_in."shops" as d1 on d1._seq = r."_shops_seq"
-    where r._segment = any (runs.new_segments)
+    where r._segment = any (runs.new_segments) and true
 ),
 
 -- Where rows change: whether each id has a standing row in the new run, or was last taken out by a deletion.

@@ -113,6 +113,28 @@ class RestatementsTest {
     }
 
     @Test
+    void aLargeRunUnderANewDefinitionHasTheCausesThatDiffFinds() {
+        bench.apply(Shop.DEFINITION.replace("allowed: 1m", "allowed: forever"));
+        bench.rows("""
+            insert into tidemark_in.shops select g, 'c' || g % 3, 1, '2026-01-01Z' from generate_series(0, 9) as g;
+            insert into tidemark_in.sales (at, got, shop, amount)
+            select t, t, g % 10, g from generate_series(1, 100100) as g, lateral (select timestamptz '2026-03-02 09:00Z' + g * interval '2 ms') as one (t)""");
+        bench.run();
+        bench.apply(
+                Shop.DEFINITION.replace("allowed: 1m", "allowed: forever").replace("sum(amount)", "sum(2 * amount)"));
+        Shop.sell(bench, "a 00:10 04:00 1 5", "b 01:10 04:00 unknown 5");
+        bench.run();
+
+        assertThat(bench.rows("select window_start, city, _causes from tm_takings.restatements order by 1, 2"))
+                .anyMatch(row -> row.endsWith("{definition,new_event}"))
+                .anyMatch(row -> row.endsWith("{new_event}"))
+                .anyMatch(row -> row.endsWith("{definition}"))
+                .isEqualTo(
+                        bench.rows(
+                                "select window_start, city, _causes from tm_takings.diff(1, 2) where window_end <= '2026-03-02 09:03Z'"));
+    }
+
+    @Test
     void aCheckBoundsTheirCountOrHowFarAnAggregateMovesAndCanBlock() {
         Shop.open(bench);
         withChecks("""

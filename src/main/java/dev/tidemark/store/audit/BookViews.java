@@ -84,8 +84,8 @@ record BookViews(String pipeline, DiffColumns diff, List<Layout> layouts) {
                 .with("pipeline", Sql.literal(pipeline))
                 .with("schema", ResultViews.schema(pipeline))
                 .with("columns", SqlTemplate.selectList(columns.toList()))
-                .with("without_causes", sinceClose(/* findsCauses= */ false))
-                .with("with_causes", sinceClose(/* findsCauses= */ true))
+                .with("without_causes", sinceClose(DiffScope.CauseSearch.NONE))
+                .with("with_causes", sinceClose(DiffScope.CauseSearch.FULL))
                 .render();
     }
 
@@ -94,9 +94,9 @@ record BookViews(String pipeline, DiffColumns diff, List<Layout> layouts) {
         return "s.cells[" + (position + 1) + "]::" + output.sqlType() + " as " + Sql.name(output.name());
     }
 
-    private String sinceClose(boolean findsCauses) {
+    private String sinceClose(DiffScope.CauseSearch search) {
         String current = "tidemark_store.current_run(" + Sql.literal(pipeline) + ")";
-        return WindowChanges.inPeriod(pipeline, "p.run_id", current, "p.ends_after", "p.ends_by", findsCauses);
+        return WindowChanges.inPeriod(pipeline, "p.run_id", current, "p.ends_after", "p.ends_by", search);
     }
 
     private String comments(Book book) {

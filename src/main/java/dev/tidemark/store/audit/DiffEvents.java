@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import dev.tidemark.definition.Aggregate;
 import dev.tidemark.definition.Column;
 import dev.tidemark.definition.Lookup;
+import dev.tidemark.definition.WindowShape;
 import dev.tidemark.engine.event.Outcome;
 import dev.tidemark.plan.DiffIdentity;
 import dev.tidemark.plan.Pipeline;
@@ -43,24 +44,28 @@ record DiffEvents(Pipeline pipeline, Layout layout, DiffColumns columns) {
         Optional<String> table = isTimeline() || pipeline.followsChanges()
                 ? Optional.empty()
                 : layout.events().blockTable();
-        List<String> versions = new ArrayList<>();
+        List<String> compared = new ArrayList<>();
         for (String name : columns.lookups) {
-            versions.add(lookups().stream()
+            compared.add(lookups().stream()
                             .filter(own -> table.isPresent() && own.name().equals(name))
                             .findFirst()
                             .map(own -> "r." + Sql.name(own.version().name()))
                             .orElse("null::bigint[]")
                     + " as versions" + columns.lookupNumber(name));
         }
-        boolean needsWatermarks =
-                table.isPresent() && windows().filter(WindowSql::isSliding).isPresent();
-        versions.add(
-                0, "r._codes" + (needsWatermarks ? " || r._before || array_send(r._watermarks)" : "") + " as outcomes");
+        // The sliding windows that an event missed follow from its watermark, by a rule that can differ between the
+        // runs.
+        String missed = windows()
+                .filter(windows -> table.isPresent() && windows.isSliding())
+                .map(windows -> " || r._before || array_send(r._watermarks) || textsend("
+                        + Sql.literal(windows.lastClosed()) + ")")
+                .orElse("");
+        compared.add(0, "r._codes" + missed + " as outcomes");
         return SqlTemplate.of(getClass(), "run/blocks.sql")
                 .with("side", side)
                 .with("block_table", table.orElse(NO_BLOCKS))
-                .with("can_pair", table.isPresent() ? "runs.candidates_suffice" : "false")
-                .with("compared", SqlTemplate.selectList(versions))
+                .with("can_pair", table.isPresent() ? "runs.reads_candidates" : "false")
+                .with("compared", SqlTemplate.selectList(compared))
                 .render();
     }
 
@@ -125,8 +130,22 @@ record DiffEvents(Pipeline pipeline, Layout layout, DiffColumns columns) {
                 .with("closed_until", windows().map(WindowSql::closedUntil).orElse(NO_TIME))
                 .with("distinct_values", asJson(countedDistinct()))
                 .with("columns", SqlTemplate.selectList(selected))
+                .with("is_near_differences", isNearDifferences())
                 .with("joins", joins(side));
         return (upstream == null ? template : new GivenRows(upstream, layout.events(), side).fill(template)).render();
+    }
+
+    /**
+     * Sessions cannot do with the candidates, but need no event from more than a gap before the first difference. A session
+     * that this cuts short still starts before that difference, and so is taken for none.
+     */
+    private String isNearDifferences() {
+        if (!(pipeline.windowing().map(Windowing::shape).orElse(null) instanceof WindowShape.Session session)) {
+            return "true";
+        }
+        String start = columns.keyAlias(pipeline.diffIdentity().keys().get(0));
+        return "(not runs.same_placement or " + traced(Role.EVENT_TIME) + " >= (select min(" + start
+                + ") from differences) - " + WindowSql.interval(session.gap()) + ")";
     }
 
     /** Fills a template that only pipelines whose rows change need. */

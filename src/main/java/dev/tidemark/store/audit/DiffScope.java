@@ -1,5 +1,7 @@
 package dev.tidemark.store.audit;
 
+import dev.tidemark.definition.Words;
+import dev.tidemark.store.Sql;
 import dev.tidemark.store.SqlTemplate;
 import java.util.List;
 
@@ -12,19 +14,36 @@ import java.util.List;
  * @param endsBy only windows that end by this time count
  * @param settledUntil if it is not NULL, only restatements count: the windows that the old run had published, and any
  *     that end by this time
- * @param findsCauses whether to read the events. Without them, the causes are not to be used.
+ * @param causeSearch a {@link CauseSearch}
  */
-record DiffScope(boolean windowsOnly, String endsAfter, String endsBy, String settledUntil, String findsCauses) {
-    static final DiffScope EVERYTHING = new DiffScope(/* windowsOnly= */ false, "null", "null", "null", "true");
+record DiffScope(boolean windowsOnly, String endsAfter, String endsBy, String settledUntil, String causeSearch) {
+    /** How many events to read for the causes. */
+    enum CauseSearch {
+        /** None. The causes are not to be used. */
+        NONE,
+        /**
+         * Only those whose outcome or versions differ, even if the definitions differ. The others can have no cause but
+         * {@code definition}, which may then be missing from a window that has other causes.
+         */
+        SKIMMED,
+        FULL;
+
+        String sql() {
+            return Sql.literal(Words.of(this));
+        }
+    }
+
+    static final DiffScope EVERYTHING =
+            new DiffScope(/* windowsOnly= */ false, "null", "null", "null", CauseSearch.FULL.sql());
 
     /** The scope of a query that is executed with {@link #PARAMETERS} as its own. */
     static final DiffScope GIVEN = new DiffScope(/* windowsOnly= */ true, "$1", "$2", "$3", "$4");
 
     static final String PARAMETERS =
-            "ends_after timestamptz, ends_by timestamptz, settled_until timestamptz, finds_causes boolean";
+            "ends_after timestamptz, ends_by timestamptz, settled_until timestamptz, cause_search text";
 
     /** The end of an EXECUTE that passes those parameters on. */
-    static final String USING = " using ends_after, ends_by, settled_until, finds_causes";
+    static final String USING = " using ends_after, ends_by, settled_until, cause_search";
 
     String constants() {
         return SqlTemplate.selectList(List.of(
@@ -32,11 +51,11 @@ record DiffScope(boolean windowsOnly, String endsAfter, String endsBy, String se
                 endsAfter + "::timestamptz as ends_after",
                 endsBy + "::timestamptz as ends_by",
                 settledUntil + "::timestamptz as settled_until",
-                findsCauses + "::boolean as finds_causes"));
+                causeSearch + "::text as cause_search"));
     }
 
     /** The arguments of a function that has {@link #PARAMETERS}. */
     String arguments() {
-        return String.join(", ", endsAfter, endsBy, settledUntil, findsCauses);
+        return String.join(", ", endsAfter, endsBy, settledUntil, causeSearch);
     }
 }

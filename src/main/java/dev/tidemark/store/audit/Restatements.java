@@ -5,11 +5,15 @@ import static java.util.stream.Collectors.joining;
 import dev.tidemark.definition.Micros;
 import dev.tidemark.definition.Type;
 import dev.tidemark.model.Run;
+import dev.tidemark.plan.Pipeline;
+import dev.tidemark.plan.Relation;
 import dev.tidemark.plan.Windowing;
 import dev.tidemark.row.RowReader;
 import dev.tidemark.store.Sql;
 import dev.tidemark.store.SqlTemplate;
 import dev.tidemark.store.Transaction;
+import dev.tidemark.store.catalog.Definitions;
+import dev.tidemark.store.catalog.RunReports;
 import dev.tidemark.store.catalog.Runs;
 import java.math.BigDecimal;
 import java.time.Instant;
@@ -21,6 +25,9 @@ import org.jspecify.annotations.Nullable;
 
 /** The windows that readers have seen as published in one run, and that another run changes by taking its place. */
 public final class Restatements {
+    /** Under another definition, a full search reads every event, and takes ten times as long as the run. */
+    private static final long MAX_ROWS_SEARCHED_IN_FULL = 100_000;
+
     /** Under the settings of Tidemark's transactions, a value's text reads back alike in any session. */
     private static final String RECORD = """
             with recorded as (
@@ -69,10 +76,21 @@ public final class Restatements {
         transaction.execute(new SqlTemplate(RECORD)
                 .with("promotion", String.valueOf(promotionId))
                 .with("cells", cells)
-                .with("restated", rows(/* findsCauses= */ true))
+                .with("restated", rows(causeSearch()))
                 .with("was_closed", wasClosed())
                 .with("is_booked", isBooked())
                 .render());
+    }
+
+    /** An event that is alike in both runs can still move to another session, so sessions are never skimmed. */
+    private DiffScope.CauseSearch causeSearch() {
+        if (RunReports.totals(transaction, run.id()).of(Relation.TRACE).rows() <= MAX_ROWS_SEARCHED_IN_FULL) {
+            return DiffScope.CauseSearch.FULL;
+        }
+        Pipeline now = new Definitions(transaction).version(run.versionId()).pipeline();
+        boolean hasSessions = windowing.hasSessions()
+                || now.windowing().filter(Windowing::hasSessions).isPresent();
+        return hasSessions ? DiffScope.CauseSearch.FULL : DiffScope.CauseSearch.SKIMMED;
     }
 
     /**
@@ -93,7 +111,7 @@ public final class Restatements {
         List<byte[]> found = new ArrayList<>();
         transaction
                 .copyOut("select count(*), coalesce(sum(abs(" + change + ")), 0)::numeric from "
-                        + rows(/* findsCauses= */ false)
+                        + rows(DiffScope.CauseSearch.NONE)
                         + (onlyClosed ? " where " + wasClosed() + " or " + isBooked() : ""))
                 .forEach(found::add);
         RowReader row = RowReader.atField(found.get(0), 0);
@@ -101,11 +119,11 @@ public final class Restatements {
     }
 
     /** Runs with one fingerprint have the same windows, so those are not read. */
-    private String rows(boolean findsCauses) {
+    private String rows(DiffScope.CauseSearch search) {
         boolean isRepeat = Objects.equals(
                 previous.run().fingerprint(),
                 new Runs(transaction).get(run.id()).fingerprint());
-        return "(select * from " + WindowChanges.restated(previous.run(), run, findsCauses) + " where " + !isRepeat
+        return "(select * from " + WindowChanges.restated(previous.run(), run, search) + " where " + !isRepeat
                 + ") as restated";
     }
 

@@ -20,19 +20,15 @@ final class WindowChanges {
 
     /** The windows of a period that differ between two runs. The runs and the bounds are SQL. */
     static String inPeriod(
-            String pipeline, String oldRun, String newRun, String after, String by, boolean findsCauses) {
-        return call(
-                pipeline,
-                oldRun,
-                newRun,
-                new DiffScope(/* windowsOnly= */ true, after, by, "null", String.valueOf(findsCauses)));
+            String pipeline, String oldRun, String newRun, String after, String by, DiffScope.CauseSearch search) {
+        return call(pipeline, oldRun, newRun, new DiffScope(/* windowsOnly= */ true, after, by, "null", search.sql()));
     }
 
     /**
      * The windows that a run restates when it takes the place of another. A period can be closed beyond the old
      * watermark, and whatever changes in it counts too.
      */
-    static String restated(Run previous, Run run, boolean findsCauses) {
+    static String restated(Run previous, Run run, DiffScope.CauseSearch search) {
         Instant watermark = previous.watermark();
         String behind = "greatest('-infinity', " + (watermark == null ? "null" : Sql.time(Micros.of(watermark))) + ", "
                 + closedThrough(run.pipeline()) + ")";
@@ -40,8 +36,7 @@ final class WindowChanges {
                 run.pipeline(),
                 String.valueOf(previous.id()),
                 String.valueOf(run.id()),
-                new DiffScope(
-                        /* windowsOnly= */ true, "'-infinity'", "'infinity'", behind, String.valueOf(findsCauses)));
+                new DiffScope(/* windowsOnly= */ true, "'-infinity'", "'infinity'", behind, search.sql()));
     }
 
     /** SQL for the time of a pipeline's last close, which is NULL if it has none. */

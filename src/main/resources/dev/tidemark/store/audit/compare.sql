@@ -11,10 +11,14 @@ with recursive
 
 -- One row of constants about the two runs, from tidemark_store.diff_query. The planner puts each where it is used,
 -- so a CASE on them costs nothing, and only the branch that applies is planned.
-runs as not materialized (
+given as not materialized (
 ${runs},
            -- Restatements and adjustments look at only some windows. DiffScope says what these constants mean.
            ${scope}
+),
+
+runs as not materialized (
+    select *, candidates_suffice or cause_search = 'skimmed' as reads_candidates from given
 ),
 
 ${old_digests}

@@ -199,6 +199,12 @@ class BlocksTest {
                 .isEqualTo(events(1, 4))
                 .filteredOn(row -> row.contains(cause))
                 .hasSizeGreaterThan(200);
+        bench.apply(yaml.replace("allowed: 0s", "allowed: 2m"));
+        bench.run("--threads", "1");
+        assertThat(events(3, 5))
+                .as("with the same watermarks, but another allowance")
+                .isEqualTo(events(4, 5))
+                .hasSizeGreaterThan(cause.equals("lateness") ? 200 : -1);
     }
 
     @Test

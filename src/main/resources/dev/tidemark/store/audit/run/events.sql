@@ -21,7 +21,7 @@ ${side}_events as materialized (
     from runs
     cross join ${event_table} as r${join_replaced}
 ${joins}
-    where r._segment = any (runs.${side}_segments)
+    where r._segment = any (runs.${side}_segments) and ${is_near_differences}
 ),
 
 -- Where rows change: whether each id has a standing row in the ${side} run, or was last taken out by a deletion.

@@ -20,11 +20,11 @@ ${side}_events as materialized (
            ${columns}
     from runs
     cross join (select r.*, ${identity} as _identity, ${first_key} as _first_key from ${event_table} as r) as r
-    left join candidates as c on c._seq = r._identity and runs.candidates_suffice${join_replaced}
+    left join candidates as c on c._seq = r._identity and runs.reads_candidates${join_replaced}
 ${joins}
     where r._segment = any (runs.${side}_segments)
-      and case when runs.candidates_suffice then c._seq is not null else true end
-      and case when runs.candidates_suffice
+      and case when runs.reads_candidates then c._seq is not null else true end
+      and case when runs.reads_candidates
                then (r._first_key between (select min(first_key) from ${side}_touched)
                                       and (select max(first_key) from ${side}_touched)) or r._first_key is null
                else true end
