@@ -24,8 +24,8 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /**
- * Fills {@code run/digests.sql} and {@code run/events.sql}, which read a run's per-event rows. In them, {@code r} is
- * the stored event and {@code i} its row in the input.
+ * Fills {@code run/blocks.sql}, {@code run/digests.sql} and {@code run/events.sql}, which read a run's per-event rows.
+ * In them, {@code r} is the stored event and {@code i} its row in the input.
  */
 record DiffEvents(Pipeline pipeline, Layout layout, DiffColumns columns) {
     private static final String NO_TIME = "null::timestamptz";
@@ -53,8 +53,7 @@ record DiffEvents(Pipeline pipeline, Layout layout, DiffColumns columns) {
                             .orElse("null::bigint[]")
                     + " as versions" + columns.lookupNumber(name));
         }
-        // The sliding windows that an event missed follow from its watermark, by a rule that can differ between the
-        // runs.
+        // Which sliding windows an event missed follows from its watermark, by a rule that each run has.
         String missed = windows()
                 .filter(windows -> table.isPresent() && windows.isSliding())
                 .map(windows -> " || r._before || array_send(r._watermarks) || textsend("
@@ -107,16 +106,7 @@ record DiffEvents(Pipeline pipeline, Layout layout, DiffColumns columns) {
         Upstream upstream = pipeline.upstream();
         SqlTemplate template = SqlTemplate.of(getClass(), upstream == null ? "run/events.sql" : "run/given_rows.sql")
                 .with("side", side)
-                .with(
-                        "event_table",
-                        upstream == null
-                                ? table(
-                                        SqlTemplate.of(getClass(), "run/wanted_rows.sql")
-                                                .with("side", side)
-                                                .render(),
-                                        "run/wanted_slots.sql",
-                                        side)
-                                : table())
+                .with("event_table", upstream == null ? wanted(side) : table())
                 .with("event_id", traced(Role.EVENT_ID))
                 .with("event_time", isTimeline() ? NO_TIME : traced(Role.EVENT_TIME))
                 .with("stream", traced(Role.STREAM))
@@ -136,8 +126,8 @@ record DiffEvents(Pipeline pipeline, Layout layout, DiffColumns columns) {
     }
 
     /**
-     * Sessions cannot do with the candidates, but need no event from more than a gap before the first difference. A session
-     * that this cuts short still starts before that difference, and so is taken for none.
+     * Sessions cannot do with the candidates, but need no event from more than a gap before the first difference. A
+     * session that this cuts short still starts before that difference, and so is taken for none.
      */
     private String isNearDifferences() {
         if (!(pipeline.windowing().map(Windowing::shape).orElse(null) instanceof WindowShape.Session session)) {
@@ -164,6 +154,16 @@ record DiffEvents(Pipeline pipeline, Layout layout, DiffColumns columns) {
 
     String table() {
         return isTimeline() ? NO_EVENTS : layout.events().stored();
+    }
+
+    /** The candidates if those suffice, and otherwise all events. */
+    private String wanted(String side) {
+        return table(
+                SqlTemplate.of(getClass(), "run/wanted_rows.sql")
+                        .with("side", side)
+                        .render(),
+                "run/wanted_slots.sql",
+                side);
     }
 
     /** Some of the events. Those in blocks are chosen by a template. */

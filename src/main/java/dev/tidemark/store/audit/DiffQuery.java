@@ -28,7 +28,7 @@ record DiffQuery(DiffColumns columns) {
      */
     private static final List<String> FILLED_AT_CALL = List.of(
             "runs", // constants: each run's segments and voided rows, and which parts of the definitions are the same
-            "old_digests", // run/digests.sql
+            "old_digests", // run/blocks.sql and run/digests.sql
             "new_digests",
             "old_rows", // run/events.sql, then the operator's own template, such as run/windows.sql
             "new_rows",
