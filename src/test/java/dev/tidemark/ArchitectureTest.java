@@ -29,6 +29,7 @@ class ArchitectureTest {
             "text",
             "app",
             "evidence",
+            "erasure",
             "audit",
             "run",
             "ingest",

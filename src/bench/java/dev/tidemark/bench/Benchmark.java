@@ -1,5 +1,6 @@
 package dev.tidemark.bench;
 
+import dev.tidemark.store.catalog.Erasures;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -22,6 +23,7 @@ public final class Benchmark implements AutoCloseable {
             "heap",
             "nightly",
             "books",
+            "erasure",
             "intake",
             "audit",
             "spark",
@@ -103,6 +105,8 @@ public final class Benchmark implements AutoCloseable {
             }
             case "books" ->
                 measureApart(settings.rows(), 1, Dataset.DEFAULT_KEYS, data -> Books.measure(data, settings));
+            case "erasure" ->
+                measureApart(settings.rows(), 1, Dataset.DEFAULT_KEYS, data -> Erasures.measure(data, settings));
             case "intake" ->
                 measureApart(settings.rows(), 1, Dataset.DEFAULT_KEYS, data -> new Intake(data, settings).measure());
             case "audit" ->

@@ -2,6 +2,8 @@ package dev.tidemark.app;
 
 import dev.tidemark.TidemarkException;
 import dev.tidemark.plan.Definition;
+import dev.tidemark.run.Progress;
+import dev.tidemark.run.RunResources;
 import dev.tidemark.store.Database;
 import dev.tidemark.store.catalog.AppliedDefinition;
 import dev.tidemark.store.catalog.Definitions;
@@ -41,6 +43,11 @@ public final class Application implements AutoCloseable {
         } catch (TidemarkException down) {
             return false;
         }
+    }
+
+    /** Every use case that writes calls this first, because an interrupted erasure must end before anything else changes. */
+    void finishErasure() {
+        new Erase(this, RunResources.standard(), Progress.SILENT).finish();
     }
 
     /** Closes the connections. An embedded server stops, unless something else is using it. */

@@ -27,6 +27,7 @@ public final class ApplyDefinition {
     /** Takes the YAML itself, and the name under which its problems are reported. */
     public List<String> apply(String name, String yaml) {
         Definition definition = read(name, yaml);
+        app.get().finishErasure();
         return warned(definition, Applier.apply(app.get().database, definition));
     }
 
@@ -38,6 +39,7 @@ public final class ApplyDefinition {
 
     private List<String> warned(Definition definition, List<String> changes) {
         DefinitionWarnings.of(definition).forEach(warnings);
+        PersonalWarnings.of(definition).forEach(warnings);
         app.get()
                 .database
                 .call(transaction -> CloseWarnings.ofNewWindows(transaction, definition))

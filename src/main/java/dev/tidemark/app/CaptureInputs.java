@@ -19,6 +19,7 @@ public final class CaptureInputs {
 
     /** Captures the named inputs, or all that declare {@code capture}. One that fails does not stop the others. */
     public List<Captured> capture(List<String> names, Capturer.Mode mode, Consumer<TidemarkException> failures) {
+        app.finishErasure();
         Definition definition = app.definition();
         List<Input> inputs = names.isEmpty()
                 ? Capturer.captured(definition)

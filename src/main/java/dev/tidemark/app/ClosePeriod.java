@@ -37,6 +37,7 @@ public final class ClosePeriod {
     /** Without a name, the close is named after its time. */
     public List<Closed> close(List<String> pipelines, Instant through, @Nullable String name) {
         String dated = "through-" + through.toString().replace("T00:00:00Z", "").replace(':', '-');
+        app.finishErasure();
         return app.database.call(transaction -> {
             Closes closes = new Closes(transaction);
             closes.lock();
@@ -58,6 +59,7 @@ public final class ClosePeriod {
 
     /** Undoes the last close of each named pipeline. Without names, it undoes the last close of any. */
     public List<Close> reopen(List<String> pipelines, @Nullable String reason) {
+        app.finishErasure();
         return app.database.call(transaction -> {
             Closes closes = new Closes(transaction);
             closes.lock();

@@ -18,6 +18,7 @@ public final class LabelRun {
 
     /** Labels the run that each reference names: in each of the given pipelines, or else in all that it fits. */
     public List<Integer> add(List<String> references, List<String> pipelines, String label) {
+        app.finishErasure();
         return app.database.call(transaction -> {
             Set<Run> named = new LinkedHashSet<>();
             for (String reference : references) {
@@ -35,6 +36,7 @@ public final class LabelRun {
     }
 
     public List<Integer> remove(String label, List<String> pipelines) {
+        app.finishErasure();
         return app.database.call(transaction -> new RunNames(transaction).unlabel(label, pipelines));
     }
 }

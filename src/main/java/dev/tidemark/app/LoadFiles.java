@@ -16,6 +16,7 @@ public final class LoadFiles {
 
     /** A file named {@code -} is read from {@code standardInput}. */
     public List<Loaded> load(String input, List<String> files, LoadOptions options, InputStream standardInput) {
+        app.finishErasure();
         return new Loader(app.database, standardInput).load(input, files, options);
     }
 

@@ -16,6 +16,7 @@ public final class Promote {
     }
 
     public RunReport promote(RunReference reference, @Nullable String reason) {
+        app.finishErasure();
         return app.database.call(transaction -> {
             Run run = reference.resolve(transaction);
             String how = run.status() == Run.Status.BLOCKED ? "by hand, over a blocking check" : "by hand";

@@ -65,6 +65,7 @@ public final class Prune {
     }
 
     public Pruned prune(String pipeline) {
+        app.finishErasure();
         Pruned pruned;
         try (PipelineLock lock = PipelineLock.take(database, pipeline)) {
             pruned = database.call(transaction -> {

@@ -52,6 +52,7 @@ public final class Rerun {
     }
 
     public Result rerun(RunReference reference) {
+        app.finishErasure();
         Run original = app.database.call(reference::resolve);
         Runner.requireFingerprint(original);
         Result result = null;

@@ -13,6 +13,7 @@ import java.util.List;
 
 /** Replays pipelines on one cut of the inputs, and makes the results current unless a check blocks them. */
 public final class RunPipelines {
+    private final Application app;
     private final Runner runner;
 
     /** On this machine's cores, with no report of progress. */
@@ -21,6 +22,7 @@ public final class RunPipelines {
     }
 
     public RunPipelines(Application app, Engine engine, RunResources resources, Progress progress) {
+        this.app = app;
         runner = new Runner(app.database, engine, resources, progress, app.environment);
     }
 
@@ -31,6 +33,7 @@ public final class RunPipelines {
 
     /** Tells the listener of each run as it ends. One that fails does not stop the others. */
     public void run(RunRequest request, Runner.Listener listener) {
+        app.finishErasure();
         runner.run(request, listener);
     }
 
@@ -58,6 +61,7 @@ public final class RunPipelines {
 
     /** As a schedule does: skips a pipeline whose rows and definition are those of its last run. The listener then hears nothing. */
     public void runIfChanged(String pipeline, Runner.Listener listener) {
+        app.finishErasure();
         runner.runIfChanged(pipeline, listener);
     }
 }

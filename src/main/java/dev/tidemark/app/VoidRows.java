@@ -21,11 +21,13 @@ public final class VoidRows {
     public record Voided(Load load, boolean changed) {}
 
     public Voided load(long id) {
+        app.finishErasure();
         return app.database.call(transaction -> mark(transaction, new Loads(transaction).get(id)));
     }
 
     /** Voids the producers' statements in a range of numbers: all of them, or those on one input. */
     public Voided inserts(long first, long last, @Nullable String input) {
+        app.finishErasure();
         return app.database.call(transaction -> mark(transaction, Inserts.asLoad(transaction, first, last, input)));
     }
 

@@ -1,12 +1,14 @@
 package dev.tidemark.audit;
 
 import dev.tidemark.definition.Input;
+import dev.tidemark.model.Erasure;
 import dev.tidemark.model.QueryResult;
 import dev.tidemark.model.Run;
 import dev.tidemark.model.Totals;
 import dev.tidemark.plan.Relation;
 import dev.tidemark.store.Transaction;
 import dev.tidemark.store.audit.RunView;
+import dev.tidemark.store.catalog.Erasures;
 import dev.tidemark.store.catalog.RunReports;
 import dev.tidemark.store.catalog.Runs;
 import java.util.List;
@@ -22,6 +24,7 @@ import org.jspecify.annotations.Nullable;
  * @param changedInputs the inputs that no longer hold what the original read
  * @param changedFunctions the functions of the user's that were not the same
  * @param versions the software that was not the same
+ * @param erasures those that came after the original was pruned, and so did not rebuild it
  */
 public record Divergence(
         @Nullable Relation relation,
@@ -29,7 +32,8 @@ public record Divergence(
         QueryResult.@Nullable Row rerunRow,
         List<String> changedInputs,
         List<String> changedFunctions,
-        List<Software> versions) {
+        List<Software> versions,
+        List<Erasure> erasures) {
 
     public record Software(String name, String original, String rerun) {}
 
@@ -38,7 +42,10 @@ public record Divergence(
         RunView after = RunView.of(transaction, rerun);
         Totals was = RunReports.totals(transaction, original.id());
         Totals now = RunReports.totals(transaction, rerun.id());
+        List<Erasure> erasures = new Erasures(transaction).sincePruning(original);
+        // An erasure also removes a pruned run's hashes, so its inputs and relations cannot be compared.
         List<String> inputs = after.pipeline().inputs().stream()
+                .filter(input -> erasures.isEmpty())
                 .filter(input -> !was.of(input).toString().equals(now.of(input).toString()))
                 .map(Input::name)
                 .toList();
@@ -59,6 +66,7 @@ public record Divergence(
                 .filter(software -> !software.original().equals(software.rerun()))
                 .toList();
         List<Relation> differing = after.relations().stream()
+                .filter(relation -> erasures.isEmpty())
                 .filter(relation ->
                         !was.of(relation).toString().equals(now.of(relation).toString()))
                 .toList();
@@ -70,10 +78,11 @@ public record Divergence(
             QueryResult.Row lost = first(before.firstRowNotIn(transaction, after, relation));
             QueryResult.Row gained = first(after.firstRowNotIn(transaction, before, relation));
             if (lost != null || gained != null) {
-                return new Divergence(relation, lost, gained, inputs, functions, versions);
+                return new Divergence(relation, lost, gained, inputs, functions, versions, erasures);
             }
         }
-        return new Divergence(differing.isEmpty() ? null : differing.get(0), null, null, inputs, functions, versions);
+        return new Divergence(
+                differing.isEmpty() ? null : differing.get(0), null, null, inputs, functions, versions, erasures);
     }
 
     private static QueryResult.@Nullable Row first(QueryResult result) {

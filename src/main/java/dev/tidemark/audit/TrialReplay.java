@@ -23,6 +23,7 @@ import dev.tidemark.store.expression.PostgresRules;
 import dev.tidemark.store.input.Cuts;
 import dev.tidemark.store.input.InputScan;
 import dev.tidemark.store.input.ReadPlan;
+import dev.tidemark.store.input.Redaction;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -102,7 +103,8 @@ final class TrialReplay {
                 .limit(resources.threads())
                 .toList();
         progress.begin("delay " + Micros.formatDuration(delay) + ", allowed " + Micros.formatDuration(allowed), rows);
-        try (BatchReader reader = new BatchReader(database, changed, streams, 0, resources.batchRows());
+        try (BatchReader reader =
+                        new BatchReader(database, changed, streams, Redaction.NONE, 0, resources.batchRows());
                 ThreadLanes lanes = new ThreadLanes(results)) {
             Replay replay = new Replay(
                     changed,

@@ -1,5 +1,6 @@
 package dev.tidemark.audit;
 
+import dev.tidemark.TidemarkException;
 import dev.tidemark.definition.Input;
 import dev.tidemark.model.Run;
 import dev.tidemark.model.Total;
@@ -8,6 +9,7 @@ import dev.tidemark.plan.Relation;
 import dev.tidemark.row.Arrival;
 import dev.tidemark.store.Transaction;
 import dev.tidemark.store.audit.RunView;
+import dev.tidemark.store.catalog.Erasures;
 import dev.tidemark.store.catalog.RunReports;
 import dev.tidemark.store.catalog.Runs;
 import dev.tidemark.store.input.ReadPlan;
@@ -45,6 +47,11 @@ public record Verification(Run run, List<Check> checks, boolean fingerprintHolds
     /** Verifies a run without those that it read. */
     public static Verification ofOne(Transaction transaction, Run run) {
 
+        new Erasures(transaction).sincePruning(run).stream().findFirst().ifPresent(erasure -> {
+            throw TidemarkException.input("Run " + run.id() + " cannot be verified: it was pruned, and erasure "
+                    + erasure.id() + " has since changed the rows that it read. 'tidemark rerun " + run.id()
+                    + "' replays what is left.");
+        });
         RunView view = RunView.of(transaction, run);
         Totals recorded = RunReports.totals(transaction, run.id());
         List<Check> checks = new ArrayList<>();

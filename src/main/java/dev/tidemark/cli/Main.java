@@ -56,6 +56,7 @@ public final class Main {
             Map.entry("promote", () -> new PromoteCommand()),
             Map.entry("label", () -> new LabelCommand()),
             Map.entry("prune", () -> new PruneCommand()),
+            Map.entry("erase", () -> new EraseCommand()),
             Map.entry("serve", () -> new ServeCommand()),
             Map.entry("sql", () -> new SqlCommand()),
             Map.entry("db", () -> new DbCommand()));

@@ -10,10 +10,12 @@ import dev.tidemark.definition.Words;
 import dev.tidemark.json.Json;
 import dev.tidemark.json.RowJson;
 import dev.tidemark.json.RunJson;
+import dev.tidemark.model.Erasure;
 import dev.tidemark.model.Run;
 import dev.tidemark.model.UserFunctions;
 import dev.tidemark.run.Engine;
 import dev.tidemark.run.RunResources;
+import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -73,24 +75,23 @@ final class RerunCommand extends BaseCommand {
     private static Map<String, @Nullable Object> json(Divergence divergence) {
         return Json.object(
                 "first_difference",
-                        divergence.relation() == null
-                                ? null
-                                : Json.object(
-                                        "relation", divergence.relation(),
-                                        "original_row", RowJson.of(divergence.originalRow()),
-                                        "rerun_row", RowJson.of(divergence.rerunRow())),
-                "changed_inputs", divergence.changedInputs(),
-                "changed_functions", divergence.changedFunctions(),
+                divergence.relation() == null
+                        ? null
+                        : Json.object(
+                                "relation", divergence.relation(),
+                                "original_row", RowJson.of(divergence.originalRow()),
+                                "rerun_row", RowJson.of(divergence.rerunRow())),
+                "erasure_ids",
+                divergence.erasures().stream().map(Erasure::id).toList(),
+                "changed_inputs",
+                divergence.changedInputs(),
+                "changed_functions",
+                divergence.changedFunctions(),
                 "changed_versions",
-                        divergence.versions().stream()
-                                .map(software -> Json.object(
-                                        "name",
-                                        software.name(),
-                                        "original",
-                                        software.original(),
-                                        "rerun",
-                                        software.rerun()))
-                                .toList());
+                divergence.versions().stream()
+                        .map(software -> Json.object(
+                                "name", software.name(), "original", software.original(), "rerun", software.rerun()))
+                        .toList());
     }
 
     private static List<String> lines(Run original, Run again, boolean same, Divergence divergence) {
@@ -101,6 +102,11 @@ final class RerunCommand extends BaseCommand {
                         ? " reproduces" + what + "both have the fingerprint " + again.fingerprint() + "."
                         : " does NOT reproduce" + what + "its fingerprint is " + again.fingerprint() + ", not "
                                 + original.fingerprint() + "."));
+        divergence
+                .erasures()
+                .forEach(erasure -> lines.add("Erasure " + erasure.id() + " came between, at "
+                        + erasure.erasedAt().truncatedTo(ChronoUnit.SECONDS) + ". It erased from rows that run "
+                        + original.id() + " had read, and did not rebuild that run, which was pruned."));
         if (divergence.relation() != null) {
             lines.add("The first difference is in tm_" + again.pipeline() + "." + divergence.relation()
                     + (original.isPruned() ? ". Run " + original.id() + " was pruned, so no row can be named." : "."));

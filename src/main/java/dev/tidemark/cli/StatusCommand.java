@@ -10,12 +10,16 @@ import dev.tidemark.definition.Words;
 import dev.tidemark.engine.watermark.SourceStatus;
 import dev.tidemark.json.Json;
 import dev.tidemark.model.Backlog;
+import dev.tidemark.model.Erasure;
 import dev.tidemark.model.Run;
 import dev.tidemark.model.UserFunctions;
+import dev.tidemark.text.ErasureText;
 import dev.tidemark.text.UpstreamText;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.Stream;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
 
@@ -30,18 +34,20 @@ final class StatusCommand extends BaseCommand {
     public Integer call() {
         try (Application app = open()) {
             List<PipelineStatus> all = new ReadStatus(app).of(pipelines);
+            Optional<Erasure> erasure = new ReadStatus(app).unfinishedErasure();
             print(
-                    () -> all.stream().map(StatusCommand::json).toList(),
-                    () -> all.isEmpty()
-                            ? List.of("The definition has no pipelines.")
-                            : all.stream()
-                                    .flatMap(status -> lines(status).stream())
-                                    .toList());
+                    () -> all.stream().map(status -> json(status, erasure)).toList(),
+                    () -> Stream.concat(
+                                    erasure.map(ErasureText::unfinished).stream(),
+                                    all.isEmpty()
+                                            ? Stream.of("The definition has no pipelines.")
+                                            : all.stream().flatMap(status -> lines(status).stream()))
+                            .toList());
             return Exit.SUCCESS;
         }
     }
 
-    private static Object json(PipelineStatus status) {
+    private static Object json(PipelineStatus status, Optional<Erasure> erasure) {
         Run run = status.current();
         Run newer = status.unpromoted();
         Run holder = status.upstream().heldBackBy();
@@ -85,7 +91,9 @@ final class StatusCommand extends BaseCommand {
                 "held_back_by",
                 holder == null
                         ? null
-                        : Json.object("pipeline", holder.pipeline(), "run_id", holder.id(), "status", holder.status()));
+                        : Json.object("pipeline", holder.pipeline(), "run_id", holder.id(), "status", holder.status()),
+                "unfinished_erasure_id",
+                erasure.map(Erasure::id).orElse(null));
     }
 
     private static Object json(SourceStatus source) {

@@ -30,7 +30,8 @@ public record Dimension(
         @Nullable Column validTo,
         @Nullable Column deleted,
         @Nullable Column version,
-        @Nullable InclusiveEnd inclusiveEnd)
+        @Nullable InclusiveEnd inclusiveEnd,
+        Personal personal)
         implements Input {
     /** The first instant of the year 9999, in the zone where it comes first. Exports write such an end for "no end". */
     public static final long FAR_END = Micros.of(Instant.parse("9998-12-31T10:00:00Z"));

@@ -25,7 +25,8 @@ public record EventStream(
         @Nullable Column source,
         List<String> sources,
         LoadShedding shed,
-        @Nullable Changes changes)
+        @Nullable Changes changes,
+        Personal personal)
         implements Input {
 
     @Override
@@ -45,6 +46,6 @@ public record EventStream(
 
     /** The stream as a lookup reads it: each row is a version of its key, valid from the row's time. */
     public Dimension asDimension(List<Column> key) {
-        return new Dimension(name, fileColumns, arrival, zone, file, null, key, time, null, null, null, null);
+        return new Dimension(name, fileColumns, arrival, zone, file, null, key, time, null, null, null, null, personal);
     }
 }

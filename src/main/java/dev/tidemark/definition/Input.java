@@ -27,6 +27,9 @@ public sealed interface Input permits EventStream, Dimension {
     @Nullable
     Capture capture();
 
+    /** What an erasure changes. It is not among the {@link #roles}, so a stored input can gain it. */
+    Personal personal();
+
     /** The columns that have a special role, by the YAML key that assigns it, such as {@code time} or {@code key}. */
     Map<String, List<Column>> roles();
 
@@ -36,6 +39,10 @@ public sealed interface Input permits EventStream, Dimension {
     /** The declared columns. */
     default List<Column> columns() {
         return fileColumns().stream().map(FileColumn::column).toList();
+    }
+
+    default Optional<Column> column(String name) {
+        return columns().stream().filter(column -> column.name().equals(name)).findFirst();
     }
 
     /** The columns that expressions make, in the order in which they are evaluated. */

@@ -4,6 +4,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.stream.Stream;
+import org.jooq.JSON;
 
 /** The type of a column. Each constant names the Java class that holds its values. */
 public enum Type {
@@ -47,6 +48,10 @@ public enum Type {
 
     public boolean isTime() {
         return this == TIMESTAMP || this == DATE;
+    }
+
+    public boolean holdsText() {
+        return this == TEXT || this == JSON;
     }
 
     public boolean isNumber() {

@@ -51,7 +51,7 @@ public final class Replay {
     private final Scratch scratch;
     private final Deduplicator deduplicator;
     private final @Nullable Amendments amendments;
-    private final Lookups lookups;
+
     private final RuleEvaluator rules;
     private final Lanes lanes;
     private final List<Optional<Consumer<Event>>> admissions;
@@ -60,6 +60,7 @@ public final class Replay {
     /** For each lane, while it takes an upstream's batch. A stream's rows need none, since each ends its own index. */
     private final @Nullable IndexEnds[] indexEnds;
 
+    private Lookups lookups;
     private ReplayPosition position;
     private boolean restoring;
 
@@ -250,9 +251,19 @@ public final class Replay {
         return (int) ((long) batch.size() * lane / partitions.length);
     }
 
-    /** Reports what the operator still holds, such as pending windows. The replay must not be used afterwards. */
+    /** Reports what the operator still holds, such as pending windows. Only {@link #reopen} may follow. */
     public void end(boolean finish) {
         lanes.each(lane -> partitions[lane].end(position.count(), finish));
+    }
+
+    /**
+     * Prepares an ended replay to go on from its last checkpoint, perhaps with newer dimensions. It keeps the keys that it
+     * has seen, so only {@link #restore} must follow, and not {@link #restoreKeys}.
+     */
+    public void reopen(Lookups newer) {
+        lookups = newer;
+        restoring = false;
+        Arrays.setAll(partitions, lane -> new Partition(pipeline, scratch, lanes.results(lane)));
     }
 
     public ReplayPosition position() {

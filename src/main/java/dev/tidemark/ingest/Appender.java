@@ -137,7 +137,7 @@ public final class Appender {
     }
 
     private static Appended repeat(Transaction transaction, Receipts.Receipt receipt, FileContent content) {
-        if (!content.hash().equals(receipt.contentHash())) {
+        if (!List.of(content.hash(), Receipts.ERASED).contains(receipt.contentHash())) {
             throw TidemarkException.input("This Idempotency-Key was used for other rows. Give each batch its own.");
         }
         Long loadId = receipt.loadId();

@@ -28,6 +28,7 @@ import dev.tidemark.store.Transaction;
 import dev.tidemark.store.capture.Snapshots;
 import dev.tidemark.store.capture.Staging;
 import dev.tidemark.store.catalog.Loads;
+import dev.tidemark.store.erasure.ErasedLoads;
 import dev.tidemark.store.input.VersionWarnings;
 import java.nio.charset.Charset;
 import java.time.Instant;
@@ -35,6 +36,7 @@ import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -127,8 +129,45 @@ final class FileLoad {
                         earlier.get(), input.name(), content.name(), 0, 0, /* skipped= */ true, List.of(), null);
             }
             RowParser parser = new RowParser(input, content.name(), settings, rows, this::open, filled());
-            return snapshotted == null ? append(rows, parser, remedy) : compare(snapshotted, rows, parser);
+            Supplier<Loaded> storing =
+                    () -> snapshotted == null ? append(rows, parser, remedy) : compare(snapshotted, rows, parser);
+            return options.again() ? storing.get() : unlessErased(storing);
         }
+    }
+
+    /** A file that an erasure has touched would bring the values back, and its rows would count twice. */
+    private Loaded unlessErased(Supplier<Loaded> storing) {
+        ErasedLoads erased = new ErasedLoads(transaction, input);
+        if (!erased.hasAny()) {
+            return storing.get();
+        }
+        erased.mark();
+        Loaded loaded = storing.get();
+        SnapshotReport snapshots = loaded.snapshots();
+        Optional<ErasedLoads.Match> repeated = snapshots == null
+                ? erased.repeatedBy(loaded.loadId())
+                : Optional.ofNullable(snapshots.restated())
+                        .flatMap(id ->
+                                erased.erasureOf(id).map(by -> new ErasedLoads.Match(id, by, /* isCertain= */ false)));
+        if (repeated.isEmpty()) {
+            return loaded;
+        }
+        ErasedLoads.Match match = repeated.get();
+        if (!match.isCertain()) {
+            throw TidemarkException.input(
+                    content.name() + " seems to repeat load " + match.loadId() + ", and would bring back what erasure "
+                            + match.erasureId() + " removed. If it has other rows, load it with --again.");
+        }
+        erased.undo();
+        return new Loaded(
+                match.loadId(),
+                input.name(),
+                content.name(),
+                0,
+                0,
+                /* skipped= */ true,
+                List.of(content.name() + " may still have values that erasure " + match.erasureId() + " removed"),
+                null);
     }
 
     private @Nullable Instant takenAt() {

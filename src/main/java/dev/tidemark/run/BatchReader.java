@@ -9,6 +9,7 @@ import dev.tidemark.row.InputRow;
 import dev.tidemark.store.Database;
 import dev.tidemark.store.input.InputScan;
 import dev.tidemark.store.input.ReadPlan;
+import dev.tidemark.store.input.Redaction;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CancellationException;
@@ -29,12 +30,19 @@ public final class BatchReader implements AutoCloseable {
      * @param plans one for each stream
      * @param firstIndex the arrival index of the first row
      */
-    public BatchReader(Database database, Pipeline pipeline, List<ReadPlan> plans, long firstIndex, int batchRows) {
+    public BatchReader(
+            Database database,
+            Pipeline pipeline,
+            List<ReadPlan> plans,
+            Redaction redaction,
+            long firstIndex,
+            int batchRows) {
         this.pipeline = pipeline;
         this.batchRows = batchRows;
         Threads.daemon("reader", () -> {
-                    try (InputScan left = new InputScan(database, plans.get(0));
-                            InputScan right = plans.size() > 1 ? new InputScan(database, plans.get(1)) : null) {
+                    try (InputScan left = new InputScan(database, plans.get(0), redaction);
+                            InputScan right =
+                                    plans.size() > 1 ? new InputScan(database, plans.get(1), redaction) : null) {
                         read(left, right, firstIndex);
                     } catch (RuntimeException | Error failure) {
                         channel.fail(failure);

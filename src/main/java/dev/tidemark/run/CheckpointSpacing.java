@@ -1,6 +1,9 @@
 package dev.tidemark.run;
 
+import dev.tidemark.store.Transaction;
 import dev.tidemark.store.catalog.Checkpoint;
+import dev.tidemark.store.catalog.Segments;
+import dev.tidemark.store.catalog.StateBlocks;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -46,5 +49,22 @@ final class CheckpointSpacing {
             }
         }
         return kept;
+    }
+
+    /** Drops a pipeline's checkpoints, apart from those that {@link #thin} keeps of one chain. */
+    static void keepSomeOf(Transaction transaction, String pipeline, List<Checkpoint> chain) {
+        StateBlocks blocks = new StateBlocks(transaction);
+        List<Checkpoint> kept = thin(chain);
+        int heir = 0;
+        for (Checkpoint checkpoint : chain) {
+            if (kept.contains(checkpoint)) {
+                heir = checkpoint.segmentId();
+            } else {
+                blocks.passOnKeys(checkpoint.segmentId(), heir);
+            }
+        }
+        List<Checkpoint> spare = new ArrayList<>(new Segments(transaction).checkpoints(pipeline));
+        spare.removeAll(kept);
+        blocks.drop(spare.stream().map(Checkpoint::segmentId).toList());
     }
 }

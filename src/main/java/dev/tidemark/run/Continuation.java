@@ -19,6 +19,7 @@ import dev.tidemark.store.catalog.Definitions;
 import dev.tidemark.store.catalog.RunSpec;
 import dev.tidemark.store.catalog.Segments;
 import dev.tidemark.store.input.CutChanges;
+import dev.tidemark.store.input.Redaction;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -49,10 +50,16 @@ public final class Continuation {
     private final RunSpec spec;
     private final Segments segments;
     private final Scratch scratch;
+    private final Redaction redaction;
     private final Map<Integer, Restatement> latestRestatements = new HashMap<>();
     private final Map<List<Object>, Difference> differences = new HashMap<>();
 
     public Continuation(Transaction transaction, RunSpec spec, Scratch scratch) {
+        this(transaction, spec, Redaction.NONE, scratch);
+    }
+
+    Continuation(Transaction transaction, RunSpec spec, Redaction redaction, Scratch scratch) {
+        this.redaction = redaction;
         this.scratch = scratch;
         this.transaction = transaction;
         this.spec = spec;
@@ -99,6 +106,15 @@ public final class Continuation {
         return new Choice(null, new Run.Start(0, furthest, reason));
     }
 
+    /** Chooses among checkpoints that are known to suit the definition and the upstream, the furthest first. */
+    Choice chooseAmong(List<Checkpoint> candidates) {
+        Checkpoint valid = candidates.stream()
+                .filter(checkpoint -> objectionOfInputs(checkpoint).isEmpty())
+                .findFirst()
+                .orElse(null);
+        return new Choice(valid, new Run.Start(valid == null ? 0 : valid.index(), 0, null));
+    }
+
     /** Explains why a run cannot use a checkpoint that {@code saver} made with the same definition. */
     private String change(Run saver, Run run) {
         if (spec.pipeline().isRead() && !segments.hasFeed(saver)) {
@@ -136,7 +152,11 @@ public final class Continuation {
                             ? ""
                             : ": " + upstream.start().reason()));
         }
-        for (EventStream stream : upstream == null ? spec.pipeline().streams() : List.<EventStream>of()) {
+        return objectionOfInputs(checkpoint);
+    }
+
+    private Optional<String> objectionOfInputs(Checkpoint checkpoint) {
+        for (EventStream stream : spec.upstream() == null ? spec.pipeline().streams() : List.<EventStream>of()) {
             Difference difference = difference(stream, checkpoint);
             Optional<String> objection = difference
                     .removed()
@@ -197,7 +217,7 @@ public final class Continuation {
         }
         return lookup.asKnown() || difference.removed().isPresent()
                 ? difference.changes().earliestChange()
-                : difference.changes().restatement(spec.pipeline().plan(), lookup, scratch);
+                : difference.changes().restatement(spec.pipeline().plan(), lookup, redaction, scratch);
     }
 
     /** The time from which a restatement affects the rows before a checkpoint; {@link Micros#FOREVER} if it does not. */

@@ -10,6 +10,7 @@ import dev.tidemark.row.Arrival;
 import dev.tidemark.store.Database;
 import dev.tidemark.store.input.InputScan;
 import dev.tidemark.store.input.ReadPlan;
+import dev.tidemark.store.input.Redaction;
 import java.util.List;
 import java.util.function.Consumer;
 
@@ -20,10 +21,16 @@ import java.util.function.Consumer;
 public final class CutDimensions implements DimensionRows {
     private final Database database;
     private final Cut cut;
+    private final Redaction redaction;
     private final List<String> replayed;
     private final Totals totals = new Totals();
 
     public CutDimensions(Database database, Cut cut, Pipeline pipeline) {
+        this(database, cut, pipeline, Redaction.NONE);
+    }
+
+    CutDimensions(Database database, Cut cut, Pipeline pipeline, Redaction redaction) {
+        this.redaction = redaction;
         replayed = pipeline.plan().streams();
         this.database = database;
         this.cut = cut;
@@ -36,7 +43,7 @@ public final class CutDimensions implements DimensionRows {
                 ? totals.of(dimension)
                 : new Total();
         ReadPlan plan = database.call(transaction -> new ReadPlan(transaction, dimension, cut, Arrival.START));
-        try (InputScan scan = new InputScan(database, plan)) {
+        try (InputScan scan = new InputScan(database, plan, redaction)) {
             scan.forEach(row -> {
                 total.addRow(row, row.length);
                 visitor.accept(row);

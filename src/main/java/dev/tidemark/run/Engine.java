@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 public interface Engine extends AutoCloseable {
     /** The engine that replays on this process's threads. */
     Engine LOCAL = (database, run, spec, resources, progress) ->
-            HeapBudget.inTurn(new LocalReplay(database, run, spec, resources, progress)::replay);
+            HeapBudget.inTurn(() -> LocalReplay.once(database, run, spec, resources, progress));
 
     /** The service that starts the Spark engine. Only the Spark build has an implementation. */
     interface Spark {

@@ -12,17 +12,13 @@ import dev.tidemark.engine.feed.FeedBatch;
 import dev.tidemark.engine.feed.FeedMerger;
 import dev.tidemark.engine.watermark.SourceStatus;
 import dev.tidemark.model.ChannelFigures;
-import dev.tidemark.model.Run;
-import dev.tidemark.model.RunReport;
 import dev.tidemark.model.Total;
 import dev.tidemark.model.Totals;
 import dev.tidemark.plan.Pipeline;
 import dev.tidemark.plan.Relation;
 import dev.tidemark.store.Database;
 import dev.tidemark.store.catalog.Checkpoint;
-import dev.tidemark.store.catalog.RunReports;
 import dev.tidemark.store.catalog.RunSpec;
-import dev.tidemark.store.catalog.Runs;
 import dev.tidemark.store.catalog.Segments;
 import dev.tidemark.store.input.FeedScan;
 import java.util.Comparator;
@@ -46,27 +42,35 @@ final class FeedIntake implements Intake {
     private final Pipeline pipeline;
     private final RunResources resources;
     private final Scratch scratch;
-    private final RunReport upstream;
-    private final Run first;
+    private final Feed.Written upstream;
+    private final Feed.Written first;
     private final long rowsTaken;
 
     /** The upstream's checkpoints that lie ahead, the nearest first. */
     private final List<Checkpoint> stops;
 
-    FeedIntake(Database database, RunSpec spec, @Nullable Checkpoint from, RunResources resources, Scratch scratch) {
+    FeedIntake(
+            Database database,
+            RunSpec spec,
+            Feed feed,
+            @Nullable Checkpoint from,
+            RunResources resources,
+            Scratch scratch) {
         this.database = database;
         this.resources = resources;
         this.scratch = scratch;
         pipeline = spec.pipeline();
-        Run read = requireNonNull(spec.upstream());
-        upstream = database.call(transaction -> RunReports.read(transaction, read));
-        first = database.call(transaction -> new Runs(transaction).chainOf(read).get(0));
+        upstream = feed.upstream();
+        first = feed.first();
         rowsTaken = from == null
                 ? 0
                 : database.call(transaction -> new Segments(transaction).totalsThrough(from.segmentId()))
                         .of(Relation.TRACE)
                         .rows();
-        stops = database.call(transaction -> new Segments(transaction).checkpointsShownBy(read)).stream()
+        stops = database
+                .call(transaction ->
+                        new Segments(transaction).checkpointsIn(upstream.run().pipeline(), upstream.segments()))
+                .stream()
                 .filter(stop -> spec.savesState() && (from == null || stop.index() > from.index()))
                 .sorted(Comparator.comparingLong(Checkpoint::index))
                 .toList();
@@ -74,7 +78,7 @@ final class FeedIntake implements Intake {
 
     @Override
     public long rowsLeft() {
-        return upstream.totals().given().rows() - rowsTaken;
+        return upstream.figures().totals().given().rows() - rowsTaken;
     }
 
     @Override
@@ -103,11 +107,11 @@ final class FeedIntake implements Intake {
                 sinceCheckpoint = 0;
             }
         }
-        replay.reach(upstream.indexes());
+        replay.reach(upstream.figures().totals().indexes());
     }
 
     private void read(FeedMerger.ReplayStart start) {
-        try (FeedScan scan = new FeedScan(database, upstream.run(), first, start.index())) {
+        try (FeedScan scan = new FeedScan(database, upstream.segments(), first.segments(), start.index())) {
             FeedMerger merger = new FeedMerger(pipeline, scan::next, start, scratch);
             for (Checkpoint stop : stops) {
                 readBelow(stop.index(), merger);
@@ -133,14 +137,16 @@ final class FeedIntake implements Intake {
     @Override
     public List<SourceStatus> conclude(ReplayPosition position, Totals totals) {
         long lag = requireNonNull(pipeline.upstream()).lag();
-        long due = first.watermark() == null || lag == Micros.FOREVER
+        long due = first.watermark() == Micros.BEGINNING || lag == Micros.FOREVER
                 ? Micros.BEGINNING
-                : Micros.of(first.watermark()) - lag;
-        if (totals.of(Relation.TRACE).rows() != upstream.totals().given().rows() || position.watermark() != due) {
+                : first.watermark() - lag;
+        if (totals.of(Relation.TRACE).rows()
+                        != upstream.figures().totals().given().rows()
+                || position.watermark() != due) {
             throw TidemarkException.system("What run " + upstream.run().id() + " of "
                     + upstream.run().pipeline() + " stored for its readers is damaged. Run with --from-scratch.");
         }
-        totals.sourceEvents().add(new Total(upstream.indexes(), 0, 0));
+        totals.sourceEvents().add(new Total(upstream.figures().totals().indexes(), 0, 0));
         return upstream.figures().sources();
     }
 

@@ -28,7 +28,6 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -50,7 +49,7 @@ final class RunCoordinator {
      * Identifies the run in logs. It also lets a retry find the run that an earlier attempt recorded, even if the reply
      * to that commit was lost.
      */
-    private final String traceId = newTraceId();
+    private final String traceId = Retry.newTraceId();
 
     private final WebhookSender webhook;
     private @Nullable Integer runId;
@@ -70,10 +69,6 @@ final class RunCoordinator {
         this.resources = resources;
         this.progress = progress;
         pipeline = spec.pipeline().name();
-    }
-
-    static String newTraceId() {
-        return UUID.randomUUID().toString().replace("-", "");
     }
 
     RunReport run() {

@@ -112,12 +112,11 @@ public final class Runner {
                 || (spec.upstream() != null && !Objects.equals(spec.upstream().id(), last.upstreamRunId()))
                 || spec.pipeline().inputs().stream()
                         .map(input -> new CutChanges(transaction, input, last.cut(), spec.cut()))
-                        .anyMatch(changes -> changes.firstAdded().isPresent()
-                                || changes.firstRemoved().isPresent());
+                        .anyMatch(changes -> !changes.isEmpty());
     }
 
     private void run(RunRequest request, Listener listener, Function<RunSpec, Optional<Run>> unchanged) {
-        String traceId = RunCoordinator.newTraceId();
+        String traceId = Retry.newTraceId();
         Map<String, TidemarkException> uncaptured =
                 request.past() != null && request.past().cut() != null
                         ? Map.of()

@@ -16,6 +16,7 @@ final class SegmentChain {
     private final Run run;
     private final SegmentWriter writer;
     private final Totals totals = new Totals();
+    private @Nullable Checkpoint last;
     private int openId;
     private long stateBytes;
 
@@ -26,14 +27,17 @@ final class SegmentChain {
     }
 
     /** Restores the checkpoint, if there is one, and opens the first segment after it. */
-    void begin(Replay replay, @Nullable Checkpoint from) {
+    void begin(Replay replay, @Nullable Checkpoint from, boolean hasKeys) {
+        last = from;
         if (from != null) {
             database.inSnapshot(transaction -> {
                 StateBlocks blocks = new StateBlocks(transaction);
                 blocks.readState(from.segmentId(), replay::restore);
                 from.confirm(replay.position());
-                blocks.readKeys(
-                        from.segmentId(), run.pipeline(), replay.position().watermark(), replay::restoreKeys);
+                if (!hasKeys) {
+                    blocks.readKeys(
+                            from.segmentId(), run.pipeline(), replay.position().watermark(), replay::restoreKeys);
+                }
                 totals.add(new Segments(transaction).totalsThrough(from.segmentId()));
             });
         }
@@ -41,16 +45,23 @@ final class SegmentChain {
     }
 
     /** Saves the state, seals the open segment and opens the next. */
-    void checkpoint(Replay replay, Arrival last, @Nullable Integer upstreamSegmentId, boolean isLast) {
+    void checkpoint(Replay replay, Arrival lastRow, @Nullable Integer upstreamSegmentId, boolean isLast) {
         stateBytes = writer.writeState(replay::save);
         totals.add(writer.flush());
         Checkpoint end = new Checkpoint(
-                openId, replay.position().count(), last, replay.position().horizons(), run.cut(), upstreamSegmentId);
+                openId, replay.position().count(), lastRow, replay.position().horizons(), run.cut(), upstreamSegmentId);
         database.run(transaction -> new Segments(transaction).seal(run.id(), end, totals));
+        last = end;
         if (!isLast) {
             writer.summarize();
         }
         openId = writer.open(openId);
+    }
+
+    /** The checkpoint at which the open segment began, if any. */
+    @Nullable
+    Checkpoint last() {
+        return last;
     }
 
     int openId() {

@@ -5,6 +5,7 @@ import dev.tidemark.engine.event.Results;
 import dev.tidemark.engine.feed.FeedWriter;
 import dev.tidemark.engine.window.MetricResults;
 import dev.tidemark.model.ChannelFigures;
+import dev.tidemark.model.Run;
 import dev.tidemark.model.Totals;
 import dev.tidemark.plan.Pipeline;
 import dev.tidemark.plan.Windowing;
@@ -35,12 +36,13 @@ public final class SegmentWriter implements AutoCloseable {
     private static final int STATE_BLOCK_BYTES = 1 << 20;
 
     private final Database database;
-    private final int runId;
+
     private final Layout layout;
     private final Channel<Runnable> channel;
     private final List<ResultEncoder> encoders;
     private final List<FeedEncoder> feeds = new ArrayList<>();
     private final List<Results> results;
+    private int runId;
     private int segmentId;
     private final AtomicInteger blocks = new AtomicInteger();
 
@@ -92,6 +94,11 @@ public final class SegmentWriter implements AutoCloseable {
     /** Where each lane puts its results. */
     public List<Results> results() {
         return results;
+    }
+
+    /** Makes the segments that follow another run's. */
+    void writeFor(Run run) {
+        runId = run.id();
     }
 
     /** Begins the next segment, and gives its id. */

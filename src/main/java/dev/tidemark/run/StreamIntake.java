@@ -11,6 +11,7 @@ import dev.tidemark.store.Database;
 import dev.tidemark.store.catalog.Checkpoint;
 import dev.tidemark.store.catalog.RunSpec;
 import dev.tidemark.store.input.ReadPlan;
+import dev.tidemark.store.input.Redaction;
 import java.util.List;
 import java.util.function.IntConsumer;
 import org.jspecify.annotations.Nullable;
@@ -23,7 +24,8 @@ final class StreamIntake implements Intake {
     private final long total;
     private final BatchReader reader;
 
-    StreamIntake(Database database, RunSpec spec, @Nullable Checkpoint from, RunResources resources) {
+    StreamIntake(
+            Database database, RunSpec spec, @Nullable Checkpoint from, Redaction redaction, RunResources resources) {
         this.spec = spec;
         this.resources = resources;
         first = from == null ? 0 : from.index();
@@ -32,7 +34,7 @@ final class StreamIntake implements Intake {
                         new ReadPlan(transaction, stream, spec.cut(), from == null ? Arrival.START : from.last()))
                 .toList());
         total = first + plans.stream().mapToLong(ReadPlan::rows).sum();
-        reader = new BatchReader(database, spec.pipeline(), plans, first, resources.batchRows());
+        reader = new BatchReader(database, spec.pipeline(), plans, redaction, first, resources.batchRows());
     }
 
     @Override

@@ -6,11 +6,9 @@ import dev.tidemark.store.Database;
 import dev.tidemark.store.Maintenance;
 import dev.tidemark.store.Sql;
 import dev.tidemark.store.Transaction;
-import dev.tidemark.store.catalog.Checkpoint;
 import dev.tidemark.store.catalog.RunSpec;
 import dev.tidemark.store.catalog.Runs;
 import dev.tidemark.store.catalog.Segments;
-import dev.tidemark.store.catalog.StateBlocks;
 import dev.tidemark.store.catalog.Sweeper;
 import java.util.ArrayList;
 import java.util.List;
@@ -73,21 +71,10 @@ record Upkeep(Database database, RunSpec spec, Run run, ReplayResult replayed) {
         if (!new Runs(transaction).holdIfIdle(run.pipeline())) {
             return;
         }
-        Segments segments = new Segments(transaction);
-        StateBlocks blocks = new StateBlocks(transaction);
-        List<Checkpoint> chain = segments.checkpointsThrough(run.pipeline(), replayed.tailId());
-        List<Checkpoint> kept = CheckpointSpacing.thin(chain);
-        int heir = 0;
-        for (Checkpoint checkpoint : chain) {
-            if (kept.contains(checkpoint)) {
-                heir = checkpoint.segmentId();
-            } else {
-                blocks.passOnKeys(checkpoint.segmentId(), heir);
-            }
-        }
-        List<Checkpoint> spare = new ArrayList<>(segments.checkpoints(run.pipeline()));
-        spare.removeAll(kept);
-        blocks.drop(spare.stream().map(Checkpoint::segmentId).toList());
+        CheckpointSpacing.keepSomeOf(
+                transaction,
+                run.pipeline(),
+                new Segments(transaction).checkpointsThrough(run.pipeline(), replayed.tailId()));
         Sweeper.sweepUnused(transaction, run.pipeline());
     }
 }

@@ -12,6 +12,7 @@ import dev.tidemark.model.Paging;
 import dev.tidemark.row.Values;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -34,6 +35,10 @@ public final class Sql {
     /** A string constant, whatever {@code standard_conforming_strings} is. */
     public static String literal(String text) {
         return "E'" + text.replace("\\", "\\\\").replace("'", "''") + "'";
+    }
+
+    public static String textArray(Collection<String> texts) {
+        return texts.stream().map(Sql::literal).collect(joining(", ", "array[", "]::text[]"));
     }
 
     public static String time(long micros) {

@@ -62,6 +62,16 @@ public final class Transaction implements AutoCloseable {
         }
     }
 
+    /** As {@link #execute}, for one statement that changes rows. Returns their number. */
+    public long update(String statement) {
+        try (Statement sent = connection.createStatement()) {
+            sent.setEscapeProcessing(false);
+            return sent.executeLargeUpdate(statement);
+        } catch (SQLException failure) {
+            throw Failures.of(failure);
+        }
+    }
+
     /** Commits, and then sends a statement that cannot run inside a transaction. */
     void executeAlone(String statement) {
         try {

@@ -87,7 +87,11 @@ public final class DefinitionReader {
             return entry;
         });
         Map<String, Pipeline> pipelines = new Pipelines(declared, problems, inputs, compiler).readAll();
-        return new Definition(yaml, inputs.all(), pipelines, Collections.unmodifiableMap(settings));
+        Definition definition = new Definition(yaml, inputs.all(), pipelines, Collections.unmodifiableMap(settings));
+        if (problems.count() == 0) {
+            PersonalReader.checkUses(definition, root, problems);
+        }
+        return definition;
     }
 
     /**

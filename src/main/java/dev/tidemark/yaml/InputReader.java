@@ -32,7 +32,8 @@ final class InputReader {
             Node.Entry entry, String kind, Problems problems, Expression.Compiler compiler, String... keys) {
         name = entry.name();
         String title = kind + " '" + name + "'";
-        String[] allKeys = Stream.concat(Stream.of(keys), Stream.of("columns", "arrival", "zone", "file", "capture"))
+        String[] allKeys = Stream.concat(
+                        Stream.of(keys), Stream.of("columns", "arrival", "zone", "file", "capture", "personal"))
                 .toArray(String[]::new);
         section = new Section(entry.key(), entry.value(), title, problems, allKeys);
         scope = new Scope(title);
@@ -84,6 +85,7 @@ final class InputReader {
 
     private Input register(Input input, Inputs inputs) {
         OriginReader.check(section, input);
+        PersonalReader.checkRoles(section, input);
         scope.add(Column.ARRIVED_AT, Type.TIMESTAMP);
         return inputs.add(input, scope);
     }
@@ -117,7 +119,8 @@ final class InputReader {
                         .toList(),
                 section.optional("shed", node -> ServiceReader.shed(section, node))
                         .orElse(LoadShedding.DEFER),
-                ChangesReader.ofStream(section, scope, id));
+                ChangesReader.ofStream(section, scope, id),
+                PersonalReader.read(section, scope, columns));
     }
 
     private Dimension dimension() {
@@ -146,7 +149,8 @@ final class InputReader {
                 section.optional("version", node -> ChangesReader.version(scope, node))
                         .orElse(null),
                 section.optional("inclusive_end", node -> inclusiveEnd(node, validTo))
-                        .orElse(null));
+                        .orElse(null),
+                PersonalReader.read(section, scope, columns));
     }
 
     private InclusiveEnd inclusiveEnd(Node node, @Nullable Column validTo) {

@@ -7,6 +7,7 @@ import dev.tidemark.definition.FileColumn;
 import dev.tidemark.definition.FileSettings;
 import dev.tidemark.definition.LoadShedding;
 import dev.tidemark.definition.Micros;
+import dev.tidemark.definition.Personal;
 import dev.tidemark.definition.Rules;
 import dev.tidemark.definition.Type;
 import dev.tidemark.definition.Unit;
@@ -57,7 +58,8 @@ final class UpstreamReader {
                 null,
                 List.of(),
                 LoadShedding.DEFER,
-                null);
+                null,
+                Personal.NONE);
         pipeline.refuse(DECIDED, "dedup", "clock_offsets");
         pipeline.refuse("cannot take a pipeline's rows. Join the streams first, and read that pipeline", "join");
         delay = pipeline.optional("watermark", this::delay).orElse(0L);

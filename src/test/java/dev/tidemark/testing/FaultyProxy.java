@@ -31,6 +31,7 @@ public final class FaultyProxy implements AutoCloseable {
     private final URI server;
     private final AtomicInteger untilFault = new AtomicInteger();
     private volatile boolean frozen;
+    private volatile boolean countsFewer;
     private volatile Fault fault = Fault.LOST_CONNECTION;
 
     public FaultyProxy(String url) throws IOException {
@@ -62,6 +63,11 @@ public final class FaultyProxy implements AutoCloseable {
         untilFault.set(position);
     }
 
+    /** From now on a batch of statements counts as one write, and a COPY that only reads as none. */
+    public void countFewer() {
+        countsFewer = true;
+    }
+
     /** From now on no reply gets through, on any connection, and none is closed. */
     public void freeze() {
         frozen = true;
@@ -78,11 +84,14 @@ public final class FaultyProxy implements AutoCloseable {
             DataInputStream in = new DataInputStream(new BufferedInputStream(upstream.getInputStream()));
             OutputStream out = new BufferedOutputStream(client.getOutputStream());
             boolean wrote = false;
+            boolean isSpared = false;
             for (int type = in.read(); type >= 0; type = in.read()) {
                 Processes.await("the proxy is closed", () -> !frozen || listener.isClosed());
                 byte[] body = in.readNBytes(in.readInt() - Integer.BYTES);
                 String tag = type == 'C' ? new String(body, UTF_8) : "";
-                boolean counts = WRITE.matcher(tag).matches() || (wrote && tag.startsWith("COMMIT"));
+                isSpared = countsFewer && (type == 'H' || (isSpared && type != 'Z'));
+                boolean counts = (WRITE.matcher(tag).matches() && !isSpared) || (wrote && tag.startsWith("COMMIT"));
+                isSpared |= counts;
                 wrote = (wrote || counts) && !tag.startsWith("COMMIT");
                 if (counts && untilFault.decrementAndGet() == 0) {
                     if (fault == Fault.FULL_DISK) {

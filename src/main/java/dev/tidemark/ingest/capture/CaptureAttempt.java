@@ -20,6 +20,7 @@ import dev.tidemark.model.Load;
 import dev.tidemark.store.Transaction;
 import dev.tidemark.store.capture.CaptureSource;
 import dev.tidemark.store.capture.CursorCapture;
+import dev.tidemark.store.capture.ErasedRows;
 import dev.tidemark.store.capture.Findings;
 import dev.tidemark.store.capture.FullCaptures;
 import dev.tidemark.store.capture.SnapshotCapture;
@@ -28,6 +29,7 @@ import dev.tidemark.store.capture.StaleRows;
 import dev.tidemark.store.catalog.Loads;
 import dev.tidemark.store.input.VersionWarnings;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -87,6 +89,25 @@ final class CaptureAttempt {
         } else {
             stage(condition(cursor, byCursor.from()), deletedFlag().stream().toList(), cursor);
         }
+        ErasedRows erased = new ErasedRows(transaction, input);
+        long ofErased = erased.maskSubjects(byCursor == null || byCursor.from() == null);
+        if (ofErased > 0) {
+            warnings.add("the " + label + " still has " + Words.count(ofErased, "row")
+                    + " of erased subjects, whose values were not captured. Remove them there too.");
+        }
+        erased.maskOldRows(byCursor);
+    }
+
+    /** Copies the source's rows of some subjects to the staging table, and perhaps others too. */
+    void readSubjects(Column subject, Collection<String> values) {
+        List<CaptureSource.Field> fields = fieldsOf(subject);
+        boolean isPlain = fields.size() == 1
+                && input.fileColumns().get(subject.position()).isCell()
+                && fields.get(0).type() == subject.type();
+        stage(
+                isPlain ? fields.get(0).isAmong(values) : "true",
+                byCursor == null ? snapshot().filled() : deletedFlag().stream().toList(),
+                subject);
     }
 
     private Optional<Column> deletedFlag() {

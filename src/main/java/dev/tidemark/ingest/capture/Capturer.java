@@ -1,7 +1,10 @@
 package dev.tidemark.ingest.capture;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.tidemark.TidemarkException;
 import dev.tidemark.definition.Capture;
+import dev.tidemark.definition.Column;
 import dev.tidemark.definition.Dimension;
 import dev.tidemark.definition.Input;
 import dev.tidemark.definition.Words;
@@ -14,10 +17,12 @@ import dev.tidemark.store.capture.CaptureSource;
 import dev.tidemark.store.capture.RowSecurity;
 import dev.tidemark.store.capture.Staging;
 import dev.tidemark.store.catalog.Definitions;
+import dev.tidemark.store.erasure.Subjects;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 
@@ -97,6 +102,19 @@ public final class Capturer {
                     ? TidemarkException.input(message, failure)
                     : TidemarkException.system(message, failure);
         }
+    }
+
+    /** Reads an input's source, and stores nothing. Returns those of some subjects that it has. */
+    public Set<String> findSubjects(Input input, Column subject, Set<String> values) {
+        Capture capture = requireNonNull(input.capture());
+        return database.call(transaction -> {
+            Staging.begin(transaction, input);
+            try (CaptureSource source = CaptureSource.open(capture, () -> database, environment)) {
+                new CaptureAttempt(transaction, input, capture, source, /* isSecured= */ false, Mode.NEW)
+                        .readSubjects(subject, values);
+            }
+            return new Subjects(transaction, Map.of(subject.name(), values)).staged(subject);
+        });
     }
 
     /**

@@ -51,7 +51,12 @@ public final class Restatements {
     private final Windowing windowing;
     private final Run run;
 
-    private Restatements(Transaction transaction, RunView previous, Windowing windowing, Run run) {
+    /** SQL for the time of the pipeline's last close. */
+    private final String closedThrough;
+
+    private Restatements(
+            Transaction transaction, RunView previous, Windowing windowing, Run run, String closedThrough) {
+        this.closedThrough = closedThrough;
         this.transaction = transaction;
         this.previous = previous;
         this.windowing = windowing;
@@ -65,7 +70,19 @@ public final class Restatements {
                 .map(current -> RunView.of(transaction, current))
                 .flatMap(current -> current.pipeline()
                         .windowing()
-                        .map(windowing -> new Restatements(transaction, current, windowing, run)));
+                        .map(windowing -> new Restatements(
+                                transaction, current, windowing, run, WindowChanges.closedThrough(run.pipeline()))));
+    }
+
+    /** Finds the restatements of an earlier promotion again, under the closes that stood then. Both runs must have results. */
+    static void recordAgain(Transaction transaction, long promotionId, Run previous, Run run) {
+        RunView before = RunView.of(transaction, previous);
+        String closedThen = """
+                (select max(through) from tidemark_store.closes join tidemark_store.promotions on promotion_id = %s
+                 where pipeline = %s and closed_at <= promoted_at and (reopened_at > promoted_at or reopened_at is null))""".formatted(String.valueOf(promotionId), Sql.literal(run.pipeline()));
+        transaction.execute("delete from tidemark_store.restatements where promotion_id = " + promotionId);
+        new Restatements(transaction, before, before.pipeline().windowing().orElseThrow(), run, closedThen)
+                .record(promotionId);
     }
 
     /** Stores them with their causes, and their counts with the promotion. */
@@ -123,8 +140,8 @@ public final class Restatements {
         boolean isRepeat = Objects.equals(
                 previous.run().fingerprint(),
                 new Runs(transaction).get(run.id()).fingerprint());
-        return "(select * from " + WindowChanges.restated(previous.run(), run, search) + " where " + !isRepeat
-                + ") as restated";
+        return "(select * from " + WindowChanges.restated(previous.run(), run, closedThrough, search) + " where "
+                + !isRepeat + ") as restated";
     }
 
     /** A window that was added has no previous status, so it is judged by the watermark that it fell behind. */
@@ -137,6 +154,6 @@ public final class Restatements {
     }
 
     private String isBooked() {
-        return "window_end <= " + WindowChanges.closedThrough(run.pipeline());
+        return "window_end <= " + closedThrough;
     }
 }

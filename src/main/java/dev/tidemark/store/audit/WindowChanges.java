@@ -28,10 +28,10 @@ final class WindowChanges {
      * The windows that a run restates when it takes the place of another. A period can be closed beyond the old
      * watermark, and whatever changes in it counts too.
      */
-    static String restated(Run previous, Run run, DiffScope.CauseSearch search) {
+    static String restated(Run previous, Run run, String closedThrough, DiffScope.CauseSearch search) {
         Instant watermark = previous.watermark();
         String behind = "greatest('-infinity', " + (watermark == null ? "null" : Sql.time(Micros.of(watermark))) + ", "
-                + closedThrough(run.pipeline()) + ")";
+                + closedThrough + ")";
         return call(
                 run.pipeline(),
                 String.valueOf(previous.id()),

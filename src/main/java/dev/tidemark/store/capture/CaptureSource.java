@@ -20,6 +20,7 @@ import java.sql.Statement;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -71,6 +72,12 @@ public final class CaptureSource implements AutoCloseable {
             }
             long margin = cursor == Type.TIMESTAMP && zone.normalized().equals(ZoneOffset.UTC) ? 0 : CLOCK_CHANGE;
             return column() + " >= (" + Sql.time(Math.max(Micros.EARLIEST, instant - margin)) + " at time zone 'UTC')";
+        }
+
+        /** An SQL condition for the rows that have one of some values, with or without spaces around it. */
+        public String isAmong(Collection<String> values) {
+            return "(" + column() + "::text = any (" + Sql.textArray(values) + ") or btrim(" + column()
+                    + "::text) = any (" + Sql.textArray(values) + "))";
         }
 
         public String isPresent() {

@@ -93,7 +93,7 @@ public final class CursorCapture {
         List<Column> subject = subject();
         Findings findings = new Findings(transaction, input, subject);
         String asNew = "select *, " + Findings.Kind.NEW.sql() + " as _kind from ";
-        if (from == null && isEmpty(Staging.kept(input) + " as _kept")) {
+        if (from == null && isEmpty(Staging.compared(input) + " as _kept")) {
             // A table that is edited has no record of how its rows arrived. In the order of its cursor, an old order
             // that was
             // edited lately would come after its window had closed.
@@ -104,12 +104,15 @@ public final class CursorCapture {
             return findings;
         }
         findings.add(asNew + "(" + lacking() + ") as _lacking", order());
-        boolean needsAll = from == null || !isEmpty(Staging.TABLE + " where " + Sql.name(cursor.name()) + " is null");
         Reconciliation rest = new Reconciliation(input, cursor, subject, version(subject));
-        findings.add(
-                rest.query(needsAll ? Staging.kept(input) + " as _kept" : keptInRange(), findsGone),
-                "_kind, " + Sql.order(subject));
+        findings.add(rest.query(storedCounterparts(), findsGone), "_kind, " + Sql.order(subject));
         return findings;
+    }
+
+    /** What follows FROM to give the stored rows that the staged ones can match. */
+    public String storedCounterparts() {
+        boolean needsAll = from == null || !isEmpty(Staging.TABLE + " where " + Sql.name(cursor.name()) + " is null");
+        return needsAll ? Staging.compared(input) + " as _kept" : keptInRange();
     }
 
     /** What a later row replaces: an id, a key or, if the source holds a key's whole history, one version of it. */
@@ -150,7 +153,7 @@ public final class CursorCapture {
     }
 
     private String keptInRange() {
-        return Staging.kept(input) + " as _kept where " + inRange() + " and _seq > " + lastSeqBelowRange();
+        return Staging.compared(input) + " as _kept where " + inRange() + " and _seq > " + lastSeqBelowRange();
     }
 
     private String order() {

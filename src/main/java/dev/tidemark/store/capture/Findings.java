@@ -52,10 +52,8 @@ public final class Findings {
 
     /** Adds a query's rows, which have the input's columns and then a kind. They will be stored in this order. */
     void add(String query, String order) {
-        rows += Staging.update(
-                transaction,
-                "insert into " + TABLE + " select *, " + rows + " + row_number() over (order by " + order + ") from ("
-                        + query + ") as _rows");
+        rows += transaction.update("insert into " + TABLE + " select *, " + rows + " + row_number() over (order by "
+                + order + ") from (" + query + ") as _rows");
         transaction.execute("analyze " + TABLE);
     }
 
@@ -88,7 +86,7 @@ public final class Findings {
         String select = "select " + Sql.names(identity) + " from ";
         return Staging.count(
                 transaction,
-                "((" + select + Staging.TABLE + limit + ") intersect " + select + Staging.kept(input)
+                "((" + select + Staging.TABLE + limit + ") intersect " + select + Staging.compared(input)
                         + " as _kept) as _both");
     }
 

@@ -62,7 +62,8 @@ public final class SnapshotCapture {
                     + " has no one current value. Correct 'key', or give 'capture' a 'cursor' if the source is a log.");
         }
         boolean isFirst =
-                Staging.value(transaction, "select 1 from " + Staging.kept(dimension) + " as _kept limit 1") == null;
+                Staging.value(transaction, "select 1 from " + Staging.compared(dimension) + " as _kept limit 1")
+                        == null;
         Column from = dimension.validFrom();
         Findings findings = new Findings(transaction, dimension, identity);
         findings.add(
@@ -82,7 +83,7 @@ public final class SnapshotCapture {
                                 + " when _old._there is null then " + Findings.Kind.NEW.sql() + " else "
                                 + Findings.Kind.EDITED.sql() + " end",
                         keys,
-                        Staging.kept(dimension),
+                        Staging.compared(dimension),
                         from == null ? "" : Sql.name(from.name()) + " desc,",
                         Removal.marks(dimension, "_old"),
                         state("_new"),

@@ -8,6 +8,7 @@ import dev.tidemark.definition.Type;
 import dev.tidemark.store.Failures;
 import dev.tidemark.store.Sql;
 import dev.tidemark.store.Transaction;
+import dev.tidemark.store.catalog.Erasures;
 import dev.tidemark.store.expression.ComputeTrigger;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -25,11 +26,24 @@ public final class Staging {
 
     /** Waits for any other capture of the input to end, and makes the table, which ends with the transaction. */
     public static void begin(Transaction transaction, Input input) {
+        lock(transaction, input);
+        new Erasures(transaction).refuseIfPending();
+        transaction.execute(
+                "drop table if exists " + TABLE + "; create temporary table _captured on commit drop as select "
+                        + Sql.names(input.columns())
+                        + " from " + Sql.table(input) + " with no data");
+    }
+
+    /** Waits for any capture or snapshot of the input to end, and keeps others out until the transaction does. */
+    public static void lock(Transaction transaction, Input input) {
         transaction.execute("select pg_advisory_xact_lock(hashtextextended("
-                + Sql.literal("tidemark capture " + input.name()) + ", 0));"
-                + " drop table if exists " + TABLE + "; create temporary table _captured on commit drop as select "
-                + Sql.names(input.columns())
-                + " from " + Sql.table(input) + " with no data");
+                + Sql.literal("tidemark capture " + input.name()) + ", 0))");
+    }
+
+    /** A subquery for the rows that a capture compares with its source: those {@link #kept} that a source's row could match. */
+    static String compared(Input input) {
+        return "(select * from " + kept(input) + " as _unvoided where not _seq <@ " + ErasedRows.unmatchable(input)
+                + ")";
     }
 
     /** A subquery for the input's rows that are not voided. */
@@ -72,16 +86,6 @@ public final class Staging {
     /** Appends a query's rows to the input, and counts them. */
     static long insert(Transaction transaction, Input input, String query) {
         transaction.execute(ComputeTrigger.BYPASS);
-        return update(
-                transaction, "insert into " + Sql.table(input) + " (" + Sql.names(input.columns()) + ") " + query);
-    }
-
-    static long update(Transaction transaction, String sql) {
-        try (Statement statement = transaction.connection().createStatement()) {
-            statement.setEscapeProcessing(false);
-            return statement.executeLargeUpdate(sql);
-        } catch (SQLException failure) {
-            throw Failures.of(failure);
-        }
+        return transaction.update("insert into " + Sql.table(input) + " (" + Sql.names(input.columns()) + ") " + query);
     }
 }

@@ -23,7 +23,7 @@ public record StaleRows(long edited, long gone) {
                 select count(_there) as edited, count(*) - count(_there) as gone
                 from (select %1$s from %2$s as _kept except select %1$s from %3$s) as _stale
                 left join (select distinct %4$s, true as _there from %3$s) as _source using (%4$s)""".formatted(
-                                Sql.names(stream.columns()), Staging.kept(stream), Staging.TABLE, identity))
+                                Sql.names(stream.columns()), Staging.compared(stream), Staging.TABLE, identity))
                 .named()
                 .get(0);
         return new StaleRows(counts.number("edited"), counts.number("gone"));

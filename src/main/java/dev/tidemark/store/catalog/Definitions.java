@@ -61,6 +61,14 @@ public final class Definitions {
         return definition(requireCurrentId());
     }
 
+    /** Every definition that was ever applied, oldest first. */
+    public List<Definition> all() {
+        return sql.select(DEFINITIONS.DEFINITION_ID)
+                .from(DEFINITIONS)
+                .orderBy(DEFINITIONS.DEFINITION_ID)
+                .fetch(row -> definition(row.value1()));
+    }
+
     /** The named pipelines of the current definition, or all of them. */
     public List<PipelineVersion> currentVersions(List<String> names) {
         int id = requireCurrentId();

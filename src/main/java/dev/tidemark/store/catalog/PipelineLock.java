@@ -9,7 +9,9 @@ import dev.tidemark.system.Pause;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
+import java.util.List;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.Consumer;
 
 /**
  * The exclusive right to run a pipeline. It is an advisory lock held by an open transaction, so it works behind a
@@ -22,7 +24,10 @@ public final class PipelineLock implements AutoCloseable {
     /** How long to wait for the lock: enough for the server to notice that its last holder was killed. */
     private static final String WAIT = "2s";
 
-    private static final String LOCK_NOT_AVAILABLE = "55P03";
+    /** An erasure needs every pipeline at once, so it also waits for a short run to end. */
+    private static final String WAIT_FOR_ALL = "30s";
+
+    static final String LOCK_NOT_AVAILABLE = "55P03";
 
     /** With the growing pauses between them, these attempts take about five minutes. */
     private static final int MAX_ATTEMPTS = 16;
@@ -41,8 +46,21 @@ public final class PipelineLock implements AutoCloseable {
      * connection therefore releases the lock, and tries again later.
      */
     public static PipelineLock take(Database database, String pipeline) {
+        return withSpareConnection(database, pipeline, transaction -> lock(transaction, pipeline, WAIT));
+    }
+
+    /** Takes every pipeline's lock, and keeps {@code apply} from adding another. It waits for any other such holder. */
+    public static PipelineLock takeAll(Database database) {
+        return withSpareConnection(database, "the erasure", transaction -> {
+            transaction.execute(
+                    "select pg_advisory_xact_lock(hashtextextended('tidemark apply', 0)); set local lock_timeout = 0");
+            new Runs(transaction).pipelines(List.of()).forEach(pipeline -> lock(transaction, pipeline, WAIT_FOR_ALL));
+        });
+    }
+
+    private static PipelineLock withSpareConnection(Database database, String holder, Consumer<Transaction> locking) {
         for (int attempt = 1; attempt <= MAX_ATTEMPTS; attempt++) {
-            PipelineLock lock = takeOnce(database, pipeline);
+            PipelineLock lock = takeOnce(database, locking);
             // The timeout is random, so that two deadlocked holders do not both give up at once.
             if (!database.isPooled()
                     || database.answersWithin(
@@ -53,23 +71,42 @@ public final class PipelineLock implements AutoCloseable {
             Pause.of(Duration.ofSeconds(2L * attempt));
         }
         throw TidemarkException.system(
-                "The pooler has no connection to spare for " + pipeline + ". Its pool needs one connection for each"
+                "The pooler has no connection to spare for " + holder + ". Its pool needs one connection for each"
                         + " pipeline that runs at a time, and one more. Enlarge it, or try again when other runs have ended.",
                 new SQLException("no spare connection", LOCK_NOT_AVAILABLE));
     }
 
-    private static PipelineLock takeOnce(Database database, String pipeline) {
+    private static PipelineLock takeOnce(Database database, Consumer<Transaction> locking) {
         Transaction transaction = database.begin();
         try {
-            transaction.execute("set local lock_timeout = '" + WAIT + "';"
+            locking.accept(transaction);
+            return new PipelineLock(transaction);
+        } catch (RuntimeException failure) {
+            transaction.close();
+            throw failure instanceof Held held ? busy(database, held.pipeline, held.refusal) : failure;
+        }
+    }
+
+    /** The holder is looked up only after the transaction has given its connection back. */
+    private static final class Held extends RuntimeException {
+        final String pipeline;
+        final TidemarkException refusal;
+
+        Held(String pipeline, TidemarkException refusal) {
+            this.pipeline = pipeline;
+            this.refusal = refusal;
+        }
+    }
+
+    private static void lock(Transaction transaction, String pipeline, String wait) {
+        try {
+            transaction.execute("set local lock_timeout = '" + wait + "';"
                     + " select pg_advisory_xact_lock(hashtextextended(" + Sql.literal("tidemark run " + pipeline)
                     + ", 0));"
                     // This extra statement closes the portal of the SELECT, whose snapshot would hold back vacuum.
                     + " set local lock_timeout = 0");
-            return new PipelineLock(transaction);
         } catch (TidemarkException failure) {
-            transaction.close();
-            throw isBusy(failure) ? busy(database, pipeline, failure) : failure;
+            throw isBusy(failure) ? new Held(pipeline, failure) : failure;
         }
     }
 

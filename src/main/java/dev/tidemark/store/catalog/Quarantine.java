@@ -38,14 +38,14 @@ public final class Quarantine {
         transaction.copyIn("tidemark_store.quarantine (position, line, reasons, content)", rows);
     }
 
-    /** A load's rows, in the order of its file. */
+    /** A load's rows, in the order of its file, without those that an erasure has emptied. */
     public void forEach(long loadId, Consumer<Entry> visitor) {
         Field<String> content = QUARANTINE.CONTENT.cast(String.class);
         try (var rows = transaction
                 .sql()
                 .select(QUARANTINE.LINE, QUARANTINE.REASONS, content)
                 .from(QUARANTINE)
-                .where(QUARANTINE.LOAD_ID.eq(loadId))
+                .where(QUARANTINE.LOAD_ID.eq(loadId), QUARANTINE.ERASURE_ID.isNull())
                 .orderBy(QUARANTINE.POSITION)
                 .fetchSize(100)
                 .fetchLazy()) {

@@ -12,6 +12,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Stores the idempotency keys of HTTP appends, and the counts of rows that were dropped under overload. */
 public final class Receipts {
+    /** Stands for the hash of a batch from which something was erased. Any batch with its key is then a repeat. */
+    public static final String ERASED = "";
+
     /**
      * What became of the batch that a key was first used for.
      *

@@ -17,7 +17,7 @@ import tools.jackson.databind.json.JsonMapper;
  */
 public final class ReplayKey {
     private static final Pattern NO_EFFECT_ON_REPLAY = Pattern.compile(
-            "\\w+\\.(finish|webhook(\\.env)?|(checks|schedule|capture|file|shed)(\\..*)?|columns\\.\\w+\\.(header|path|format|pivot|unit|unit_column|default_unit|compute))");
+            "\\w+\\.(finish|webhook(\\.env)?|(checks|schedule|capture|file|shed|personal)(\\..*)?|columns\\.\\w+\\.(header|path|format|pivot|unit|unit_column|default_unit|compute))");
 
     private ReplayKey() {}
 

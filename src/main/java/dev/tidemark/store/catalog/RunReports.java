@@ -93,6 +93,21 @@ public final class RunReports {
         transaction.sql().batchInsert(rows).execute();
     }
 
+    /** Stores a rebuilt run's totals and sources. How fast it first ran is left as it is. */
+    public static void replace(Transaction transaction, int runId, RunFigures figures) {
+        transaction
+                .sql()
+                .deleteFrom(RUN_TOTALS)
+                .where(RUN_TOTALS.RUN_ID.eq(runId))
+                .execute();
+        transaction
+                .sql()
+                .deleteFrom(RUN_SOURCES)
+                .where(RUN_SOURCES.RUN_ID.eq(runId))
+                .execute();
+        store(transaction, runId, new RunFigures(figures.totals(), figures.sources(), List.of()));
+    }
+
     public static RunFigures figures(Transaction transaction, int runId) {
         DSLContext sql = transaction.sql();
         return new RunFigures(

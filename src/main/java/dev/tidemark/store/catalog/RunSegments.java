@@ -8,7 +8,11 @@ import dev.tidemark.model.Run;
 import dev.tidemark.store.Transaction;
 import dev.tidemark.store.generated.tables.records.RunSegmentsRecord;
 import java.util.Collections;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
 import java.util.stream.IntStream;
 import org.jooq.Condition;
 import org.jooq.DSLContext;
@@ -44,9 +48,11 @@ public final class RunSegments {
                 where walk.depth is null and parent is not null)
             """;
 
+    private final Transaction transaction;
     private final DSLContext sql;
 
     public RunSegments(Transaction transaction) {
+        this.transaction = transaction;
         sql = transaction.sql();
     }
 
@@ -68,17 +74,59 @@ public final class RunSegments {
         if (listed < own.size()) {
             throw Runs.overtaken(run.id());
         }
+        close(run, firstDepth);
+        sql.batchInsert(IntStream.range(0, own.size())
+                        .mapToObj(
+                                i -> new RunSegmentsRecord(run.id(), own.get(i), OPEN, run.pipeline(), firstDepth + i))
+                        .toList())
+                .execute();
+    }
+
+    /**
+     * Lists all of a pipeline's kept runs anew, now that some have other segments. Those that no run shows any more are
+     * left to be swept.
+     *
+     * @param kept oldest first
+     * @param newTails by run id, for the runs that were rebuilt
+     */
+    public void relist(String pipeline, List<Run> kept, Map<Integer, Integer> newTails) {
+        // A span without a depth is from format 1, and is one run's own. Views that could not be upgraded need it.
+        Set<Integer> listedAlone = sql.selectDistinct(RUN_SEGMENTS.FIRST_RUN_ID)
+                .from(RUN_SEGMENTS)
+                .where(
+                        RUN_SEGMENTS.PIPELINE.eq(pipeline),
+                        RUN_SEGMENTS.DEPTH.isNull(),
+                        RUN_SEGMENTS.FIRST_RUN_ID.notIn(newTails.keySet()))
+                .fetchSet(RUN_SEGMENTS.FIRST_RUN_ID);
+        Map<Run, Integer> tails = new LinkedHashMap<>();
+        kept.stream()
+                .filter(run -> !listedAlone.contains(run.id()))
+                .forEach(run -> tails.put(
+                        run,
+                        Objects.requireNonNullElseGet(
+                                newTails.get(run.id()), () -> new Segments(transaction).tailOf(run))));
+        unlist(sql.deleteFrom(RUN_SEGMENTS)
+                .where(RUN_SEGMENTS.PIPELINE.eq(pipeline), RUN_SEGMENTS.FIRST_RUN_ID.notIn(listedAlone))
+                .returningResult(RUN_SEGMENTS.SEGMENT_ID)
+                .fetch(RUN_SEGMENTS.SEGMENT_ID));
+        for (Run run : kept) {
+            Integer tail = tails.get(run);
+            if (tail == null) {
+                close(run, 0);
+            } else {
+                attach(run, tail);
+            }
+        }
+    }
+
+    /** Ends the open spans from a depth on, so that a run does not show them. */
+    private void close(Run run, int firstDepth) {
         sql.update(RUN_SEGMENTS)
                 .set(RUN_SEGMENTS.LAST_RUN_ID, run.id() - 1)
                 .where(
                         RUN_SEGMENTS.PIPELINE.eq(run.pipeline()),
                         RUN_SEGMENTS.LAST_RUN_ID.eq(OPEN),
                         RUN_SEGMENTS.DEPTH.ge(firstDepth))
-                .execute();
-        sql.batchInsert(IntStream.range(0, own.size())
-                        .mapToObj(
-                                i -> new RunSegmentsRecord(run.id(), own.get(i), OPEN, run.pipeline(), firstDepth + i))
-                        .toList())
                 .execute();
     }
 
@@ -101,6 +149,10 @@ public final class RunSegments {
                         .where(isKept, RUNS.RUN_ID.between(RUN_SEGMENTS.FIRST_RUN_ID, RUN_SEGMENTS.LAST_RUN_ID)))
                 .returningResult(RUN_SEGMENTS.SEGMENT_ID)
                 .fetch(RUN_SEGMENTS.SEGMENT_ID);
+        unlist(freed);
+    }
+
+    private void unlist(List<Integer> freed) {
         sql.update(SEGMENTS)
                 .set(SEGMENTS.IS_LISTED, false)
                 .where(isAny(SEGMENTS.SEGMENT_ID, freed))

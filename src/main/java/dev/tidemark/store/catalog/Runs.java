@@ -38,9 +38,11 @@ import org.jspecify.annotations.Nullable;
 public final class Runs {
     private static final String RUNNING = Run.Status.RUNNING.toString();
 
+    private final Transaction transaction;
     private final DSLContext sql;
 
     public Runs(Transaction transaction) {
+        this.transaction = transaction;
         sql = transaction.sql();
     }
 
@@ -141,6 +143,17 @@ public final class Runs {
                 .toList();
     }
 
+    /** Every pipeline that has had a run, in that order. */
+    public List<String> pipelinesInLockOrder() {
+        return inLockOrder(list(
+                        RUNS.RUN_ID.in(
+                                DSL.select(DSL.max(RUNS.RUN_ID)).from(RUNS).groupBy(RUNS.PIPELINE)),
+                        Integer.MAX_VALUE))
+                .stream()
+                .map(Run::pipeline)
+                .toList();
+    }
+
     /** The run that was current before the one that is now. */
     private Optional<Run> previous(String pipeline) {
         return current(pipeline)
@@ -190,6 +203,13 @@ public final class Runs {
         return names.isEmpty() ? known : names;
     }
 
+    /** Every run that came to its end, pruned or not, oldest first. */
+    public List<Run> complete() {
+        return list(RUNS.FINGERPRINT.isNotNull(), Integer.MAX_VALUE).stream()
+                .sorted(Comparator.comparingInt(Run::id))
+                .toList();
+    }
+
     Optional<Run> first(Condition condition) {
         return list(condition, 1).stream().findFirst();
     }
@@ -237,9 +257,8 @@ public final class Runs {
      */
     public Run start(RunSpec spec, UserFunctions functions, String traceId, String startedBy) {
         lockPipeline(spec.pipeline().name());
-        fail(
-                RUNS.PIPELINE.eq(spec.pipeline().name()),
-                "Its process ended, or lost its connection, before the run did.");
+        new Erasures(transaction).refuseIfPending();
+        failAbandoned(spec.pipeline().name());
         Run upstream = spec.upstream();
         if (upstream != null) {
             holdResults(upstream); // from the commit on, the new run keeps it from being pruned
@@ -265,6 +284,12 @@ public final class Runs {
         return get(id);
     }
 
+    /** Marks as failed the runs that are still recorded as running. The caller holds the pipeline's lock. */
+    public void failAbandoned(String pipeline) {
+        lockPipeline(pipeline);
+        fail(RUNS.PIPELINE.eq(pipeline), "Its process ended, or lost its connection, before the run did.");
+    }
+
     public void fail(String traceId, String error) {
         fail(RUNS.TRACE_ID.eq(traceId), error);
     }
@@ -280,12 +305,14 @@ public final class Runs {
 
     /**
      * Fails unless the run is still recorded as running, and locks its row so that this holds until the transaction
-     * ends. This stops a run that lost its pipeline lock from writing after a later run has marked it as failed.
+     * ends. This stops a run that lost its pipeline lock from writing after a later run has marked it as failed. A
+     * complete run passes too while an erasure is pending, because that rebuilds it.
      */
     public void fence(int id) {
         if (sql.selectOne()
                 .from(RUNS)
-                .where(RUNS.RUN_ID.eq(id), RUNS.STATUS.eq(RUNNING))
+                .where(RUNS.RUN_ID.eq(id))
+                .and(RUNS.STATUS.eq(RUNNING).or(RUNS.FINGERPRINT.isNotNull().and(Erasures.isAnyPending())))
                 .forShare()
                 .fetch()
                 .isEmpty()) {
@@ -315,6 +342,21 @@ public final class Runs {
         if (changed != 1) {
             throw overtaken(id);
         }
+    }
+
+    /** Gives a complete run the fingerprint of its rebuilt results, and names the software that made those. */
+    public void recordRebuild(Run run, String fingerprint, long watermark, UserFunctions functions) {
+        sql.update(RUNS)
+                .set(RUNS.FINGERPRINT, fingerprint)
+                .set(RUNS.WATERMARK, finite(watermark))
+                .set(RUNS.TIDEMARK_VERSION, Build.version())
+                .set(RUNS.TZDATA_VERSION, Build.tzdataVersion())
+                .set(RUNS.POSTGRES_VERSION, DSL.defaultValue(RUNS.POSTGRES_VERSION))
+                .set(RUNS.FUNCTIONS, JSONB.valueOf(functions.toJson()))
+                .set(RUNS.STATE_FORMAT, Replay.STATE_FORMAT)
+                .set(RUNS.KEEPS_STOPPED_LOOKUPS, true)
+                .where(RUNS.RUN_ID.eq(run.id()))
+                .execute();
     }
 
     /** Moves a completed run's end to now, so that its duration includes its checks and its promotion. */

@@ -21,6 +21,7 @@ import dev.tidemark.system.Build;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import org.jooq.Condition;
 import org.jooq.DSLContext;
 import org.jooq.Field;
@@ -173,9 +174,21 @@ public final class Segments {
         return checkpoints(pipeline, RunSegments.isInChain(SEGMENTS.SEGMENT_ID, segmentId));
     }
 
-    /** The checkpoints among the segments that a complete run shows, the furthest first. */
-    public List<Checkpoint> checkpointsShownBy(Run run) {
-        return checkpoints(run.pipeline(), isShown(SEGMENTS.SEGMENT_ID, run));
+    /** The checkpoints among some of a pipeline's segments, the furthest first. */
+    public List<Checkpoint> checkpointsIn(String pipeline, SegmentSet among) {
+        return checkpoints(pipeline, DSL.condition("{0} in (" + among.query() + ")", SEGMENTS.SEGMENT_ID));
+    }
+
+    public Set<Integer> idsIn(SegmentSet set) {
+        return sql.fetch(set.query()).intoSet(0, Integer.class);
+    }
+
+    /** The last segment of a run that has results. */
+    public int tailOf(Run run) {
+        return sql.fetchSingle("with shown as (select * from tidemark_store.segments where segment_id in ("
+                        + SegmentSet.shownBy(run).query()
+                        + ")) select segment_id from shown except select parent_id from shown")
+                .get(0, Integer.class);
     }
 
     public boolean shows(Run run, int segmentId) {

@@ -1,5 +1,7 @@
 package dev.tidemark.store.expression;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.tidemark.definition.Column;
 import dev.tidemark.definition.Expression;
 import dev.tidemark.definition.Input;
@@ -44,6 +46,32 @@ public final class ComputedColumn {
         runner = new RuleRunner(
                 this::inSavepoint,
                 new RuleQueries(new Rules(derived, null, List.of()), input.columns(), new ClockGuard(transaction)));
+    }
+
+    /**
+     * A query for some rows, with one column computed again wherever it has a value. It also gives the transaction the
+     * settings that the expression needs.
+     *
+     * @param rows a query for the input's declared columns and {@code _seq}
+     */
+    public static String again(Transaction transaction, Input input, Rules.Derived computed, String rows) {
+        transaction.execute(ExpressionSettings.SETTINGS + "; set local timezone = " + Sql.zoneSetting(input.zone()));
+        String value = new ClockGuard(transaction).guarded(stored(computed));
+        Function<Column, String> stored = column -> "r." + Sql.name(column.name());
+        return "select _seq, "
+                + input.columns().stream()
+                        .map(column -> RuleQueries.named(
+                                column.equals(computed.column())
+                                        ? "case when " + stored.apply(column) + " is not null then (" + value + ")::"
+                                                + column.type().sql() + " end"
+                                        : stored.apply(column),
+                                column))
+                        .collect(joining(", "))
+                + " from (select _seq, "
+                + input.columns().stream()
+                        .map(column -> RuleQueries.named(Sql.name(column.name()), column))
+                        .collect(joining(", "))
+                + " from (" + rows + ") as _row offset 0) as r";
     }
 
     /** The expression whose value is stored. A time without a zone is in the input's. */

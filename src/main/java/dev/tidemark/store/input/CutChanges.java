@@ -21,6 +21,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.UnaryOperator;
 import org.jooq.Condition;
 import org.jooq.Field;
 import org.jooq.impl.DSL;
@@ -60,6 +61,10 @@ public final class CutChanges {
      */
     public record First(Arrival arrival, @Nullable Long loadId) {}
 
+    public boolean isEmpty() {
+        return firstAdded().isEmpty() && firstRemoved().isEmpty();
+    }
+
     public Optional<First> firstAdded() {
         return first(added);
     }
@@ -80,14 +85,9 @@ public final class CutChanges {
     }
 
     /** Compares what a lookup with a corrected history finds before and after. No row may have been removed. */
-    public Restatement restatement(Plan plan, Lookup lookup, Scratch scratch) {
-        SeqRanges newRows = new SeqRanges();
-        transaction
-                .copyOut("select lower(r), upper(r) - 1 from unnest(" + seqs(added) + ") as r")
-                .forEach(row -> {
-                    RowReader bounds = RowReader.atField(row, 0);
-                    newRows.add(bounds.readLong(), bounds.readLong());
-                });
+    public Restatement restatement(Plan plan, Lookup lookup, Redaction redaction, Scratch scratch) {
+        SeqRanges newRows = SeqRanges.read(transaction, seqs(added));
+        UnaryOperator<byte[]> redacted = redaction.of(input);
         String query = String.format(
                 """
                 select %2$s, _arrived_at, _seq from %1$s
@@ -99,7 +99,7 @@ public final class CutChanges {
         Restatement found = Restatement.of(
                 plan,
                 lookup,
-                (dimension, visitor) -> transaction.copyOut(query).forEach(visitor),
+                (dimension, visitor) -> transaction.copyOut(query).forEach(row -> visitor.accept(redacted.apply(row))),
                 newRows::contains,
                 scratch);
         transaction.execute("set local enable_nestloop to default");

@@ -89,8 +89,17 @@ public final class Cuts {
     }
 
     private static String isIn(Transaction transaction, Input input, Condition entries) {
+        return "_seq <@ " + seqs(transaction, input, entries);
+    }
+
+    /** A subquery for the {@code _seq} of an input's rows in a cut, without regard to {@code until}. */
+    public static String seqs(Transaction transaction, Input input, Cut cut) {
+        return seqs(transaction, input, holdsEntry(cut));
+    }
+
+    private static String seqs(Transaction transaction, Input input, Condition entries) {
         var seqs = DSL.select(DSL.field("range_agg(seqs)")).from(LEDGER).where(LEDGER.INPUT.eq(input.name()), entries);
-        return "_seq <@ (" + transaction.sql().renderInlined(seqs) + ")";
+        return "(" + transaction.sql().renderInlined(seqs) + ")";
     }
 
     /** The condition that a ledger entry belongs to the cut. It ignores {@code until}, and is never NULL. */

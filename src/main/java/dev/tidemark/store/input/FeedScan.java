@@ -3,9 +3,9 @@ package dev.tidemark.store.input;
 import dev.tidemark.definition.Type;
 import dev.tidemark.definition.Words;
 import dev.tidemark.engine.feed.FeedBlock;
-import dev.tidemark.model.Run;
 import dev.tidemark.row.RowReader;
 import dev.tidemark.store.Database;
+import dev.tidemark.store.catalog.SegmentSet;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
@@ -13,21 +13,20 @@ import org.jspecify.annotations.Nullable;
 public final class FeedScan implements AutoCloseable {
     private final QueryRows rows;
 
-    public FeedScan(Database database, Run upstream, Run first, long fromIndex) {
+    public FeedScan(Database database, SegmentSet upstream, SegmentSet first, long fromIndex) {
         rows = QueryRows.of(
                 database,
                 "(" + blocks(FeedBlock.Kind.ROWS, upstream, fromIndex) + " union all "
                         + blocks(FeedBlock.Kind.RISES, first, fromIndex) + " order by first_index)");
     }
 
-    private static String blocks(FeedBlock.Kind kind, Run run, long fromIndex) {
+    private static String blocks(FeedBlock.Kind kind, SegmentSet segments, long fromIndex) {
         return String.format(Locale.ROOT, """
             select kind, first_index, last_index, entries::bigint, data
             from tidemark_store.feed_blocks
             where kind = '%s' and last_index >= %d
-              and segment_id = any (array(select segment_id from tidemark_store.segments_by_run
-                                          join tidemark_store.segments as s using (segment_id)
-                                          where segments_by_run.run_id = %d and (s.end_index <= %2$d) is not true))""", Words.of(kind), fromIndex, run.id());
+              and segment_id = any (array(select segment_id from tidemark_store.segments
+                                               where segment_id in (%s) and (end_index <= %2$d) is not true))""", Words.of(kind), fromIndex, segments.query());
     }
 
     /** The next block by its first index; null after the last. */

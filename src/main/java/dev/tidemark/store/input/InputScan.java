@@ -7,6 +7,7 @@ import java.util.HashMap;
 import java.util.Iterator;
 import java.util.Map;
 import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,10 +28,16 @@ public final class InputScan implements AutoCloseable {
 
     private final Database database;
     private final ReadPlan plan;
+    private final UnaryOperator<byte[]> redacted;
     private final Iterator<LedgerRange> ledgerRanges;
     private @Nullable Query query;
 
     public InputScan(Database database, ReadPlan plan) {
+        this(database, plan, Redaction.NONE);
+    }
+
+    public InputScan(Database database, ReadPlan plan, Redaction redaction) {
+        redacted = redaction.of(plan.input);
         this.database = database;
         this.plan = plan;
         this.ledgerRanges = plan.ledgerRanges.iterator();
@@ -47,7 +54,7 @@ public final class InputScan implements AutoCloseable {
             byte[] row = current.sorted ? current.nextSorted() : current.nextInTurn();
             if (row != null) {
                 current.given++;
-                return row;
+                return redacted.apply(row);
             }
             close();
             if (current.waitingBytes > MAX_BYTES_WAITING) {

@@ -27,7 +27,7 @@ import org.jooq.Condition;
 import org.jooq.DSLContext;
 import org.jspecify.annotations.Nullable;
 
-/** Creates and extends the tables of inputs. Nothing stored is ever dropped or changed. */
+/** Creates and extends the tables of inputs. It never drops or changes what is stored. */
 public final class InputTables {
     /** The name and comment of each check on a version's end, including the unnamed one that version 0.1 made. */
     private static final String VALIDITY_CHECKS = """
@@ -232,6 +232,11 @@ public final class InputTables {
         }
         found.getValues(0, String.class)
                 .forEach(old -> transaction.execute("alter table " + table + " drop constraint " + Sql.name(old)));
+        addValidityCheck(transaction, table, wanted);
+    }
+
+    /** Holds new rows to a condition, without testing the stored ones. */
+    public static void addValidityCheck(Transaction transaction, String table, String wanted) {
         transaction.execute("alter table " + table + " add constraint _validity check (" + wanted + ") not valid;"
                 + " comment on constraint _validity on " + table + " is " + Sql.literal(wanted));
     }

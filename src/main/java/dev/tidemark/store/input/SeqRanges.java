@@ -1,13 +1,27 @@
 package dev.tidemark.store.input;
 
+import dev.tidemark.row.RowReader;
+import dev.tidemark.store.Transaction;
 import java.util.Arrays;
 
 /** A set of {@code _seq} values, as disjoint ranges that include both their ends. */
-final class SeqRanges {
+public final class SeqRanges {
     private long[] firsts = new long[1];
     private long[] lasts = new long[1];
     private int size;
     private boolean sorted = true;
+
+    /** Reads the set from SQL for an {@code int8multirange}. Threads may share the result. */
+    public static SeqRanges read(Transaction transaction, String multirange) {
+        SeqRanges ranges = new SeqRanges();
+        transaction
+                .copyOut("select lower(r), upper(r) - 1 from unnest(" + multirange + ") as r")
+                .forEach(row -> {
+                    RowReader bounds = RowReader.atField(row, 0);
+                    ranges.add(bounds.readLong(), bounds.readLong());
+                });
+        return ranges;
+    }
 
     void add(long first, long last) {
         if (size > 0 && sorted && lasts[size - 1] + 1 == first) {
@@ -29,7 +43,7 @@ final class SeqRanges {
         }
     }
 
-    boolean contains(long seq) {
+    public boolean contains(long seq) {
         return ceiling(seq) == seq;
     }
 

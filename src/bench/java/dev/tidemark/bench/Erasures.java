@@ -1,0 +1,73 @@
+package dev.tidemark.bench;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+
+/** What it costs to erase activities, which stand for people, from a history of nightly runs that are all kept. */
+final class Erasures {
+    private static final int SUBJECTS = 1000;
+    private static final int NIGHTS = 30;
+    private static final String PIPELINE = "by_city";
+
+    private Erasures() {}
+
+    /** Each repeat erases another thousand, so the later ones read tables in which erasures have already moved rows. */
+    static Report measure(Dataset data, Settings settings) {
+        String personal = "    personal: {subject: activity_id}\n";
+        data.apply(Postgres.resource("tidemark.yaml")
+                .replace("\n  events:\n", "\n  events:\n" + personal)
+                .replace("\n  activities:\n", "\n  activities:\n" + personal));
+        data.run(PIPELINE);
+        for (int night = 2; night <= NIGHTS; night++) {
+            data.addNight();
+            Report.progress("night %d of %d: %.2f s", night, NIGHTS, data.run(PIPELINE));
+        }
+        Samples full = Samples.of(settings.repeats(), () -> fullRun(data));
+        Report report =
+                new Report("Erasure, with " + NIGHTS + " nightly runs kept", "work", "seconds", "times the first row");
+        report.row("a full run of the last night's rows", full, 1.0);
+
+        Samples erasures = Samples.of(settings.repeats(), () -> erase(data, settings));
+        report.row(
+                "erasing " + SUBJECTS + " subjects, with "
+                        + data.number("select avg(rows)::bigint from tidemark.erasures") + " rows",
+                erasures,
+                erasures.median() / full.median());
+        if (data.number("select count(*) from tidemark.erasures where figures_changed or runs_rebuilt <> " + NIGHTS)
+                > 0) {
+            throw new IllegalStateException("An erasure changed a figure, or did not rebuild every run.");
+        }
+        Samples after = Samples.of(settings.repeats(), () -> fullRun(data));
+        return report.row("a full run afterwards", after, after.median() / full.median());
+    }
+
+    /** A rerun fails unless it reproduces the current run. It is then pruned, so that only the nightly runs are kept. */
+    private static double fullRun(Dataset data) {
+        data.settle();
+        double seconds = data.tidemark("rerun", "current", "--pipeline", PIPELINE)
+                .succeeded()
+                .seconds();
+        data.sql(
+                "update tidemark_store.runs set finished_at = case when rerun_of is null then now() else now() - interval '2 days' end");
+        data.tidemark("prune", PIPELINE, "--keep", "0", "--older-than", "1d").succeeded();
+        return seconds;
+    }
+
+    private static double erase(Dataset data, Settings settings) {
+        List<String> lines = new ArrayList<>(List.of("activity_id"));
+        lines.addAll(data.sql(
+                "select activity_id from tidemark_in.activities where activity_id like 'act-%' group by 1 order by md5(activity_id) limit "
+                        + SUBJECTS));
+        try {
+            Path file = Files.write(settings.folder().resolve("subjects.csv"), lines);
+            data.settle();
+            return data.tidemark("erase", "--file", file.toString()).succeeded().seconds();
+        } catch (IOException failure) {
+            throw new UncheckedIOException(failure);
+        }
+    }
+}

@@ -1,0 +1,224 @@
+package dev.tidemark.plan;
+
+import dev.tidemark.definition.Aggregate;
+import dev.tidemark.definition.Column;
+import dev.tidemark.definition.Expression;
+import dev.tidemark.definition.Input;
+import dev.tidemark.definition.Lookup;
+import dev.tidemark.definition.Personal;
+import dev.tidemark.definition.Rules;
+import dev.tidemark.definition.Selected;
+import dev.tidemark.definition.WindowShape;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.stream.Stream;
+
+/**
+ * Follows personal columns through a pipeline's upstreams, lookups, expressions and operator. For example, if {@code
+ * email} is personal, then so are {@code derive: {domain: split_part(email, '@', 2)}} and {@code last(domain)}. A count
+ * holds no value, and is not.
+ */
+public final class Taints {
+    /**
+     * A setting that decides by a column.
+     *
+     * @param source the input's column behind it, as {@code input.column}
+     */
+    public record Use(String setting, String column, String source) {}
+
+    private final Pipeline pipeline;
+    private final Function<Input, Personal> personal;
+    private final Map<String, Taint> row;
+
+    private Taints(Pipeline pipeline, Function<Input, Personal> personal, Map<String, Taint> given) {
+        this.pipeline = pipeline;
+        this.personal = personal;
+        row = new HashMap<>(given);
+        pipeline.lookups()
+                .forEach(lookup -> select(
+                        lookup.input(), lookup.match(), lookup.dimension().key(), lookup.select()));
+        derive(pipeline.rules().computed(), row);
+        pipeline.join().ifPresent(join -> select(right(), join.leftKey(), join.rightKey(), join.select()));
+    }
+
+    /** Takes what an erasure changes in each input. */
+    public static Taints of(Definition definition, Pipeline pipeline, Function<Input, Personal> personal) {
+        Upstream upstream = pipeline.upstream();
+        return new Taints(
+                pipeline,
+                personal,
+                upstream == null
+                        ? ofInput(pipeline.from(), personal)
+                        : of(definition, definition.pipeline(upstream.name()), personal)
+                                .ofResults());
+    }
+
+    private static Map<String, Taint> ofInput(Input input, Function<Input, Personal> personal) {
+        Personal erased = personal.apply(input);
+        Map<String, Taint> taints = new HashMap<>();
+        for (String name : erased.columns()) {
+            Taint.Kind kind = erased.emptied().contains(name)
+                    ? Taint.Kind.EMPTIED
+                    : name.equals(erased.subject()) ? Taint.Kind.SUBJECT : Taint.Kind.FROM_SUBJECT;
+            input.column(name)
+                    .ifPresent(
+                            column -> taints.put(name, new Taint(kind, input.name() + "." + name, erased.subject())));
+        }
+        return taints;
+    }
+
+    private Input right() {
+        return pipeline.streams().get(pipeline.streams().size() - 1);
+    }
+
+    private void select(Input other, List<Column> ourKey, List<Column> theirKey, List<Selected> selected) {
+        Map<String, Taint> theirs = ofInput(other, personal);
+        int subject = theirKey.stream()
+                .map(Column::name)
+                .toList()
+                .indexOf(Objects.toString(personal.apply(other).subject(), ""));
+        String owner = subject < 0 ? null : ourKey.get(subject).name();
+        selected.forEach(pair -> Optional.ofNullable(theirs.get(pair.theirs().name()))
+                .ifPresent(taint -> row.put(pair.ours().name(), taint.ownedBy(owner))));
+    }
+
+    private static void derive(List<Rules.Derived> expressions, Map<String, Taint> taints) {
+        expressions.forEach(derived -> derived.expression().columns().stream()
+                .flatMap(name -> Stream.ofNullable(taints.get(name)))
+                .reduce(Taint::or)
+                .ifPresent(taint -> taints.put(derived.column().name(), taint.derived())));
+    }
+
+    /** By name, the tainted columns of the pipeline's windows or, if it has none, of its rows. */
+    public Map<String, Taint> ofResults() {
+        return pipeline.windowing().map(this::ofWindows).orElse(row);
+    }
+
+    private Map<String, Taint> ofWindows(Windowing windowing) {
+        List<String> groups = windowing.groupBy().stream().map(Column::name).toList();
+        Map<String, Taint> taints = new HashMap<>();
+        groups.forEach(name -> Optional.ofNullable(row.get(name)).ifPresent(taint -> taints.put(name, taint)));
+        for (Aggregate aggregate : windowing.aggregates()) {
+            Taint read = aggregate.column() == null
+                    ? null
+                    : row.get(aggregate.column().name());
+            if (read != null
+                    && aggregate.kind() != Aggregate.Kind.COUNT
+                    && aggregate.kind() != Aggregate.Kind.COUNT_DISTINCT) {
+                taints.put(aggregate.name(), aggregate.keepsValues() && !aggregate.isList() ? read : read.derived());
+            }
+        }
+        derive(windowing.metrics(), taints);
+        taints.replaceAll(
+                (name, taint) -> taint.owner() != null && groups.contains(taint.owner()) ? taint : taint.ownedBy(null));
+        return taints;
+    }
+
+    /** The settings that cannot work on a NULL, and that get one from an erasure. */
+    public List<Use> brokenByNull() {
+        List<Use> uses = new ArrayList<>();
+        for (int side = 0; side < pipeline.clocks().size(); side++) {
+            Pipeline.Clock clock = pipeline.clocks().get(side);
+            Map<String, Taint> own = side == 0 ? row : ofInput(clock.stream(), personal);
+            uses.addAll(emptied("its event time", Stream.of(clock.time()), own));
+            uses.addAll(emptied("its watermark", Stream.ofNullable(clock.guarantee()), own));
+            uses.addAll(emptied("'dedup'", pipeline.dedup().keys().get(side).stream(), own));
+        }
+        Upstream upstream = pipeline.upstream();
+        uses.addAll(emptied("its event time", Stream.ofNullable(upstream == null ? null : upstream.time()), row));
+        for (Lookup lookup : pipeline.lookups()) {
+            String setting = "the lookup '" + lookup.name() + "'";
+            uses.addAll(emptied(setting, lookup.match().stream(), row));
+            uses.addAll(emptied(setting, lookup.dimension().key().stream(), ofInput(lookup.input(), personal)));
+            if (lookup.at() instanceof Lookup.At.TimeIn at) {
+                uses.addAll(emptied(setting, Stream.of(at.column()), row));
+            }
+        }
+        pipeline.join().ifPresent(join -> {
+            uses.addAll(emptied("its join", join.leftKey().stream(), row));
+            uses.addAll(emptied("its join", join.rightKey().stream(), ofInput(right(), personal)));
+        });
+        pipeline.windowing().ifPresent(windowing -> {
+            if (windowing.shape() instanceof WindowShape.Calendar calendar) {
+                uses.addAll(emptied("its windows' zone", Stream.ofNullable(calendar.zoneColumn()), row));
+            }
+            if (windowing.hasSessions()) {
+                uses.addAll(emptied("its sessions", windowing.groupBy().stream(), row));
+            }
+        });
+        return uses.stream().distinct().toList();
+    }
+
+    /** The settings that work on a NULL, but then count other rows or put them in another group. */
+    public List<Use> alteredByNull() {
+        Rules rules = pipeline.rules();
+        List<Use> uses = new ArrayList<>(
+                emptied("'where'", Stream.ofNullable(rules.where()).flatMap(Taints::columns), row));
+        uses.addAll(emptied(
+                "'require'",
+                rules.require().stream().map(Rules.Required::expression).flatMap(Taints::columns),
+                row));
+        pipeline.windowing().ifPresent(windowing -> {
+            uses.addAll(emptied("'group_by'", windowing.groupBy().stream(), row));
+            windowing.aggregates().stream()
+                    .filter(aggregate -> aggregate.type().isNumber())
+                    .forEach(aggregate -> uses.addAll(
+                            emptied("'" + aggregate.name() + "'", Stream.ofNullable(aggregate.column()), row)));
+        });
+        return uses;
+    }
+
+    private static Stream<Column> columns(Expression expression) {
+        return expression.columns().stream().map(name -> new Column(0, name, expression.type()));
+    }
+
+    private static List<Use> emptied(String setting, Stream<Column> columns, Map<String, Taint> taints) {
+        return columns.flatMap(column -> Stream.ofNullable(taints.get(column.name()))
+                        .filter(taint -> taint.kind() == Taint.Kind.EMPTIED)
+                        .map(taint -> new Use(setting, column.name(), taint.source())))
+                .toList();
+    }
+
+    /**
+     * The lookups and joins that match a subject with a column which keeps its value, and so find nothing for an erased
+     * person. Each {@code column} is that other one.
+     */
+    public List<Use> unmatchedSubjects() {
+        List<Use> uses = new ArrayList<>();
+        pipeline.lookups()
+                .forEach(lookup -> uses.addAll(unmatched(
+                        "the lookup '" + lookup.name() + "'",
+                        lookup.match(),
+                        lookup.input(),
+                        lookup.dimension().key())));
+        pipeline.join().ifPresent(join -> uses.addAll(unmatched("its join", join.leftKey(), right(), join.rightKey())));
+        return uses;
+    }
+
+    private List<Use> unmatched(String setting, List<Column> ourKey, Input other, List<Column> theirKey) {
+        Map<String, Taint> taints = ofInput(other, personal);
+        List<Use> uses = new ArrayList<>();
+        for (int i = 0; i < ourKey.size(); i++) {
+            Taint ours = row.get(ourKey.get(i).name());
+            Taint theirs = taints.get(theirKey.get(i).name());
+            if (ours != null && (theirs == null || !isSameSubject(ours, theirs))) {
+                uses.add(new Use(setting, other.name() + "." + theirKey.get(i).name(), ours.source()));
+            } else if (ours == null && theirs != null) {
+                uses.add(new Use(setting, ourKey.get(i).name(), theirs.source()));
+            }
+        }
+        return uses;
+    }
+
+    /** Subjects share their pseudonyms only if their columns have one name. */
+    private static boolean isSameSubject(Taint one, Taint other) {
+        return one.kind() != Taint.Kind.SUBJECT
+                || other.kind() != Taint.Kind.SUBJECT
+                || one.sourceColumn().equals(other.sourceColumn());
+    }
+}
