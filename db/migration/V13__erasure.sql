@@ -35,9 +35,9 @@ create table tidemark_store.erased_rows (
 create table tidemark_store.pseudonyms (
     input text   not null,
     seq   bigint not null,
-    cells text[] not null,
-    primary key (input, seq)
+    cells text[] not null
 );
+alter table tidemark_store.pseudonyms replica identity full;
 
 -- The new fingerprint is NULL for a run that had been pruned, and so was not rebuilt.
 create table tidemark_store.erased_runs (
@@ -45,7 +45,7 @@ create table tidemark_store.erased_runs (
     erasure_id      integer not null references tidemark_store.erasures,
     old_fingerprint text    not null,
     new_fingerprint text,
-    rebuilt_from    bigint,
+    rebuilt_from    bigint, -- NULL if only its hashes were renewed
     figures_changed boolean,
     primary key (run_id, erasure_id)
 );

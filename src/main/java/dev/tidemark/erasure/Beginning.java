@@ -106,7 +106,7 @@ final class Beginning {
     private int checked(int id) {
         Reach reach = Reach.of(transaction, id);
         Map<Integer, UserFunctions> functions = new HashMap<>();
-        reach.kept()
+        reach.toReplay()
                 .forEach((run, version) -> Rebuilder.requireSameFunctions(
                         run,
                         functions.computeIfAbsent(

@@ -6,6 +6,7 @@ import dev.tidemark.definition.Personal;
 import dev.tidemark.model.Cut;
 import dev.tidemark.model.PipelineVersion;
 import dev.tidemark.model.Run;
+import dev.tidemark.plan.Pipeline;
 import dev.tidemark.plan.Taint;
 import dev.tidemark.plan.Taints;
 import dev.tidemark.store.Transaction;
@@ -28,8 +29,9 @@ import java.util.stream.Collectors;
  *
  * @param rows by input
  * @param runs with their versions, oldest first. Some may be pruned.
+ * @param affected the replay keys under which a run may store or decide anything otherwise after the erasure
  */
-record Reach(Map<String, TouchedRows> rows, Map<Run, PipelineVersion> runs) {
+record Reach(Map<String, TouchedRows> rows, Map<Run, PipelineVersion> runs, Set<String> affected) {
     static Reach of(Transaction transaction, int erasureId) {
         Map<String, TouchedRows> rows = TouchedRows.of(transaction, erasureId);
         Map<String, Predicate<Cut>> held = new HashMap<>();
@@ -48,12 +50,48 @@ record Reach(Map<String, TouchedRows> rows, Map<Run, PipelineVersion> runs) {
                 ids.add(run.id());
             }
         }
-        return new Reach(rows, runs);
+        // Versions with one key share segments, and so share their fate.
+        Set<String> affected = versions.values().stream()
+                .filter(version -> !version.definition().chainOf(version.pipeline()).stream()
+                        .allMatch(step -> taints(rows, version, step).leaveResultsAlone()))
+                .map(PipelineVersion::replayKey)
+                .collect(Collectors.toSet());
+        return new Reach(rows, runs, affected);
+    }
+
+    private static Taints taints(Map<String, TouchedRows> rows, PipelineVersion version, Pipeline step) {
+        return Taints.of(
+                version.definition(),
+                step,
+                input -> Optional.ofNullable(rows.get(input.name()))
+                        .map(TouchedRows::personal)
+                        .orElse(Personal.NONE));
+    }
+
+    /** The columns of a version's windows that have values of the touched rows. */
+    Map<String, Taint> taints(PipelineVersion version) {
+        return version.pipeline().windowing().isEmpty()
+                ? Map.of()
+                : taints(rows, version, version.pipeline()).ofResults();
     }
 
     Map<Run, PipelineVersion> kept() {
+        return keptWhere(version -> true);
+    }
+
+    /** The kept runs that must be replayed again. */
+    Map<Run, PipelineVersion> toReplay() {
+        return keptWhere(version -> affected.contains(version.replayKey()));
+    }
+
+    /** The other kept runs, which store nothing that is erased, and need only new hashes. */
+    Map<Run, PipelineVersion> toRehash() {
+        return keptWhere(version -> !affected.contains(version.replayKey()));
+    }
+
+    private Map<Run, PipelineVersion> keptWhere(Predicate<PipelineVersion> wanted) {
         Map<Run, PipelineVersion> kept = new LinkedHashMap<>(runs);
-        kept.keySet().removeIf(Run::isPruned);
+        kept.entrySet().removeIf(run -> run.getKey().isPruned() || !wanted.test(run.getValue()));
         return kept;
     }
 
@@ -61,14 +99,18 @@ record Reach(Map<String, TouchedRows> rows, Map<Run, PipelineVersion> runs) {
         return runs.keySet().stream().filter(Run::isPruned).toList();
     }
 
-    /** The columns of a version's results that have values of the touched rows. */
-    Map<String, Taint> taints(PipelineVersion version) {
-        return Taints.of(
-                        version.definition(),
-                        version.pipeline(),
-                        input -> Optional.ofNullable(rows.get(input.name()))
-                                .map(TouchedRows::personal)
-                                .orElse(Personal.NONE))
-                .ofResults();
+    /** Whether the catalog may have an input's subjects by name: as sources, or in restatements. */
+    boolean namesSubjects(TouchedRows touched) {
+        return runs.values().stream()
+                .collect(Collectors.toMap(PipelineVersion::id, Function.identity(), (one, same) -> one))
+                .values()
+                .stream()
+                .anyMatch(version -> !taints(version).isEmpty()
+                        || version.pipeline().streams().stream()
+                                .anyMatch(stream -> stream.name().equals(touched.input())
+                                        && stream.source() != null
+                                        && touched.personal()
+                                                .replaced()
+                                                .contains(stream.source().name())));
     }
 }

@@ -2,6 +2,8 @@ package dev.tidemark.erasure;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.tidemark.TidemarkException;
+import dev.tidemark.definition.Input;
 import dev.tidemark.model.Erasure;
 import dev.tidemark.model.Run;
 import dev.tidemark.model.Totals;
@@ -20,15 +22,14 @@ import dev.tidemark.store.catalog.Runs;
 import dev.tidemark.store.catalog.SegmentSet;
 import dev.tidemark.store.catalog.Sweeper;
 import dev.tidemark.store.erasure.CatalogErasure;
+import dev.tidemark.store.erasure.HashShifts;
 import dev.tidemark.store.erasure.InputErasure;
-import dev.tidemark.store.erasure.InputProof;
 import dev.tidemark.store.erasure.PendingRedaction;
 import dev.tidemark.store.erasure.TouchedRows;
 import dev.tidemark.store.erasure.UntouchedCheckpoints;
 import dev.tidemark.store.erasure.WindowFigures;
 import dev.tidemark.store.input.Redaction;
 import dev.tidemark.store.result.Layout;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -42,6 +43,9 @@ import java.util.stream.Collectors;
 final class Replacement {
     /** The counts that are figures. A timeline's is not, because spans that differed only in an erased value become one. */
     private static final Pattern FIGURES = Pattern.compile("(outcome|missed) .*|relation (?!timeline).*|pending");
+
+    /** What is ready to take the place of the kept runs' results and hashes. */
+    private record Prepared(List<Rebuilder.Rebuilt> replayed, Rehash rehashed) {}
 
     private final Database database;
     private final Erasure erasure;
@@ -60,8 +64,8 @@ final class Replacement {
         if (!replacement.reach.rows().isEmpty()) {
             database.run(Replacement::sweep);
         }
-        List<Rebuilder.Rebuilt> rebuilt = replacement.rebuild(resources, progress);
-        database.run(transaction -> replacement.replace(transaction, rebuilt));
+        Prepared prepared = replacement.prepare(resources, progress);
+        database.run(transaction -> replacement.replace(transaction, prepared));
     }
 
     /** Deletes what failed runs and earlier attempts have left. */
@@ -73,51 +77,59 @@ final class Replacement {
         }
     }
 
-    private List<Rebuilder.Rebuilt> rebuild(RunResources resources, Progress progress) {
-        if (reach.kept().isEmpty()) {
-            return List.of();
-        }
+    private Prepared prepare(RunResources resources, Progress progress) {
         try (DiskScratch scratch = new DiskScratch(0)) {
-            Redaction redaction = database.call(transaction ->
-                    new PendingRedaction(transaction, reach.rows().values(), scratch));
-            List<Rebuilder.Rebuilt> rebuilt = new Rebuilder(database, redaction, resources, progress)
+            Redaction redaction = reach.kept().isEmpty()
+                    ? Redaction.NONE
+                    : database.call(transaction ->
+                            new PendingRedaction(transaction, reach.rows().values(), scratch));
+            List<Rebuilder.Rebuilt> replayed = new Rebuilder(database, redaction, resources, progress)
                     .rebuild(
-                            reach.kept(),
+                            reach.toReplay(),
                             (version, checkpoints) -> database.call(transaction ->
                                     UntouchedCheckpoints.among(transaction, version, checkpoints, reach.rows())));
-            rebuilt.stream()
+            replayed.stream()
                     .map(each -> Layout.of(each.version()))
                     .distinct()
                     .forEach(layout -> Maintenance.summarize(database, layout.storedTables(database)));
-            database.run(transaction -> compare(transaction, rebuilt, redaction));
-            return rebuilt;
+            return database.call(transaction -> {
+                HashShifts shifts = new HashShifts(transaction, reach.rows(), redaction);
+                InputTotals inputs = new InputTotals(shifts, reach.kept().keySet());
+                WindowFigures windows = new WindowFigures(transaction);
+                replayed.forEach(each ->
+                        compare(each, RunReports.totals(transaction, each.run().id()), inputs, windows));
+                Rehash rehash = new Rehash(transaction, reach.toRehash(), shifts, inputs);
+                reach.toRehash()
+                        .keySet()
+                        .forEach(run -> rebuilds.put(
+                                run.id(),
+                                new Erasure.Rebuild(rehash.fingerprint(run), null, /* figuresChanged= */ false)));
+                return new Prepared(replayed, rehash);
+            });
         }
     }
 
-    private void compare(Transaction transaction, List<Rebuilder.Rebuilt> rebuilt, Redaction redaction) {
-        List<InputProof.Reading> readings = new ArrayList<>();
-        WindowFigures windows = new WindowFigures(transaction);
-        for (Rebuilder.Rebuilt each : rebuilt) {
-            Run run = each.run();
-            Totals before = RunReports.totals(transaction, run.id());
-            Totals after = each.result().figures().totals();
-            each.version()
-                    .pipeline()
-                    .inputs()
-                    .forEach(input ->
-                            readings.add(new InputProof.Reading(run, input, before.of(input), after.of(input))));
-            boolean isSame = counts(before).equals(counts(after))
-                    && (before.of(Relation.WINDOWS)
-                                    .toString()
-                                    .equals(after.of(Relation.WINDOWS).toString())
-                            || windows.areSame(
-                                    each.version(),
-                                    reach.taints(each.version()),
-                                    SegmentSet.shownBy(run),
-                                    SegmentSet.endingAt(each.result().tailId())));
-            rebuilds.put(run.id(), new Erasure.Rebuild(each.fingerprint(), each.firstNewIndex(), !isSame));
+    private void compare(Rebuilder.Rebuilt rebuilt, Totals before, InputTotals inputs, WindowFigures windows) {
+        Run run = rebuilt.run();
+        Totals after = rebuilt.result().figures().totals();
+        for (Input input : rebuilt.version().pipeline().inputs()) {
+            inputs.shift(run, input, before);
+            if (!before.of(input).toString().equals(after.of(input).toString())) {
+                throw TidemarkException.system(
+                        "tidemark_in." + input.name() + " no longer holds what run " + run.id()
+                                + " read, and rebuilding the run would hide that. Restore the input from a backup, or prune the runs that 'tidemark verify' finds changed.");
+            }
         }
-        InputProof.require(transaction, readings, reach.rows(), redaction);
+        boolean isSame = counts(before).equals(counts(after))
+                && (before.of(Relation.WINDOWS)
+                                .toString()
+                                .equals(after.of(Relation.WINDOWS).toString())
+                        || windows.areSame(
+                                rebuilt.version(),
+                                reach.taints(rebuilt.version()),
+                                SegmentSet.shownBy(run),
+                                SegmentSet.endingAt(rebuilt.result().tailId())));
+        rebuilds.put(run.id(), new Erasure.Rebuild(rebuilt.fingerprint(), rebuilt.firstNewIndex(), !isSame));
     }
 
     private static Map<String, Long> counts(Totals totals) {
@@ -127,7 +139,7 @@ final class Replacement {
         return counts;
     }
 
-    private void replace(Transaction transaction, List<Rebuilder.Rebuilt> rebuilt) {
+    private void replace(Transaction transaction, Prepared prepared) {
         Erasures erasures = new Erasures(transaction);
         erasures.advance(erasure.id(), Erasure.Status.PENDING, Erasure.Status.APPLIED);
         if (reach.rows().isEmpty()) {
@@ -136,9 +148,10 @@ final class Replacement {
         Runs runs = new Runs(transaction);
         runs.pipelinesInLockOrder().forEach(runs::failAbandoned);
         eraseInputs(transaction);
+        prepared.rehashed().store(transaction);
         Map<String, List<Run>> kept =
                 runs.complete().stream().filter(run -> !run.isPruned()).collect(Collectors.groupingBy(Run::pipeline));
-        rebuilt.stream()
+        prepared.replayed().stream()
                 .collect(Collectors.groupingBy(each -> each.run().pipeline()))
                 .forEach((pipeline, anew) -> Rebuilder.show(transaction, requireNonNull(kept.get(pipeline)), anew));
         eraseRestatements(transaction);
@@ -158,6 +171,9 @@ final class Replacement {
         for (TouchedRows rows : reach.rows().values()) {
             catalog.forgetContentHashes(rows, loadId != null);
             if (loadId == null) {
+                if (reach.namesSubjects(rows)) {
+                    inputs.noteRenaming(rows);
+                }
                 inputs.update(rows);
             } else {
                 inputs.delete(rows, loadId);
@@ -178,8 +194,7 @@ final class Replacement {
                     .put(
                             run.id(),
                             new RestatementErasure.Effect(
-                                    version.pipeline().windowing().isPresent() ? reach.taints(version) : Map.of(),
-                                    rebuild != null && rebuild.figuresChanged()));
+                                    reach.taints(version), rebuild != null && rebuild.figuresChanged()));
         });
         effects.forEach((pipeline, ofRuns) ->
                 new RestatementErasure(transaction, pipeline, InputErasure.RENAMED).erase(ofRuns));

@@ -199,7 +199,7 @@ final class SubjectErasure {
         database.run(transaction -> {
             Subjects subjects = new Subjects(transaction, values);
             for (PersonalInput stored : inputs) {
-                Set<String> back = subjects.storedIn(stored);
+                Set<String> back = subjects.foundIn(stored);
                 if (!back.isEmpty()) {
                     warnings.accept(stored.name() + " has gained new rows of "
                             + describe(stored.personal().subject(), back)

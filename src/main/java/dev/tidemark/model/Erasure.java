@@ -55,7 +55,7 @@ public record Erasure(
     /**
      * What became of a kept run.
      *
-     * @param fromIndex the arrival index of the first row whose results were made anew
+     * @param fromIndex the arrival index of the first row whose results were made anew; null if they held nothing erased, so that only their hashes were renewed
      */
-    public record Rebuild(String fingerprint, long fromIndex, boolean figuresChanged) {}
+    public record Rebuild(String fingerprint, @Nullable Long fromIndex, boolean figuresChanged) {}
 }

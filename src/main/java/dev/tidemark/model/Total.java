@@ -36,6 +36,11 @@ public final class Total implements Serializable {
         add(other.rows, other.high, other.low);
     }
 
+    /** Takes rows out again. Two's complement negates the sum of their hashes. */
+    public void subtract(Total other) {
+        add(-other.rows, ~other.high + (other.low == 0 ? 1 : 0), -other.low);
+    }
+
     private void add(long moreRows, long moreHigh, long moreLow) {
         rows += moreRows;
         low += moreLow;

@@ -2,6 +2,7 @@ package dev.tidemark.plan;
 
 import dev.tidemark.definition.Aggregate;
 import dev.tidemark.definition.Column;
+import dev.tidemark.definition.Dimension;
 import dev.tidemark.definition.Expression;
 import dev.tidemark.definition.Input;
 import dev.tidemark.definition.Lookup;
@@ -16,6 +17,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
@@ -213,6 +215,64 @@ public final class Taints {
             }
         }
         return uses;
+    }
+
+    /**
+     * Whether a replay would decide and store exactly the same after the erasure, in its results, its state and its feed.
+     * The views read an input's own columns from the input, so a pipeline that only carries those along stores none.
+     */
+    public boolean leaveResultsAlone() {
+        if (pipeline.streams().isEmpty()
+                || pipeline.plan().storage().format() != Storage.BLOCKS
+                || !pipeline.lookups().stream().allMatch(this::findsTheSame)) {
+            return false;
+        }
+        boolean storesWholeRows = pipeline.upstream() != null
+                || pipeline.followsChanges()
+                || (pipeline.windowing().isEmpty()
+                        && (pipeline.isRead()
+                                || pipeline.operation().destination().isPresent()));
+        if (storesWholeRows) {
+            return row.isEmpty() && ofInput(right(), personal).isEmpty();
+        }
+        Pipeline.Clock clock = pipeline.clocks().get(0);
+        Stream<Column> read = Stream.of(
+                        pipeline.computed().stream(),
+                        pipeline.rules().all().stream().flatMap(Taints::columns),
+                        pipeline.windowing().stream().flatMap(windowing -> windowing.columnsRead().stream()),
+                        pipeline.dedup().keys().get(0).stream(),
+                        Stream.ofNullable(clock.stream().id()),
+                        clock.stream().columns().stream().filter(clock::reads))
+                .flatMap(Function.identity());
+        return read.map(Column::name).noneMatch(row::containsKey);
+    }
+
+    /** A lookup finds the same versions if each part of its key is either left alone or gets one pseudonym on both sides. */
+    private boolean findsTheSame(Lookup lookup) {
+        Dimension dimension = lookup.dimension();
+        Map<String, Taint> theirs = ofInput(lookup.input(), personal);
+        boolean ranksAlike = Stream.of(
+                        dimension.validFrom(),
+                        dimension.validTo(),
+                        dimension.deleted(),
+                        dimension.version(),
+                        lookup.stream() == null ? null : lookup.stream().id())
+                .flatMap(Stream::ofNullable)
+                .map(Column::name)
+                .noneMatch(theirs::containsKey);
+        boolean asksAlike = !(lookup.at() instanceof Lookup.At.TimeIn at
+                && row.containsKey(at.column().name()));
+        return ranksAlike
+                && asksAlike
+                && IntStream.range(0, lookup.match().size()).allMatch(i -> {
+                    Taint our = row.get(lookup.match().get(i).name());
+                    Taint their = theirs.get(dimension.key().get(i).name());
+                    return our == null || their == null
+                            ? our == null && their == null
+                            : our.kind() == Taint.Kind.SUBJECT
+                                    && their.kind() == Taint.Kind.SUBJECT
+                                    && isSameSubject(our, their);
+                });
     }
 
     /** Subjects share their pseudonyms only if their columns have one name. */

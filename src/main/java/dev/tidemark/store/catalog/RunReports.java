@@ -95,17 +95,22 @@ public final class RunReports {
 
     /** Stores a rebuilt run's totals and sources. How fast it first ran is left as it is. */
     public static void replace(Transaction transaction, int runId, RunFigures figures) {
-        transaction
-                .sql()
-                .deleteFrom(RUN_TOTALS)
-                .where(RUN_TOTALS.RUN_ID.eq(runId))
-                .execute();
+        replaceTotals(transaction, runId, figures.totals());
         transaction
                 .sql()
                 .deleteFrom(RUN_SOURCES)
                 .where(RUN_SOURCES.RUN_ID.eq(runId))
                 .execute();
-        store(transaction, runId, new RunFigures(figures.totals(), figures.sources(), List.of()));
+        store(transaction, runId, new RunFigures(new Totals(), figures.sources(), List.of()));
+    }
+
+    public static void replaceTotals(Transaction transaction, int runId, Totals totals) {
+        transaction
+                .sql()
+                .deleteFrom(RUN_TOTALS)
+                .where(RUN_TOTALS.RUN_ID.eq(runId))
+                .execute();
+        store(transaction, runId, new RunFigures(totals, List.of(), List.of()));
     }
 
     public static RunFigures figures(Transaction transaction, int runId) {

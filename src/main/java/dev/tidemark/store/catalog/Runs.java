@@ -344,6 +344,13 @@ public final class Runs {
         }
     }
 
+    public void recordFingerprint(Run run, String fingerprint) {
+        sql.update(RUNS)
+                .set(RUNS.FINGERPRINT, fingerprint)
+                .where(RUNS.RUN_ID.eq(run.id()))
+                .execute();
+    }
+
     /** Gives a complete run the fingerprint of its rebuilt results, and names the software that made those. */
     public void recordRebuild(Run run, String fingerprint, long watermark, UserFunctions functions) {
         sql.update(RUNS)

@@ -89,9 +89,20 @@ public final class Segments {
                 .set(SEGMENTS.HAS_STATE, true)
                 .where(SEGMENTS.SEGMENT_ID.eq(end.segmentId()))
                 .execute();
+        storeTotals(end.segmentId(), totals);
+    }
+
+    public void replaceTotals(int segmentId, Totals totals) {
+        sql.deleteFrom(SEGMENT_TOTALS)
+                .where(SEGMENT_TOTALS.SEGMENT_ID.eq(segmentId))
+                .execute();
+        storeTotals(segmentId, totals);
+    }
+
+    private void storeTotals(int segmentId, Totals totals) {
         List<SegmentTotalsRecord> rows = new ArrayList<>();
         totals.forEach((subject, total) ->
-                rows.add(new SegmentTotalsRecord(end.segmentId(), subject, total.rows(), total.high(), total.low())));
+                rows.add(new SegmentTotalsRecord(segmentId, subject, total.rows(), total.high(), total.low())));
         sql.batchInsert(rows).execute();
     }
 

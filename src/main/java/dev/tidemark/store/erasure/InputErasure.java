@@ -31,8 +31,8 @@ public final class InputErasure {
 
     public InputErasure(Transaction transaction) {
         this.transaction = transaction;
-        // A probe of a block-range index reads many pages, so one for each row would be far slower than a scan.
-        transaction.execute(PERMIT + "; set local enable_nestloop = off; set local jit = off;"
+        TouchedRows.preferScans(transaction);
+        transaction.execute(PERMIT + ";"
                 + " create temporary table _renamed (input text, name text, old text, new text) on commit drop");
     }
 
@@ -45,6 +45,25 @@ public final class InputErasure {
         }
     }
 
+    /** Notes the old and new values of the rows in {@link #RENAMED}. It must come before their {@link #update}. */
+    public void noteRenaming(TouchedRows rows) {
+        List<String> replaced = rows.personal().replaced();
+        if (!replaced.isEmpty()) {
+            String old = replaced.stream()
+                    .map(name -> "i." + Sql.name(name) + "::text")
+                    .collect(joining(", "));
+            transaction.execute("insert into " + RENAMED + " select distinct " + Sql.literal(rows.input())
+                    + ", name, old, new from (select distinct array[" + old + "] as olds, p.cells from " + rows.table()
+                    + " as i, " + pseudonyms(rows) + ") as pairs, unnest(" + Sql.textArray(replaced)
+                    + ", olds, cells) as cell (name, old, new)");
+        }
+    }
+
+    private static String pseudonyms(TouchedRows rows) {
+        return "tidemark_store.pseudonyms as p where p.input = " + Sql.literal(rows.input())
+                + " and p.seq = i._seq and " + rows.bounds();
+    }
+
     /** Gives the rows their pseudonyms, and empties their personal columns. */
     public void update(TouchedRows rows) {
         List<String> replaced = rows.personal().replaced();
@@ -54,23 +73,12 @@ public final class InputErasure {
                                 .mapToObj(i -> Sql.name(replaced.get(i)) + " = " + values.get(i)),
                         rows.personal().emptied().stream().map(name -> Sql.name(name) + " = null"))
                 .collect(joining(", "));
-        String pseudonyms = "tidemark_store.pseudonyms as p where p.input = " + Sql.literal(rows.input())
-                + " and p.seq = i._seq and " + rows.condition();
-        if (!replaced.isEmpty()) {
-            String old = replaced.stream()
-                    .map(name -> "i." + Sql.name(name) + "::text")
-                    .collect(joining(", "));
-            transaction.execute("insert into " + RENAMED + " select distinct " + Sql.literal(rows.input())
-                    + ", name, old, new from (select array[" + old + "] as olds, p.cells from " + rows.table()
-                    + " as i, " + pseudonyms + ") as pairs, unnest(" + Sql.textArray(replaced)
-                    + ", olds, cells) as cell (name, old, new)");
-        }
         confirm(
                 rows,
                 despiteValidity(
                         rows,
                         "update " + rows.table() + " as i set " + assignments
-                                + (replaced.isEmpty() ? " where " + rows.condition() : " from " + pseudonyms)));
+                                + (replaced.isEmpty() ? " where " + rows.condition() : " from " + pseudonyms(rows))));
     }
 
     /** A version that was stored under an earlier definition may break today's check on its end, which an UPDATE applies. */
@@ -99,7 +107,7 @@ public final class InputErasure {
 
     /** Deletes a load's rows with their ledger entries, so that no cut expects them any more. */
     public void delete(TouchedRows rows, long loadId) {
-        confirm(rows, transaction.update("delete from " + rows.table() + " where " + rows.condition()));
+        confirm(rows, transaction.update("delete from " + rows.table() + " as i where " + rows.condition()));
         transaction.sql().deleteFrom(LEDGER).where(LEDGER.LOAD_ID.eq(loadId)).execute();
     }
 

@@ -1,12 +1,12 @@
 package dev.tidemark.store.erasure;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.tidemark.definition.Column;
 import dev.tidemark.definition.Input;
 import dev.tidemark.definition.Personal;
 import dev.tidemark.engine.event.Scratch;
+import dev.tidemark.engine.state.KeyedRecords;
 import dev.tidemark.row.InputRow;
+import dev.tidemark.row.Key;
 import dev.tidemark.row.RowReader;
 import dev.tidemark.row.RowWriter;
 import dev.tidemark.store.Sql;
@@ -19,34 +19,39 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.LongPredicate;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 
-/** The redaction of a pending erasure. The new values are kept off the heap, since one subject can have many rows. */
+/** The redaction of a pending erasure. The new values may spill from the heap, since one subject can have many rows. */
 public final class PendingRedaction implements Redaction {
     private record Patch(SeqRanges seqs, Personal personal) {}
 
     private final Map<String, Patch> patches = new HashMap<>();
-    private final Scratch.SortedStore newValues;
+    private final KeyedRecords newValues;
 
     public PendingRedaction(Transaction transaction, Collection<TouchedRows> touched, Scratch scratch) {
-        newValues = scratch.sortedStore();
+        newValues = new KeyedRecords(
+                scratch,
+                touched.stream()
+                        .filter(rows -> rows.personal().subject() != null)
+                        .mapToLong(TouchedRows::count)
+                        .sum());
         for (TouchedRows rows : touched) {
             patches.put(rows.input(), new Patch(SeqRanges.read(transaction, rows.seqs()), rows.personal()));
             List<String> values = rows.newValues(transaction);
             if (!values.isEmpty()) {
                 transaction
                         .copyOut("select seq, " + String.join(", ", values)
-                                + " from tidemark_store.pseudonyms as p where input = " + Sql.literal(rows.input())
-                                + " order by seq")
+                                + " from tidemark_store.pseudonyms as p where input = " + Sql.literal(rows.input()))
                         .forEach(row ->
-                                newValues.put(key(RowReader.atField(row, 0).readLong()), row));
+                                newValues.put(key(RowReader.atField(row, 0).readLong()), out -> out.writeBytes(row)));
             }
         }
     }
 
-    private static byte[] key(long seq) {
-        return ByteBuffer.allocate(Long.BYTES).putLong(seq).array();
+    private static Key key(long seq) {
+        return new Key(ByteBuffer.allocate(Long.BYTES).putLong(seq).array());
     }
 
     @Override
@@ -62,7 +67,8 @@ public final class PendingRedaction implements Redaction {
         IntStream.range(0, names.size())
                 .filter(i -> patch.personal().emptied().contains(names.get(i)))
                 .forEach(emptied::set);
-        return row -> patch.seqs().contains(InputRow.seq(row)) ? redacted(row, replaced, emptied) : row;
+        LongPredicate isTouched = patch.seqs().reader();
+        return row -> isTouched.test(InputRow.seq(row)) ? redacted(row, replaced, emptied) : row;
     }
 
     /** {@code replaced} has the place of each column among the new values, or -1. */
@@ -77,7 +83,7 @@ public final class PendingRedaction implements Redaction {
             } else if (replaced[column] < 0) {
                 out.put(row, start, end - start);
             } else {
-                byte[] values = requireNonNull(newValues.get(key(InputRow.seq(row))));
+                byte[] values = newValues.arena.bytesAt(newValues.find(key(InputRow.seq(row))));
                 int from = RowReader.offsetOf(values, Short.BYTES, 1 + replaced[column]);
                 out.put(values, from, RowReader.offsetOf(values, from, 1) - from);
             }

@@ -26,10 +26,12 @@ public final class RowSelection {
     private static final String RECORD = """
             insert into tidemark_store.erased_rows (erasure_id, input, seqs, row_count, first_arrival, first_seq, subject, recomputed, emptied)
             with chosen as materialized (select _seq, _arrived_at from ${rows}),
-                 islands as (select min(_seq) as low, max(_seq) as high, count(*) as n
-                             from (select _seq, _seq - dense_rank() over (order by _seq) as gap from chosen) as numbered group by gap)
+                 bounds as (select _seq, _seq - 1 is distinct from lag(_seq) over w as begins, _seq + 1 is distinct from lead(_seq) over w as ends
+                            from chosen window w as (order by _seq)),
+                 islands as (select begins, _seq as low, case when ends then _seq else lead(_seq) over (order by _seq) end as high
+                             from bounds where begins or ends)
             select ${id}, ${input}, seqs, n, _arrived_at, _seq, ${subject}, ${recomputed}, ${emptied}
-            from (select range_agg(int8range(low, high, '[]')) as seqs, sum(n) as n from islands) as whole,
+            from (select range_agg(int8range(low, high, '[]')) as seqs, sum(high - low + 1) as n from islands where begins) as whole,
                  (select * from chosen order by _arrived_at, _seq limit 1) as earliest""";
 
     private final Transaction transaction;
@@ -38,6 +40,7 @@ public final class RowSelection {
     public RowSelection(Transaction transaction, int erasureId) {
         this.transaction = transaction;
         this.erasureId = erasureId;
+        transaction.execute("set local jit = off; set local work_mem = '64MB'");
     }
 
     /** Selects the rows of the named subjects, and works out their new values. */
@@ -63,8 +66,9 @@ public final class RowSelection {
                 .map(name -> Sql.name(name) + "::text collate \"C\"")
                 .collect(joining(", "));
         try {
-            transaction.execute("insert into tidemark_store.pseudonyms select " + Sql.literal(input.name())
-                    + ", _seq, array[" + cells + "] from (" + erased + ") as _erased");
+            transaction.execute(
+                    "insert into tidemark_store.pseudonyms select " + Sql.literal(input.name()) + ", _seq, array["
+                            + cells + "] from (" + erased + ") as _erased; analyze tidemark_store.pseudonyms");
         } catch (TidemarkException failure) {
             if (personal.recomputed().isEmpty() || !Failures.isStatementsFault(failure)) {
                 throw failure;

@@ -70,7 +70,8 @@ public final class Subjects {
             Column subject = stored.subject().orElseThrow();
             transaction.execute("create temporary table " + table + " on commit drop as select i.*, s."
                     + (subject.type() == Type.INTEGER ? "as_integer" : "as_text") + " as _pseudonym from "
-                    + join(Sql.table(stored.input()), subject) + "; analyze pg_temp." + table + " (_seq)");
+                    + join(Sql.table(stored.input()), subject)
+                    + "; set local default_statistics_target = 10; analyze pg_temp." + table);
         }
         return "pg_temp." + table + " as _subject_rows";
     }
@@ -84,7 +85,13 @@ public final class Subjects {
         return subject.type() == Type.INTEGER ? "s.number" : "s.value";
     }
 
-    /** Those that have a row in an input. */
+    /** Those that have a row in an input now. Unlike {@link #storedIn}, it copies none. */
+    public Set<String> foundIn(PersonalInput stored) {
+        return values("select distinct s.value from "
+                + join(Sql.table(stored.input()), stored.subject().orElseThrow()));
+    }
+
+    /** Those that had a row in an input when their rows were first asked for. */
     public Set<String> storedIn(PersonalInput stored) {
         return values("select distinct "
                 + Sql.name(stored.subject().orElseThrow().name()) + "::text as value from " + rowsOf(stored));

@@ -56,19 +56,37 @@ public record TouchedRows(int erasureId, String input, long count, Arrival first
 
     /** A subquery for their {@code _seq}. The union unpacks the stored value once, and not again for each row. */
     String seqs() {
-        return "(select range_agg(seqs) from tidemark_store.erased_rows where erasure_id = " + erasureId
-                + " and input = " + Sql.literal(input) + ")";
+        return "(select seqs + '{}' from tidemark_store.erased_rows where erasure_id = " + erasureId + " and input = "
+                + Sql.literal(input) + ")";
     }
 
-    /** The condition that a row of the input is one of them, in a form that its index can serve. */
+    /**
+     * The condition that a row {@code i} of the input is one of them, while the erasure is pending. A subject's rows are
+     * scattered, and a join finds those several times faster than a search in so many ranges.
+     */
     String condition() {
-        return "_seq >= lower(" + seqs() + ") and _seq < upper(" + seqs() + ") and _seq <@ " + seqs();
+        return bounds()
+                + (personal.subject() == null
+                        ? " and i._seq <@ " + seqs()
+                        : " and i._seq in (select seq from tidemark_store.pseudonyms where input = "
+                                + Sql.literal(input) + ")");
     }
 
-    /** A subquery for the ledger's entries that have any of them. */
+    /** The condition that a row {@code i} lies between the first and the last of them, which its index can serve. */
+    String bounds() {
+        return "i._seq >= lower(" + seqs() + ") and i._seq < upper(" + seqs() + ")";
+    }
+
+    /** A subquery for the ledger's entries that have any of them. Only an entry with gaps needs the slow test. */
     String entries() {
-        return "(select * from tidemark_store.ledger where input = " + Sql.literal(input) + " and seqs && " + seqs()
-                + ")";
+        return "(select * from tidemark_store.ledger where input = " + Sql.literal(input)
+                + " and case when int8range(first_seq, last_seq, '[]') && " + seqs()
+                + " then row_count > last_seq - first_seq or seqs && " + seqs() + " end)";
+    }
+
+    /** Prepares a transaction for joins with them. A probe of a block-range index reads many pages, so one for each row would be slower than a scan. */
+    static void preferScans(Transaction transaction) {
+        transaction.execute("set local enable_nestloop = off; set local jit = off; set local work_mem = '64MB'");
     }
 
     /** SQL for the new value of each of {@link Personal#replaced}, over a row {@code p} of the table of pseudonyms. */

@@ -3,6 +3,7 @@ package dev.tidemark.store.input;
 import dev.tidemark.row.RowReader;
 import dev.tidemark.store.Transaction;
 import java.util.Arrays;
+import java.util.function.LongPredicate;
 
 /** A set of {@code _seq} values, as disjoint ranges that include both their ends. */
 public final class SeqRanges {
@@ -45,6 +46,18 @@ public final class SeqRanges {
 
     public boolean contains(long seq) {
         return ceiling(seq) == seq;
+    }
+
+    /** {@link #contains} for one thread that asks mostly in rising order. It then searches only once for each gap. */
+    public LongPredicate reader() {
+        long[] gap = {1, 0};
+        return seq -> {
+            if (seq < gap[0] || seq > gap[1]) {
+                gap[0] = seq;
+                gap[1] = ceiling(seq);
+            }
+            return seq == gap[1];
+        };
     }
 
     /** Returns the lowest member that is at least {@code seq}, or {@link Long#MAX_VALUE} if there is none. */

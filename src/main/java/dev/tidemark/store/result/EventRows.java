@@ -10,6 +10,7 @@ import dev.tidemark.plan.ResultColumn;
 import dev.tidemark.plan.Role;
 import dev.tidemark.plan.Storage;
 import dev.tidemark.store.Sql;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
@@ -109,6 +110,24 @@ public final class EventRows {
                                 .map(column -> source.value().apply(column) + " as " + Sql.name(column.name()))
                                 .collect(joining(", ", "select ", ""))
                         + source.from() + " and s.run_id = " + runId)
+                .collect(joining(" union all "));
+    }
+
+    /**
+     * A query for the stored events of a pipeline with one stream, whichever runs show them.
+     *
+     * @param leading SQL for the first columns, over the input's row {@code i} and the stored row or block {@code r}
+     * @param condition SQL over the same two
+     */
+    public String selectWithInput(String leading, List<ResultColumn> columns, String condition) {
+        List<ResultColumn> withInput = new ArrayList<>(columns);
+        withInput.addAll(plan.columns(Relation.ENRICHED, List.of(Role.INPUT)));
+        return sources(Relation.TRACE, withInput).stream()
+                .map(source -> columns.stream()
+                                .map(column -> ", " + source.value().apply(column))
+                                .collect(joining("", "select " + leading, ""))
+                        + " from " + source.tables() + source.joins() + " where " + source.condition() + " and "
+                        + condition)
                 .collect(joining(" union all "));
     }
 
