@@ -105,8 +105,14 @@ public final class Benchmark implements AutoCloseable {
             }
             case "books" ->
                 measureApart(settings.rows(), 1, Dataset.DEFAULT_KEYS, data -> Books.measure(data, settings));
-            case "erasure" ->
-                measureApart(settings.rows(), 1, Dataset.DEFAULT_KEYS, data -> Erasures.measure(data, settings));
+            case "erasure" -> {
+                measureApart(settings.rows(), 1, Dataset.DEFAULT_KEYS, data -> Erasures.ofTheJob(data, settings));
+                measureApart(
+                        settings.rows(),
+                        1,
+                        Dataset.DEFAULT_KEYS,
+                        data -> Erasures.withSubjectsInWindows(data, settings));
+            }
             case "intake" ->
                 measureApart(settings.rows(), 1, Dataset.DEFAULT_KEYS, data -> new Intake(data, settings).measure());
             case "audit" ->

@@ -15,23 +15,35 @@ final class Erasures {
 
     private Erasures() {}
 
-    /** Each repeat erases another thousand, so the later ones read tables in which erasures have already moved rows. */
-    static Report measure(Dataset data, Settings settings) {
+    /** The job stores no activity, so its runs need only new hashes. Each repeat erases another thousand. */
+    static Report ofTheJob(Dataset data, Settings settings) {
+        return measure(data, settings, "Erasure", Postgres.resource("tidemark.yaml"), settings.repeats());
+    }
+
+    /** With an activity in each window, every run must be replayed. That is timed once. */
+    static Report withSubjectsInWindows(Dataset data, Settings settings) {
+        String yaml = Postgres.resource("tidemark.yaml")
+                .replaceFirst("total: sum\\(amount\\)", "$0, newest: last(activity_id)");
+        return measure(data, settings, "Erasure from windows", yaml, 1);
+    }
+
+    private static Report measure(Dataset data, Settings settings, String title, String yaml, int repeats) {
         String personal = "    personal: {subject: activity_id}\n";
-        data.apply(Postgres.resource("tidemark.yaml")
-                .replace("\n  events:\n", "\n  events:\n" + personal)
+        data.apply(yaml.replace("\n  events:\n", "\n  events:\n" + personal)
                 .replace("\n  activities:\n", "\n  activities:\n" + personal));
-        data.run(PIPELINE);
+        double nights = data.run(PIPELINE);
         for (int night = 2; night <= NIGHTS; night++) {
             data.addNight();
-            Report.progress("night %d of %d: %.2f s", night, NIGHTS, data.run(PIPELINE));
+            nights += data.run(PIPELINE);
+            Report.progress("night %d of %d", night, NIGHTS);
         }
         Samples full = Samples.of(settings.repeats(), () -> fullRun(data));
         Report report =
-                new Report("Erasure, with " + NIGHTS + " nightly runs kept", "work", "seconds", "times the first row");
+                new Report(title + ", with " + NIGHTS + " nightly runs kept", "work", "seconds", "times the first row");
         report.row("a full run of the last night's rows", full, 1.0);
+        report.row("the nightly runs themselves, in all", nights, nights / full.median());
 
-        Samples erasures = Samples.of(settings.repeats(), () -> erase(data, settings));
+        Samples erasures = Samples.of(repeats, () -> erase(data, settings));
         report.row(
                 "erasing " + SUBJECTS + " subjects, with "
                         + data.number("select avg(rows)::bigint from tidemark.erasures") + " rows",

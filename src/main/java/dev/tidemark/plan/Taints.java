@@ -112,7 +112,11 @@ public final class Taints {
             if (read != null
                     && aggregate.kind() != Aggregate.Kind.COUNT
                     && aggregate.kind() != Aggregate.Kind.COUNT_DISTINCT) {
-                taints.put(aggregate.name(), aggregate.keepsValues() && !aggregate.isList() ? read : read.derived());
+                // A reader orders the rows of one arrival index by their values, so its first and last can depend on a
+                // pseudonym.
+                boolean isCopy = pipeline.upstream() == null
+                        && (aggregate.kind() == Aggregate.Kind.FIRST || aggregate.kind() == Aggregate.Kind.LAST);
+                taints.put(aggregate.name(), isCopy ? read : read.derived());
             }
         }
         derive(windowing.metrics(), taints);

@@ -52,6 +52,7 @@ public final class Continuation {
     private final Scratch scratch;
     private final Redaction redaction;
     private final Map<Integer, Restatement> latestRestatements = new HashMap<>();
+    private final Map<List<Object>, Restatement> restatements = new HashMap<>();
     private final Map<List<Object>, Difference> differences = new HashMap<>();
 
     public Continuation(Transaction transaction, RunSpec spec, Scratch scratch) {
@@ -196,7 +197,8 @@ public final class Continuation {
         Restatement later = latestRestatements.get(number);
         long from = later == null ? Micros.FOREVER : affectedFrom(later, checkpoint, number);
         if (from == Micros.FOREVER) {
-            Restatement own = restatement(lookup, difference);
+            Restatement own = restatements.computeIfAbsent(
+                    List.of(number, checkpoint.cut()), first -> restatement(lookup, difference));
             latestRestatements.put(number, own);
             from = affectedFrom(own, checkpoint, number);
         }

@@ -66,7 +66,7 @@ public final class RestatementErasure {
             after.taints.forEach((name, taint) -> taints.merge(name, taint, Taint::or));
             boolean isRenaming = !before.figuresChanged
                     && !after.figuresChanged
-                    && taints.keySet().stream().allMatch(name -> isSubjectGroup(name, taints));
+                    && taints.values().stream().allMatch(taint -> taint.kind() == Taint.Kind.SUBJECT);
             List<Run> runs = isRenaming
                     ? List.of()
                     : Stream.of(promotion.value2(), promotion.value3())

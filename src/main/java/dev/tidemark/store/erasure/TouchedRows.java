@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
+import org.jooq.impl.DSL;
 
 /**
  * The rows of one input that an erasure touches.
@@ -24,7 +25,8 @@ import java.util.stream.IntStream;
  * @param first the earliest of them in arrival order
  * @param personal what becomes of their columns. Rows that are deleted count as losing every column that can name someone.
  */
-public record TouchedRows(int erasureId, String input, long count, Arrival first, Personal personal) {
+public record TouchedRows(
+        int erasureId, String input, long count, long lowestSeq, long highestSeq, Arrival first, Personal personal) {
     /** By input, for the inputs in which the erasure touches any row. */
     public static Map<String, TouchedRows> of(Transaction transaction, int erasureId) {
         return transaction
@@ -36,7 +38,9 @@ public record TouchedRows(int erasureId, String input, long count, Arrival first
                         ERASED_ROWS.FIRST_SEQ,
                         ERASED_ROWS.SUBJECT,
                         ERASED_ROWS.RECOMPUTED,
-                        ERASED_ROWS.EMPTIED)
+                        ERASED_ROWS.EMPTIED,
+                        DSL.field("lower(seqs)", Long.class),
+                        DSL.field("upper(seqs) - 1", Long.class))
                 .from(ERASED_ROWS)
                 .where(ERASED_ROWS.ERASURE_ID.eq(erasureId))
                 .orderBy(ERASED_ROWS.INPUT)
@@ -46,6 +50,8 @@ public record TouchedRows(int erasureId, String input, long count, Arrival first
                                 erasureId,
                                 row.value1(),
                                 row.value2(),
+                                row.value8(),
+                                row.value9(),
                                 new Arrival(Micros.of(row.value3()), row.value4()),
                                 new Personal(row.value5(), List.of(row.value6()), List.of(row.value7()))));
     }
@@ -74,7 +80,7 @@ public record TouchedRows(int erasureId, String input, long count, Arrival first
 
     /** The condition that a row {@code i} lies between the first and the last of them, which its index can serve. */
     String bounds() {
-        return "i._seq >= lower(" + seqs() + ") and i._seq < upper(" + seqs() + ")";
+        return "i._seq between " + lowestSeq + " and " + highestSeq;
     }
 
     /** A subquery for the ledger's entries that have any of them. Only an entry with gaps needs the slow test. */
