@@ -29,7 +29,8 @@ class TutorialTest {
                 "docs/chains.md",
                 "docs/history.md",
                 "docs/recipes.md",
-                "docs/closing-walkthrough.md"
+                "docs/closing-walkthrough.md",
+                "docs/erasure-walkthrough.md"
             })
     void eachCommandPrintsWhatThePageShows(String path) throws IOException {
         DocPage page = DocPage.read(path);

@@ -1,6 +1,5 @@
 package dev.tidemark.bench;
 
-import dev.tidemark.store.catalog.Erasures;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -106,12 +105,12 @@ public final class Benchmark implements AutoCloseable {
             case "books" ->
                 measureApart(settings.rows(), 1, Dataset.DEFAULT_KEYS, data -> Books.measure(data, settings));
             case "erasure" -> {
-                measureApart(settings.rows(), 1, Dataset.DEFAULT_KEYS, data -> Erasures.ofTheJob(data, settings));
+                measureApart(settings.rows(), 1, Dataset.DEFAULT_KEYS, data -> Erasing.ofTheJob(data, settings));
                 measureApart(
                         settings.rows(),
                         1,
                         Dataset.DEFAULT_KEYS,
-                        data -> Erasures.withSubjectsInWindows(data, settings));
+                        data -> Erasing.withSubjectsInWindows(data, settings));
             }
             case "intake" ->
                 measureApart(settings.rows(), 1, Dataset.DEFAULT_KEYS, data -> new Intake(data, settings).measure());

@@ -27,6 +27,10 @@ public final class ReadStatus {
         return app.database.call(transaction -> new Erasures(transaction).unfinished());
     }
 
+    public int erasuresApplied() {
+        return app.database.call(transaction -> new Erasures(transaction).countApplied());
+    }
+
     /** When each scheduled pipeline fires next. A time in the past is a firing that is under way, or that waits for a server. */
     public Map<String, Instant> nextFirings() {
         return app.database.call(NextRuns::next);

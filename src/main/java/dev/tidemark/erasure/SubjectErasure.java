@@ -167,14 +167,14 @@ final class SubjectErasure {
 
     private void checkDefinitions(Transaction transaction, int id, Mentions mentions) {
         Definitions definitions = new Definitions(transaction);
-        if (definitions.all().stream().map(Definition::source).anyMatch(mentions::areIn)) {
-            warnings.accept(
-                    "a stored definition mentions a subject, and an erasure changes no definition. A rule that names the subject does not match its pseudonym.");
-        }
         Stream.concat(
                         Reach.of(transaction, id).kept().values().stream().map(PipelineVersion::pipeline),
                         definitions.current().pipelines().values().stream())
                 .forEach(pipeline -> pipeline.clocks().forEach(clock -> refuseNamedSource(pipeline, clock)));
+        if (definitions.all().stream().map(Definition::source).anyMatch(mentions::areIn)) {
+            warnings.accept(
+                    "a stored definition mentions a subject, and an erasure changes no definition. A rule that names the subject does not match its pseudonym.");
+        }
     }
 
     /** Under a pseudonym, a source would lose its clock offset, and the watermark would wait for its old name for ever. */

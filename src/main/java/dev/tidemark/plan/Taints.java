@@ -271,11 +271,12 @@ public final class Taints {
                 && IntStream.range(0, lookup.match().size()).allMatch(i -> {
                     Taint our = row.get(lookup.match().get(i).name());
                     Taint their = theirs.get(dimension.key().get(i).name());
-                    return our == null || their == null
-                            ? our == null && their == null
-                            : our.kind() == Taint.Kind.SUBJECT
-                                    && their.kind() == Taint.Kind.SUBJECT
-                                    && isSameSubject(our, their);
+                    if (our == null || their == null) {
+                        return our == null && their == null;
+                    }
+                    return our.kind() == Taint.Kind.SUBJECT
+                            && their.kind() == Taint.Kind.SUBJECT
+                            && isSameSubject(our, their);
                 });
     }
 

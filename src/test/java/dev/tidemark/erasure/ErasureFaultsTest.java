@@ -83,7 +83,7 @@ class ErasureFaultsTest {
     @CsvSource({"FULL_DISK, 1", "LOST_CONNECTION, 7"})
     void aFaultAtAnyWriteLeavesWholeRunsAndTheNextCommandFinishesTheErasure(FaultyProxy.Fault fault, int step)
             throws IOException {
-        history(150);
+        history(200);
         List<String> figures = bench.rows(FIGURES);
         Set<String> leftAs = new HashSet<>();
         int position = 0;
@@ -112,8 +112,8 @@ class ErasureFaultsTest {
                 bench.tidemark("verify", "4").succeeded();
             }
         }
-        System.out.println("POS " + position);
-        assertThat(position).isBetween(50, 150);
+
+        assertThat(position).isBetween(100, 200);
         assertThat(bench.rows("select distinct status, figures_changed from tidemark.erasures"))
                 .containsExactly("finished|f");
         if (fault == FaultyProxy.Fault.FULL_DISK) {

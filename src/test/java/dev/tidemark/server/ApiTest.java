@@ -120,6 +120,26 @@ class ApiTest {
     }
 
     @Test
+    void aBatchThatIsSentAgainAfterAnErasureBringsNothingBack() {
+        bench.apply(Served.YAML.replace("    id: id\n", "    id: id\n    personal: {subject: id}\n"));
+        client.post(Served.ROWS, "text/csv", Served.csv("a", 2), "Idempotency-Key", "k")
+                .was(200);
+        bench.tidemark("erase", "id=a-1").succeeded();
+
+        assertThat(client.post(Served.ROWS, "text/csv", Served.csv("a", 2), "Idempotency-Key", "k")
+                        .was(200)
+                        .json()
+                        .get("repeated")
+                        .asBoolean())
+                .isTrue();
+
+        assertThat(bench.rows("select left(id, 7) from tidemark_in.s order by 1"))
+                .containsExactly("a-0", "erased-");
+        assertThat(bench.value("select content_hash from tidemark_store.idempotency_keys"))
+                .isEmpty();
+    }
+
+    @Test
     void wrongRequestsGetTheirStatusAndAMessage() throws IOException {
         ByteArrayOutputStream packed = new ByteArrayOutputStream();
         try (OutputStream out = new GZIPOutputStream(packed)) {

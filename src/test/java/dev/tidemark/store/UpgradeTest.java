@@ -89,6 +89,25 @@ class UpgradeTest {
     }
 
     @Test
+    void aPersonCanBeErasedFromTheOldRuns() {
+        String personal = "    personal: {subject: buyer, columns: [%s]}\n";
+        bench.apply(bench.value("select source from tidemark_store.definitions order by definition_id desc limit 1")
+                .replace("\n  orders:\n", "\n  orders:\n" + personal.formatted("extra"))
+                .replace("\n  buyers:\n", "\n  buyers:\n" + personal.formatted("")));
+        String buyer = bench.value("select min(buyer) from tidemark_in.orders");
+
+        assertThat(bench.tidemark("erase", "buyer=" + buyer).succeeded().out())
+                .contains("runs of takings", "figures     unchanged");
+
+        assertThat(bench.rows("select from tm_sessions.windows_by_run where buyer = '" + buyer + "'"))
+                .isEmpty();
+        for (String run : bench.rows("select run_id from tidemark.runs where not is_pruned")) {
+            bench.tidemark("verify", run).succeeded();
+            bench.tidemark("rerun", run).succeeded();
+        }
+    }
+
+    @Test
     void oldRunsKeepTheirFormatAndNewOnesUseBlocks() {
         String formats = "select distinct plan ->> 'rules', plan #>> '{storage,format}'"
                 + " from tidemark_store.runs join tidemark_store.pipeline_versions using (version_id) where run_id %s 26";

@@ -2,6 +2,7 @@ package dev.tidemark.server.page;
 
 import dev.tidemark.app.Application;
 import dev.tidemark.app.CompareRuns;
+import dev.tidemark.app.ReadStatus;
 import dev.tidemark.app.RunReference;
 import dev.tidemark.audit.Diff;
 import dev.tidemark.model.Run;
@@ -14,10 +15,15 @@ final class LastDiff {
     static final int MAX_ROWS = 2000;
 
     private final Semaphore comparisons = new Semaphore(2);
-    private volatile @Nullable Diff last;
+    private volatile @Nullable Kept last;
+
+    /** An erasure can change the rows that a diff quotes without changing a fingerprint. */
+    private record Kept(Diff diff, int erasures) {}
 
     Diff of(Application app, Run before, Run after, boolean withEvents) {
-        Diff diff = last;
+        int erasures = new ReadStatus(app).erasuresApplied();
+        Kept kept = last;
+        Diff diff = kept == null || kept.erasures() != erasures ? null : kept.diff();
         if (diff == null
                 || !diff.before().run().equals(before)
                 || !diff.after().run().equals(after)
@@ -31,7 +37,7 @@ final class LastDiff {
                                 RunReference.of(before.id()),
                                 RunReference.of(after.id()),
                                 new Diff.Request(BigDecimal.ZERO, withEvents, MAX_ROWS));
-                last = diff;
+                last = new Kept(diff, erasures);
             } finally {
                 comparisons.release();
             }

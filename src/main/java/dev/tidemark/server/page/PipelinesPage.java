@@ -5,10 +5,12 @@ import dev.tidemark.app.ReadStatus;
 import dev.tidemark.audit.PipelineStatus;
 import dev.tidemark.definition.Words;
 import dev.tidemark.model.Backlog;
+import dev.tidemark.model.Erasure;
 import dev.tidemark.model.Run;
 import dev.tidemark.model.UserFunctions;
 import dev.tidemark.plan.Definition;
 import dev.tidemark.plan.Pipeline;
+import dev.tidemark.text.ErasureText;
 import dev.tidemark.text.UpstreamText;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -31,8 +33,9 @@ public record PipelinesPage(Frame frame, @Nullable Graph graph, List<Card> pipel
         }
         ReadStatus statuses = new ReadStatus(app);
         Map<String, Instant> firings = statuses.nextFirings();
+        Optional<Erasure> erasure = statuses.unfinishedErasure();
         List<Card> cards = statuses.of(List.of()).stream()
-                .map(status -> card(status, firings))
+                .map(status -> card(status, firings, erasure))
                 .toList();
         Map<String, Cell> states = new LinkedHashMap<>();
         definition.get().pipelines().keySet().forEach(name -> states.put(name, Cell.state("never run")));
@@ -40,9 +43,10 @@ public record PipelinesPage(Frame frame, @Nullable Graph graph, List<Card> pipel
         return new PipelinesPage(Frame.of("Pipelines", definition.get()), new Graph(definition.get(), states), cards);
     }
 
-    private static Card card(PipelineStatus status, Map<String, Instant> firings) {
+    private static Card card(PipelineStatus status, Map<String, Instant> firings, Optional<Erasure> erasure) {
         Pipeline applied = status.applied();
         List<Fact> facts = new ArrayList<>();
+        erasure.ifPresent(unfinished -> facts.add(Fact.of("Erasure", ErasureText.unfinished(unfinished))));
         Run run = status.current();
         if (run == null) {
             facts.add(Fact.of("Current run", "none; start one with: tidemark run " + applied.name()));

@@ -56,6 +56,10 @@ public final class Erasures {
         return unfinished();
     }
 
+    public int countApplied() {
+        return sql.fetchCount(ERASURES, hasStatus(Erasure.Status.APPLIED).or(hasStatus(Erasure.Status.FINISHED)));
+    }
+
     /** The erasures that touched a run's rows after it was pruned, oldest first. */
     public List<Erasure> sincePruning(Run run) {
         return list(ERASURES.ERASURE_ID.in(DSL.select(ERASED_RUNS.ERASURE_ID)

@@ -1,5 +1,6 @@
 package dev.tidemark.bench;
 
+import dev.tidemark.bench.peer.Postgres;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -8,12 +9,12 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** What it costs to erase activities, which stand for people, from a history of nightly runs that are all kept. */
-final class Erasures {
+final class Erasing {
     private static final int SUBJECTS = 1000;
     private static final int NIGHTS = 30;
     private static final String PIPELINE = "by_city";
 
-    private Erasures() {}
+    private Erasing() {}
 
     /** The job stores no activity, so its runs need only new hashes. Each repeat erases another thousand. */
     static Report ofTheJob(Dataset data, Settings settings) {
