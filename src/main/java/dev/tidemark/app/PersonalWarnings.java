@@ -3,6 +3,7 @@ package dev.tidemark.app;
 import dev.tidemark.definition.Input;
 import dev.tidemark.definition.Rules;
 import dev.tidemark.plan.Definition;
+import dev.tidemark.plan.PersonalUses;
 import dev.tidemark.plan.Pipeline;
 import dev.tidemark.plan.Taints;
 import java.util.ArrayList;
@@ -19,11 +20,11 @@ final class PersonalWarnings {
         List<String> warnings = new ArrayList<>();
         definition.inputs().values().forEach(input -> ofInput(definition, input, warnings::add));
         for (Pipeline pipeline : definition.pipelines().values()) {
-            Taints taints = Taints.of(definition, pipeline, Input::personal);
-            taints.alteredByNull()
+            PersonalUses uses = new PersonalUses(Taints.of(definition, pipeline, Input::personal));
+            uses.alteredByNull()
                     .forEach(use -> warnings.add(pipeline.name() + ": " + use.setting() + " depends on " + use.source()
                             + ", so an erasure can change its figures."));
-            taints.unmatchedSubjects()
+            uses.unmatchedSubjects()
                     .forEach(use -> warnings.add(pipeline.name() + ": " + use.setting() + " matches " + use.source()
                             + " with " + use.column()
                             + ", which does not get the same pseudonym. It will find nothing for an erased person."));

@@ -6,6 +6,7 @@ import dev.tidemark.definition.Personal;
 import dev.tidemark.model.Cut;
 import dev.tidemark.model.PipelineVersion;
 import dev.tidemark.model.Run;
+import dev.tidemark.plan.PersonalUses;
 import dev.tidemark.plan.Pipeline;
 import dev.tidemark.plan.Taint;
 import dev.tidemark.plan.Taints;
@@ -53,7 +54,7 @@ record Reach(Map<String, TouchedRows> rows, Map<Run, PipelineVersion> runs, Set<
         // Versions with one key share segments, and so share their fate.
         Set<String> affected = versions.values().stream()
                 .filter(version -> !version.definition().chainOf(version.pipeline()).stream()
-                        .allMatch(step -> taints(rows, version, step).leaveResultsAlone()))
+                        .allMatch(step -> new PersonalUses(taints(rows, version, step)).leaveResultsAlone()))
                 .map(PipelineVersion::replayKey)
                 .collect(Collectors.toSet());
         return new Reach(rows, runs, affected);

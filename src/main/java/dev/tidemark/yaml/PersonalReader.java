@@ -11,6 +11,7 @@ import dev.tidemark.definition.Input;
 import dev.tidemark.definition.Personal;
 import dev.tidemark.definition.Type;
 import dev.tidemark.plan.Definition;
+import dev.tidemark.plan.PersonalUses;
 import dev.tidemark.plan.Pipeline;
 import dev.tidemark.plan.Taints;
 import java.util.HashMap;
@@ -124,7 +125,7 @@ final class PersonalReader {
             }
         }
         for (Pipeline pipeline : definition.pipelines().values()) {
-            Taints.of(definition, pipeline, Input::personal)
+            new PersonalUses(Taints.of(definition, pipeline, Input::personal))
                     .brokenByNull()
                     .forEach(
                             use -> refuse.accept(

@@ -90,8 +90,8 @@ public final class RowSelection {
         List<String> columns = stored.personal().emptied();
         record(
                 stored,
-                Sql.table(input) + " where " + since + " < " + Sql.time(Micros.of(time)) + " and num_nonnulls("
-                        + columns.stream().map(Sql::name).collect(joining(", ")) + ") > 0",
+                Sql.table(input) + " where " + since + " < " + Sql.time(Micros.of(time)) + " and not row("
+                        + columns.stream().map(Sql::name).collect(joining(", ")) + ") is null",
                 Personal.emptying(columns));
     }
 
