@@ -65,6 +65,11 @@ public record Aggregate(String name, Kind kind, @Nullable Column column, BigDeci
         };
     }
 
+    /** Whether its result is one number, even if that is written as text. */
+    public boolean isNumber() {
+        return kind == Kind.AVG_EXACT || (type().isNumber() && !isList());
+    }
+
     public boolean isList() {
         return kind == Kind.LIST;
     }

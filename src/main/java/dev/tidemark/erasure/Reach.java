@@ -2,6 +2,8 @@ package dev.tidemark.erasure;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.tidemark.definition.Check;
+import dev.tidemark.definition.Column;
 import dev.tidemark.definition.Personal;
 import dev.tidemark.model.Cut;
 import dev.tidemark.model.PipelineVersion;
@@ -12,6 +14,7 @@ import dev.tidemark.plan.Taint;
 import dev.tidemark.plan.Taints;
 import dev.tidemark.store.Transaction;
 import dev.tidemark.store.catalog.Definitions;
+import dev.tidemark.store.catalog.Erasures;
 import dev.tidemark.store.catalog.Runs;
 import dev.tidemark.store.erasure.TouchedRows;
 import java.util.HashMap;
@@ -30,9 +33,15 @@ import java.util.stream.Collectors;
  *
  * @param rows by input
  * @param runs with their versions, oldest first. Some may be pruned.
+ * @param restated those, and the pruned runs that earlier erasures have touched. Their restatements may have a value
+ *     that was spared because another row had it too.
  * @param affected the replay keys under which a run may store or decide anything otherwise after the erasure
  */
-record Reach(Map<String, TouchedRows> rows, Map<Run, PipelineVersion> runs, Set<String> affected) {
+record Reach(
+        Map<String, TouchedRows> rows,
+        Map<Run, PipelineVersion> runs,
+        Map<Run, PipelineVersion> restated,
+        Set<String> affected) {
     static Reach of(Transaction transaction, int erasureId) {
         Map<String, TouchedRows> rows = TouchedRows.of(transaction, erasureId);
         Map<String, Predicate<Cut>> held = new HashMap<>();
@@ -41,6 +50,8 @@ record Reach(Map<String, TouchedRows> rows, Map<Run, PipelineVersion> runs, Set<
                 .allVersions().stream().collect(Collectors.toMap(PipelineVersion::id, Function.identity()));
         Map<Run, PipelineVersion> runs = new LinkedHashMap<>();
         Set<Integer> ids = new HashSet<>();
+        Map<Run, PipelineVersion> restated = new LinkedHashMap<>();
+        Set<Integer> touchedBefore = new Erasures(transaction).prunedRunIds();
         for (Run run : new Runs(transaction).complete()) {
             PipelineVersion version = requireNonNull(versions.get(run.versionId()));
             if (ids.contains(run.upstreamRunId())
@@ -50,6 +61,9 @@ record Reach(Map<String, TouchedRows> rows, Map<Run, PipelineVersion> runs, Set<
                 runs.put(run, version);
                 ids.add(run.id());
             }
+            if (ids.contains(run.id()) || touchedBefore.contains(run.id())) {
+                restated.put(run, version);
+            }
         }
         // Versions with one key share segments, and so share their fate.
         Set<String> affected = versions.values().stream()
@@ -57,7 +71,7 @@ record Reach(Map<String, TouchedRows> rows, Map<Run, PipelineVersion> runs, Set<
                         .allMatch(step -> new PersonalUses(taints(rows, version, step)).leaveResultsAlone()))
                 .map(PipelineVersion::replayKey)
                 .collect(Collectors.toSet());
-        return new Reach(rows, runs, affected);
+        return new Reach(rows, runs, restated, affected);
     }
 
     private static Taints taints(Map<String, TouchedRows> rows, PipelineVersion version, Pipeline step) {
@@ -74,6 +88,20 @@ record Reach(Map<String, TouchedRows> rows, Map<Run, PipelineVersion> runs, Set<
         return version.pipeline().windowing().isEmpty()
                 ? Map.of()
                 : taints(rows, version, version.pipeline()).ofResults();
+    }
+
+    /** The names of a version's checks whose measure is made from erased values, as a mean or a change. */
+    List<String> revealingChecks(PipelineVersion version) {
+        Taints taints = taints(rows, version, version.pipeline());
+        return version.pipeline().runPolicy().checks().stream()
+                .filter(check -> {
+                    Map<String, Taint> measured = check.kind() == Check.Kind.RESTATED
+                            ? taints.ofResults()
+                            : check.kind() == Check.Kind.DRIFT ? taints.ofRows() : Map.of();
+                    return check.subject().columns().stream().map(Column::name).anyMatch(measured::containsKey);
+                })
+                .map(Check::name)
+                .toList();
     }
 
     Map<Run, PipelineVersion> kept() {
@@ -102,7 +130,7 @@ record Reach(Map<String, TouchedRows> rows, Map<Run, PipelineVersion> runs, Set<
 
     /** Whether the catalog may have an input's subjects by name: as sources, or in restatements. */
     boolean namesSubjects(TouchedRows touched) {
-        return runs.values().stream()
+        return restated.values().stream()
                 .collect(Collectors.toMap(PipelineVersion::id, Function.identity(), (one, same) -> one))
                 .values()
                 .stream()

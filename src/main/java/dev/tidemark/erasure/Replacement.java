@@ -184,11 +184,14 @@ final class Replacement {
         catalog.renameSources();
         catalog.forgetTotals(pruned);
         catalog.cutQuotes();
+        reach.runs()
+                .forEach((run, version) ->
+                        reach.revealingChecks(version).forEach(check -> catalog.forgetMeasure(run.id(), check)));
     }
 
     private void eraseRestatements(Transaction transaction) {
         Map<String, Map<Integer, RestatementErasure.Effect>> effects = new HashMap<>();
-        reach.runs().forEach((run, version) -> {
+        reach.restated().forEach((run, version) -> {
             Erasure.Rebuild rebuild = rebuilds.get(run.id());
             effects.computeIfAbsent(run.pipeline(), first -> new HashMap<>())
                     .put(

@@ -108,8 +108,7 @@ final class SubjectErasure {
                             + ". Remove that there too, and then run 'tidemark capture " + stored.name() + " --full'.");
                 }
             } catch (TidemarkException failure) {
-                warnings.accept(
-                        source + " may still have the subjects, but could not be read. " + failure.getMessage());
+                warnings.accept(source + " may still have the subjects. " + failure.getMessage());
             }
             inSources.put(stored.name(), found);
         }
@@ -141,7 +140,7 @@ final class SubjectErasure {
             Set<String> present = subjects.storedIn(stored);
             requireNonNull(unknown.get(stored.personal().subject())).removeAll(present);
             present.retainAll(inSources.getOrDefault(stored.name(), Set.of()));
-            new ErasedRows(transaction, stored.input()).suppress(id, present);
+            ErasedRows.suppress(transaction, stored.input(), id, present);
             if (quarantine.hasRows() || reason != null) {
                 telling.addAll(subjects.exclusiveValues(stored, Mentions.SHORTEST_TELLING));
             }

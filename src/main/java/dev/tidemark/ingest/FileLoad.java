@@ -141,6 +141,13 @@ final class FileLoad {
         if (!erased.hasAny()) {
             return storing.get();
         }
+        Long replaced = options.replace();
+        if (replaced != null) {
+            erased.erasureOf(replaced).ifPresent(by -> {
+                throw TidemarkException.input("Erasure " + by + " removed values from load " + replaced + ", which "
+                        + content.name() + " may bring back. If it does not have them, load it with --again too.");
+            });
+        }
         erased.mark();
         Loaded loaded = storing.get();
         SnapshotReport snapshots = loaded.snapshots();

@@ -1,5 +1,6 @@
 package dev.tidemark.plan;
 
+import dev.tidemark.definition.Aggregate;
 import dev.tidemark.definition.Column;
 import dev.tidemark.definition.Dimension;
 import dev.tidemark.definition.Expression;
@@ -30,7 +31,7 @@ public final class PersonalUses {
     public PersonalUses(Taints taints) {
         this.taints = taints;
         pipeline = taints.pipeline;
-        row = taints.row;
+        row = taints.ofRows();
     }
 
     /** The settings that cannot work on a NULL, and that get one from an erasure. */
@@ -80,7 +81,7 @@ public final class PersonalUses {
         pipeline.windowing().ifPresent(windowing -> {
             uses.addAll(emptied("'group_by'", windowing.groupBy().stream(), row));
             windowing.aggregates().stream()
-                    .filter(aggregate -> aggregate.type().isNumber())
+                    .filter(Aggregate::isNumber)
                     .forEach(aggregate -> uses.addAll(
                             emptied("'" + aggregate.name() + "'", Stream.ofNullable(aggregate.column()), row)));
         });

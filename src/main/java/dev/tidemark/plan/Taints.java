@@ -22,8 +22,7 @@ import java.util.stream.Stream;
 public final class Taints {
     final Pipeline pipeline;
 
-    /** The tainted columns of its rows, by name. */
-    final Map<String, Taint> row;
+    private final Map<String, Taint> row;
 
     private final Function<Input, Personal> personal;
 
@@ -89,6 +88,11 @@ public final class Taints {
                 .flatMap(name -> Stream.ofNullable(taints.get(name)))
                 .reduce(Taint::or)
                 .ifPresent(taint -> taints.put(derived.column().name(), taint.derived())));
+    }
+
+    /** By name, the tainted columns of the pipeline's rows. */
+    public Map<String, Taint> ofRows() {
+        return row;
     }
 
     /** By name, the tainted columns of the pipeline's windows or, if it has none, of its rows. */

@@ -90,6 +90,9 @@ class EraseTest {
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
             sum(amount)      | count_distinct(email)
+            sum(amount)      | sum(length(email))
+            sum(amount)      | avg_exact(length(email))
+            group_by: [city] | group_by: [email]
             group_by: [city] | where: email is not null
             personal: {subject: who, columns: [name]}, | zone: UTC,
             """)
@@ -233,13 +236,15 @@ class EraseTest {
 
     @Test
     void aFileThatIsLoadedAgainBringsNothingBack() {
-        start(YAML);
+        start(YAML.replace("at: timestamp", "at: timestamp, large: {compute: amount > 1}"));
+        bench.apply(YAML.replace("at: timestamp", "at: timestamp, large: {compute: amount > 5}"));
         bench.tidemark("erase", "who=u7").succeeded();
 
         assertThat(bench.load("s", ROWS).out()).contains("Skipped", "as load 2");
         bench.tryLoad("d", "who,name,city\nu7,Seventh,Oslo\nu70,Other,Rome\n")
                 .failed(2, "seems to repeat load 1", "--again");
 
+        bench.tidemark("load", "s", bench.file("s.csv", ROWS), "--replace", "2").failed(2, "may bring back", "--again");
         assertThat(People.leaks(bench, "eventh")).isEmpty();
         assertThat(bench.load("s", ROWS.replace("1.50", "3")).out()).contains("Loaded 2 rows");
         assertThat(bench.load("d", "who,name,city\nu8,Eighth,Oslo\nu70,Renamed,Rome\n")
@@ -316,5 +321,72 @@ class EraseTest {
         bench.tidemark("erase", "who=u7").succeeded();
 
         assertThat(People.leaks(bench, "eventh")).isEmpty();
+    }
+
+    @Test
+    void anAmendmentThatDiffersOnlyInErasedColumnsIsNotSkipped() {
+        start(YAML.replace("id: id,", "id: id, changes: true,"));
+        bench.tidemark("erase", "who=u7").succeeded();
+
+        bench.tryLoad("s", ROWS.replace("u7,seventh", "u8,eighth")).failed(2, "--again");
+    }
+
+    @Test
+    void aRestatedValueThatOneErasureSparesGoesWithTheNext() {
+        bench.apply(YAML.replace("sum(amount)", "sum(amount), mail: last(email)"));
+        for (String row : List.of(
+                "1,u7,seventh@example.com,1,2020-01-01",
+                "2,u7,seventh@example.com,1,2020-01-01",
+                "3,u7,seventh@example.com,1," + Instant.now().truncatedTo(ChronoUnit.SECONDS))) {
+            bench.load("s", HEADER + row + "\n");
+            bench.run();
+        }
+        bench.tidemark("prune", "--keep", "1").succeeded();
+        bench.tidemark("erase", "--older-than", "90d").succeeded();
+        assertThat(People.leaks(bench, "eventh")).contains("tidemark_store.restatements");
+
+        bench.tidemark("erase", "--older-than", "0s").succeeded();
+
+        assertThat(People.leaks(bench, "eventh")).isEmpty();
+    }
+
+    @Test
+    void aRestatementWithoutASubjectAndAChecksMeasureLoseTheirValues() {
+        bench.apply("""
+                streams:
+                  s: {time: at, personal: {subject: who}, columns: {who: text, at: timestamp}}
+                  r: {time: at, personal: {subject: who, columns: [pay]}, columns: {who: text, pay: integer, at: timestamp}}
+                pipelines:
+                  j: {from: s, join: {stream: r, match: [who], between: [0s, 1s], type: full, select: [pay]}, late: {allowed: 1d}, finish: true}
+                  k: {from: j, window: {type: tumbling, size: 1d}, group_by: [who], aggregates: {most: max(pay)}, finish: true,
+                      checks: {calm: {kind: restated, column: most, max: 0, severity: warn}}}
+                """);
+        for (String pay : List.of("1000000000000", "1987654000000")) {
+            bench.load("s", "who,at\nu" + pay.charAt(1) + "0,2020-01-01\n");
+            bench.load("r", "who,pay,at\nu7," + pay + ",2020-01-01\n");
+            bench.run();
+        }
+        bench.tidemark("prune", "--keep", "1").succeeded();
+        assertThat(People.leaks(bench, "987654000000"))
+                .contains("tidemark_store.restatements", "tidemark_store.check_results");
+
+        bench.tidemark("erase", "who=u7").succeeded();
+
+        assertThat(People.leaks(bench, "987654000000")).isEmpty();
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            substring(who from 'u([0-9]+)$') | makes a pseudonym NULL
+            substr(who, 2)::integer::text    | cannot compute k from a pseudonym
+            """)
+    void aKeyThatCannotBeComputedFromAPseudonymIsRefusedAtOnce(String expression, String words) {
+        bench.apply("dimensions: {d: {key: k, personal: {subject: who}, columns: {who: text, k: {compute: \""
+                + expression + "\"}}}}");
+        bench.load("d", "who\nu7\n");
+
+        bench.tidemark("erase", "who=u7").failed(2, words);
+
+        assertThat(bench.value("select count(*) from tidemark.erasures")).isEqualTo("0");
     }
 }

@@ -8,6 +8,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 import tools.jackson.databind.JsonNode;
 
 class ErasedCapturesTest {
@@ -137,6 +138,48 @@ class ErasedCapturesTest {
         assertThat(bench.tidemark("erase", "who=victim").succeeded().err()).contains("may still have the subjects");
 
         bench.rows("alter table away rename to orders");
+        assertCapturesNothing();
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void rowsThatTheSourceAnonymisesItselfDoNotCountTwice(boolean sourceComesFirst) {
+        start(STREAM.formatted("", ""));
+        String anonymise = "update orders set who = 'removed', email = null where who = 'victim'";
+        bench.rows(sourceComesFirst ? anonymise : "select");
+        bench.tidemark("erase", "who=victim").succeeded();
+        bench.rows(anonymise + "; insert into orders values (1, 'twin', null, 10)");
+
+        bench.run();
+
+        assertThat(bench.value("select count(*), sum(amount) from tm_p.enriched"))
+                .isEqualTo("4|80");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"who=victim", "--older-than=0s"})
+    void columnsThatAreDeclaredLaterBringNothingBack(String erased) {
+        start(CHANGING);
+        bench.rows(
+                "alter table orders add phone text, add shop text default 'north'; update orders set phone = email || ' phone'");
+        bench.tidemark("erase", erased).succeeded();
+        bench.apply(CHANGING.replace("[email]", "[email, phone]")
+                .replace("amount: integer", "amount: integer, phone: text, shop: text"));
+
+        bench.run();
+
+        assertThat(People.leaks(bench, "victim@")).isEmpty();
+        assertThat(bench.value("select shop from tm_p.latest where id = 1")).isEqualTo("north");
+    }
+
+    @Test
+    void aSourceThatIsEmptyIsTakenToHaveTheSubject() {
+        start(CHANGING);
+        bench.rows("create table spare as table orders; truncate orders");
+        assertThat(bench.tidemark("erase", "who=victim").succeeded().err()).contains("It is empty");
+
+        bench.rows("insert into orders table spare");
+
         assertCapturesNothing();
     }
 }

@@ -89,13 +89,11 @@ final class CaptureAttempt {
         } else {
             stage(condition(cursor, byCursor.from()), deletedFlag().stream().toList(), cursor);
         }
-        ErasedRows erased = new ErasedRows(transaction, input);
-        long ofErased = erased.maskSubjects(byCursor == null || byCursor.from() == null);
+        long ofErased = new ErasedRows(transaction, input, byCursor).mask();
         if (ofErased > 0) {
             warnings.add("the " + label + " still has " + Words.count(ofErased, "row")
                     + " of erased subjects, whose values were not captured. Remove them there too.");
         }
-        erased.maskOldRows(byCursor);
     }
 
     /** Copies the source's rows of some subjects to the staging table, and perhaps others too. */

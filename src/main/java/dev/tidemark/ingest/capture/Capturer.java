@@ -104,12 +104,16 @@ public final class Capturer {
         }
     }
 
-    /** Reads an input's source, and stores nothing. Returns those of some subjects that it has. */
+    /** Reads an input's source, and stores nothing. Returns those of some subjects that it has, or fails if it cannot tell. */
     public Set<String> findSubjects(Input input, Column subject, Set<String> values) {
         Capture capture = requireNonNull(input.capture());
         return database.call(transaction -> {
             Staging.begin(transaction, input);
             try (CaptureSource source = CaptureSource.open(capture, () -> database, environment)) {
+                source.sample(List.of(), 1);
+                if (source.next() == null) {
+                    throw TidemarkException.input("It is empty, as it would be while it is reloaded.");
+                }
                 new CaptureAttempt(transaction, input, capture, source, /* isSecured= */ false, Mode.NEW)
                         .readSubjects(subject, values);
             }

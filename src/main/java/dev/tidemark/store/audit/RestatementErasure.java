@@ -24,8 +24,8 @@ import java.util.stream.Stream;
  * Takes erased values out of a pipeline's stored restatements, once its runs have been rebuilt.
  *
  * <p>If both runs of a promotion are kept, and more than the names of subjects can differ, its restatements are found
- * again. Otherwise they are patched. A subject gets its pseudonym. Any other tainted value becomes NULL, unless it belongs
- * to another subject's group, or a kept run still shows it in that column.
+ * again. Otherwise they are patched. A subject gets its pseudonym. Any other tainted value becomes NULL if it is in
+ * an erased subject's group or, where no group says whose it is, if no kept run still shows it in that column.
  */
 public final class RestatementErasure {
     /**
@@ -103,9 +103,8 @@ public final class RestatementErasure {
                             renaming.add(update + " = r.new from " + renamed + " as r where " + isRenamed(cell, taint)
                                     + " and" + chosen);
                         } else {
-                            emptying.add(update + " = null where s." + cell + " is not null and" + chosen
-                                    + " and not exists (select from (" + shown(slot) + ") as kept where kept.value = s."
-                                    + cell + ")" + mayBeErasedSubjects(taint, taints));
+                            emptying.add(update + " = null where s." + cell + " is not null and" + chosen + " and "
+                                    + mayBeErased(slot, cell, taints));
                         }
                     }
                 });
@@ -124,18 +123,20 @@ public final class RestatementErasure {
         return "r.name = " + Sql.literal(subject.sourceColumn()) + " and r.old = s." + cell;
     }
 
-    private String mayBeErasedSubjects(Taint taint, Map<String, Taint> taints) {
-        String owner = taint.owner();
+    private String mayBeErased(DiffColumns.Slot slot, String cell, Map<String, Taint> taints) {
+        String isUnshown = "not exists (select from (" + shown(slot) + ") as kept where kept.value = s." + cell + ")";
+        String owner = requireNonNull(taints.get(slot.name())).owner();
         if (owner == null || !isSubjectGroup(owner, taints)) {
-            return "";
+            return isUnshown;
         }
-        String cell = cellsOf(columns.keys.stream()
-                        .filter(slot -> slot.name().equals(owner))
+        String group = cellsOf(columns.keys.stream()
+                        .filter(key -> key.name().equals(owner))
                         .findFirst()
                         .orElseThrow())
                 .get(0);
-        return " and exists (select from " + renamed + " as r where "
-                + isRenamed(cell, requireNonNull(taints.get(owner))) + ")";
+        // An outer join's row can have values and no subject.
+        return "(exists (select from " + renamed + " as r where " + isRenamed(group, requireNonNull(taints.get(owner)))
+                + ") or s." + group + " is null and " + isUnshown + ")";
     }
 
     /** A query for each {@code value} that a kept run has in a column of its windows, or once published there. */

@@ -105,14 +105,14 @@ public final class CursorCapture {
         }
         findings.add(asNew + "(" + lacking() + ") as _lacking", order());
         Reconciliation rest = new Reconciliation(input, cursor, subject, version(subject));
-        findings.add(rest.query(storedCounterparts(), findsGone), "_kind, " + Sql.order(subject));
+        findings.add(rest.query(counterpartsAmong(Staging.compared(input)), findsGone), "_kind, " + Sql.order(subject));
         return findings;
     }
 
-    /** What follows FROM to give the stored rows that the staged ones can match. */
-    public String storedCounterparts() {
+    /** What follows FROM to give those of some stored rows that the staged ones can match. */
+    String counterpartsAmong(String rows) {
         boolean needsAll = from == null || !isEmpty(Staging.TABLE + " where " + Sql.name(cursor.name()) + " is null");
-        return needsAll ? Staging.compared(input) + " as _kept" : keptInRange();
+        return needsAll ? rows + " as _kept" : inRange(rows);
     }
 
     /** What a later row replaces: an id, a key or, if the source holds a key's whole history, one version of it. */
@@ -152,8 +152,8 @@ public final class CursorCapture {
                         + cursor.type().sql();
     }
 
-    private String keptInRange() {
-        return Staging.compared(input) + " as _kept where " + inRange() + " and _seq > " + lastSeqBelowRange();
+    private String inRange(String rows) {
+        return rows + " as _kept where " + inRange() + " and _seq > " + lastSeqBelowRange();
     }
 
     private String order() {
@@ -169,7 +169,7 @@ public final class CursorCapture {
      * decides which.
      */
     private String lacking() {
-        String kept = keptInRange();
+        String kept = inRange(Staging.compared(input));
         String offered = Staging.TABLE + " where " + inRange();
         String columns = Sql.names(input.columns());
         if (isEmpty(kept)) {

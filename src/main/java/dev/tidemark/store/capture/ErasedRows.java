@@ -12,6 +12,8 @@ import dev.tidemark.definition.EventStream;
 import dev.tidemark.definition.Input;
 import dev.tidemark.definition.Personal;
 import dev.tidemark.store.Sql;
+import dev.tidemark.store.SqlTemplate;
+import dev.tidemark.store.TextQuery;
 import dev.tidemark.store.Transaction;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -30,10 +32,21 @@ import org.jspecify.annotations.Nullable;
  * Otherwise nothing links the two, so both are left out of the comparison.
  */
 public final class ErasedRows {
+    private static final String REWRITTEN = """
+            with _lost as (select ${stored_rest} as _rest, count(*) as _rows from ${kept} as k where _seq <@ ${unmatchable} group by 1),
+                 _alike as (
+                     select s.ctid as _row, _rows, (${is_erased}) is true as _is_erased,
+                            row_number() over (partition by _rest order by (${is_erased}) is true desc) as _rank
+                     from ${staged} as s join _lost on _rest = ${staged_rest}
+                     where not exists (select from ${kept} as k where ${stored_content} = ${staged_content}))
+            delete from ${staged} where ctid in (select _row from _alike where _rank <= _rows and not _is_erased)""";
+
     private final Transaction transaction;
     private final Input input;
+    private final @Nullable CursorCapture byCursor;
 
-    public ErasedRows(Transaction transaction, Input input) {
+    public ErasedRows(Transaction transaction, Input input, @Nullable CursorCapture byCursor) {
+        this.byCursor = byCursor;
         this.transaction = transaction;
         this.input = input;
     }
@@ -73,7 +86,7 @@ public final class ErasedRows {
     }
 
     /** Remembers subjects of a pending erasure that the input's source still has. They are sent as a parameter. */
-    public void suppress(int erasureId, Collection<String> subjects) {
+    public static void suppress(Transaction transaction, Input input, int erasureId, Collection<String> subjects) {
         transaction
                 .sql()
                 .execute(
@@ -85,12 +98,14 @@ public final class ErasedRows {
                         input.name());
     }
 
-    /**
-     * Masks or drops the staged rows of erased subjects, and returns how many it met.
-     *
-     * @param isWhole whether the whole source is staged, so that the subjects which it lacks can be forgotten
-     */
-    public long maskSubjects(boolean isWhole) {
+    /** Masks or drops the staged rows that erasures have touched. Returns how many still had an erased subject. */
+    public long mask() {
+        long ofSubjects = maskSubjects();
+        maskOldRows();
+        return ofSubjects;
+    }
+
+    private long maskSubjects() {
         var erasures = transaction
                 .sql()
                 .select(
@@ -114,10 +129,15 @@ public final class ErasedRows {
         erasures.removeIf(erasure ->
                 input.column(requireNonNull(erasure.personal.subject())).isEmpty());
         // An empty source is more often being reloaded than cleaned.
+        boolean isWhole = byCursor == null || byCursor.from() == null;
         if (isWhole && transaction.execute("select from " + Staging.TABLE + " limit 1")) {
             erasures.forEach(erasure ->
                     transaction.execute("delete from " + suppressed(erasure) + " and not exists (select from "
                             + Staging.TABLE + " as s where digest = " + erasure.digest() + ")"));
+        }
+        if (input instanceof EventStream) {
+            dropRewritten(
+                    erasures.stream().map(erasure -> " or " + isErased(erasure)).collect(joining("", "false", "")));
         }
         return erasures.stream().mapToLong(this::mask).sum();
     }
@@ -134,8 +154,52 @@ public final class ErasedRows {
                 + " and _known.erasure_id = " + erasure.id;
     }
 
+    private String isErased(Suppression erasure) {
+        return erasure.digest() + " in (select _known.digest from " + suppressed(erasure) + ")";
+    }
+
+    /**
+     * Drops the staged rows that are unmatchable ones which the source has anonymised in its own way. They are known by
+     * the rest of their columns, and would otherwise count twice. Those that still have their subject are left to {@link #mask}.
+     */
+    private void dropRewritten(String isErased) {
+        List<String> changed = erasedColumns("recomputed || subject || emptied", losesIdentity(input));
+        if (changed.isEmpty()) {
+            return;
+        }
+        List<Column> rest = content().stream()
+                .filter(column -> !changed.contains(column.name()))
+                .toList();
+        transaction.execute(new SqlTemplate(REWRITTEN)
+                .with("staged", Staging.TABLE)
+                .with("is_erased", isErased)
+                .with("kept", counterparts(Staging.kept(input)))
+                .with("unmatchable", unmatchable(input))
+                .with("stored_rest", hash("k", rest))
+                .with("staged_rest", hash("s", rest))
+                .with("stored_content", hash("k", content()))
+                .with("staged_content", hash("s", content()))
+                .render());
+    }
+
+    private List<String> erasedColumns(String array, String erasures) {
+        return TextQuery.fetch(
+                        transaction,
+                        "select distinct unnest(" + array + ") as name from tidemark_store.erased_rows where input = "
+                                + Sql.literal(input.name()) + " and " + erasures)
+                .named()
+                .stream()
+                .map(row -> row.text("name"))
+                .filter(name -> input.column(name).isPresent())
+                .toList();
+    }
+
+    private String counterparts(String rows) {
+        return byCursor == null ? rows : "(select * from " + byCursor.counterpartsAmong(rows) + ")";
+    }
+
     private long mask(Suppression erasure) {
-        String isErased = erasure.digest() + " in (select _known.digest from " + suppressed(erasure) + ")";
+        String isErased = isErased(erasure);
         if (!transaction.execute("select from " + Staging.TABLE + " as s where " + isErased + " limit 1")) {
             return 0;
         }
@@ -146,7 +210,8 @@ public final class ErasedRows {
                     "delete from " + Staging.TABLE + " as s where " + isErased + notNewer(erasure.personal, stored));
         }
         String keys = Sql.names(identity(input));
-        return transaction.update("update " + Staging.TABLE + " as s set " + assignments(erasure.personal)
+        return transaction.update("update " + Staging.TABLE + " as s set "
+                + assignments(erasure.personal, input.personal())
                 + " from (select distinct on (" + keys + ") * from " + stored
                 + " order by " + keys + ", _seq desc) as _erased where " + isErased
                 + identity(input).stream()
@@ -163,47 +228,55 @@ public final class ErasedRows {
                 : " and s.%1$s <= (select max(%1$s) from %2$s)".formatted(Sql.name(cursor.name()), stored);
     }
 
-    private String assignments(Personal personal) {
-        return personal.columns().stream()
+    /** Empties the columns that are personal now, too, because the stored row was erased before it had those. */
+    private String assignments(Personal then, Personal now) {
+        return Stream.concat(then.columns().stream(), now.columns().stream())
+                .distinct()
                 .filter(name -> input.column(name).isPresent())
                 .map(name -> Sql.name(name) + " = "
-                        + (personal.emptied().contains(name) ? "null" : "_erased." + Sql.name(name)))
+                        + (then.emptied().contains(name) || now.emptied().contains(name)
+                                ? "null"
+                                : "_erased." + Sql.name(name)))
                 .collect(joining(", "));
     }
 
-    /** Empties the staged rows that are the same, in all else, as rows which were emptied for their age. */
-    public void maskOldRows(@Nullable CursorCapture byCursor) {
+    /**
+     * Empties each staged row whose stored counterpart was emptied for its age, unless the source has edited it. A value
+     * in the place of a NULL is no edit, since the column may have been declared later.
+     */
+    private void maskOldRows() {
         String byAge = "erasure_id in (select erasure_id from tidemark_store.erasures where kind = 'older_than')";
-        List<String> emptied = transaction
-                .sql()
-                .selectDistinct(DSL.field("unnest(emptied)", String.class))
-                .from(ERASED_ROWS)
-                .where(ERASED_ROWS.INPUT.eq(input.name()))
-                .and(byAge)
-                .fetch(0, String.class)
-                .stream()
-                .filter(name -> input.column(name).isPresent())
-                .toList();
+        List<String> emptied = erasedColumns("emptied", byAge);
         if (emptied.isEmpty()) {
             return;
         }
-        List<Column> content = content(byCursor != null);
-        List<Column> rest = content.stream()
+        List<Column> rest = content().stream()
                 .filter(column -> !emptied.contains(column.name()))
                 .toList();
-        String stored = "(select * from "
-                + (byCursor == null ? Staging.compared(input) + " as _kept" : byCursor.storedCounterparts()) + ") as k";
-        transaction.execute("update " + Staging.TABLE + " as s set " + assignments(Personal.emptying(emptied))
-                + " where exists (select from " + stored + " where k._seq <@ " + seqs(input, byAge) + " and "
-                + areEqual(rest) + ")"
-                + " and not exists (select from " + stored + " where " + areEqual(content) + ")");
+        Column start = input instanceof Dimension dimension ? dimension.validFrom() : null;
+        List<Column> version = rest.stream()
+                .filter(column -> identity(input).isEmpty()
+                        || identity(input).contains(column)
+                        || column.equals(cursor(input))
+                        || column.equals(start))
+                .toList();
+        String last = "(select distinct on (_version) * from (select *, " + hash("k", version) + " as _version from "
+                + counterparts(Staging.compared(input)) + " as k) as _rows order by _version, _seq desc)";
+        transaction.execute("update " + Staging.TABLE + " as s set "
+                + assignments(
+                        Personal.emptying(emptied),
+                        Personal.emptying(input.personal().emptied())) + " from " + last
+                + " as k where k._version = " + hash("s", version) + " and k._seq <@ " + seqs(input, byAge)
+                + rest.stream()
+                        .map(column -> " and (k.%1$s is null or k.%1$s = s.%1$s)".formatted(Sql.name(column.name())))
+                        .collect(joining()));
     }
 
     /** The columns whose stored values are the source's own, and not filled in by a capture. */
-    private List<Column> content(boolean hasCursor) {
+    private List<Column> content() {
         List<Column> filled =
                 new ArrayList<>(Removal.of(input).map(Removal::column).stream().toList());
-        if (!hasCursor) {
+        if (byCursor == null) {
             filled.addAll(new SnapshotCapture(transaction, (Dimension) input).filled());
         }
         return input.columns().stream()
@@ -211,12 +284,10 @@ public final class ErasedRows {
                 .toList();
     }
 
-    /** Hashes are compared, because a join on IS NOT DISTINCT FROM would try every pair. */
-    private static String areEqual(List<Column> columns) {
-        return Stream.of("s.", "k.")
-                .map(alias -> columns.stream()
-                        .map(column -> alias + Sql.name(column.name()))
-                        .collect(joining(", ", "hash_record_extended(row(", "), 0)")))
-                .collect(joining(" = "));
+    /** Rows are joined by hashes, because a join on IS NOT DISTINCT FROM would try every pair. */
+    private static String hash(String alias, List<Column> columns) {
+        return columns.stream()
+                .map(column -> alias + "." + Sql.name(column.name()))
+                .collect(joining(", ", "hash_record_extended(row(", "), 0)"));
     }
 }

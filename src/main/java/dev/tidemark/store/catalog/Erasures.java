@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import org.jooq.Condition;
 import org.jooq.DSLContext;
 import org.jooq.Field;
@@ -65,6 +66,14 @@ public final class Erasures {
         return list(ERASURES.ERASURE_ID.in(DSL.select(ERASED_RUNS.ERASURE_ID)
                 .from(ERASED_RUNS)
                 .where(ERASED_RUNS.RUN_ID.eq(run.id()), ERASED_RUNS.NEW_FINGERPRINT.isNull())));
+    }
+
+    /** The runs that an earlier erasure has touched, and that are pruned now. */
+    public Set<Integer> prunedRunIds() {
+        return sql.selectDistinct(RUNS.RUN_ID)
+                .from(ERASED_RUNS.join(RUNS).on(RUNS.RUN_ID.eq(ERASED_RUNS.RUN_ID)))
+                .where(RUNS.PRUNED_AT.isNotNull())
+                .fetchSet(RUNS.RUN_ID);
     }
 
     static Condition isAnyPending() {

@@ -1,5 +1,6 @@
 package dev.tidemark.store.erasure;
 
+import static dev.tidemark.store.generated.Tables.CHECK_RESULTS;
 import static dev.tidemark.store.generated.Tables.CLOSES;
 import static dev.tidemark.store.generated.Tables.ERASURES;
 import static dev.tidemark.store.generated.Tables.IDEMPOTENCY_KEYS;
@@ -154,6 +155,15 @@ public final class CatalogErasure {
         sql.update(RUNS)
                 .set(RUNS.ERROR, "Its error was removed by an erasure.")
                 .where(RUNS.ERROR.isNotNull())
+                .execute();
+    }
+
+    /** Keeps only a check's verdict. */
+    public void forgetMeasure(int runId, String check) {
+        sql.update(CHECK_RESULTS)
+                .setNull(CHECK_RESULTS.VALUE)
+                .set(CHECK_RESULTS.DETAIL, "its measure was removed by an erasure")
+                .where(CHECK_RESULTS.RUN_ID.eq(runId), CHECK_RESULTS.NAME.eq(check))
                 .execute();
     }
 }

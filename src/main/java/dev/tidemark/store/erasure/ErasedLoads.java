@@ -7,6 +7,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.tidemark.definition.Column;
 import dev.tidemark.definition.EventStream;
+import dev.tidemark.definition.FileColumn;
 import dev.tidemark.definition.Input;
 import dev.tidemark.model.QueryResult;
 import dev.tidemark.store.Sql;
@@ -84,6 +85,7 @@ public final class ErasedLoads {
         String agrees = all(column -> isSame.apply(column) + " or o." + Sql.name(column.name()) + " is null");
         boolean hasOwnIds = input instanceof EventStream stream
                 && stream.id() != null
+                && stream.changes() == null
                 && !erased.contains(stream.id().name());
         for (QueryResult.Row earlier : TextQuery.fetch(
                         transaction,
@@ -112,8 +114,13 @@ public final class ErasedLoads {
         return Optional.empty();
     }
 
+    /** Computed columns are left out, because their expressions may have changed since. */
     private String all(Function<Column, String> condition) {
-        return input.columns().stream().map(condition).collect(joining(") and (", "(", ")"));
+        return input.fileColumns().stream()
+                .filter(declared -> declared.compute() == null)
+                .map(FileColumn::column)
+                .map(condition.andThen(sql -> " and (" + sql + ")"))
+                .collect(joining("", "true", ""));
     }
 
     private String rows(long loadId) {

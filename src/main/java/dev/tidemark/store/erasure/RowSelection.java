@@ -79,6 +79,16 @@ public final class RowSelection {
                             + " List the column under 'personal', so that it is emptied instead.",
                     failure);
         }
+        for (Column required : input.required()) {
+            int cell = personal.replaced().indexOf(required.name()) + 1;
+            if (cell > 0
+                    && transaction.execute("select from tidemark_store.pseudonyms where input = "
+                            + Sql.literal(input.name()) + " and cells[" + cell + "] is null limit 1")) {
+                throw TidemarkException.input(
+                        input.name() + "." + required.name()
+                                + " cannot be NULL, but its expression makes a pseudonym NULL. Make that column the subject, or change how it is computed.");
+            }
+        }
     }
 
     /** Selects the rows that still have a personal value, and that arrived or, in a stream, happened before a time. */

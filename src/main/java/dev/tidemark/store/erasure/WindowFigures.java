@@ -2,12 +2,14 @@ package dev.tidemark.store.erasure;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.tidemark.definition.Aggregate;
 import dev.tidemark.definition.Type;
 import dev.tidemark.model.PipelineVersion;
 import dev.tidemark.plan.Relation;
 import dev.tidemark.plan.ResultColumn;
 import dev.tidemark.plan.Role;
 import dev.tidemark.plan.Taint;
+import dev.tidemark.plan.Windowing;
 import dev.tidemark.row.RowReader;
 import dev.tidemark.store.Transaction;
 import dev.tidemark.store.catalog.SegmentSet;
@@ -20,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Tells whether two sets of results have the same figures in their windows. It compares sums of row hashes, which leave
- * out the columns that an erasure is meant to change: subjects, and whatever else is tainted and is not a number.
+ * out the columns that an erasure is meant to change: subjects, and tainted aggregates that are not numbers.
  */
 public final class WindowFigures {
     private final Transaction transaction;
@@ -32,7 +34,11 @@ public final class WindowFigures {
 
     public boolean areSame(PipelineVersion version, Map<String, Taint> taints, SegmentSet one, SegmentSet other) {
         String figures = version.pipeline().plan().columns(Relation.WINDOWS).stream()
-                .filter(column -> column.role() != Role.REVISION && isFigure(column, taints.get(column.name())))
+                .filter(column -> column.role() != Role.REVISION
+                        && isFigure(
+                                column,
+                                taints.get(column.name()),
+                                version.pipeline().windowing().orElseThrow()))
                 .map(Layout::value)
                 .collect(joining(", "));
         Map<Integer, BigDecimal> bySegment = byQuery.computeIfAbsent(
@@ -42,12 +48,20 @@ public final class WindowFigures {
         return sum(bySegment, one).compareTo(sum(bySegment, other)) == 0;
     }
 
-    private static boolean isFigure(ResultColumn column, @Nullable Taint taint) {
-        return taint == null
-                || (column.role() == Role.AGGREGATE
-                        && column.type().isNumber()
-                        && !column.array()
-                        && taint.kind() != Taint.Kind.SUBJECT);
+    private static boolean isFigure(ResultColumn column, @Nullable Taint taint, Windowing windowing) {
+        if (taint == null) {
+            return true;
+        }
+        if (column.role() == Role.GROUP) {
+            // Emptying a group moves its numbers elsewhere, unless the subject is a group too, and still holds them.
+            return taint.kind() == Taint.Kind.EMPTIED && taint.owner() == null;
+        }
+        boolean isNumber = windowing.aggregates().stream()
+                .filter(aggregate -> aggregate.name().equals(column.name()))
+                .findFirst()
+                .map(Aggregate::isNumber)
+                .orElse(column.type().isNumber());
+        return isNumber && taint.kind() != Taint.Kind.SUBJECT;
     }
 
     private Map<Integer, BigDecimal> sums(String query) {
