@@ -58,7 +58,9 @@ final class Erasing {
         return report.row("a full run afterwards", after, after.median() / full.median());
     }
 
-    /** A rerun fails unless it reproduces the current run. It is then pruned, so that only the nightly runs are kept. */
+    /**
+     * A rerun fails unless it reproduces the current run. It is then pruned, so that only the nightly runs are kept.
+     */
     private static double fullRun(Dataset data) {
         data.settle();
         double seconds = data.tidemark("rerun", "current", "--pipeline", PIPELINE)

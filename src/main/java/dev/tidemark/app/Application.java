@@ -45,7 +45,10 @@ public final class Application implements AutoCloseable {
         }
     }
 
-    /** Every use case that writes calls this first, because an interrupted erasure must end before anything else changes. */
+    /**
+     * Every use case that writes calls this first, because an interrupted erasure must end before anything else
+     * changes.
+     */
     void finishErasure() {
         new Erase(this, RunResources.standard(), Progress.SILENT).finish();
     }

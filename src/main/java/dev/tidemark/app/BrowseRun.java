@@ -10,6 +10,7 @@ import dev.tidemark.model.RunReport;
 import dev.tidemark.store.audit.RunView;
 import dev.tidemark.store.audit.Selections;
 import dev.tidemark.store.catalog.Closes;
+import dev.tidemark.store.catalog.Erasures;
 import dev.tidemark.store.catalog.RunHistory;
 import dev.tidemark.store.catalog.RunReports;
 import java.util.List;
@@ -25,6 +26,7 @@ public final class BrowseRun {
 
     /**
      * @param closes those that stand at its figures
+     * @param erasureIds those that have changed rows which it had read
      * @param restatements one page of what its last promotion restated; none if that was nothing
      * @param earlierRunId the newest earlier run that still has its results
      * @param windows none without windows, or without results
@@ -33,6 +35,7 @@ public final class BrowseRun {
     public record Details(
             RunReport report,
             List<Close> closes,
+            List<Integer> erasureIds,
             @Nullable QueryResult restatements,
             @Nullable Integer earlierRunId,
             @Nullable WindowSeries windows,
@@ -44,17 +47,19 @@ public final class BrowseRun {
             Run run = reference.resolve(transaction);
             RunReport report = RunReports.read(transaction, run);
             List<Close> closes = new Closes(transaction).of(run);
+            List<Integer> erasureIds = new Erasures(transaction).idsTouching(run);
             QueryResult restatements =
                     report.restated() == null || report.restated().windows() == 0
                             ? null
                             : Selections.restatedBy(transaction, run).page(transaction, restated);
             if (!run.status().isComplete() || run.isPruned()) {
-                return new Details(report, closes, restatements, null, null, null);
+                return new Details(report, closes, erasureIds, restatements, null, null, null);
             }
             RunView view = new RunView(run, report.version());
             return new Details(
                     report,
                     closes,
+                    erasureIds,
                     restatements,
                     RunHistory.before(transaction, run).orElse(null),
                     view.pipeline()

@@ -20,14 +20,7 @@ final class PersonalWarnings {
         List<String> warnings = new ArrayList<>();
         definition.inputs().values().forEach(input -> ofInput(definition, input, warnings::add));
         for (Pipeline pipeline : definition.pipelines().values()) {
-            PersonalUses uses = new PersonalUses(Taints.of(definition, pipeline, Input::personal));
-            uses.alteredByNull()
-                    .forEach(use -> warnings.add(pipeline.name() + ": " + use.setting() + " depends on " + use.source()
-                            + ", so an erasure can change its figures."));
-            uses.unmatchedSubjects()
-                    .forEach(use -> warnings.add(pipeline.name() + ": " + use.setting() + " matches " + use.source()
-                            + " with " + use.column()
-                            + ", which does not get the same pseudonym. It will find nothing for an erased person."));
+            warnings.addAll(new PersonalUses(Taints.of(definition, pipeline, Input::personal)).risks());
         }
         return warnings.stream().distinct().toList();
     }

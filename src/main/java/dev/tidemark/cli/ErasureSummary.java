@@ -36,7 +36,7 @@ final class ErasureSummary {
                 "dry_run",
                 false,
                 "figures_changed",
-                !changed(erasure).isEmpty()));
+                !erasure.changedRuns().isEmpty()));
         return json;
     }
 
@@ -110,20 +110,14 @@ final class ErasureSummary {
                 "rebuilt",
                 rebuilt.stream().map(Erasure.TouchedRun::pipeline).toList(),
                 erasure.runs().size() - rebuilt.size());
-        List<Integer> changed = changed(erasure);
-        if (!rebuilt.isEmpty()) {
-            lines.add("  figures     "
-                    + (changed.isEmpty()
-                            ? "unchanged"
-                            : "CHANGED in " + (changed.size() == 1 ? "run " : "runs ")
-                                    + changed.stream()
-                                            .limit(RUNS_NAMED)
-                                            .map(String::valueOf)
-                                            .collect(joining(", "))
-                                    + (changed.size() > RUNS_NAMED
-                                            ? " and others; tidemark.erasures lists them"
-                                            : "")));
+        if (!rebuilt.isEmpty() && erasure.changedRuns().isEmpty()) {
+            lines.add("  figures     unchanged");
         }
+        erasure.changedRuns()
+                .forEach((pipeline, ids) -> lines.add("  figures     CHANGED in " + (ids.size() == 1 ? "run " : "runs ")
+                        + ids.stream().limit(RUNS_NAMED).map(String::valueOf).collect(joining(", "))
+                        + (ids.size() > RUNS_NAMED ? " and " + (ids.size() - RUNS_NAMED) + " more" : "") + " of "
+                        + pipeline));
         if (!erasure.rowsByInput().isEmpty()) {
             lines.add("Backups, WAL, exported files and evidence packs may still have the values.");
         }
@@ -139,13 +133,6 @@ final class ErasureSummary {
         addRuns(lines, "to rebuild", kept, preview.runs().size() - kept.size());
         lines.add("Nothing was changed.");
         return lines;
-    }
-
-    private static List<Integer> changed(Erasure erasure) {
-        return erasure.runs().stream()
-                .filter(run -> run.rebuild() != null && run.rebuild().figuresChanged())
-                .map(Erasure.TouchedRun::id)
-                .toList();
     }
 
     private static List<String> rows(String opening, Erasure erasure) {

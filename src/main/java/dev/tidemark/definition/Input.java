@@ -41,6 +41,11 @@ public sealed interface Input permits EventStream, Dimension {
         return fileColumns().stream().map(FileColumn::column).toList();
     }
 
+    /** The columns that say which rows describe one thing: a stream's id, or a dimension's key. There may be none. */
+    default List<Column> identity() {
+        return roles().getOrDefault(this instanceof EventStream ? "id" : "key", List.of());
+    }
+
     default Optional<Column> column(String name) {
         return columns().stream().filter(column -> column.name().equals(name)).findFirst();
     }

@@ -19,8 +19,8 @@ public record Personal(@Nullable String subject, List<String> recomputed, List<S
     public static final Personal NONE = new Personal(null, List.of(), List.of());
 
     /**
-     * Adds the text and JSON columns that are computed from the listed ones, since those can repeat a value. A number, a
-     * time or a boolean stays unless it is listed.
+     * Adds the text and JSON columns that are computed from the listed ones, since those can repeat a value. A number,
+     * a time or a boolean stays unless it is listed.
      */
     public static Personal of(List<FileColumn> columns, @Nullable String subject, Collection<String> listed) {
         Set<String> emptied = new LinkedHashSet<>(listed);

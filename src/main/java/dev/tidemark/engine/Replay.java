@@ -257,8 +257,8 @@ public final class Replay {
     }
 
     /**
-     * Prepares an ended replay to go on from its last checkpoint, perhaps with newer dimensions. It keeps the keys that it
-     * has seen, so only {@link #restore} must follow, and not {@link #restoreKeys}.
+     * Prepares an ended replay to go on from its last checkpoint, perhaps with newer dimensions. It keeps the keys that
+     * it has seen, so only {@link #restore} must follow, and not {@link #restoreKeys}.
      */
     public void reopen(Lookups newer) {
         lookups = newer;

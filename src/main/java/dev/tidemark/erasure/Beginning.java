@@ -111,6 +111,7 @@ final class Beginning {
                         run,
                         functions.computeIfAbsent(
                                 version.id(), first -> UserFunctionReader.find(transaction, version.pipeline()))));
+        reach.risks().forEach(warnings);
         PersonalInput.all(transaction).stream()
                 .filter(stored -> reach.rows().containsKey(stored.name())
                         && !stored.otherRetired().isEmpty())

@@ -118,10 +118,17 @@ public final class Eraser {
         return unfinished().map(erasure -> {
             requireOwner();
             LOG.warn("Erasure {} is unfinished, and comes first.", erasure.id());
-            return finishing(Retry.newTraceId(), () -> {
+            Erasure finished = finishing(Retry.newTraceId(), () -> {
                 finishLocked();
                 return database.call(transaction -> new Erasures(transaction).get(erasure.id()));
             });
+            if (!finished.changedRuns().isEmpty()) {
+                LOG.warn(
+                        "Erasure {} CHANGED figures of {}; see tidemark.erasures.",
+                        erasure.id(),
+                        String.join(", ", finished.changedRuns().keySet()));
+            }
+            return finished;
         });
     }
 
@@ -152,7 +159,10 @@ public final class Eraser {
         database.run(transaction -> new Erasures(transaction).requireOwner());
     }
 
-    /** Does work under every pipeline's lock, and again after a transient failure. Any other failure says where things stand. */
+    /**
+     * Does work under every pipeline's lock, and again after a transient failure. Any other failure says where things
+     * stand.
+     */
     private Erasure finishing(String traceId, Supplier<Erasure> work) {
         try {
             return Retry.call(database, traceId, () -> {

@@ -10,6 +10,7 @@ import dev.tidemark.store.erasure.PersonalInput;
 import dev.tidemark.store.erasure.Subjects;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
@@ -30,14 +31,19 @@ final class QuarantinedMentions implements BiPredicate<String, Quarantine.Entry>
     private record Subject(Input input, Column column, Mentions values) {}
 
     private final Mentions telling;
+    private final Mentions inAnyCase;
     private final Map<String, Subject> byInput = new HashMap<>();
 
     /**
      * @param telling the values that count in any input's rows
+     * @param personal those of them that count in any case, as an address does
      * @param subjects by subject column. A short number counts only in the inputs that have that subject.
      */
-    QuarantinedMentions(Mentions telling, List<PersonalInput> inputs, Map<String, Set<String>> subjects) {
+    QuarantinedMentions(
+            Mentions telling, Set<String> personal, List<PersonalInput> inputs, Map<String, Set<String>> subjects) {
         this.telling = telling;
+        inAnyCase = new Mentions(
+                personal.stream().map(value -> value.toLowerCase(Locale.ROOT)).toList());
         inputs.forEach(stored -> stored.subject()
                 .ifPresent(column -> byInput.put(
                         stored.name(),
@@ -53,17 +59,21 @@ final class QuarantinedMentions implements BiPredicate<String, Quarantine.Entry>
         String text = raw + "\n" + raw.replace("\\\\", "\\") + "\n" + unescaped(raw);
         Subject subject = byInput.get(input);
         if (subject == null) {
-            return telling.areIn(text);
+            return isMentioned(text);
         }
         String own = ownSubject(subject, row.content());
         if (own == null) {
-            return telling.areIn(text) || subject.values.areIn(text);
+            return isMentioned(text) || subject.values.areIn(text);
         }
         if (subject.values.has(own)) {
             return true;
         }
         // Someone else's name may have the subject's in it, as jo.ann@example.com has ann@example.com.
-        return telling.areIn(telling.areIn(own) && !telling.has(own) ? text.replace(own, " ") : text);
+        return isMentioned(telling.areIn(own) && !telling.has(own) ? text.replace(own, " ") : text);
+    }
+
+    private boolean isMentioned(String text) {
+        return telling.areIn(text) || inAnyCase.areIn(text.toLowerCase(Locale.ROOT));
     }
 
     /** A line of broken JSON is stored as a JSON string, so its own escapes are escaped again. */

@@ -24,9 +24,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * The rows that an erasure touches, and the runs that have read any of them.
@@ -90,6 +92,21 @@ record Reach(
                 : taints(rows, version, version.pipeline()).ofResults();
     }
 
+    /** What may change the figures of the kept runs, in words. */
+    List<String> risks() {
+        return versions(toReplay())
+                .flatMap(version -> new PersonalUses(taints(rows, version, version.pipeline())).risks().stream())
+                .distinct()
+                .toList();
+    }
+
+    private static Stream<PipelineVersion> versions(Map<Run, PipelineVersion> runs) {
+        return runs.values().stream()
+                .collect(Collectors.toMap(PipelineVersion::id, Function.identity(), (one, same) -> one, TreeMap::new))
+                .values()
+                .stream();
+    }
+
     /** The names of a version's checks whose measure is made from erased values, as a mean or a change. */
     List<String> revealingChecks(PipelineVersion version) {
         Taints taints = taints(rows, version, version.pipeline());
@@ -130,10 +147,7 @@ record Reach(
 
     /** Whether the catalog may have an input's subjects by name: as sources, or in restatements. */
     boolean namesSubjects(TouchedRows touched) {
-        return restated.values().stream()
-                .collect(Collectors.toMap(PipelineVersion::id, Function.identity(), (one, same) -> one))
-                .values()
-                .stream()
+        return versions(restated)
                 .anyMatch(version -> !taints(version).isEmpty()
                         || version.pipeline().streams().stream()
                                 .anyMatch(stream -> stream.name().equals(touched.input())

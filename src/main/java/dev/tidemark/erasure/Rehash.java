@@ -24,8 +24,9 @@ import java.util.stream.Stream;
 
 /**
  * Renews the hashes of runs that store nothing which an erasure changes. Their views read the erased columns from the
- * inputs, so only the totals of the inputs and of {@code enriched} move, and a replay would write the same rows again. An
- * input that someone has edited still fails {@code verify} afterwards, because the totals are shifted and not recounted.
+ * inputs, so only the totals of the inputs and of {@code enriched} move, and a replay would write the same rows again.
+ * An input that someone has edited still fails {@code verify} afterwards, because the totals are shifted and not
+ * recounted.
  */
 final class Rehash {
     private final Map<Run, PipelineVersion> runs;

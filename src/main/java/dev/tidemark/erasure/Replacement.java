@@ -37,11 +37,13 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
 /**
- * Applies a pending erasure. It first rebuilds the kept runs out of sight. One transaction then changes the inputs, puts
- * the new results in the place of the old, and cleans the catalog, so that a reader sees all of it or none.
+ * Applies a pending erasure. It first rebuilds the kept runs out of sight. One transaction then changes the inputs,
+ * puts the new results in the place of the old, and cleans the catalog, so that a reader sees all of it or none.
  */
 final class Replacement {
-    /** The counts that are figures. A timeline's is not, because spans that differed only in an erased value become one. */
+    /**
+     * The counts that are figures. A timeline's is not, because spans that differed only in an erased value become one.
+     */
     private static final Pattern FIGURES = Pattern.compile("(outcome|missed) .*|relation (?!timeline).*|pending");
 
     /** What is ready to take the place of the kept runs' results and hashes. */

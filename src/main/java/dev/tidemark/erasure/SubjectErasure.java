@@ -17,6 +17,7 @@ import dev.tidemark.store.Transaction;
 import dev.tidemark.store.capture.ErasedRows;
 import dev.tidemark.store.catalog.Definitions;
 import dev.tidemark.store.catalog.Erasures;
+import dev.tidemark.store.catalog.RunNames;
 import dev.tidemark.store.erasure.CatalogErasure;
 import dev.tidemark.store.erasure.PersonalInput;
 import dev.tidemark.store.erasure.QuarantineErasure;
@@ -133,6 +134,7 @@ final class SubjectErasure {
                 .flatMap(Set::stream)
                 .filter(Mentions::isTelling)
                 .collect(Collectors.toCollection(HashSet::new));
+        Set<String> exclusive = new HashSet<>();
         Map<String, Set<String>> unknown = new LinkedHashMap<>();
         values.forEach((column, named) -> unknown.put(column, new HashSet<>(named)));
         for (PersonalInput stored : inputs) {
@@ -142,14 +144,15 @@ final class SubjectErasure {
             present.retainAll(inSources.getOrDefault(stored.name(), Set.of()));
             ErasedRows.suppress(transaction, stored.input(), id, present);
             if (quarantine.hasRows() || reason != null) {
-                telling.addAll(subjects.exclusiveValues(stored, Mentions.SHORTEST_TELLING));
+                exclusive.addAll(subjects.exclusiveValues(stored, Mentions.SHORTEST_TELLING));
             }
         }
         unknown.values().removeIf(Set::isEmpty);
         unknown.forEach((column, absent) -> warnings.accept("no stored row has " + describe(column, absent) + "."));
+        telling.addAll(exclusive);
         Mentions mentions = new Mentions(telling);
         new Erasures(transaction)
-                .countQuarantined(id, quarantine.emptyIf(new QuarantinedMentions(mentions, all, values)));
+                .countQuarantined(id, quarantine.emptyIf(new QuarantinedMentions(mentions, exclusive, all, values)));
         new CatalogErasure(transaction, id).censor(mentions::censor);
         if (reason != null) {
             new Erasures(transaction)
@@ -170,13 +173,19 @@ final class SubjectErasure {
                         Reach.of(transaction, id).kept().values().stream().map(PipelineVersion::pipeline),
                         definitions.current().pipelines().values().stream())
                 .forEach(pipeline -> pipeline.clocks().forEach(clock -> refuseNamedSource(pipeline, clock)));
+        if (new RunNames(transaction).all().stream().anyMatch(mentions::areIn)) {
+            warnings.accept(
+                    "a label or a close has a subject in its name, and keeps it. Remove a label with 'tidemark label --remove'.");
+        }
         if (definitions.all().stream().map(Definition::source).anyMatch(mentions::areIn)) {
             warnings.accept(
                     "a stored definition mentions a subject, and an erasure changes no definition. A rule that names the subject does not match its pseudonym.");
         }
     }
 
-    /** Under a pseudonym, a source would lose its clock offset, and the watermark would wait for its old name for ever. */
+    /**
+     * Under a pseudonym, a source would lose its clock offset, and the watermark would wait for its old name for ever.
+     */
     private void refuseNamedSource(Pipeline pipeline, Pipeline.Clock clock) {
         Column source = clock.stream().source();
         inputs.stream()

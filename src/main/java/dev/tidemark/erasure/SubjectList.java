@@ -37,7 +37,9 @@ public final class SubjectList {
         values.computeIfAbsent(column, first -> new LinkedHashSet<>()).add(value);
     }
 
-    /** Takes CSV in UTF-8: either a header of subject columns and then their values, or one {@code COLUMN=VALUE} a line. */
+    /**
+     * Takes CSV in UTF-8: either a header of subject columns and then their values, or one {@code COLUMN=VALUE} a line.
+     */
     public void addAll(String name, InputStream csv) {
         try (CsvReader<CsvRecord> reader =
                 CsvReader.builder().detectBomHeader(true).ofCsvRecord(csv)) {

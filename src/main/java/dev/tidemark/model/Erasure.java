@@ -3,6 +3,8 @@ package dev.tidemark.model;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,6 +28,14 @@ public record Erasure(
         Map<String, Long> rowsByInput,
         long quarantinedRows,
         List<TouchedRun> runs) {
+    /** The ids of the runs whose figures it changed, by pipeline. */
+    public Map<String, List<Integer>> changedRuns() {
+        return runs.stream()
+                .filter(run -> run.rebuild() != null && run.rebuild().figuresChanged())
+                .collect(Collectors.groupingBy(
+                        TouchedRun::pipeline, TreeMap::new, Collectors.mapping(TouchedRun::id, Collectors.toList())));
+    }
+
     public enum Kind {
         SUBJECTS,
         OLDER_THAN,
@@ -55,7 +65,8 @@ public record Erasure(
     /**
      * What became of a kept run.
      *
-     * @param fromIndex the arrival index of the first row whose results were made anew; null if they held nothing erased, so that only their hashes were renewed
+     * @param fromIndex the arrival index of the first row whose results were made anew; null if they held nothing
+     *     erased, so that only their hashes were renewed
      */
     public record Rebuild(String fingerprint, @Nullable Long fromIndex, boolean figuresChanged) {}
 }

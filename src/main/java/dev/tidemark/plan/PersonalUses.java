@@ -1,6 +1,7 @@
 package dev.tidemark.plan;
 
 import dev.tidemark.definition.Aggregate;
+import dev.tidemark.definition.Check;
 import dev.tidemark.definition.Column;
 import dev.tidemark.definition.Dimension;
 import dev.tidemark.definition.Expression;
@@ -9,9 +10,11 @@ import dev.tidemark.definition.Lookup;
 import dev.tidemark.definition.Rules;
 import dev.tidemark.definition.WindowShape;
 import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -69,21 +72,57 @@ public final class PersonalUses {
         return uses.stream().distinct().toList();
     }
 
-    /** The settings that work on a NULL, but then count other rows or put them in another group. */
-    public List<Use> alteredByNull() {
+    /** A sentence for each setting that goes on working after an erasure, but may then give other figures. */
+    public List<String> risks() {
+        return Stream.of(
+                        altered().stream()
+                                .map(use -> use.setting() + " depends on " + use.source()
+                                        + ", so an erasure can change its figures."),
+                        unmatchedSubjects().stream()
+                                .map(
+                                        use -> use.setting() + " matches " + use.source() + " with " + use.column()
+                                                + ", which does not get the same pseudonym. It will find nothing for an erased person."),
+                        pipeline.runPolicy().checks().stream()
+                                .filter(check -> check.kind() == Check.Kind.COMPLETENESS)
+                                .flatMap(
+                                        check -> emptied(
+                                                "the check '" + check.name() + "'",
+                                                check.subject().columns().stream(),
+                                                row)
+                                                .stream())
+                                .map(use -> use.setting() + " counts the NULLs that an erasure leaves in "
+                                        + use.source() + ", and may then fail."))
+                .flatMap(Function.identity())
+                .map(risk -> pipeline.name() + ": " + risk)
+                .distinct()
+                .toList();
+    }
+
+    /** A pseudonym keeps a subject's rows together, so only grouping by the subject and counting subjects are safe. */
+    private List<Use> altered() {
         Rules rules = pipeline.rules();
-        List<Use> uses = new ArrayList<>(
-                emptied("'where'", Stream.ofNullable(rules.where()).flatMap(PersonalUses::columns), row));
-        uses.addAll(emptied(
+        List<Use> uses = new ArrayList<>(tainted(
+                "'where'", Stream.ofNullable(rules.where()).flatMap(PersonalUses::columns), row, taint -> true));
+        uses.addAll(tainted(
                 "'require'",
                 rules.require().stream().map(Rules.Required::expression).flatMap(PersonalUses::columns),
-                row));
+                row,
+                taint -> true));
         pipeline.windowing().ifPresent(windowing -> {
-            uses.addAll(emptied("'group_by'", windowing.groupBy().stream(), row));
-            windowing.aggregates().stream()
-                    .filter(Aggregate::isNumber)
-                    .forEach(aggregate -> uses.addAll(
-                            emptied("'" + aggregate.name() + "'", Stream.ofNullable(aggregate.column()), row)));
+            uses.addAll(tainted("'group_by'", windowing.groupBy().stream(), taints.ofResults(), Taint::regroups));
+            for (Aggregate aggregate : windowing.aggregates()) {
+                boolean takesPseudonyms = EnumSet.of(
+                                Aggregate.Kind.COUNT,
+                                Aggregate.Kind.COUNT_DISTINCT,
+                                Aggregate.Kind.FIRST,
+                                Aggregate.Kind.LAST)
+                        .contains(aggregate.kind());
+                uses.addAll(tainted(
+                        "'" + aggregate.name() + "'",
+                        Stream.ofNullable(aggregate.column()),
+                        row,
+                        taint -> aggregate.isNumber() && !(takesPseudonyms && taint.kind() == Taint.Kind.SUBJECT)));
+            }
         });
         return uses;
     }
@@ -93,8 +132,13 @@ public final class PersonalUses {
     }
 
     private static List<Use> emptied(String setting, Stream<Column> columns, Map<String, Taint> among) {
+        return tainted(setting, columns, among, taint -> taint.kind() == Taint.Kind.EMPTIED);
+    }
+
+    private static List<Use> tainted(
+            String setting, Stream<Column> columns, Map<String, Taint> among, Predicate<Taint> counts) {
         return columns.flatMap(column -> Stream.ofNullable(among.get(column.name()))
-                        .filter(taint -> taint.kind() == Taint.Kind.EMPTIED)
+                        .filter(counts)
                         .map(taint -> new Use(setting, column.name(), taint.source())))
                 .toList();
     }
@@ -103,7 +147,7 @@ public final class PersonalUses {
      * The lookups and joins that match a subject with a column which keeps its value, and so find nothing for an erased
      * person. Each {@code column} is that other one.
      */
-    public List<Use> unmatchedSubjects() {
+    private List<Use> unmatchedSubjects() {
         List<Use> uses = new ArrayList<>();
         pipeline.lookups()
                 .forEach(lookup -> uses.addAll(unmatched(
@@ -132,8 +176,9 @@ public final class PersonalUses {
     }
 
     /**
-     * Whether a replay would decide and store exactly the same after the erasure, in its results, its state and its feed.
-     * The views read an input's own columns from the input, so a pipeline that only carries those along stores none.
+     * Whether a replay would decide and store exactly the same after the erasure, in its results, its state and its
+     * feed. The views read an input's own columns from the input, so a pipeline that only carries those along stores
+     * none.
      */
     public boolean leaveResultsAlone() {
         if (pipeline.streams().isEmpty()
@@ -161,7 +206,10 @@ public final class PersonalUses {
         return read.map(Column::name).noneMatch(row::containsKey);
     }
 
-    /** A lookup finds the same versions if each part of its key is either left alone or gets one pseudonym on both sides. */
+    /**
+     * A lookup finds the same versions if each part of its key is either left alone or gets one pseudonym on both
+     * sides.
+     */
     private boolean findsTheSame(Lookup lookup) {
         Dimension dimension = lookup.dimension();
         Map<String, Taint> theirs = taints.of(lookup.input());

@@ -24,6 +24,13 @@ public record Taint(Kind kind, String source, @Nullable String owner) {
         return source.substring(source.indexOf('.') + 1);
     }
 
+    /**
+     * For a group: whether an erasure can move its numbers to another, which it cannot if the subject is a group too.
+     */
+    public boolean regroups() {
+        return kind != Kind.SUBJECT && owner == null;
+    }
+
     /** The taint of a value that is made from this one. */
     Taint derived() {
         return kind == Kind.SUBJECT ? new Taint(Kind.FROM_SUBJECT, source, owner) : this;

@@ -93,13 +93,17 @@ class EraseTest {
             sum(amount)      | sum(length(email))
             sum(amount)      | avg_exact(length(email))
             group_by: [city] | group_by: [email]
+            group_by: [city] | derive: {initial: "left(who, 1)"}\\n    group_by: [initial]
+            group_by: [city] | where: who like 'u%'
             group_by: [city] | where: email is not null
             personal: {subject: who, columns: [name]}, | zone: UTC,
             """)
-    void aChangedFigureIsReported(String from, String to) {
-        start(YAML.replace(from, to));
+    void aChangedFigureIsForetoldAndReported(String from, String to) {
+        start(YAML.replace(from, to.replace("\\n", "\n")));
+        assertThat(bench.tidemark("erase", "who=u7", "--dry-run").succeeded().err())
+                .contains("warning: p: ");
 
-        assertThat(bench.tidemark("erase", "who=u7").succeeded().out()).contains("figures     CHANGED in run 1");
+        assertThat(bench.tidemark("erase", "who=u7").succeeded().out()).contains("figures     CHANGED in run 1 of p");
 
         assertThat(bench.value("select figures_changed from tidemark.erasures")).isEqualTo("t");
         verifyAndRerunAll();
@@ -109,7 +113,7 @@ class EraseTest {
     void aQuarantinedRowIsEmptiedOnlyIfItMentionsTheSubject() {
         start(YAML);
         List<String> mentions = List.of(
-                "3,u7,,x,", "4,u8,cc u7!,x,", "5,,seventh@example.com,x,", "slipped,6,u7,,x,", "7,\"a\nu7\",,x,");
+                "3,u7,,x,", "4,u8,cc u7!,x,", "5,,Seventh@Example.com,x,", "slipped,6,u7,,x,", "7,\"a\nu7\",,x,");
         List<String> others = List.of("8,u70,,x,", "9,u7-2,,x,", "10,u8,menu7,x,");
         bench.tidemark(
                         "load",
@@ -129,7 +133,12 @@ class EraseTest {
                                 "{\"id\": 11, \"who\": \"u8\", \"email\": null, \"amount\": 1, \"at\": \"2020-01-01\"}\n{\"who\": \"\\u00757\", \"id\": }\n"))
                 .succeeded();
 
-        assertThat(bench.tidemark("erase", "who=u7").succeeded().out()).contains("quarantine  6 rows");
+        bench.tidemark("label", "1", "before-u7").succeeded();
+
+        Reply reply = bench.tidemark("erase", "who=u7").succeeded();
+
+        assertThat(reply.out()).contains("quarantine  6 rows");
+        assertThat(reply.err()).contains("a label or a close has a subject in its name");
 
         assertThat(bench.rows(
                         "select content ->> 'id' from tidemark.quarantine where content::text <> '{}' order by line"))

@@ -182,4 +182,23 @@ class ErasedCapturesTest {
 
         assertCapturesNothing();
     }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void anOrderThatLosesOnlyItsSubjectDoesNotKeepThePersonalValues(boolean sourceComesFirst) {
+        start(CHANGING);
+        String orphan = "update orders set who = null where who = 'victim'";
+        bench.rows(sourceComesFirst ? orphan : "select");
+        bench.run();
+        bench.tidemark("erase", "who=victim").succeeded();
+        bench.rows(orphan + "; insert into orders values (4, null, 'guest@example.com', 80)");
+
+        bench.run();
+
+        assertThat(People.leaks(bench, "victim")).isEmpty();
+        assertThat(bench.rows("select id, coalesce(email, '-') from tm_p.latest where who is null order by 1"))
+                .containsExactly("1|-", "4|guest@example.com");
+        bench.rows("select run_id from tidemark.runs")
+                .forEach(run -> bench.tidemark("rerun", run).succeeded());
+    }
 }

@@ -54,6 +54,7 @@ class PersonalDefinitionTest {
             {from: s}   | {from: s, where: email is not null} | 'where' depends on s.email
             {from: s}   | {from: s, WINDOW, aggregates: {c: count_distinct(email)}} | 'c' depends on s.email
             {from: s}   | {from: s, lookups: [{dimension: d, match: {id: who}, select: [name]}]} | matches d.who with id
+            {from: s}   | {from: s, checks: {full: {kind: completeness, columns: [email], min: 99%, severity: warn}}} | the check 'full' counts the NULLs
             n: integer  | n: {compute: length(email)}         | s.n is computed from email, but an erasure keeps it
             email: text | raw: text, email: {compute: lower(raw)} | computed from raw, which an erasure keeps
             personal: {subject: who, columns: [name]}, | ~~   | d has the column who, but an erasure keeps it there

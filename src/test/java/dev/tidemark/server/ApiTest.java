@@ -124,6 +124,7 @@ class ApiTest {
         bench.apply(Served.YAML.replace("    id: id\n", "    id: id\n    personal: {subject: id}\n"));
         client.post(Served.ROWS, "text/csv", Served.csv("a", 2), "Idempotency-Key", "k")
                 .was(200);
+        bench.run();
         bench.tidemark("erase", "id=a-1").succeeded();
 
         assertThat(client.post(Served.ROWS, "text/csv", Served.csv("a", 2), "Idempotency-Key", "k")
@@ -137,6 +138,7 @@ class ApiTest {
                 .containsExactly("a-0", "erased-");
         assertThat(bench.value("select content_hash from tidemark_store.idempotency_keys"))
                 .isEmpty();
+        assertThat(client.get("/runs/1").was(200).body()).contains("erasure 1");
     }
 
     @Test

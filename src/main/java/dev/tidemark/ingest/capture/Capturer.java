@@ -104,7 +104,10 @@ public final class Capturer {
         }
     }
 
-    /** Reads an input's source, and stores nothing. Returns those of some subjects that it has, or fails if it cannot tell. */
+    /**
+     * Reads an input's source, and stores nothing. Returns those of some subjects that it has, or fails if it cannot
+     * tell.
+     */
     public Set<String> findSubjects(Input input, Column subject, Set<String> values) {
         Capture capture = requireNonNull(input.capture());
         return database.call(transaction -> {

@@ -5,7 +5,6 @@ import dev.tidemark.app.BrowseRun;
 import dev.tidemark.app.RunReference;
 import dev.tidemark.definition.Words;
 import dev.tidemark.model.CheckResult;
-import dev.tidemark.model.Close;
 import dev.tidemark.model.PipelineVersion;
 import dev.tidemark.model.Run;
 import dev.tidemark.model.RunReport;
@@ -67,7 +66,7 @@ public record RunPage(
                 Cell.state(run.status().toString()),
                 links,
                 run.status().isComplete() ? figures(report) : List.of(),
-                facts(run, version.pipeline(), details.closes()),
+                facts(run, version.pipeline(), details),
                 RestatedText.of(report).map(RestatedText::warnings).orElse(List.of()),
                 details.restatements() == null
                         ? null
@@ -111,7 +110,7 @@ public record RunPage(
         return figures;
     }
 
-    private static List<Fact> facts(Run run, Pipeline pipeline, List<Close> closes) {
+    private static List<Fact> facts(Run run, Pipeline pipeline, BrowseRun.Details details) {
         List<Fact> facts = new ArrayList<>();
         facts.add(new Fact("Started", Cell.time(run.startedAt().truncatedTo(ChronoUnit.SECONDS))));
         if (run.finishedAt() != null) {
@@ -145,9 +144,17 @@ public record RunPage(
             }
             facts.add(new Fact("Fingerprint", Cell.of(run.fingerprint()).as("code")));
         }
-        closes.forEach(close -> facts.add(Fact.of(
-                "Closed as " + close.name(),
-                "through " + Cell.time(close.through()).text())));
+        List<Integer> erasures = details.erasureIds();
+        if (!erasures.isEmpty()) {
+            facts.add(Fact.of(
+                    "Changed by",
+                    "erasure " + erasures.get(erasures.size() - 1)
+                            + (erasures.size() == 1 ? "" : " and " + Words.count(erasures.size() - 1, "earlier one"))));
+        }
+        details.closes()
+                .forEach(close -> facts.add(Fact.of(
+                        "Closed as " + close.name(),
+                        "through " + Cell.time(close.through()).text())));
         return facts;
     }
 

@@ -42,7 +42,10 @@ public final class RestatementErasure {
     private final String renamed;
     private final DiffColumns columns;
 
-    /** {@code renamed} is a table with the {@code name} of each subject column, and its {@code old} and {@code new} values. */
+    /**
+     * {@code renamed} is a table with the {@code name} of each subject column, and its {@code old} and {@code new}
+     * values.
+     */
     public RestatementErasure(Transaction transaction, String pipeline, String renamed) {
         this.transaction = transaction;
         this.pipeline = pipeline;

@@ -74,7 +74,10 @@ public final class Restatements {
                                 transaction, current, windowing, run, WindowChanges.closedThrough(run.pipeline()))));
     }
 
-    /** Finds the restatements of an earlier promotion again, under the closes that stood then. Both runs must have results. */
+    /**
+     * Finds the restatements of an earlier promotion again, under the closes that stood then. Both runs must have
+     * results.
+     */
     static void recordAgain(Transaction transaction, long promotionId, Run previous, Run run) {
         RunView before = RunView.of(transaction, previous);
         String closedThen = """

@@ -24,11 +24,11 @@ import org.jooq.impl.DSL;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Does to a capture's staged rows what erasures did to the stored ones, so that the capture does not take the difference
- * for an edit, and store the values again.
+ * Does to a capture's staged rows what erasures did to the stored ones, so that the capture does not take the
+ * difference for an edit, and store the values again.
  *
- * <p>An erased subject is recognised by a salted hash, which is kept only while the source has the subject. If a row's id
- * or key survived the erasure, the staged row gets the stored one's pseudonym, and its edits are still followed.
+ * <p>An erased subject is recognised by a salted hash, which is kept only while the source has the subject. If a row's
+ * id or key survived the erasure, the staged row gets the stored one's pseudonym, and its edits are still followed.
  * Otherwise nothing links the two, so both are left out of the comparison.
  */
 public final class ErasedRows {
@@ -51,12 +51,6 @@ public final class ErasedRows {
         this.input = input;
     }
 
-    private static List<Column> identity(Input input) {
-        return input instanceof EventStream stream
-                ? Stream.ofNullable(stream.id()).toList()
-                : ((Dimension) input).key();
-    }
-
     private static @Nullable Column cursor(Input input) {
         Capture capture = input.capture();
         return capture == null ? null : capture.cursor();
@@ -64,11 +58,11 @@ public final class ErasedRows {
 
     /** The condition that a row of {@code erased_rows} has left its rows with nothing by which to match them. */
     private static String losesIdentity(Input input) {
-        List<String> matchedBy = Stream.concat(identity(input).stream(), Stream.ofNullable(cursor(input)))
+        List<String> matchedBy = Stream.concat(input.identity().stream(), Stream.ofNullable(cursor(input)))
                 .map(Column::name)
                 .toList();
         return "subject is not null"
-                + (identity(input).isEmpty() ? "" : " and recomputed || subject && " + Sql.textArray(matchedBy));
+                + (input.identity().isEmpty() ? "" : " and recomputed || subject && " + Sql.textArray(matchedBy));
     }
 
     /** A subquery for the {@code _seq} of such rows. */
@@ -101,6 +95,7 @@ public final class ErasedRows {
     /** Masks or drops the staged rows that erasures have touched. Returns how many still had an erased subject. */
     public long mask() {
         long ofSubjects = maskSubjects();
+        maskUnowned();
         maskOldRows();
         return ofSubjects;
     }
@@ -160,7 +155,8 @@ public final class ErasedRows {
 
     /**
      * Drops the staged rows that are unmatchable ones which the source has anonymised in its own way. They are known by
-     * the rest of their columns, and would otherwise count twice. Those that still have their subject are left to {@link #mask}.
+     * the rest of their columns, and would otherwise count twice. Those that still have their subject are left to
+     * {@link #mask}.
      */
     private void dropRewritten(String isErased) {
         List<String> changed = erasedColumns("recomputed || subject || emptied", losesIdentity(input));
@@ -209,14 +205,37 @@ public final class ErasedRows {
             return transaction.update(
                     "delete from " + Staging.TABLE + " as s where " + isErased + notNewer(erasure.personal, stored));
         }
-        String keys = Sql.names(identity(input));
+        String keys = Sql.names(input.identity());
         return transaction.update("update " + Staging.TABLE + " as s set "
                 + assignments(erasure.personal, input.personal())
                 + " from (select distinct on (" + keys + ") * from " + stored
-                + " order by " + keys + ", _seq desc) as _erased where " + isErased
-                + identity(input).stream()
+                + " order by " + keys + ", " + Sql.name(requireNonNull(erasure.personal.subject()))
+                + " is null, _seq desc) as _erased where " + isErased
+                + input.identity().stream()
                         .map(column -> " and s.%1$s = _erased.%1$s".formatted(Sql.name(column.name())))
                         .collect(joining()));
+    }
+
+    /**
+     * A source that deletes a person often sets only the subject of their rows to NULL, and leaves their other values.
+     */
+    private void maskUnowned() {
+        Personal personal = input.personal();
+        String bySubject = "subject is not null";
+        if (personal.subject() == null
+                || personal.emptied().isEmpty()
+                || input.identity().isEmpty()
+                || erasedColumns("array[subject]", bySubject).isEmpty()) {
+            return;
+        }
+        String isUnowned = Sql.name(personal.subject()) + " is null";
+        if (transaction.execute("select from " + Staging.TABLE + " where " + isUnowned + " limit 1")) {
+            String keys = Sql.names(input.identity());
+            transaction.execute("update " + Staging.TABLE + " set "
+                    + assignments(Personal.NONE, Personal.emptying(personal.emptied())) + " where " + isUnowned
+                    + " and (" + keys + ") in (select " + keys + " from " + Sql.table(input) + " where _seq <@ "
+                    + seqs(input, bySubject) + ")");
+        }
     }
 
     /** In a stream whose rows never change, a row beyond the erased ones is a new event, and counts like anyone's. */
@@ -241,8 +260,8 @@ public final class ErasedRows {
     }
 
     /**
-     * Empties each staged row whose stored counterpart was emptied for its age, unless the source has edited it. A value
-     * in the place of a NULL is no edit, since the column may have been declared later.
+     * Empties each staged row whose stored counterpart was emptied for its age, unless the source has edited it. A
+     * value in the place of a NULL is no edit, since the column may have been declared later.
      */
     private void maskOldRows() {
         String byAge = "erasure_id in (select erasure_id from tidemark_store.erasures where kind = 'older_than')";
@@ -255,8 +274,8 @@ public final class ErasedRows {
                 .toList();
         Column start = input instanceof Dimension dimension ? dimension.validFrom() : null;
         List<Column> version = rest.stream()
-                .filter(column -> identity(input).isEmpty()
-                        || identity(input).contains(column)
+                .filter(column -> input.identity().isEmpty()
+                        || input.identity().contains(column)
                         || column.equals(cursor(input))
                         || column.equals(start))
                 .toList();

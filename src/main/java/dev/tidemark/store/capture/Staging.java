@@ -40,7 +40,10 @@ public final class Staging {
                 + Sql.literal("tidemark capture " + input.name()) + ", 0))");
     }
 
-    /** A subquery for the rows that a capture compares with its source: those {@link #kept} that a source's row could match. */
+    /**
+     * A subquery for the rows that a capture compares with its source: those {@link #kept} that a source's row could
+     * match.
+     */
     static String compared(Input input) {
         return "(select * from " + kept(input) + " as _unvoided where not _seq <@ " + ErasedRows.unmatchable(input)
                 + ")";

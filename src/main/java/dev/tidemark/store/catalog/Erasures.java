@@ -61,6 +61,14 @@ public final class Erasures {
         return sql.fetchCount(ERASURES, hasStatus(Erasure.Status.APPLIED).or(hasStatus(Erasure.Status.FINISHED)));
     }
 
+    public List<Integer> idsTouching(Run run) {
+        return sql.select(ERASED_RUNS.ERASURE_ID)
+                .from(ERASED_RUNS)
+                .where(ERASED_RUNS.RUN_ID.eq(run.id()))
+                .orderBy(ERASED_RUNS.ERASURE_ID)
+                .fetch(ERASED_RUNS.ERASURE_ID);
+    }
+
     /** The erasures that touched a run's rows after it was pruned, oldest first. */
     public List<Erasure> sincePruning(Run run) {
         return list(ERASURES.ERASURE_ID.in(DSL.select(ERASED_RUNS.ERASURE_ID)

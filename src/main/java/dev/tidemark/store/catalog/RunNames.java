@@ -1,5 +1,6 @@
 package dev.tidemark.store.catalog;
 
+import static dev.tidemark.store.generated.Tables.CLOSES;
 import static dev.tidemark.store.generated.Tables.LABELS;
 import static dev.tidemark.store.generated.Tables.PERIODS;
 
@@ -10,6 +11,7 @@ import dev.tidemark.store.Transaction;
 import java.util.List;
 import java.util.regex.Pattern;
 import org.jooq.DSLContext;
+import org.jooq.impl.DSL;
 
 /**
  * The names of runs: labels, and the names of closes that stand. A name means at most one run of each pipeline, and
@@ -81,5 +83,13 @@ public final class RunNames {
                 .where(LABELS.RUN_ID.eq(run.id()))
                 .orderBy(LABELS.NAME)
                 .fetch(LABELS.NAME);
+    }
+
+    /** Every label, and the name of every close, reopened ones too. */
+    public List<String> all() {
+        return sql.select(LABELS.NAME)
+                .from(LABELS)
+                .union(DSL.select(CLOSES.NAME).from(CLOSES))
+                .fetch(0, String.class);
     }
 }

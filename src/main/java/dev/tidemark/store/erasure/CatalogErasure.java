@@ -114,7 +114,10 @@ public final class CatalogErasure {
                 .execute();
     }
 
-    /** A pruned run keeps its counts. Its sums of row hashes go, because their difference from a rerun's gives a row away. */
+    /**
+     * A pruned run keeps its counts. Its sums of row hashes go, because their difference from a rerun's gives a row
+     * away.
+     */
     public void forgetTotals(List<Integer> prunedIds) {
         sql.update(RUN_TOTALS)
                 .set(RUN_TOTALS.HASH_HIGH, 0L)
@@ -145,8 +148,8 @@ public final class CatalogErasure {
     }
 
     /**
-     * Cuts the quoted rows out of checks, and removes the errors of failed runs. These may have any value in any form, and
-     * a check's query can read any table, so none is spared.
+     * Cuts the quoted rows out of checks, and removes the errors of failed runs. These may have any value in any form,
+     * and a check's query can read any table, so none is spared.
      */
     public void cutQuotes() {
         transaction.execute("""

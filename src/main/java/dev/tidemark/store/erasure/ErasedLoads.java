@@ -20,8 +20,8 @@ import java.util.function.Function;
 import org.jooq.impl.DSL;
 
 /**
- * Recognises a file that was loaded before an erasure touched its rows. The file's hash is gone, so its rows are compared
- * with what is left of the stored ones.
+ * Recognises a file that was loaded before an erasure touched its rows. The file's hash is gone, so its rows are
+ * compared with what is left of the stored ones.
  */
 public final class ErasedLoads {
     /**

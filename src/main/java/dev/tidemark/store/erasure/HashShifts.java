@@ -35,8 +35,8 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * Works out how a pending erasure moves the sums of row hashes that runs have recorded. A shift is a {@link Total} of no
- * rows: the hashes of the touched rows as they will be, less their hashes as they are.
+ * Works out how a pending erasure moves the sums of row hashes that runs have recorded. A shift is a {@link Total} of
+ * no rows: the hashes of the touched rows as they will be, less their hashes as they are.
  */
 public final class HashShifts {
     /** The shifts of a segment's own events, in the totals of their stream and of {@code enriched}. */

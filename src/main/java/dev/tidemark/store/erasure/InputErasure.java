@@ -15,7 +15,10 @@ import java.util.stream.Stream;
 
 /** Changes the inputs, in the transaction that applies an erasure. Nothing else may update or delete their rows. */
 public final class InputErasure {
-    /** A temporary table of each {@code input}'s column {@code name}, with its {@code old} and {@code new} values as text. */
+    /**
+     * A temporary table of each {@code input}'s column {@code name}, with its {@code old} and {@code new} values as
+     * text.
+     */
     public static final String RENAMED = "pg_temp._renamed";
 
     /** Lets the owner's transaction past the trigger that keeps inputs append-only. */
@@ -81,7 +84,10 @@ public final class InputErasure {
                                 + (replaced.isEmpty() ? " where " + rows.condition() : " from " + pseudonyms(rows))));
     }
 
-    /** A version that was stored under an earlier definition may break today's check on its end, which an UPDATE applies. */
+    /**
+     * A version that was stored under an earlier definition may break today's check on its end, which an UPDATE
+     * applies.
+     */
     private long despiteValidity(TouchedRows rows, String update) {
         transaction.execute("savepoint unchanged");
         try {

@@ -30,7 +30,9 @@ public final class QuarantineErasure {
         return sql.fetchExists(QUARANTINE, QUARANTINE.ERASURE_ID.isNull());
     }
 
-    /** Tests the rows of every input, voided loads too. The test is given the input's name. Returns how many it chose. */
+    /**
+     * Tests the rows of every input, voided loads too. The test is given the input's name. Returns how many it chose.
+     */
     public long emptyIf(BiPredicate<String, Quarantine.Entry> test) {
         Map<Long, List<Long>> chosen = new HashMap<>();
         try (var rows = sql.select(

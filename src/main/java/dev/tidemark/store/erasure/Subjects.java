@@ -1,6 +1,7 @@
 package dev.tidemark.store.erasure;
 
 import dev.tidemark.definition.Column;
+import dev.tidemark.definition.Personal;
 import dev.tidemark.definition.Type;
 import dev.tidemark.row.RowReader;
 import dev.tidemark.row.RowWriter;
@@ -10,6 +11,7 @@ import dev.tidemark.store.Transaction;
 import dev.tidemark.store.capture.Staging;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -61,7 +63,10 @@ public final class Subjects {
         }
     }
 
-    /** What follows FROM to give the subjects' rows of an input, each with its {@code _pseudonym}. */
+    /**
+     * What follows FROM to give the subjects' rows of an input, each with its {@code _pseudonym} unless its subject is
+     * NULL.
+     */
     String rowsOf(PersonalInput stored) {
         String table = rowTables.get(stored.name());
         if (table == null) {
@@ -72,8 +77,28 @@ public final class Subjects {
                     + (subject.type() == Type.INTEGER ? "as_integer" : "as_text") + " as _pseudonym from "
                     + join(Sql.table(stored.input()), subject)
                     + "; set local default_statistics_target = 10; analyze pg_temp." + table);
+            addUnowned(stored, table);
         }
         return "pg_temp." + table + " as _subject_rows";
+    }
+
+    /**
+     * A version of one of their orders may have no subject, as before a guest signs up, and still have their values.
+     */
+    private void addUnowned(PersonalInput stored, String table) {
+        List<Column> identity = stored.input().identity();
+        Personal personal = stored.personal();
+        if (!identity.isEmpty()
+                && !personal.emptied().isEmpty()
+                && identity.stream().map(Column::name).noneMatch(personal.replaced()::contains)) {
+            transaction.execute(
+                    "insert into pg_temp.%1$s select * from %2$s where %3$s is null and (%4$s) in (select %4$s from pg_temp.%1$s)"
+                            .formatted(
+                                    table,
+                                    Sql.table(stored.input()),
+                                    Sql.name(stored.subject().orElseThrow().name()),
+                                    Sql.names(identity)));
+        }
     }
 
     private static String join(String table, Column subject) {
@@ -93,8 +118,9 @@ public final class Subjects {
 
     /** Those that had a row in an input when their rows were first asked for. */
     public Set<String> storedIn(PersonalInput stored) {
-        return values("select distinct "
-                + Sql.name(stored.subject().orElseThrow().name()) + "::text as value from " + rowsOf(stored));
+        return values(
+                "select distinct " + Sql.name(stored.subject().orElseThrow().name()) + "::text as value from "
+                        + rowsOf(stored) + " where _pseudonym is not null");
     }
 
     /** Those that have a row among the ones that a capture of an input has staged. */
@@ -102,7 +128,9 @@ public final class Subjects {
         return values("select distinct s.value from " + join(Staging.TABLE, subject));
     }
 
-    /** The texts in their rows' personal columns that no other row of the input has, and that are not too short to tell. */
+    /**
+     * The texts in their rows' personal columns that no other row of the input has, and that are not too short to tell.
+     */
     public Set<String> exclusiveValues(PersonalInput stored, int shortest) {
         Set<String> found = new HashSet<>();
         stored.input().columns().stream()

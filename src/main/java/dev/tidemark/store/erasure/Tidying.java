@@ -78,8 +78,8 @@ public final class Tidying {
     }
 
     /**
-     * ANALYZE keeps the old statistics if its sample has no row, and only a superuser could delete them. So a blank row is
-     * added for as long as it takes to sample the whole table.
+     * ANALYZE keeps the old statistics if its sample has no row, and only a superuser could delete them. So a blank row
+     * is added for as long as it takes to sample the whole table.
      */
     private static void overwriteStatistics(Transaction transaction, String table) {
         String insert = TextQuery.fetch(transaction, BLANK_ROW.replace("?", Sql.literal(table)))

@@ -23,7 +23,8 @@ import org.jooq.impl.DSL;
  * The rows of one input that an erasure touches.
  *
  * @param first the earliest of them in arrival order
- * @param personal what becomes of their columns. Rows that are deleted count as losing every column that can name someone.
+ * @param personal what becomes of their columns. Rows that are deleted count as losing every column that can name
+ *     someone.
  */
 public record TouchedRows(
         int erasureId, String input, long count, long lowestSeq, long highestSeq, Arrival first, Personal personal) {
@@ -67,8 +68,8 @@ public record TouchedRows(
     }
 
     /**
-     * The condition that a row {@code i} of the input is one of them, while the erasure is pending. A subject's rows are
-     * scattered, and a join finds those several times faster than a search in so many ranges.
+     * The condition that a row {@code i} of the input is one of them, while the erasure is pending. A subject's rows
+     * are scattered, and a join finds those several times faster than a search in so many ranges.
      */
     String condition() {
         return bounds()
@@ -90,7 +91,10 @@ public record TouchedRows(
                 + " then row_count > last_seq - first_seq or seqs && " + seqs() + " end)";
     }
 
-    /** Prepares a transaction for joins with them. A probe of a block-range index reads many pages, so one for each row would be slower than a scan. */
+    /**
+     * Prepares a transaction for joins with them. A probe of a block-range index reads many pages, so one for each row
+     * would be slower than a scan.
+     */
     static void preferScans(Transaction transaction) {
         transaction.execute("set local enable_nestloop = off; set local jit = off; set local work_mem = '64MB'");
     }

@@ -53,8 +53,7 @@ public final class WindowFigures {
             return true;
         }
         if (column.role() == Role.GROUP) {
-            // Emptying a group moves its numbers elsewhere, unless the subject is a group too, and still holds them.
-            return taint.kind() == Taint.Kind.EMPTIED && taint.owner() == null;
+            return taint.regroups();
         }
         boolean isNumber = windowing.aggregates().stream()
                 .filter(aggregate -> aggregate.name().equals(column.name()))

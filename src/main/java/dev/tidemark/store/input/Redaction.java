@@ -7,6 +7,9 @@ import java.util.function.UnaryOperator;
 public interface Redaction {
     Redaction NONE = input -> row -> row;
 
-    /** The change to an input's rows, which are in the format of {@link InputRow}. It returns most as they are, and is for one thread. */
+    /**
+     * The change to an input's rows, which are in the format of {@link InputRow}. It returns most as they are, and is
+     * for one thread.
+     */
     UnaryOperator<byte[]> of(Input input);
 }
