@@ -11,6 +11,7 @@ import dev.tidemark.store.Transaction;
 import dev.tidemark.store.audit.PeriodWindows;
 import dev.tidemark.store.audit.RunView;
 import dev.tidemark.store.catalog.Closes;
+import dev.tidemark.store.catalog.RunReferences;
 import dev.tidemark.store.catalog.Runs;
 import java.time.Instant;
 import java.util.HashMap;
@@ -88,12 +89,14 @@ public final class ClosePeriod {
 
     /** The current runs by pipeline. They stay current until the transaction ends. */
     private static Map<String, RunView> holdCurrent(Transaction transaction, List<String> pipelines) {
+        RunReferences references = new RunReferences(transaction);
         Runs runs = new Runs(transaction);
         Map<String, RunView> held = new LinkedHashMap<>();
-        for (Run seen : runs.inLockOrder(
-                pipelines.stream().map(name -> runs.resolve("current", name)).toList())) {
+        for (Run seen : runs.inLockOrder(pipelines.stream()
+                .map(name -> references.resolve("current", name))
+                .toList())) {
             runs.holdResults(seen);
-            held.put(seen.pipeline(), RunView.kept(transaction, runs.resolve("current", seen.pipeline())));
+            held.put(seen.pipeline(), RunView.kept(transaction, references.resolve("current", seen.pipeline())));
         }
         return held;
     }

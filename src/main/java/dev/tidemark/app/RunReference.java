@@ -3,6 +3,7 @@ package dev.tidemark.app;
 import dev.tidemark.TidemarkException;
 import dev.tidemark.model.Run;
 import dev.tidemark.store.Transaction;
+import dev.tidemark.store.catalog.RunReferences;
 import dev.tidemark.store.catalog.Runs;
 import java.util.List;
 import java.util.stream.Stream;
@@ -21,16 +22,16 @@ public record RunReference(String name, @Nullable String pipeline) {
     }
 
     Run resolve(Transaction transaction) {
-        return new Runs(transaction).resolve(name, pipeline);
+        return new RunReferences(transaction).resolve(name, pipeline);
     }
 
     /** Without a pipeline, this is the run of each pipeline that the name fits. */
     List<Run> resolveAll(Transaction transaction) {
-        return new Runs(transaction).resolveAll(name, pipeline);
+        return new RunReferences(transaction).resolveAll(name, pipeline);
     }
 
     boolean isRelative() {
-        return Runs.isRelative(name);
+        return RunReferences.isRelative(name);
     }
 
     /** Where no pipeline is named and the other reference fits only one, this one means a run of that pipeline. */

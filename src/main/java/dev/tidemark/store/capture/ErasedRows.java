@@ -134,7 +134,7 @@ public final class ErasedRows {
             dropRewritten(
                     erasures.stream().map(erasure -> " or " + isErased(erasure)).collect(joining("", "false", "")));
         }
-        return erasures.stream().mapToLong(this::mask).sum();
+        return erasures.stream().mapToLong(this::maskSubjectsOf).sum();
     }
 
     private record Suppression(int id, UUID salt, Personal personal) {
@@ -154,9 +154,12 @@ public final class ErasedRows {
     }
 
     /**
-     * Drops the staged rows that are unmatchable ones which the source has anonymised in its own way. They are known by
-     * the rest of their columns, and would otherwise count twice. Those that still have their subject are left to
-     * {@link #mask}.
+     * A source may anonymise an erased event in its own way. If the stored event is {@link #unmatchable}, the source's
+     * would pass for a new one, and count twice. So this drops the staged rows that equal such an event in all the
+     * columns that the erasure kept.
+     *
+     * @param isErased SQL for whether a staged row still has an erased subject. Such a row is counted, but not dropped
+     *     here.
      */
     private void dropRewritten(String isErased) {
         List<String> changed = erasedColumns("recomputed || subject || emptied", losesIdentity(input));
@@ -194,7 +197,7 @@ public final class ErasedRows {
         return byCursor == null ? rows : "(select * from " + byCursor.counterpartsAmong(rows) + ")";
     }
 
-    private long mask(Suppression erasure) {
+    private long maskSubjectsOf(Suppression erasure) {
         String isErased = isErased(erasure);
         if (!transaction.execute("select from " + Staging.TABLE + " as s where " + isErased + " limit 1")) {
             return 0;
@@ -207,7 +210,7 @@ public final class ErasedRows {
         }
         String keys = Sql.names(input.identity());
         return transaction.update("update " + Staging.TABLE + " as s set "
-                + assignments(erasure.personal, input.personal())
+                + assignments(erasure.personal)
                 + " from (select distinct on (" + keys + ") * from " + stored
                 + " order by " + keys + ", " + Sql.name(requireNonNull(erasure.personal.subject()))
                 + " is null, _seq desc) as _erased where " + isErased
@@ -232,7 +235,7 @@ public final class ErasedRows {
         if (transaction.execute("select from " + Staging.TABLE + " where " + isUnowned + " limit 1")) {
             String keys = Sql.names(input.identity());
             transaction.execute("update " + Staging.TABLE + " set "
-                    + assignments(Personal.NONE, Personal.emptying(personal.emptied())) + " where " + isUnowned
+                    + nulls(personal.emptied()) + " where " + isUnowned
                     + " and (" + keys + ") in (select " + keys + " from " + Sql.table(input) + " where _seq <@ "
                     + seqs(input, bySubject) + ")");
         }
@@ -247,16 +250,32 @@ public final class ErasedRows {
                 : " and s.%1$s <= (select max(%1$s) from %2$s)".formatted(Sql.name(cursor.name()), stored);
     }
 
-    /** Empties the columns that are personal now, too, because the stored row was erased before it had those. */
-    private String assignments(Personal then, Personal now) {
-        return Stream.concat(then.columns().stream(), now.columns().stream())
+    /**
+     * Copies the pseudonym, and what is computed from it, from the stored row {@code _erased}, and empties the rest.
+     */
+    private String assignments(Personal then) {
+        List<String> emptied = withTodays(then.emptied());
+        return Stream.concat(
+                        Stream.concat(then.replaced().stream(), input.personal().replaced().stream())
+                                .distinct()
+                                .filter(name -> input.column(name).isPresent() && !emptied.contains(name))
+                                .map(name -> "%1$s = _erased.%1$s".formatted(Sql.name(name))),
+                        emptied.stream().map(name -> Sql.name(name) + " = null"))
+                .collect(joining(", "));
+    }
+
+    private String nulls(List<String> emptied) {
+        return withTodays(emptied).stream()
+                .map(name -> Sql.name(name) + " = null")
+                .collect(joining(", "));
+    }
+
+    /** Those of an erasure's columns that are still declared, and any that have been declared personal since. */
+    private List<String> withTodays(List<String> emptied) {
+        return Stream.concat(emptied.stream(), input.personal().emptied().stream())
                 .distinct()
                 .filter(name -> input.column(name).isPresent())
-                .map(name -> Sql.name(name) + " = "
-                        + (then.emptied().contains(name) || now.emptied().contains(name)
-                                ? "null"
-                                : "_erased." + Sql.name(name)))
-                .collect(joining(", "));
+                .toList();
     }
 
     /**
@@ -282,9 +301,7 @@ public final class ErasedRows {
         String last = "(select distinct on (_version) * from (select *, " + hash("k", version) + " as _version from "
                 + counterparts(Staging.compared(input)) + " as k) as _rows order by _version, _seq desc)";
         transaction.execute("update " + Staging.TABLE + " as s set "
-                + assignments(
-                        Personal.emptying(emptied),
-                        Personal.emptying(input.personal().emptied())) + " from " + last
+                + nulls(emptied) + " from " + last
                 + " as k where k._version = " + hash("s", version) + " and k._seq <@ " + seqs(input, byAge)
                 + rest.stream()
                         .map(column -> " and (k.%1$s is null or k.%1$s = s.%1$s)".formatted(Sql.name(column.name())))

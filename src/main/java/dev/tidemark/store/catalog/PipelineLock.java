@@ -11,7 +11,8 @@ import java.time.Duration;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.concurrent.ThreadLocalRandom;
-import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Supplier;
 
 /**
  * The exclusive right to run a pipeline. It is an advisory lock held by an open transaction, so it works behind a
@@ -46,21 +47,25 @@ public final class PipelineLock implements AutoCloseable {
      * connection therefore releases the lock, and tries again later.
      */
     public static PipelineLock take(Database database, String pipeline) {
-        return withSpareConnection(database, pipeline, transaction -> lock(transaction, pipeline, WAIT));
+        return withSpareConnection(
+                database, pipeline, () -> takeOnce(database, transaction -> List.of(pipeline), WAIT));
     }
 
     /** Takes every pipeline's lock, and keeps {@code apply} from adding another. It waits for any other such holder. */
     public static PipelineLock takeAll(Database database) {
-        return withSpareConnection(database, "the erasure", transaction -> {
-            transaction.execute(
-                    "select pg_advisory_xact_lock(hashtextextended('tidemark apply', 0)); set local lock_timeout = 0");
-            new Runs(transaction).pipelines(List.of()).forEach(pipeline -> lock(transaction, pipeline, WAIT_FOR_ALL));
-        });
+        return withSpareConnection(
+                database, "the erasure", () -> takeOnce(database, PipelineLock::allPipelines, WAIT_FOR_ALL));
     }
 
-    private static PipelineLock withSpareConnection(Database database, String holder, Consumer<Transaction> locking) {
+    private static List<String> allPipelines(Transaction transaction) {
+        transaction.execute(
+                "select pg_advisory_xact_lock(hashtextextended('tidemark apply', 0)); set local lock_timeout = 0");
+        return new Runs(transaction).pipelines(List.of());
+    }
+
+    private static PipelineLock withSpareConnection(Database database, String holder, Supplier<PipelineLock> taking) {
         for (int attempt = 1; attempt <= MAX_ATTEMPTS; attempt++) {
-            PipelineLock lock = takeOnce(database, locking);
+            PipelineLock lock = taking.get();
             // The timeout is random, so that two deadlocked holders do not both give up at once.
             if (!database.isPooled()
                     || database.answersWithin(
@@ -76,37 +81,23 @@ public final class PipelineLock implements AutoCloseable {
                 new SQLException("no spare connection", LOCK_NOT_AVAILABLE));
     }
 
-    private static PipelineLock takeOnce(Database database, Consumer<Transaction> locking) {
+    private static PipelineLock takeOnce(
+            Database database, Function<Transaction, List<String>> pipelines, String wait) {
         Transaction transaction = database.begin();
+        String awaited = "";
         try {
-            locking.accept(transaction);
+            for (String pipeline : pipelines.apply(transaction)) {
+                awaited = pipeline;
+                transaction.execute("set local lock_timeout = '" + wait + "';"
+                        + " select pg_advisory_xact_lock(hashtextextended(" + Sql.literal("tidemark run " + pipeline)
+                        + ", 0));"
+                        // This extra statement closes the portal of the SELECT, whose snapshot would hold back vacuum.
+                        + " set local lock_timeout = 0");
+            }
             return new PipelineLock(transaction);
         } catch (RuntimeException failure) {
             transaction.close();
-            throw failure instanceof Held held ? busy(database, held.pipeline, held.refusal) : failure;
-        }
-    }
-
-    /** The holder is looked up only after the transaction has given its connection back. */
-    private static final class Held extends RuntimeException {
-        final String pipeline;
-        final TidemarkException refusal;
-
-        Held(String pipeline, TidemarkException refusal) {
-            this.pipeline = pipeline;
-            this.refusal = refusal;
-        }
-    }
-
-    private static void lock(Transaction transaction, String pipeline, String wait) {
-        try {
-            transaction.execute("set local lock_timeout = '" + wait + "';"
-                    + " select pg_advisory_xact_lock(hashtextextended(" + Sql.literal("tidemark run " + pipeline)
-                    + ", 0));"
-                    // This extra statement closes the portal of the SELECT, whose snapshot would hold back vacuum.
-                    + " set local lock_timeout = 0");
-        } catch (TidemarkException failure) {
-            throw isBusy(failure) ? new Held(pipeline, failure) : failure;
+            throw isBusy(failure) ? busy(database, awaited, failure) : failure;
         }
     }
 

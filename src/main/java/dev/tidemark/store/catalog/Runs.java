@@ -3,8 +3,6 @@ package dev.tidemark.store.catalog;
 import static dev.tidemark.store.generated.Tables.PIPELINES;
 import static dev.tidemark.store.generated.Tables.PROMOTIONS;
 import static dev.tidemark.store.generated.Tables.RUNS;
-import static dev.tidemark.store.generated.Tables.RUN_NAMES;
-import static java.util.stream.Collectors.joining;
 
 import dev.tidemark.TidemarkException;
 import dev.tidemark.definition.Micros;
@@ -25,7 +23,6 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.stream.Stream;
 import org.jooq.Condition;
 import org.jooq.DSLContext;
 import org.jooq.Field;
@@ -74,67 +71,6 @@ public final class Runs {
         return first(RUNS.PIPELINE.eq(pipeline).and(RUNS.STATUS.eq(RUNNING)));
     }
 
-    /**
-     * Finds the run that a user's reference names.
-     *
-     * @param reference an id, a label, the name of a close, {@code current} or {@code previous}
-     * @param pipeline whose run is meant; may be null if the reference fits only one pipeline
-     */
-    public Run resolve(String reference, @Nullable String pipeline) {
-        if (pipeline == null && isRelative(reference) && pipelines(List.of()).size() != 1) {
-            throw TidemarkException.input("There are several pipelines, so '" + reference
-                    + "' needs one to be named, as with --pipeline. Or give the run's id.");
-        }
-        List<Run> found = resolveAll(reference, pipeline);
-        if (found.size() > 1) {
-            throw TidemarkException.input(Words.quote(reference) + " names runs of "
-                    + found.stream().map(Run::pipeline).collect(joining(", "))
-                    + ". Choose one with --pipeline, or give the run's id.");
-        }
-        return found.get(0);
-    }
-
-    /** Like {@link #resolve}, but without a pipeline it finds the run of each that the reference fits. */
-    public List<Run> resolveAll(String reference, @Nullable String pipeline) {
-        if (reference.matches("\\d{1,9}")) {
-            return List.of(get(Integer.parseInt(reference)));
-        }
-        if (!isRelative(reference)) {
-            return named(reference, pipeline);
-        }
-        List<String> names = pipelines(Stream.ofNullable(pipeline).toList());
-        List<Run> found = names.stream()
-                .flatMap(name -> (reference.equals("current") ? current(name) : previous(name)).stream())
-                .toList();
-        if (found.isEmpty()) {
-            throw TidemarkException.input(
-                    (names.size() == 1 ? "The pipeline " + names.get(0) + " has no " : "No pipeline has a ") + reference
-                            + " run yet.");
-        }
-        return found;
-    }
-
-    public static boolean isRelative(String reference) {
-        return reference.equals("current") || reference.equals("previous");
-    }
-
-    /** A name that only one run has needs no pipeline, and so ignores it. */
-    private List<Run> named(String name, @Nullable String pipeline) {
-        List<Run> all = list(
-                RUNS.RUN_ID.in(DSL.select(RUN_NAMES.RUN_ID).from(RUN_NAMES).where(RUN_NAMES.NAME.eq(name))),
-                Integer.MAX_VALUE);
-        List<Run> found = all.stream()
-                .filter(run ->
-                        all.size() == 1 || pipeline == null || run.pipeline().equals(pipeline))
-                .sorted(Comparator.comparing(Run::pipeline))
-                .toList();
-        if (found.isEmpty()) {
-            throw TidemarkException.input("No run " + (all.isEmpty() ? "" : "of " + pipeline + " ")
-                    + "has the id or label " + Words.quote(name) + ". 'tidemark runs' lists them.");
-        }
-        return found;
-    }
-
     /** Puts runs in the order in which a new run locks their pipelines, each reader before its upstream. */
     public List<Run> inLockOrder(Collection<Run> runs) {
         return runs.stream()
@@ -152,16 +88,6 @@ public final class Runs {
                 .stream()
                 .map(Run::pipeline)
                 .toList();
-    }
-
-    /** The run that was current before the one that is now. */
-    private Optional<Run> previous(String pipeline) {
-        return current(pipeline)
-                .flatMap(run -> first(RUNS.RUN_ID.in(DSL.select(PROMOTIONS.PREVIOUS_RUN_ID)
-                        .from(PROMOTIONS)
-                        .where(PROMOTIONS.RUN_ID.eq(run.id()))
-                        .orderBy(PROMOTIONS.PROMOTION_ID.desc())
-                        .limit(1))));
     }
 
     /** The runs whose ids are below {@code id}, newest first. An empty list of names means all pipelines. */

@@ -63,7 +63,7 @@ public final class ErasedLoads {
         return Optional.ofNullable(transaction.sql().fetchValue(LOADS.ERASURE_ID, LOADS.LOAD_ID.eq(loadId)));
     }
 
-    /** Finds the earlier load that one which has just been stored repeats. */
+    /** Takes a load that has just been stored, and finds an erased load with the same rows. */
     public Optional<Match> repeatedBy(long loadId) {
         Set<String> erased = transaction
                 .sql()
