@@ -19,6 +19,7 @@
     <!-- The jar carries one platform's server; the profiles below pick the building machine's. -->
     <postgres.platform>linux-amd64</postgres.platform>
     <catalog.sources>${project.build.directory}/generated-sources/jooq</catalog.sources>
+    <archive.skip>true</archive.skip>
   </properties>
 
   <dependencyManagement>
@@ -235,6 +236,12 @@
       <scope>test</scope>
     </dependency>
     <dependency>
+      <groupId>com.networknt</groupId>
+      <artifactId>json-schema-validator</artifactId>
+      <version>3.0.9</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>com.tngtech.archunit</groupId>
       <artifactId>archunit</artifactId>
       <version>1.5.0</version>
@@ -277,32 +284,6 @@
         <version>3.5.0</version>
       </plugin>
       <plugin>
-        <groupId>org.codehaus.mojo</groupId>
-        <artifactId>exec-maven-plugin</artifactId>
-        <version>3.6.4</version>
-        <executions>
-          <execution>
-            <id>generate-catalog</id>
-            <phase>generate-sources</phase>
-            <goals><goal>exec</goal></goals>
-            <configuration>
-              <executable>${java.home}/bin/java</executable>
-              <classpathScope>test</classpathScope>
-              <arguments>
-                <argument>-XX:TieredStopAtLevel=1</argument>
-                <argument>-Dorg.slf4j.simpleLogger.defaultLogLevel=error</argument>
-                <argument>-classpath</argument>
-                <classpath/>
-                <argument>src/build/GenerateCatalog.java</argument>
-                <argument>db/migration</argument>
-                <argument>${catalog.sources}</argument>
-              </arguments>
-              <sourceRoot>${catalog.sources}</sourceRoot>
-            </configuration>
-          </execution>
-        </executions>
-      </plugin>
-      <plugin>
         <groupId>gg.jte</groupId>
         <artifactId>jte-maven-plugin</artifactId>
         <version>${jte.version}</version>
@@ -329,6 +310,17 @@
           <!-- An awkward zone and locale, so that code which leans on either fails. Tests are too short to repay the optimising compiler. -->
           <argLine>-Xmx2g -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=240m -XX:+UseSerialGC -Duser.timezone=Asia/Kathmandu -Duser.language=tr -Duser.country=TR</argLine>
         </configuration>
+        <executions>
+          <execution>
+            <id>test-archive</id>
+            <phase>integration-test</phase>
+            <goals><goal>test</goal></goals>
+            <configuration>
+              <skip>${archive.skip}</skip>
+              <includes><include>**/ArchiveIT.java</include></includes>
+            </configuration>
+          </execution>
+        </executions>
       </plugin>
       <plugin>
         <artifactId>maven-jar-plugin</artifactId>
@@ -367,14 +359,74 @@
           </execution>
         </executions>
       </plugin>
+      <!-- These two come after the shade plugin, because the archive needs the finished jar. -->
+      <plugin>
+        <groupId>org.codehaus.mojo</groupId>
+        <artifactId>exec-maven-plugin</artifactId>
+        <version>3.6.4</version>
+        <executions>
+          <execution>
+            <id>generate-catalog</id>
+            <phase>generate-sources</phase>
+            <goals><goal>exec</goal></goals>
+            <configuration>
+              <executable>${java.home}/bin/java</executable>
+              <classpathScope>test</classpathScope>
+              <arguments>
+                <argument>-XX:TieredStopAtLevel=1</argument>
+                <argument>-Dorg.slf4j.simpleLogger.defaultLogLevel=error</argument>
+                <argument>-classpath</argument>
+                <classpath/>
+                <argument>src/build/GenerateCatalog.java</argument>
+                <argument>db/migration</argument>
+                <argument>${catalog.sources}</argument>
+              </arguments>
+              <sourceRoot>${catalog.sources}</sourceRoot>
+            </configuration>
+          </execution>
+          <execution>
+            <id>list-classes</id>
+            <phase>package</phase>
+            <goals><goal>exec</goal></goals>
+            <configuration>
+              <skip>${archive.skip}</skip>
+              <executable>bash</executable>
+              <environmentVariables><JAVA_HOME>${java.home}</JAVA_HOME></environmentVariables>
+              <arguments>
+                <argument>-c</argument>
+                <argument>source src/dist/lib/launch.sh; train target/tidemark.jar -XX:DumpLoadedClassList=target/classes.list >/dev/null</argument>
+              </arguments>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-assembly-plugin</artifactId>
+        <version>3.8.0</version>
+        <executions>
+          <execution>
+            <phase>package</phase>
+            <goals><goal>single</goal></goals>
+            <configuration>
+              <skipAssembly>${archive.skip}</skipAssembly>
+              <descriptors><descriptor>src/dist/archive.xml</descriptor></descriptors>
+              <finalName>tidemark-${project.version}</finalName>
+              <appendAssemblyId>false</appendAssemblyId>
+              <attach>false</attach>
+              <tarLongFileMode>posix</tarLongFileMode>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
     </plugins>
   </build>
 
   <profiles>
-    <!-- The formatter, the linter and the type checks. -Dquick, as the launcher passes, leaves them out. -->
+    <!-- The formatter, the linter, the type checks and the archive. -Dquick, as the launcher passes, leaves them out. -->
     <profile>
       <id>checks</id>
       <activation><property><name>!quick</name></property></activation>
+      <properties><archive.skip>false</archive.skip></properties>
       <build>
         <plugins>
           <plugin>
@@ -544,6 +596,7 @@
     <!-- src/spark. It builds the jar for spark-submit, lays out a Spark for the launcher, and tests the two together. -->
     <profile>
       <id>spark</id>
+      <properties><archive.skip>true</archive.skip></properties>
       <dependencies>
         <dependency>
           <groupId>org.apache.spark</groupId>

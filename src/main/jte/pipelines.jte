@@ -12,6 +12,9 @@
     @for(PipelinesPage.Card card : page.pipelines())
       <section class="card">
         <h2>@template.part.cell(card.name()) @template.part.cell(card.state())</h2>
+        @if(!card.description().isEmpty())
+          <p class="prose">${card.description()}</p>
+        @endif
         @template.part.facts(facts = card.facts(), style = "list")
       </section>
     @endfor

@@ -22,7 +22,14 @@
 </header>
 <main id="content" tabindex="-1">
   <h1>${frame.title()}</h1>
+  @if(!frame.glossary().description().isEmpty())
+    <p class="prose">${frame.glossary().description()}</p>
+  @endif
   ${body}
+  @if(!frame.glossary().terms().isEmpty())
+    <h2>What the names mean</h2>
+    @template.part.table(table = frame.glossary().terms(), label = "Descriptions", empty = @``)
+  @endif
 </main>
 <footer>
   @if(!frame.about().isEmpty())

@@ -18,6 +18,7 @@ public final class RunOptions {
     private boolean finish;
     private boolean fromScratch;
     private boolean promote;
+    private boolean noCapture;
     private @Nullable Instant until;
     private @Nullable Integer cutOf;
     private @Nullable Integer threads;
@@ -38,6 +39,11 @@ public final class RunOptions {
     /** Continues no earlier run. The results are the same. */
     public RunOptions fromScratch() {
         return copy(options -> options.fromScratch = true);
+    }
+
+    /** Replays the rows that are stored, without capturing new ones first. */
+    public RunOptions noCapture() {
+        return copy(options -> options.noCapture = true);
     }
 
     /** Takes only the rows that had arrived by a time. Such a run becomes current only with {@link #promote}. */
@@ -70,6 +76,7 @@ public final class RunOptions {
         copy.finish = finish;
         copy.fromScratch = fromScratch;
         copy.promote = promote;
+        copy.noCapture = noCapture;
         copy.until = until;
         copy.cutOf = cutOf;
         copy.threads = threads;
@@ -84,7 +91,10 @@ public final class RunOptions {
     }
 
     RunRequest request(Application app, List<String> pipelines) {
-        RunRequest request = RunRequest.of(pipelines).withFinish(finish).withFromScratch(fromScratch);
+        RunRequest request = RunRequest.of(pipelines)
+                .withFinish(finish)
+                .withFromScratch(fromScratch)
+                .withCapture(!noCapture);
         if (until == null && cutOf == null) {
             return request;
         }

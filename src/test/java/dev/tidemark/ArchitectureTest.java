@@ -28,6 +28,7 @@ class ArchitectureTest {
             "json",
             "text",
             "app",
+            "rehearsal",
             "evidence",
             "erasure",
             "audit",

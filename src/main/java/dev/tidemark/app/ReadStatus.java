@@ -2,12 +2,18 @@ package dev.tidemark.app;
 
 import dev.tidemark.audit.PipelineStatus;
 import dev.tidemark.model.Erasure;
+import dev.tidemark.model.Retired;
+import dev.tidemark.plan.Definition;
+import dev.tidemark.store.audit.Access;
+import dev.tidemark.store.audit.StatusQueries;
+import dev.tidemark.store.catalog.Definitions;
 import dev.tidemark.store.catalog.Erasures;
 import dev.tidemark.store.schedule.NextRuns;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** Says where pipelines stand, and what they are waiting for. */
 public final class ReadStatus {
@@ -20,6 +26,30 @@ public final class ReadStatus {
     /** Of the named pipelines, or of all. */
     public List<PipelineStatus> of(List<String> pipelines) {
         return app.database.read(transaction -> PipelineStatus.of(transaction, pipelines));
+    }
+
+    /** Where some pipelines stand, including those that are retired. */
+    public record Overview(List<PipelineStatus> applied, List<Retired> retired) {}
+
+    /** Of the named pipelines, or else of all that the role may read. */
+    public Overview withRetired(List<String> pipelines) {
+        return app.database.read(transaction -> {
+            Definition definition = new Definitions(transaction).current();
+            List<Retired> retired = StatusQueries.retired(transaction);
+            List<String> retiredNames = retired.stream().map(Retired::pipeline).toList();
+            List<String> wanted = pipelines.isEmpty()
+                    ? Stream.concat(definition.pipelines().keySet().stream(), retiredNames.stream())
+                            .filter(name -> Access.mayRead(transaction, name))
+                            .toList()
+                    : pipelines;
+            List<String> applied =
+                    wanted.stream().filter(name -> !retiredNames.contains(name)).toList();
+            return new Overview(
+                    applied.isEmpty() ? List.of() : PipelineStatus.of(transaction, applied),
+                    retired.stream()
+                            .filter(each -> wanted.contains(each.pipeline()))
+                            .toList());
+        });
     }
 
     /** The erasure that is under way, or that was interrupted. */

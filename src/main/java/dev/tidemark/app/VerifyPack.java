@@ -1,8 +1,6 @@
 package dev.tidemark.app;
 
-import dev.tidemark.TidemarkException;
 import dev.tidemark.evidence.PackVerification;
-import dev.tidemark.store.DatabaseUrl;
 import dev.tidemark.store.embedded.ThrowawayServer;
 import dev.tidemark.store.schema.Migrations;
 
@@ -13,14 +11,7 @@ public final class VerifyPack {
     public static PackVerification verify(PackVerification.Request request) {
         return PackVerification.of(request, () -> {
             ThrowawayServer server = new ThrowawayServer();
-            DatabaseUrl url;
-            try {
-                url = server.start(request.maxBytes());
-            } catch (TidemarkException failure) {
-                server.close();
-                throw TidemarkException.system(String.valueOf(failure.getMessage()));
-            }
-            return Migrations.openUpToDate(url, server);
+            return Migrations.openUpToDate(server.start(request.maxBytes()), server);
         });
     }
 }

@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
@@ -22,13 +23,16 @@ final class ApplyCommand extends BaseCommand {
     @Option(names = "--dry-run", description = "Show what would change, and change nothing.")
     private boolean dryRun;
 
+    @Mixin
+    private ProjectOption project = new ProjectOption();
+
     private @Nullable Application app;
 
     @Override
     public Integer call() {
         try {
             List<String> warnings = new ArrayList<>();
-            ApplyDefinition applying = new ApplyDefinition(this::app, warnings::add);
+            ApplyDefinition applying = new ApplyDefinition(this::app, warnings::add, project.changes);
             List<String> changes = dryRun ? applying.dryRun(file) : applying.apply(file);
             String heading = dryRun
                     ? "Applying " + file + " would " + (changes.isEmpty() ? "change nothing." : "make these changes:")

@@ -85,7 +85,11 @@ final class DiffSummary {
     }
 
     List<String> differences() {
-        return table(
+        return QueryResults.table(differenceTable());
+    }
+
+    QueryResult differenceTable() {
+        return cells(
                 diff.rows(),
                 keys(),
                 diff.values(),
@@ -119,6 +123,16 @@ final class DiffSummary {
             List<String> event,
             List<String> last,
             Function<QueryResult.Row, List<String>> cells) {
+        return QueryResults.table(cells(result, keys, values, event, last, cells));
+    }
+
+    private static QueryResult cells(
+            QueryResult result,
+            List<String> keys,
+            List<DiffValue> values,
+            List<String> event,
+            List<String> last,
+            Function<QueryResult.Row, List<String>> cells) {
         List<String> headings = Stream.of(
                         keys, event, values.stream().map(DiffValue::name).toList(), last)
                 .flatMap(List::stream)
@@ -134,7 +148,7 @@ final class DiffSummary {
             line.addAll(cells.apply(row));
             rows.add(line);
         }
-        return QueryResults.table(headings, rows, result.count());
+        return QueryResults.ofText(headings, rows, result.count());
     }
 
     private static String value(QueryResult.Row row, DiffValue value) {

@@ -98,6 +98,12 @@ final class ExplainCommand extends BaseCommand {
                         "windows",
                         stories.stream().map(ExplainCommand::json).toList()),
                 () -> paragraphs(stories.stream().map(story -> lines(run, story))));
+        Run last = stories.get(0).behind().stream()
+                .map(level -> level.runs().get(0))
+                .reduce(run, (nearer, further) -> further);
+        if (last.upstreamRunId() != null) {
+            warn("The trail stops at " + last.pipeline() + ", because this role may not read its upstream.");
+        }
     }
 
     private void tellEvents(Explain.EventStories told) {

@@ -4,6 +4,7 @@ import dev.tidemark.TidemarkException;
 import dev.tidemark.app.DraftDefinition;
 import dev.tidemark.ingest.draft.Draft;
 import dev.tidemark.json.Json;
+import dev.tidemark.yaml.DefinitionSchema;
 import java.io.IOException;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
@@ -78,6 +79,10 @@ final class InitCommand extends BaseCommand {
     private void write(String yaml) {
         try {
             Files.writeString(output, yaml, StandardOpenOption.CREATE_NEW);
+            Path schema = output.resolveSibling(DefinitionSchema.FILE);
+            if (Files.notExists(schema, LinkOption.NOFOLLOW_LINKS)) {
+                Files.writeString(schema, DefinitionSchema.text());
+            }
         } catch (FileAlreadyExistsException raced) {
             throw taken();
         } catch (IOException failure) {

@@ -34,6 +34,8 @@ public final class Main {
     private static final List<Map.Entry<String, Supplier<Object>>> COMMANDS = List.of(
             Map.entry("demo", () -> new DemoCommand()),
             Map.entry("init", () -> new InitCommand()),
+            Map.entry("test", () -> new TestCommand()),
+            Map.entry("plan", () -> new PlanCommand()),
             Map.entry("apply", () -> new ApplyCommand()),
             Map.entry("load", () -> new LoadCommand()),
             Map.entry("capture", () -> new CaptureCommand()),
@@ -57,9 +59,13 @@ public final class Main {
             Map.entry("label", () -> new LabelCommand()),
             Map.entry("prune", () -> new PruneCommand()),
             Map.entry("erase", () -> new EraseCommand()),
+            Map.entry("grant", () -> new GrantCommand()),
+            Map.entry("revoke", () -> new RevokeCommand()),
             Map.entry("serve", () -> new ServeCommand()),
             Map.entry("sql", () -> new SqlCommand()),
-            Map.entry("db", () -> new DbCommand()));
+            Map.entry("db", () -> new DbCommand()),
+            Map.entry("schema", () -> new SchemaCommand()),
+            Map.entry("completion", () -> new CompletionCommand()));
 
     @Option(
             names = "--db",
@@ -143,6 +149,13 @@ public final class Main {
             return main.report(
                     TidemarkException.system("Java ran out of memory. Give it more, as in JAVA_OPTS=-Xmx4g.", full));
         }
+    }
+
+    CommandLine withAllCommands() {
+        CommandLine line = new CommandLine(new Main(terminal));
+        COMMANDS.forEach(command ->
+                line.addSubcommand(command.getKey(), command.getValue().get()));
+        return line;
     }
 
     private int reportUsage(CommandLine.ParameterException failure) {

@@ -32,12 +32,16 @@ final class QueryResults {
 
     /** A table of text that the caller has made. */
     static List<String> table(List<String> headings, List<List<@Nullable String>> rows, long count) {
-        return table(new QueryResult(
+        return table(ofText(headings, rows, count));
+    }
+
+    static QueryResult ofText(List<String> headings, List<List<@Nullable String>> rows, long count) {
+        return new QueryResult(
                 headings.stream()
                         .map(name -> new Heading(name, Heading.Kind.TEXT))
                         .toList(),
                 rows,
-                count));
+                count);
     }
 
     static List<String> table(QueryResult result) {

@@ -37,6 +37,9 @@ final class RunCommand extends BaseCommand implements Runner.Listener {
     @Option(names = "--from-scratch", description = "Continue no earlier run. The results are the same.")
     private boolean fromScratch;
 
+    @Option(names = "--no-capture", description = "Replay the rows that are stored, without capturing new ones first.")
+    private boolean noCapture;
+
     @Option(
             names = "--until",
             paramLabel = "TIME",
@@ -77,6 +80,7 @@ final class RunCommand extends BaseCommand implements Runner.Listener {
             RunRequest request = RunRequest.of(pipelines)
                     .withFinish(finish)
                     .withFromScratch(fromScratch)
+                    .withCapture(!noCapture)
                     .on(past(app));
             new RunPipelines(app, engine, resources, progress()).run(request, this);
         }

@@ -8,13 +8,14 @@ import dev.tidemark.audit.PipelineStatus;
 import dev.tidemark.definition.Micros;
 import dev.tidemark.definition.Words;
 import dev.tidemark.engine.watermark.SourceStatus;
-import dev.tidemark.json.Json;
 import dev.tidemark.model.Backlog;
 import dev.tidemark.model.Erasure;
+import dev.tidemark.model.Retired;
 import dev.tidemark.model.Run;
 import dev.tidemark.model.UserFunctions;
 import dev.tidemark.text.ErasureText;
 import dev.tidemark.text.UpstreamText;
+import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -33,75 +34,30 @@ final class StatusCommand extends BaseCommand {
     @Override
     public Integer call() {
         try (Application app = open()) {
-            List<PipelineStatus> all = new ReadStatus(app).of(pipelines);
+            ReadStatus.Overview all = new ReadStatus(app).withRetired(pipelines);
             Optional<Erasure> erasure = new ReadStatus(app).unfinishedErasure();
+            List<String> lines = Stream.concat(
+                            all.applied().stream().map(StatusCommand::lines),
+                            all.retired().stream().map(StatusCommand::lines))
+                    .flatMap(List::stream)
+                    .toList();
             print(
-                    () -> all.stream().map(status -> json(status, erasure)).toList(),
+                    () -> StatusJson.of(all, erasure),
                     () -> Stream.concat(
                                     erasure.map(ErasureText::unfinished).stream(),
-                                    all.isEmpty()
-                                            ? Stream.of("The definition has no pipelines.")
-                                            : all.stream().flatMap(status -> lines(status).stream()))
+                                    lines.isEmpty() ? Stream.of("The definition has no pipelines.") : lines.stream())
                             .toList());
             return Exit.SUCCESS;
         }
     }
 
-    private static Object json(PipelineStatus status, Optional<Erasure> erasure) {
-        Run run = status.current();
-        Run newer = status.unpromoted();
-        Run holder = status.upstream().heldBackBy();
-        return Json.object(
-                "pipeline",
-                status.pipeline().name(),
-                "run_id",
-                run == null ? null : run.id(),
-                "watermark",
-                run == null ? null : run.watermark(),
-                "held_by",
-                status.holder().map(StatusCommand::json).orElse(null),
-                "idle_sources",
-                status.sources().stream()
-                        .filter(SourceStatus::idle)
-                        .map(StatusCommand::json)
-                        .toList(),
-                "pending",
-                status.pending(),
-                "next_window_end",
-                status.nextWindowEnd(),
-                "inputs",
-                status.backlog().stream()
-                        .map(input -> Json.object(
-                                "input", input.input(), "not_replayed", input.added(), "voided_since", input.voided()))
-                        .toList(),
-                "definition_changed",
-                status.definitionChanged(),
-                "changed_functions",
-                status.changedFunctions(),
-                "newer_run",
-                newer == null
-                        ? null
-                        : Json.object("run_id", newer.id(), "status", newer.status(), "error", newer.error()),
-                "upstream",
-                status.applied().upstream() == null
-                        ? null
-                        : status.applied().upstream().name(),
-                "is_behind_upstream",
-                status.upstream().isBehind(),
-                "held_back_by",
-                holder == null
-                        ? null
-                        : Json.object("pipeline", holder.pipeline(), "run_id", holder.id(), "status", holder.status()),
-                "unfinished_erasure_id",
-                erasure.map(Erasure::id).orElse(null));
-    }
-
-    private static Object json(SourceStatus source) {
-        return Json.object(
-                "stream", source.stream(),
-                "source", source.name(),
-                "mark", source.mark() == Micros.BEGINNING ? null : Micros.toInstant(source.mark()),
-                "rows", source.rows());
+    private static List<String> lines(Retired retired) {
+        Run run = retired.current();
+        return List.of(
+                retired.pipeline() + ": STALE; "
+                        + (run == null ? "it never had a current run" : "its views still show run " + run.id()),
+                "  retired       " + retired.since().truncatedTo(ChronoUnit.SECONDS)
+                        + "; the applied definition no longer has it, so no run updates it");
     }
 
     private static List<String> lines(PipelineStatus status) {

@@ -133,7 +133,7 @@ public final class RunJson {
         return json;
     }
 
-    private static Map<String, @Nullable Object> of(CheckResult check) {
+    public static Map<String, @Nullable Object> of(CheckResult check) {
         return Json.object(
                 "name",
                 check.name(),

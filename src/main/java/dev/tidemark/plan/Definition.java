@@ -14,19 +14,24 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A whole definition.
  *
- * @param source the YAML that it was read from
+ * @param source the YAML that it was read from, or one text that says the same as its several files
  * @param pipelines in the order of the file, except that each comes after its upstream
  * @param settings for each input and pipeline, its YAML flattened to path and value
  */
 public record Definition(
         String source,
+        @Nullable String project,
         Map<String, Input> inputs,
         Map<String, Pipeline> pipelines,
-        Map<String, SortedMap<String, String>> settings) {
+        Map<String, SortedMap<String, String>> settings,
+        Descriptions descriptions) {
+    /** What a database has before its first {@code apply}. */
+    public static final Definition NONE = new Definition("", null, Map.of(), Map.of(), Map.of(), Descriptions.NONE);
 
     public Input input(String name) {
         return find(inputs, "stream or dimension", name);
@@ -36,10 +41,20 @@ public record Definition(
         return find(pipelines, "pipeline", name);
     }
 
+    /** Refuses to let another project's definition take this one's place. One that has no project guards nothing. */
+    public void requireSameProject(Definition next) {
+        if (project != null && !project.equals(next.project)) {
+            throw TidemarkException.input(
+                    "This database belongs to the project '" + project + "', but the definition "
+                            + (next.project == null ? "names no project" : "is of '" + next.project + "'")
+                            + ". Nothing was changed. Check the file and the database. To give the database to this definition, add --change-project.");
+        }
+    }
+
     public Definition withPlans(Function<Pipeline, Plan> planner) {
         Map<String, Pipeline> planned = new LinkedHashMap<>();
         pipelines.forEach((name, pipeline) -> planned.put(name, pipeline.withPlan(planner.apply(pipeline))));
-        return new Definition(source, inputs, planned, settings);
+        return new Definition(source, project, inputs, planned, settings, descriptions);
     }
 
     /**

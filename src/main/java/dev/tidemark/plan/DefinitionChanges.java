@@ -16,6 +16,10 @@ public final class DefinitionChanges {
     /** A line for each pipeline that is added, each setting that changes, and each thing that is retired. */
     public static List<String> between(Definition before, Definition after) {
         List<String> changes = new ArrayList<>();
+        if (!Objects.equals(before.project(), after.project())) {
+            changes.add("changed project: " + Objects.toString(before.project(), "(not set)") + " -> "
+                    + Objects.toString(after.project(), "(not set)"));
+        }
         after.settings().forEach((name, settings) -> {
             SortedMap<String, String> was = before.settings().get(name);
             if (was != null) {
@@ -26,6 +30,16 @@ public final class DefinitionChanges {
                 changes.add("added pipeline " + name);
             }
         });
+        Stream.of(before, after)
+                .flatMap(definition -> definition.descriptions().byPath().keySet().stream())
+                .distinct()
+                .sorted()
+                .filter(path -> !before.descriptions()
+                        .of(path)
+                        .equals(after.descriptions().of(path)))
+                .filter(path -> Stream.of(before, after)
+                        .allMatch(definition -> definition.settings().containsKey(path.replaceFirst("\\..*", ""))))
+                .forEach(path -> changes.add("changed the description of " + path));
         before.inputs()
                 .forEach((name, input) -> changes.addAll(
                         after.inputs().containsKey(name)
@@ -35,6 +49,22 @@ public final class DefinitionChanges {
                 .filter(name -> !after.pipelines().containsKey(name))
                 .forEach(name -> changes.add("retired pipeline " + name + ", whose results stay"));
         return changes;
+    }
+
+    /** A warning for each input and pipeline that is retired. */
+    public static List<String> retirements(Definition before, Definition after) {
+        return Stream.concat(
+                        before.pipelines().keySet().stream()
+                                .filter(name -> !after.pipelines().containsKey(name))
+                                .map(name -> "The pipeline " + name
+                                        + " is retired, because the definition no longer has it. No run will update the views in tm_"
+                                        + name + ", so they go stale. To keep it, declare it again."),
+                        before.inputs().values().stream()
+                                .filter(input -> !after.inputs().containsKey(input.name()))
+                                .map(
+                                        input -> "The " + input.kind() + " " + input.name()
+                                                + " is retired, because the definition no longer has it. Its rows stay, but Tidemark will load and capture no more. To keep it, declare it again."))
+                .toList();
     }
 
     public static String added(Input input) {

@@ -39,6 +39,8 @@ import org.slf4j.LoggerFactory;
 final class RunCoordinator {
     private static final Logger LOG = LoggerFactory.getLogger(RunCoordinator.class);
 
+    private static final long ROWS_WORTH_ANALYSING = 1000;
+
     private final Database database;
     private final RunSpec spec;
     private final String pipeline;
@@ -52,6 +54,10 @@ final class RunCoordinator {
     private final String traceId = Retry.newTraceId();
 
     private final WebhookSender webhook;
+
+    /** A run in a throwaway database tells no webhook, and leaves promotion and tidying aside. */
+    private boolean isRehearsal;
+
     private @Nullable Integer runId;
 
     RunCoordinator(
@@ -71,10 +77,17 @@ final class RunCoordinator {
         pipeline = spec.pipeline().name();
     }
 
+    RunReport rehearse() {
+        isRehearsal = true;
+        return run();
+    }
+
     RunReport run() {
         try {
             RunReport report = Retry.call(database, traceId, this::attempt);
-            webhook.completed(report);
+            if (!isRehearsal) {
+                webhook.completed(report);
+            }
             return report;
         } catch (OutOfMemoryError full) {
             throw recorded(TidemarkException.system(
@@ -91,7 +104,7 @@ final class RunCoordinator {
         } catch (TidemarkException unreachable) {
             LOG.debug("[{}] The next run will mark this one as failed", traceId, unreachable);
         }
-        if (spec.rerunOf() == null && !PipelineLock.isBusy(failure)) {
+        if (!isRehearsal && spec.rerunOf() == null && !PipelineLock.isBusy(failure)) {
             webhook.failed(runId, String.valueOf(failure.getMessage()));
         }
         if (interrupted) {
@@ -123,10 +136,14 @@ final class RunCoordinator {
                 ReplayResult replayed = engine.replay(database, run, spec, resources, progress);
                 refuseChangedFunctions(run);
                 Upkeep upkeep = new Upkeep(database, spec, run, replayed);
-                upkeep.beforeCompletion();
+                if (!isRehearsal || replayed.figures().totals().indexes() > ROWS_WORTH_ANALYSING) {
+                    upkeep.beforeCompletion();
+                }
                 database.run(transaction -> complete(transaction, run, replayed));
                 LOG.info("[{}] Run {} is complete", traceId, run.id());
-                upkeep.afterCompletion();
+                if (!isRehearsal) {
+                    upkeep.afterCompletion();
+                }
             }
             return database.call(
                     transaction -> RunReports.read(transaction, new Runs(transaction).get(run.id()), spec.version()));
@@ -173,7 +190,7 @@ final class RunCoordinator {
                         .isPresent();
         if (isBlocked) {
             runs.block(run.id());
-        } else if (spec.promote() && !isStale) {
+        } else if (spec.promote() && !isStale && !isRehearsal) {
             Promotions.promote(transaction, run, "the run succeeded");
         }
         runs.endNow(run.id());

@@ -13,12 +13,14 @@ import org.jspecify.annotations.Nullable;
  * @param pipelines the names of the pipelines to run after their upstreams; empty means all
  * @param finish whether to treat the input as complete, even for pipelines that do not set {@code finish}
  * @param fromScratch whether to ignore the checkpoints of earlier runs
+ * @param captures whether to capture the new rows of the inputs' sources first
  * @param past the part of the input to replay, if not all that is stored now
  */
 public record RunRequest(
         List<String> pipelines,
         boolean finish,
         boolean fromScratch,
+        boolean captures,
         @Nullable Past past) {
     /**
      * An earlier state of the input.
@@ -31,19 +33,23 @@ public record RunRequest(
 
     /** The usual nightly run: on all that is stored now, continuing earlier runs where it can. */
     public static RunRequest of(List<String> pipelines) {
-        return new RunRequest(pipelines, /* finish= */ false, /* fromScratch= */ false, null);
+        return new RunRequest(pipelines, /* finish= */ false, /* fromScratch= */ false, /* captures= */ true, null);
     }
 
     public RunRequest withFinish(boolean wanted) {
-        return new RunRequest(pipelines, wanted, fromScratch, past);
+        return new RunRequest(pipelines, wanted, fromScratch, captures, past);
     }
 
     public RunRequest withFromScratch(boolean wanted) {
-        return new RunRequest(pipelines, finish, wanted, past);
+        return new RunRequest(pipelines, finish, wanted, captures, past);
+    }
+
+    public RunRequest withCapture(boolean wanted) {
+        return new RunRequest(pipelines, finish, fromScratch, wanted, past);
     }
 
     public RunRequest on(@Nullable Past earlier) {
-        return new RunRequest(pipelines, finish, fromScratch, earlier);
+        return new RunRequest(pipelines, finish, fromScratch, captures, earlier);
     }
 
     RunSpec spec(PipelineVersion version, Cut cut) {

@@ -118,7 +118,7 @@ public final class Runner {
     private void run(RunRequest request, Listener listener, Function<RunSpec, Optional<Run>> unchanged) {
         String traceId = Retry.newTraceId();
         Map<String, TidemarkException> uncaptured =
-                request.past() != null && request.past().cut() != null
+                !request.captures() || (request.past() != null && request.past().cut() != null)
                         ? Map.of()
                         : Retry.call(database, traceId, () -> capture(request, traceId, listener));
         List<RunSpec> specs =
@@ -281,6 +281,23 @@ public final class Runner {
                 null,
                 upstream);
         return new RunCoordinator(database, spec, engine, resources, progress, environment).run();
+    }
+
+    /**
+     * Replays a version from the start in a throwaway database. Its checks judge it as a nightly run, but no webhook is told,
+     * and it is left to the caller to make it current.
+     */
+    public RunReport rehearse(PipelineVersion version, Cut cut, boolean finish, @Nullable Run upstream) {
+        RunSpec spec = new RunSpec(
+                version,
+                cut,
+                finish,
+                /* fromScratch= */ true,
+                /* promote= */ true,
+                /* savesState= */ false,
+                null,
+                upstream);
+        return new RunCoordinator(database, spec, engine, resources, progress, environment).rehearse();
     }
 
     /** Refuses to rerun a run that has nothing to be compared with. */

@@ -60,7 +60,8 @@ public final class Failures {
         } else if (state.equals("53100")) {
             remedy = " Free some disk space, and try again.";
         } else if (state.equals("42501")) {
-            remedy = " Connect as the role that owns the database.";
+            remedy =
+                    " Connect as the role that owns the database. That role can let others read results, with 'tidemark grant'.";
         }
         return TidemarkException.system("The database failed: " + message(failure) + remedy, failure);
     }

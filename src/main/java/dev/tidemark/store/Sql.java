@@ -37,6 +37,11 @@ public final class Sql {
         return "E'" + text.replace("\\", "\\\\").replace("'", "''") + "'";
     }
 
+    /** The statement that sets the comment of an object, such as {@code view v}. An empty text removes it. */
+    public static String comment(String object, String text) {
+        return "comment on " + object + " is " + literal(text);
+    }
+
     public static String textArray(Collection<String> texts) {
         return texts.stream().map(Sql::literal).collect(joining(", ", "array[", "]::text[]"));
     }

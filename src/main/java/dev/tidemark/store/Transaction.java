@@ -17,10 +17,13 @@ import org.postgresql.PGConnection;
 import org.postgresql.copy.CopyIn;
 import org.postgresql.copy.CopyManager;
 import org.postgresql.copy.CopyOut;
+import org.postgresql.copy.PGCopyOutputStream;
 import org.slf4j.LoggerFactory;
 
 /** One transaction on a pooled connection. Closing it without {@link #commit} rolls it back. */
 public final class Transaction implements AutoCloseable {
+    private static final int COPY_BUFFER_BYTES = 1 << 16;
+
     private final Connection connection;
     private final SessionSettings session;
     private final Consumer<Connection> evict;
@@ -120,6 +123,25 @@ public final class Transaction implements AutoCloseable {
             long count = copy.endCopy();
             copying = false;
             return count;
+        } catch (SQLException failure) {
+            throw Failures.of(failure);
+        }
+    }
+
+    /** Stores a query's rows in a table of another database. The target may have its columns in parentheses. */
+    public void copyTo(String query, Transaction other, String target) {
+        try {
+            CopyOut out = copyApi().copyOut("copy (" + query + ") to stdout (format binary)");
+            copying = true;
+            CopyIn in = other.copyApi().copyIn("copy " + target + " from stdin (format binary)");
+            other.copying = true;
+            PGCopyOutputStream buffered = new PGCopyOutputStream(in, COPY_BUFFER_BYTES);
+            for (byte[] row = out.readFromCopy(); row != null; row = out.readFromCopy()) {
+                buffered.writeToCopy(row, 0, row.length);
+            }
+            copying = false;
+            buffered.endCopy();
+            other.copying = false;
         } catch (SQLException failure) {
             throw Failures.of(failure);
         }

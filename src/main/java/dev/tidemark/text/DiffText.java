@@ -65,8 +65,9 @@ public record DiffText(Diff diff, String arrow) {
         int unlisted = chain.size() - 1 - diff.upstream().size();
         return diff.events() == null || diff.isEqual() || unlisted == 0
                 ? Optional.empty()
-                : Optional.of("The events in " + chain.get(unlisted - 1).name()
-                        + " are not listed, because the two runs did not both read it with the same groups.");
+                : Optional.of(
+                        "The events in " + chain.get(unlisted - 1).name()
+                                + " are not listed, because the two runs did not both read it with the same groups, or because this role may not read it.");
     }
 
     public List<CutChange> cutChanges() {

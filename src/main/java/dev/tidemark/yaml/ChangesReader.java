@@ -32,7 +32,7 @@ final class ChangesReader {
     }
 
     private static Changes read(Section stream, Node node, Scope scope, Column id) {
-        Section changes = stream.child(node.isMap() ? node : Node.scalar(0, null), "'changes'", "version", "deleted");
+        Section changes = stream.child(node.isMap() ? node : Node.NOTHING, "'changes'", "version", "deleted");
         Optional<Column> version = changes.optional("version", name -> version(scope, name));
         Optional<Column> deleted =
                 changes.optional("deleted", name -> scope.find(name, Type.BOOLEAN::equals, "a boolean column"));

@@ -14,6 +14,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -22,7 +23,7 @@ final class ColumnsReader {
     private static final int MAX_COLUMNS = 1000;
     private static final List<String> SYSTEM_COLUMNS = List.of("xmin", "xmax", "cmin", "cmax", "ctid", "tableoid");
     private static final String[] KEYS = {
-        "type", "header", "path", "format", "pivot", "unit", "unit_column", "default_unit", "compute"
+        "type", "header", "path", "format", "pivot", "unit", "unit_column", "default_unit", "compute", "description"
     };
 
     /** A column's entry, with its settings as a section even if it has only a type. */
@@ -53,7 +54,7 @@ final class ColumnsReader {
         }
         List<Declared> columns = input.each(node.entries(), this::declared);
         // An expression may read any column of the source, wherever it is declared, and those computed before it.
-        Scope readable = new Scope("the row");
+        Scope readable = new Scope("the row", Hint.COMPUTE);
         columns.stream().filter(column -> !column.isComputed()).forEach(column -> readFromSource(column, readable));
         columns.stream().filter(Declared::isComputed).forEach(column -> compile(column, readable));
         return input.each(columns, this::column);
@@ -68,7 +69,9 @@ final class ColumnsReader {
                                     + "' to read it from files."));
         }
         Node settings = entry.value().isMap() ? entry.value() : entry.value().under("type");
-        return new Declared(entry, input.child(settings, "column '" + entry.name() + "'", KEYS));
+        Section details = input.child(settings, "column '" + entry.name() + "'", KEYS);
+        details.checkDescription();
+        return new Declared(entry, details);
     }
 
     private void readFromSource(Declared column, Scope readable) {
@@ -143,8 +146,10 @@ final class ColumnsReader {
             throw node.problem("there is no type '" + bare + "': numbers are exact here. Use 'decimal'.");
         }
         return Type.named(bare)
-                .orElseThrow(() -> node.unknown(
-                        "type", Stream.of(Type.values()).map(Words::of).toList()));
+                .orElseThrow(() -> Hint.isExpression(node.text(), Set.of())
+                        ? Hint.OWN_COMPUTE.problem(node, node.text(), "a type")
+                        : node.unknown(
+                                "type", Stream.of(Type.values()).map(Words::of).toList()));
     }
 
     private static List<FieldPath> paths(Node node) {
@@ -153,8 +158,9 @@ final class ColumnsReader {
         }
         return node.items().stream()
                 .map(path -> FieldPath.parse(path.text())
-                        .orElseThrow(() ->
-                                path.expected("a path such as properties.sku, items.0.sku or tags.\"http.status\"")))
+                        .orElseThrow(() -> Hint.isExpression(path.text(), Set.of())
+                                ? Hint.OWN_COMPUTE.problem(path, path.text(), "a path")
+                                : path.expected("a path such as properties.sku, items.0.sku or tags.\"http.status\"")))
                 .toList();
     }
 

@@ -2,7 +2,6 @@ package dev.tidemark.yaml;
 
 import dev.tidemark.plan.Definition;
 import dev.tidemark.plan.Pipeline;
-import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -11,10 +10,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
-import org.snakeyaml.engine.v2.api.Dump;
-import org.snakeyaml.engine.v2.api.DumpSettings;
-import org.snakeyaml.engine.v2.common.FlowStyle;
-import org.snakeyaml.engine.v2.schema.CoreSchema;
 
 /** Writes the part of a definition that decides the results of some pipelines, and nothing that reaches outside. */
 public final class DefinitionExcerpt {
@@ -53,9 +48,9 @@ public final class DefinitionExcerpt {
         Problems problems = new Problems(file);
         Map<String, Object> top = new LinkedHashMap<>();
         problems.check(() -> {
-            for (Node.Entry kind : YamlTree.parse(yaml, problems).entries()) {
+            for (Node.Entry kind : YamlTree.parse(file, yaml, problems).entries()) {
                 Map<String, Object> kept = new LinkedHashMap<>();
-                (kind.value().isMap() ? kind.value().entries() : List.<Node.Entry>of())
+                (DefinitionReader.PARTS.contains(kind.name()) ? kind.value().entries() : List.<Node.Entry>of())
                         .stream()
                                 .filter(entry -> isWanted.test(entry.name()))
                                 .forEach(entry -> kept.put(entry.name(), settings(entry, edit)));
@@ -65,24 +60,19 @@ public final class DefinitionExcerpt {
             }
         });
         problems.throwIfAny();
-        return new Dump(DumpSettings.builder()
-                        .setDefaultFlowStyle(FlowStyle.BLOCK)
-                        .setSplitLines(false)
-                        .setSchema(new CoreSchema())
-                        .build())
-                .dumpToString(top);
+        return YamlText.of(top);
     }
 
     private static Map<String, @Nullable Object> settings(Node.Entry owner, ColumnEdit edit) {
-        Map<String, @Nullable Object> settings = map(owner.value());
+        Map<String, @Nullable Object> settings = YamlText.map(owner.value());
         settings.keySet().removeAll(OUTSIDE);
         for (Node.Entry setting : owner.value().entries()) {
             if (setting.name().equals("columns")) {
-                Map<String, @Nullable Object> columns = map(setting.value());
+                Map<String, @Nullable Object> columns = YamlText.map(setting.value());
                 setting.value().entries().stream()
                         .filter(column -> column.value().isMap())
                         .forEach(column -> {
-                            Map<String, @Nullable Object> details = map(column.value());
+                            Map<String, @Nullable Object> details = YamlText.map(column.value());
                             edit.apply(owner.name(), column.name(), details);
                             columns.put(column.name(), details);
                         });
@@ -90,20 +80,5 @@ public final class DefinitionExcerpt {
             }
         }
         return settings;
-    }
-
-    private static Map<String, @Nullable Object> map(Node node) {
-        Map<String, @Nullable Object> map = new LinkedHashMap<>();
-        node.entries().forEach(entry -> map.put(entry.name(), value(entry.value())));
-        return map;
-    }
-
-    private static @Nullable Object value(Node node) {
-        if (node.isList()) {
-            List<@Nullable Object> items = new ArrayList<>();
-            node.items().forEach(item -> items.add(value(item)));
-            return items;
-        }
-        return node.isMap() ? map(node) : node.isText() ? node.text() : null;
     }
 }

@@ -33,10 +33,12 @@ final class InputReader {
         name = entry.name();
         String title = kind + " '" + name + "'";
         String[] allKeys = Stream.concat(
-                        Stream.of(keys), Stream.of("columns", "arrival", "zone", "file", "capture", "personal"))
+                        Stream.of(keys),
+                        Stream.of("columns", "arrival", "zone", "file", "capture", "personal", "description"))
                 .toArray(String[]::new);
         section = new Section(entry.key(), entry.value(), title, problems, allKeys);
-        scope = new Scope(title);
+        section.checkDescription();
+        scope = new Scope(title, Hint.COMPUTE);
         zone = section.optional("zone", Node::zone).orElse(ZoneOffset.UTC);
         Optional<List<FileColumn>> read = section.required(
                 "columns",

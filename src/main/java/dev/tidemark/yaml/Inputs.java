@@ -3,6 +3,7 @@ package dev.tidemark.yaml;
 import static java.util.Objects.requireNonNull;
 
 import dev.tidemark.definition.Input;
+import dev.tidemark.definition.Words;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -53,6 +54,11 @@ final class Inputs {
         if (input == null && pipelines.contains(name.text())) {
             throw name.problem("'" + name.text() + "' is a pipeline, but this needs a " + what
                     + ". Only 'from' can read a pipeline.");
+        }
+        if (input == null && name.text().matches("(?is)\\(?\\s*select\\s.*|\\w+\\s+(where|(\\w+\\s+)?join)\\s.*")) {
+            throw name.problem(
+                    Words.quote(name.text()) + " is a query, but this takes the name of a " + what
+                            + ". A condition goes under 'where', another input under 'lookups' or 'join', and a query on your own tables under an input's 'capture'.");
         }
         if (input == null) {
             List<String> known = Stream.concat(

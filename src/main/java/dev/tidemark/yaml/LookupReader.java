@@ -128,6 +128,7 @@ final class LookupReader {
 
     /** Reads a section's {@code select}, and declares each of its columns in our scope. */
     static List<Selected> select(Section section, Scope theirs, Scope ours) {
+        theirs.pointTo(Hint.SELECT);
         if (section.mentions("select") && !section.has("select")) {
             ours.markIncomplete();
         }
@@ -197,7 +198,7 @@ final class LookupReader {
         try {
             ours = scope.find(at, key.name());
         } catch (Problem missing) {
-            throw missing.line() == 0
+            throw missing.isFollowOn()
                     ? missing
                     : at.problem("no column here is called '" + key.name() + "', as the dimension's key is. Say which"
                             + " holds it: match: {our_column: " + key.name() + "}.");

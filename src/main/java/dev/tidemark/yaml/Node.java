@@ -11,6 +11,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeSet;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -25,40 +26,63 @@ final class Node {
         }
     }
 
+    /** Stands for a section that was left out. */
+    static final Node NOTHING = scalar(Place.NOWHERE, null);
+
     private static final int LONGEST_NAME = 63;
     private static final Pattern NAME = Pattern.compile("[a-z_][a-z0-9_]*");
 
-    private final int line;
+    private final Place place;
+    private final boolean isQuoted;
     private final @Nullable String text;
     private final @Nullable List<Node> items;
     private final @Nullable List<Entry> entries;
 
-    private Node(int line, @Nullable String text, @Nullable List<Node> items, @Nullable List<Entry> entries) {
-        this.line = line;
+    private Node(
+            Place place,
+            boolean isQuoted,
+            @Nullable String text,
+            @Nullable List<Node> items,
+            @Nullable List<Entry> entries) {
+        this.place = place;
+        this.isQuoted = isQuoted;
         this.text = text;
         this.items = items;
         this.entries = entries;
     }
 
-    static Node scalar(int line, @Nullable String text) {
-        return new Node(line, text, null, null);
+    static Node scalar(Place place, @Nullable String text) {
+        return new Node(place, /* isQuoted= */ false, text, null, null);
     }
 
-    static Node list(int line, List<Node> items) {
-        return new Node(line, null, items, null);
+    static Node quoted(Place place, String text) {
+        return new Node(place, /* isQuoted= */ true, text, null, null);
     }
 
-    static Node map(int line, List<Entry> entries) {
-        return new Node(line, null, null, entries);
+    static Node list(Place place, List<Node> items) {
+        return new Node(place, /* isQuoted= */ false, null, items, null);
+    }
+
+    static Node map(Place place, List<Entry> entries) {
+        return new Node(place, /* isQuoted= */ false, null, null, entries);
     }
 
     /** A map that has this node under one key. */
     Node under(String key) {
-        return map(line, List.of(new Entry(scalar(line, key), this)));
+        return map(place, List.of(new Entry(scalar(place, key), this)));
     }
 
     Problem problem(String message) {
-        return new Problem(line, message);
+        return new Problem(place, message);
+    }
+
+    Place place() {
+        return place;
+    }
+
+    /** Whether YAML takes it for a text, even if it looks like a number or a boolean. */
+    boolean isQuoted() {
+        return isQuoted;
     }
 
     boolean isMap() {
@@ -110,6 +134,23 @@ final class Node {
         return isMap()
                 ? entries()
                 : items().stream().map(item -> new Entry(item, item)).toList();
+    }
+
+    /** The value under a key, if this is a map that has it. */
+    Optional<Node> get(String key) {
+        return Stream.ofNullable(entries)
+                .flatMap(List::stream)
+                .filter(entry -> entry.name().equals(key))
+                .map(Entry::value)
+                .findFirst();
+    }
+
+    /** A text that goes into the database. */
+    String storableText() {
+        if (text().indexOf('\0') >= 0) {
+            throw problem("this text has a NUL character, which PostgreSQL cannot store.");
+        }
+        return text();
     }
 
     boolean bool() {

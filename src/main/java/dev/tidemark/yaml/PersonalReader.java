@@ -104,7 +104,7 @@ final class PersonalReader {
     static void checkUses(Definition definition, Node root, Problems problems) {
         Map<String, Node> names = new HashMap<>();
         root.entries().stream()
-                .filter(part -> part.value().isMap())
+                .filter(part -> DefinitionReader.PARTS.contains(part.name()))
                 .forEach(part -> part.value().entries().forEach(entry -> names.put(entry.name(), entry.key())));
         BiConsumer<String, String> refuse =
                 (name, why) -> problems.add(requireNonNull(names.get(name)).problem(why));

@@ -58,9 +58,11 @@ final class PipelineReader {
         name = entry.name();
         expressions = new ExpressionReader(name, compiler);
         String[] keys = Stream.concat(
-                        Stream.of("from", "lookups", "checks", "webhook", "schedule"), STREAM_KEYS.stream())
+                        Stream.of("from", "lookups", "checks", "webhook", "schedule", "description"),
+                        STREAM_KEYS.stream())
                 .toArray(String[]::new);
         section = new Section(entry.key(), entry.value(), "pipeline '" + name + "'", problems, keys);
+        section.checkDescription();
         isRead = pipelines.isRead(name);
         Optional<Node> source = section.required("from", "the stream or pipeline to read", Node::single);
         readsPipeline =
@@ -104,6 +106,7 @@ final class PipelineReader {
                     null);
         }
         Rules rules = rules();
+        scope.pointTo(Hint.DERIVE);
         if (readsPipeline) {
             return downstream(lookups, rules, own);
         }
@@ -211,7 +214,11 @@ final class PipelineReader {
 
     private Rules rules() {
         return new Rules(
-                ExpressionReader.columns(section, "derive", scope, entry -> expressions.ofRow(entry.value(), scope)),
+                ExpressionReader.columns(
+                        section,
+                        "derive",
+                        scope,
+                        entry -> expressions.ofRow(section.computation(entry, "column"), scope)),
                 section.optional("where", node -> expressions.condition(node, scope))
                         .orElse(null),
                 section.each(

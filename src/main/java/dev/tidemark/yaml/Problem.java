@@ -2,11 +2,11 @@ package dev.tidemark.yaml;
 
 /** Something wrong at one line. It is thrown to give up on one setting; reading goes on with the next. */
 final class Problem extends RuntimeException {
-    private final int line;
+    private final transient Place place;
 
-    Problem(int line, String message) {
+    Problem(Place place, String message) {
         super(message, null, false, false);
-        this.line = line;
+        this.place = place;
     }
 
     /**
@@ -14,10 +14,14 @@ final class Problem extends RuntimeException {
      * so that one mistake gives one message.
      */
     static Problem followOn() {
-        return new Problem(0, "");
+        return new Problem(Place.NOWHERE, "");
     }
 
-    int line() {
-        return line;
+    boolean isFollowOn() {
+        return place.equals(Place.NOWHERE);
+    }
+
+    Place place() {
+        return place;
     }
 }

@@ -10,19 +10,22 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
 
-/** Collects what is wrong with one file. */
+/** Collects what is wrong with one definition. */
 final class Problems {
     private static final int MAX_SHOWN = 50;
 
-    private final String file;
+    private final Comparator<Place> order;
     private final List<Problem> found = new ArrayList<>();
 
-    Problems(String file) {
-        this.file = file;
+    /** The problems of {@code firstFile} are listed before those of the files that it includes. */
+    Problems(String firstFile) {
+        order = Comparator.<Place, Boolean>comparing(place -> !place.file().equals(firstFile))
+                .thenComparing(Place::file)
+                .thenComparingInt(Place::line);
     }
 
     void add(Problem problem) {
-        if (problem.line() > 0) {
+        if (!problem.isFollowOn()) {
             found.add(problem);
         }
     }
@@ -49,6 +52,13 @@ final class Problems {
         }
     }
 
+    /** Runs a whole reading, and returns its result unless any problem was found. */
+    <T> T require(Supplier<T> reading) {
+        Optional<T> result = attempt(reading);
+        throwIfAny();
+        return result.orElseThrow();
+    }
+
     void throwIfAny() {
         if (!found.isEmpty()) {
             throw refusal();
@@ -57,8 +67,8 @@ final class Problems {
 
     TidemarkException refusal() {
         List<String> lines = found.stream()
-                .sorted(Comparator.comparingInt(Problem::line))
-                .map(problem -> file + ":" + problem.line() + ": " + problem.getMessage())
+                .sorted(Comparator.comparing(Problem::place, order))
+                .map(problem -> problem.place() + ": " + problem.getMessage())
                 .distinct()
                 .toList();
         String shown = lines.stream().limit(MAX_SHOWN).collect(joining("\n  ", "\n  ", ""));

@@ -13,6 +13,7 @@ import dev.tidemark.plan.Windowing;
 import java.math.BigDecimal;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -192,8 +193,11 @@ final class RunPolicyReader {
         return numbers.stream()
                 .filter(column -> column.name().equals(node.text()))
                 .findFirst()
-                .orElseThrow(() -> node.unknown(
-                        "numeric aggregate", numbers.stream().map(Column::name).toList()));
+                .orElseThrow(() -> Hint.isExpression(node.text(), Set.of())
+                        ? Hint.METRICS.problem(node, node.text(), "an aggregate's name")
+                        : node.unknown(
+                                "numeric aggregate",
+                                numbers.stream().map(Column::name).toList()));
     }
 
     private static BigDecimal amount(Node node) {

@@ -25,14 +25,16 @@ final class Scope {
     private final Set<String> lists = new HashSet<>();
 
     private boolean incomplete;
+    private Hint hint;
 
-    Scope(String owner) {
+    Scope(String owner, Hint hint) {
         this.owner = owner;
+        this.hint = hint;
     }
 
     /** The scope of a result's row, whose columns must be numbered from 0. */
     static Scope of(String owner, List<ResultColumn> row) {
-        Scope scope = new Scope(owner);
+        Scope scope = new Scope(owner, Hint.UPSTREAM);
         for (ResultColumn column : row) {
             scope.add(column.name(), column.type());
             if (column.array()) {
@@ -44,18 +46,23 @@ final class Scope {
 
     /** Stands for the scope of something whose declaration had an error. */
     static Scope unknown() {
-        Scope scope = new Scope("");
+        Scope scope = new Scope("", Hint.COMPUTE);
         scope.markIncomplete();
         return scope;
     }
 
     Scope copy() {
-        Scope copy = new Scope(owner);
+        Scope copy = new Scope(owner, hint);
         copy.columns.putAll(columns);
         copy.broken.addAll(broken);
         copy.lists.addAll(lists);
         copy.incomplete = incomplete;
         return copy;
+    }
+
+    /** Says where an expression belongs, if one is given for a name from now on. */
+    void pointTo(Hint next) {
+        hint = next;
     }
 
     List<Column> columns() {
@@ -112,12 +119,22 @@ final class Scope {
         return readable().stream()
                 .filter(column -> column.name().equals(name))
                 .findFirst()
-                .orElseThrow(() -> incomplete || broken.contains(name)
-                        ? Problem.followOn()
-                        : at.problem(owner + " has no column " + Words.quote(name) + ". "
-                                + Words.suggest(
-                                        name,
-                                        readable().stream().map(Column::name).toList())));
+                .orElseThrow(() -> unknown(at, name));
+    }
+
+    private Problem unknown(Node at, String name) {
+        if (incomplete || broken.contains(name)) {
+            return Problem.followOn();
+        }
+        if (Hint.isExpression(name, columns.keySet())) {
+            return hint.problem(at, name, "a column's name");
+        }
+        boolean isField = name.contains(".") && columns.containsKey(name.substring(0, name.indexOf('.')));
+        return at.problem(owner + " has no column " + Words.quote(name) + ". "
+                + (isField
+                        ? "To read a nested field, declare a column for it in the input, with a 'path'."
+                        : Words.suggest(
+                                name, readable().stream().map(Column::name).toList())));
     }
 
     Column find(Node name, Predicate<Type> fits, String wanted) {
@@ -134,9 +151,17 @@ final class Scope {
 
     /** Resolves a list of column names, which must not be empty or name a column twice. */
     List<Column> findAll(Node names, Section section) {
+        if (names.isMap()) {
+            throw names.problem("this takes a list of columns' names, and no expression. " + hint.advice());
+        }
         if (names.items().isEmpty()) {
             throw names.problem("this list needs at least one column.");
         }
+        // Inside brackets, YAML splits a call at its commas. Only the first piece is reported.
+        names.items().stream()
+                .filter(name -> name.isText() && name.text().matches(".*\\w\\([^)]*"))
+                .findFirst()
+                .ifPresent(this::find);
         List<Column> found = section.each(names.items(), this::find);
         if (found.size() < names.items().size()) {
             throw Problem.followOn();

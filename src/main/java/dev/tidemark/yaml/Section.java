@@ -46,6 +46,21 @@ final class Section {
         return new Section(map, map, childTitle, problems, keys);
     }
 
+    /** Checks the section's {@code description}. {@link Settings} is what collects it. */
+    void checkDescription() {
+        optional("description", Node::storableText);
+    }
+
+    /** The node that says how to compute an entry: its value, or the {@code compute} beside its description. */
+    Node computation(Node.Entry entry, String kind) {
+        if (!entry.value().isMap()) {
+            return entry.value();
+        }
+        Section details = child(entry.value(), kind + " '" + entry.name() + "'", "compute", "description");
+        details.checkDescription();
+        return details.required("compute", "what to compute", Node::single).orElseThrow(Problem::followOn);
+    }
+
     Problems problems() {
         return problems;
     }

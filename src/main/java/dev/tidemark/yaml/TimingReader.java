@@ -26,7 +26,7 @@ final class TimingReader {
         watermark = pipeline.optional(
                         "watermark",
                         node -> pipeline.child(node, "the watermark", "delay", "batch", "column", "idle", "max_ahead"))
-                .orElseGet(() -> pipeline.child(Node.scalar(0, null), "the watermark"));
+                .orElseGet(() -> pipeline.child(Node.NOTHING, "the watermark"));
     }
 
     Pipeline.Watermark watermark() {
@@ -78,7 +78,7 @@ final class TimingReader {
         if (!node.isMap() && !node.bool()) {
             return Pipeline.Dedup.off(streams.size());
         }
-        Section dedup = pipeline.child(node.isMap() ? node : Node.scalar(0, null), "'dedup'", "by", "within", "keep");
+        Section dedup = pipeline.child(node.isMap() ? node : Node.NOTHING, "'dedup'", "by", "within", "keep");
         dedup.optional("keep", keep -> keep.oneOf("choice", "first"));
         long within = dedup.optional("within", Node::duration).orElse(Micros.FOREVER);
         List<List<Column>> keys = new ArrayList<>(ids);

@@ -12,6 +12,7 @@ import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.Set;
 
 /** Reads a pipeline's {@code window}, {@code group_by}, {@code aggregates} and {@code metrics}. */
 final class WindowReader {
@@ -100,6 +101,11 @@ final class WindowReader {
             throw zone.problem("'" + zone.text() + "' is a column. For a zone for each row, write zone: {column: "
                     + zone.text() + "}.");
         }
+        if (!zone.text().matches("[\\w/+:-]+") && Hint.isExpression(zone.text(), Set.of())) {
+            throw zone.problem(
+                    Words.quote(zone.text())
+                            + " is an expression, but this takes a zone. Give it a name under 'derive', and write zone: {column: NAME}.");
+        }
         return zone.zone();
     }
 
@@ -130,7 +136,7 @@ final class WindowReader {
     }
 
     private List<Column> groupBy(Node node) {
-        List<Column> columns = node.items().isEmpty() ? List.of() : scope.findAll(node, pipeline);
+        List<Column> columns = node.isList() && node.items().isEmpty() ? List.of() : scope.findAll(node, pipeline);
         if (columns.stream().anyMatch(column -> column.name().equals(Column.ARRIVED_AT))) {
             throw node.problem("_arrived_at cannot be a group. Derive a column from it, or use 'time: _arrived_at'.");
         }
@@ -146,8 +152,9 @@ final class WindowReader {
         List<Node.Entry> entries = node.entries().stream()
                 .filter(entry -> !entry.name().endsWith(")"))
                 .toList();
-        List<Aggregate> read =
-                pipeline.each(entries, entry -> calls.read(resultName(entry, "aggregate", groupBy), entry.value()));
+        List<Aggregate> read = pipeline.each(
+                entries,
+                entry -> calls.read(resultName(entry, "aggregate", groupBy), pipeline.computation(entry, "aggregate")));
         hasAllAggregates = read.size() == entries.size();
         return read;
     }
@@ -171,7 +178,7 @@ final class WindowReader {
         }
         List<Rules.Derived> metrics = ExpressionReader.columns(pipeline, "metrics", window, entry -> {
             resultName(entry, "metric", windowing.groupBy());
-            return expressions.ofWindow(entry.value(), window);
+            return expressions.ofWindow(pipeline.computation(entry, "metric"), window);
         });
         if (metrics.size() + windowing.aggregates().size() > MAX_AGGREGATES) {
             pipeline.refuse("and 'aggregates' may have " + MAX_AGGREGATES + " entries together", "metrics");

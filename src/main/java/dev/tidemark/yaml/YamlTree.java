@@ -31,32 +31,34 @@ final class YamlTree {
     private record Anchored(Node node, int size) {}
 
     private final Iterator<Event> events;
+    private final String file;
     private final Problems problems;
     private final Map<String, Anchored> anchors = new HashMap<>();
     private int nodes;
 
-    private YamlTree(String yaml, Problems problems) {
+    private YamlTree(String file, String yaml, Problems problems) {
+        this.file = file;
         this.events =
                 new Parse(LoadSettings.builder().build()).parseString(yaml).iterator();
         this.problems = problems;
     }
 
-    static Node parse(String yaml, Problems problems) {
+    static Node parse(String file, String yaml, Problems problems) {
         try {
-            return new YamlTree(yaml, problems).document();
+            return new YamlTree(file, yaml, problems).document();
         } catch (MarkedYamlEngineException malformed) {
             String context = malformed.getContext() == null ? "" : " " + malformed.getContext();
             throw new Problem(
-                    line(malformed.getProblemMark()),
+                    place(file, malformed.getProblemMark()),
                     "this is not YAML: " + Words.printable(malformed.getProblem() + context)
                             + ". Check the indentation and brackets, and quote a value that holds : or #.");
         } catch (YamlEngineException malformed) {
-            throw new Problem(1, "this is not YAML: " + malformed.getMessage() + ".");
+            throw new Problem(new Place(file, 1), "this is not YAML: " + malformed.getMessage() + ".");
         }
     }
 
     private Node document() {
-        Node root = Node.scalar(1, null);
+        Node root = Node.scalar(new Place(file, 1), null);
         while (events.hasNext()) {
             Event event = events.next();
             if (event instanceof NodeEvent start) {
@@ -71,36 +73,38 @@ final class YamlTree {
     }
 
     private Node node(NodeEvent event, int depth) {
-        int line = line(event.getStartMark());
+        Place place = place(file, event.getStartMark());
         if (depth > DEEPEST) {
-            throw new Problem(line, "the YAML is nested more than " + DEEPEST + " levels deep.");
+            throw new Problem(place, "the YAML is nested more than " + DEEPEST + " levels deep.");
         }
         if (event instanceof AliasEvent alias) {
             Anchored anchored = anchors.get(alias.getAlias().getValue());
             if (anchored == null) {
-                throw new Problem(line, "no anchor &" + alias.getAlias().getValue() + " ends before this alias.");
+                throw new Problem(place, "no anchor &" + alias.getAlias().getValue() + " ends before this alias.");
             }
-            count(anchored.size(), line);
+            count(anchored.size(), place);
             return anchored.node();
         }
         int before = nodes;
-        count(1, line);
+        count(1, place);
         Node node;
         if (event instanceof ScalarEvent scalar) {
-            boolean nothing = scalar.isPlain() && scalar.getValue().matches("|~|null|Null|NULL");
-            node = Node.scalar(line, nothing ? null : scalar.getValue());
+            String text = scalar.getValue();
+            node = scalar.isPlain()
+                    ? Node.scalar(place, text.matches("|~|null|Null|NULL") ? null : text)
+                    : Node.quoted(place, text);
         } else {
             List<Node> children = new ArrayList<>();
             while (events.next() instanceof NodeEvent child) {
                 children.add(node(child, depth + 1));
             }
-            node = event.getEventId() == Event.ID.MappingStart ? map(line, children) : Node.list(line, children);
+            node = event.getEventId() == Event.ID.MappingStart ? map(place, children) : Node.list(place, children);
         }
         event.getAnchor().ifPresent(anchor -> anchors.put(anchor.getValue(), new Anchored(node, nodes - before)));
         return node;
     }
 
-    private Node map(int line, List<Node> children) {
+    private Node map(Place place, List<Node> children) {
         Map<String, Node.Entry> entries = new LinkedHashMap<>();
         Set<String> stated = new HashSet<>();
         for (int i = 0; i < children.size(); i += 2) {
@@ -114,18 +118,18 @@ final class YamlTree {
                 problems.add(entry.key().problem(Words.quote(entry.name()) + " is given twice. Remove or rename one."));
             }
         }
-        return Node.map(line, List.copyOf(entries.values()));
+        return Node.map(place, List.copyOf(entries.values()));
     }
 
-    private void count(int more, int line) {
+    private void count(int more, Place place) {
         nodes += more;
         if (nodes > MAX_NODES) {
             throw new Problem(
-                    line, "with its aliases expanded, the YAML has over " + Words.count(MAX_NODES, "value") + ".");
+                    place, "with its aliases expanded, the YAML has over " + Words.count(MAX_NODES, "value") + ".");
         }
     }
 
-    private static int line(Optional<Mark> mark) {
-        return mark.map(at -> at.getLine() + 1).orElse(1);
+    private static Place place(String file, Optional<Mark> mark) {
+        return new Place(file, mark.map(at -> at.getLine() + 1).orElse(1));
     }
 }

@@ -72,6 +72,7 @@ public final class Workbench implements AfterEachCallback, AutoCloseable {
 
     public String file(String fileName, byte[] content) {
         try {
+            Files.createDirectories(folder.resolve(fileName).getParent());
             return Files.write(folder.resolve(fileName), content).toString();
         } catch (IOException failure) {
             throw new UncheckedIOException(failure);

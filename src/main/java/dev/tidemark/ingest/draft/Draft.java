@@ -16,6 +16,7 @@ import dev.tidemark.ingest.file.Rows;
 import dev.tidemark.ingest.value.Ambiguity;
 import dev.tidemark.store.capture.CaptureSource;
 import dev.tidemark.yaml.DefinitionReader;
+import dev.tidemark.yaml.DefinitionSchema;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -185,7 +186,7 @@ public final class Draft {
         }
         String yaml =
                 "# Drafted by 'tidemark init'. Check the types and roles first: once applied, they cannot change.\n"
-                        + "version: 1\n"
+                        + DefinitionSchema.POINTER + "version: 1\n"
                         + section("streams", inputs("stream"))
                         + section("dimensions", inputs("dimension"))
                         + section(

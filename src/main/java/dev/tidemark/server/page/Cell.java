@@ -51,7 +51,7 @@ public record Cell(
                             case "succeeded", "passed", "current", "added", "suggested" -> "tag good";
                             case "failed", "blocked", "held back", "refused", "late", "removed", "retraction" ->
                                 "tag bad";
-                            case "corrected", "correction", "backfilled", "changed", "warned" -> "tag warn";
+                            case "corrected", "correction", "backfilled", "changed", "warned", "stale" -> "tag warn";
                             default -> "tag";
                         });
     }

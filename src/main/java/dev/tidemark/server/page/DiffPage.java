@@ -42,9 +42,10 @@ public record DiffPage(
         QueryResult events = address.has("events") ? diff.events() : null;
         return new DiffPage(
                 Frame.of(
-                        "From run " + before.id() + " to run " + after.id(),
-                        diff.after().version().definition(),
-                        Cell.link(after.pipeline(), PageAddress.pipeline(after.pipeline()))),
+                                "From run " + before.id() + " to run " + after.id(),
+                                diff.after().version().definition(),
+                                Cell.link(after.pipeline(), PageAddress.pipeline(after.pipeline())))
+                        .describing(diff.after().version().definition(), after.pipeline()),
                 "The runs " + text.verdict(),
                 given(text),
                 TextTable.of(

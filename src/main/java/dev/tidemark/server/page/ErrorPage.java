@@ -1,7 +1,5 @@
 package dev.tidemark.server.page;
 
-import java.util.List;
-
 /** Why there is no page. */
 public record ErrorPage(Frame frame, String message) {
     static ErrorPage of(int status, String message) {
@@ -11,6 +9,6 @@ public record ErrorPage(Frame frame, String message) {
             case 429 -> "Busy";
             default -> "Something failed";
         };
-        return new ErrorPage(new Frame(title, List.of(), ""), message);
+        return new ErrorPage(Frame.bare(title), message);
     }
 }

@@ -11,14 +11,25 @@ import java.util.List;
  * @param trail links to the pages above it
  * @param about the comment that opens the definition, which is where data are described and credited
  */
-public record Frame(String title, List<Cell> trail, String about) {
+public record Frame(String title, List<Cell> trail, String about, Glossary glossary) {
+    /** For a page that is about no definition. */
+    static Frame bare(String title) {
+        return new Frame(title, List.of(), "", Glossary.of(Definition.NONE, ""));
+    }
+
+    /** Adds what a definition says about a pipeline. */
+    Frame describing(Definition definition, String pipeline) {
+        return new Frame(title, trail, about, Glossary.of(definition, pipeline));
+    }
+
     static Frame of(String title, Definition definition, Cell... trail) {
         String about = definition
                 .source()
                 .lines()
                 .takeWhile(line -> line.startsWith("#"))
+                .filter(line -> !line.contains("yaml-language-server:"))
                 .map(line -> line.replaceFirst("#+", "").strip())
                 .collect(joining(" "));
-        return new Frame(title, List.of(trail), about);
+        return new Frame(title, List.of(trail), about, Glossary.of(Definition.NONE, ""));
     }
 }

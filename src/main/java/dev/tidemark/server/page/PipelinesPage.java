@@ -6,9 +6,11 @@ import dev.tidemark.audit.PipelineStatus;
 import dev.tidemark.definition.Words;
 import dev.tidemark.model.Backlog;
 import dev.tidemark.model.Erasure;
+import dev.tidemark.model.Retired;
 import dev.tidemark.model.Run;
 import dev.tidemark.model.UserFunctions;
 import dev.tidemark.plan.Definition;
+import dev.tidemark.plan.Descriptions;
 import dev.tidemark.plan.Pipeline;
 import dev.tidemark.text.ErasureText;
 import dev.tidemark.text.UpstreamText;
@@ -19,23 +21,27 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Where each pipeline stands. */
 public record PipelinesPage(Frame frame, @Nullable Graph graph, List<Card> pipelines) {
-    /** A pipeline's name, its state in a word, and the facts behind that. */
-    public record Card(Cell name, Cell state, List<Fact> facts) {}
+    /** A pipeline's name, its state in a word, its description if it has one, and the facts behind its state. */
+    public record Card(Cell name, Cell state, String description, List<Fact> facts) {}
 
     static PipelinesPage read(Application app) {
         Optional<Definition> definition = app.findDefinition();
         if (definition.isEmpty()) {
-            return new PipelinesPage(new Frame("Pipelines", List.of(), ""), null, List.of());
+            return new PipelinesPage(Frame.bare("Pipelines"), null, List.of());
         }
         ReadStatus statuses = new ReadStatus(app);
         Map<String, Instant> firings = statuses.nextFirings();
         Optional<Erasure> erasure = statuses.unfinishedErasure();
-        List<Card> cards = statuses.of(List.of()).stream()
-                .map(status -> card(status, firings, erasure))
+        ReadStatus.Overview all = statuses.withRetired(List.of());
+        List<Card> cards = Stream.concat(
+                        all.applied().stream()
+                                .map(status -> card(status, definition.get().descriptions(), firings, erasure)),
+                        all.retired().stream().map(PipelinesPage::card))
                 .toList();
         Map<String, Cell> states = new LinkedHashMap<>();
         definition.get().pipelines().keySet().forEach(name -> states.put(name, Cell.state("never run")));
@@ -43,7 +49,23 @@ public record PipelinesPage(Frame frame, @Nullable Graph graph, List<Card> pipel
         return new PipelinesPage(Frame.of("Pipelines", definition.get()), new Graph(definition.get(), states), cards);
     }
 
-    private static Card card(PipelineStatus status, Map<String, Instant> firings, Optional<Erasure> erasure) {
+    private static Card card(Retired retired) {
+        Run run = retired.current();
+        return new Card(
+                Cell.link(retired.pipeline(), PageAddress.pipeline(retired.pipeline())),
+                Cell.state("stale"),
+                "The applied definition no longer has this pipeline, so no run updates it.",
+                List.of(
+                        new Fact(
+                                "Current run",
+                                run == null
+                                        ? Cell.of("none")
+                                        : Cell.link("Run " + run.id(), PageAddress.run(run.id()))),
+                        new Fact("Retired", Cell.time(retired.since().truncatedTo(ChronoUnit.SECONDS)))));
+    }
+
+    private static Card card(
+            PipelineStatus status, Descriptions descriptions, Map<String, Instant> firings, Optional<Erasure> erasure) {
         Pipeline applied = status.applied();
         List<Fact> facts = new ArrayList<>();
         erasure.ifPresent(unfinished -> facts.add(Fact.of("Erasure", ErasureText.unfinished(unfinished))));
@@ -98,6 +120,10 @@ public record PipelinesPage(Frame frame, @Nullable Graph graph, List<Card> pipel
         String state = status.upstream().heldBackBy() != null
                 ? "held back"
                 : newer != null ? newer.status().toString() : run == null ? "never run" : behind ? "behind" : "current";
-        return new Card(Cell.link(applied.name(), PageAddress.pipeline(applied.name())), Cell.state(state), facts);
+        return new Card(
+                Cell.link(applied.name(), PageAddress.pipeline(applied.name())),
+                Cell.state(state),
+                descriptions.of(applied.name()).orElse(""),
+                facts);
     }
 }

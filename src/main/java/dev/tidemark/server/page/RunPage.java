@@ -59,9 +59,10 @@ public record RunPage(
         }
         return new RunPage(
                 Frame.of(
-                        "Run " + run.id() + " of " + run.pipeline(),
-                        version.definition(),
-                        Cell.link(run.pipeline(), PageAddress.pipeline(run.pipeline()))),
+                                "Run " + run.id() + " of " + run.pipeline(),
+                                version.definition(),
+                                Cell.link(run.pipeline(), PageAddress.pipeline(run.pipeline())))
+                        .describing(version.definition(), run.pipeline()),
                 run,
                 Cell.state(run.status().toString()),
                 links,

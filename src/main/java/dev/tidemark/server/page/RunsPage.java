@@ -32,7 +32,7 @@ public record RunsPage(
         Definition definition = app.definition();
         Pipeline applied = definition.pipelines().get(name);
         return new RunsPage(
-                Frame.of(name, definition),
+                Frame.of(name, definition).describing(definition, name),
                 name,
                 TextTable.of(
                                 "runs",

@@ -51,10 +51,11 @@ public record WindowPage(
         boolean isSession = windowing.shape() instanceof WindowShape.Session;
         return new WindowPage(
                 Frame.of(
-                        "A window's story",
-                        report.version().definition(),
-                        Cell.link(run.pipeline(), PageAddress.pipeline(run.pipeline())),
-                        Cell.link("Run " + run.id(), PageAddress.run(run.id()))),
+                                "A window's story",
+                                report.version().definition(),
+                                Cell.link(run.pipeline(), PageAddress.pipeline(run.pipeline())),
+                                Cell.link("Run " + run.id(), PageAddress.run(run.id())))
+                        .describing(report.version().definition(), run.pipeline()),
                 keys.stream()
                         .map(name -> new Fact(TextTable.heading(name), Cell.value(window, name)))
                         .toList(),

@@ -87,7 +87,7 @@ public final class ChainQueries {
         String holdsEvent = "e._seq = any (" + wanted + ")";
         String arrived = "0";
         for (Run run : new Runs(transaction).chainOf(view.run())) {
-            Lineage lineage = Lineage.of(transaction, RunView.of(transaction, run));
+            Lineage lineage = Lineage.of(transaction, RunView.kept(transaction, run));
             String rows = " from (" + lineage.events() + ") as e where " + holdsEvent;
             String standing = rows + " and e._outcome in ('accepted', 'backfilled') and e._replaced_by is null";
             String windows = lineage.view()

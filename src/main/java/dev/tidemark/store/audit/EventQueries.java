@@ -11,7 +11,6 @@ import dev.tidemark.plan.Windowing;
 import dev.tidemark.store.Sql;
 import dev.tidemark.store.TextQuery;
 import dev.tidemark.store.Transaction;
-import dev.tidemark.store.result.EventRows;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -23,10 +22,12 @@ import java.util.function.Consumer;
 public final class EventQueries {
     private final Transaction transaction;
     private final RunView view;
+    private final StoredEvents events;
 
     public EventQueries(Transaction transaction, RunView view) {
         this.transaction = transaction;
         this.view = view;
+        events = StoredEvents.of(transaction, view);
     }
 
     /** The {@code trace} rows with an id, in arrival order. The visitor also sees those beyond the limit. */
@@ -43,13 +44,10 @@ public final class EventQueries {
                 transaction, select(Relation.TRACE) + condition + " order by _arrival_index", limit, visitor);
     }
 
-    /** The row as its stream holds it. */
+    /** The row as its stream holds it. A reading role gets none unless the pipeline shows it in {@code enriched}. */
     public QueryResult stored(QueryResult.Row traced) {
         Input stream = view.version().definition().input(traced.text("_stream"));
-        return TextQuery.fetch(
-                transaction,
-                "select " + Sql.names(stream.columns()) + ", _arrived_at from " + Sql.table(stream) + " where _seq = "
-                        + traced.text("_seq"));
+        return TextQuery.fetch(transaction, events.rowsOf(stream) + " and _seq = " + traced.text("_seq"));
     }
 
     private QueryResult enriched(QueryResult.Row traced) {
@@ -73,14 +71,15 @@ public final class EventQueries {
         if (view.pipeline().lookups().isEmpty() || !reachedLookups(traced)) {
             return versions;
         }
-        String index = traced.text("_arrival_index");
+
         QueryResult.Row used = TextQuery.fetch(
                         transaction,
-                        "select "
-                                + Sql.names(view.pipeline().lookups().stream()
+                        events.foundFor(
+                                traced.text("_arrival_index"),
+                                traced.text("_seq"),
+                                view.pipeline().lookups().stream()
                                         .map(Lookup::version)
-                                        .toList()) + view.fromTable(Relation.TRACE) + " and "
-                                + EventRows.between(index, index))
+                                        .toList()))
                 .named()
                 .get(0);
         for (Lookup lookup : view.pipeline().lookups()) {
@@ -90,7 +89,7 @@ public final class EventQueries {
                     TextQuery.fetch(
                             transaction,
                             "select " + Sql.names(DiffPlan.shown(lookup)) + ", _arrived_at, _seq from "
-                                    + Sql.table(lookup.dimension()) + " where _seq = " + seq));
+                                    + events.versionsOf(lookup) + " where _seq = " + seq));
             if (seq == null && lookup.required()) {
                 break;
             }

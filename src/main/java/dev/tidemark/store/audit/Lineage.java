@@ -21,9 +21,12 @@ import java.util.stream.Stream;
  * SQL for the rows that one run's results were made from. A reader may count an earlier revision of a window than the
  * last, so each result row is asked for as it stood at an arrival index.
  */
-record Lineage(RunView view, long indexes) {
+record Lineage(RunView view, StoredEvents stored, long indexes) {
     static Lineage of(Transaction transaction, RunView view) {
-        return new Lineage(view, RunReports.totals(transaction, view.run().id()).indexes());
+        return new Lineage(
+                view,
+                StoredEvents.of(transaction, view),
+                RunReports.totals(transaction, view.run().id()).indexes());
     }
 
     /** The columns by which a reader knows this run's rows. */
@@ -120,8 +123,7 @@ record Lineage(RunView view, long indexes) {
                 .flatMap(List::stream)
                 .distinct()
                 .toList();
-        String rows =
-                " from (" + events.select(Relation.TRACE, columns, view.run().id()) + ") as e";
+        String rows = " from (" + stored.traced(columns) + ") as e";
         return events.replacementsIn(view.run().id())
                 .map(later -> "select e.*, later._arrival_index as _replaced_by" + rows + " left join (" + later
                         + ") as later on later._replaces_index = " + events.ordinal("e"))

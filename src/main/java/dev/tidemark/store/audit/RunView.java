@@ -36,9 +36,10 @@ public record RunView(Run run, PipelineVersion version) {
         return new RunView(run, new Definitions(transaction).version(run.versionId()));
     }
 
-    /** Like {@link #of}, but also refuses a run whose results were pruned. */
+    /** Like {@link #of}, but also refuses a run whose results were pruned, or that the role may not read. */
     public static RunView kept(Transaction transaction, Run run) {
         run.requireResults();
+        Access.requireRead(transaction, run.pipeline());
         return of(transaction, run);
     }
 
@@ -56,10 +57,11 @@ public record RunView(Run run, PipelineVersion version) {
         return version.pipeline();
     }
 
-    /** The run that this one read, if it read one. That has its results for as long as this one does. */
+    /** The run that this one read, if it read one that the role may read. That has its results for as long as this one does. */
     public @Nullable RunView upstream(Transaction transaction) {
         Integer id = run.upstreamRunId();
-        return id == null ? null : of(transaction, new Runs(transaction).get(id));
+        Run read = id == null ? null : new Runs(transaction).get(id);
+        return read == null || !Access.mayRead(transaction, read.pipeline()) ? null : of(transaction, read);
     }
 
     public Layout layout() {
@@ -89,11 +91,6 @@ public record RunView(Run run, PipelineVersion version) {
         String segments = " from tidemark_store.segments_by_run where run_id = " + run.id();
         return "r._segment between (select min(segment_id)" + segments + ") and (select max(segment_id)" + segments
                 + ") and (r._segment in (select segment_id" + segments + ")) is true";
-    }
-
-    /** The FROM and WHERE of the events that reached the operator, with any columns of {@code trace} or {@code enriched}. */
-    String fromEnriched(List<ResultColumn> columns) {
-        return " from (" + layout().events().select(Relation.ENRICHED, columns, run.id()) + ") as event where true";
     }
 
     /** The SQL expression for a column, over the result table as {@link #fromTable} names it. */

@@ -5,6 +5,7 @@ import static dev.tidemark.store.generated.Tables.RUNS;
 import dev.tidemark.definition.Input;
 import dev.tidemark.model.Backlog;
 import dev.tidemark.model.QueryResult;
+import dev.tidemark.model.Retired;
 import dev.tidemark.model.Run;
 import dev.tidemark.model.UpstreamState;
 import dev.tidemark.plan.Relation;
@@ -12,11 +13,20 @@ import dev.tidemark.store.Sql;
 import dev.tidemark.store.TextQuery;
 import dev.tidemark.store.Transaction;
 import dev.tidemark.store.catalog.Runs;
+import java.time.Instant;
+import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** The queries for the parts of {@code status} that are not stored with a run. */
 public final class StatusQueries {
+    private static final String RETIRED = """
+        select pipeline, min(later.applied_at)
+        from (select pipeline, max(definition_id) as last_id from tidemark_store.pipeline_versions group by 1) as known
+        join tidemark_store.definitions as later on later.definition_id > last_id
+        group by 1 order by pipeline collate "C"
+        """;
+
     private StatusQueries() {}
 
     /**
@@ -33,6 +43,17 @@ public final class StatusQueries {
                 .fetchOptional(RUNS.RUN_ID)
                 .map(new Runs(transaction)::get)
                 .filter(run -> run.status() != Run.Status.SUCCEEDED);
+    }
+
+    /** The retired pipelines, by name. */
+    public static List<Retired> retired(Transaction transaction) {
+        return transaction.sql().resultQuery(RETIRED).fetch(row -> {
+            String name = row.get(0, String.class);
+            return new Retired(
+                    name,
+                    row.get(1, Instant.class),
+                    new Runs(transaction).current(name).orElse(null));
+        });
     }
 
     /** The watermark that would publish a run's first pending window. */

@@ -13,7 +13,6 @@ import dev.tidemark.plan.Windowing;
 import dev.tidemark.store.Sql;
 import dev.tidemark.store.TextQuery;
 import dev.tidemark.store.Transaction;
-import dev.tidemark.store.result.EventRows;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -110,7 +109,8 @@ public final class WindowQueries {
         return "select " + first + ", _event_id, _event_time, _watermark_before, "
                 + (aggregated.isEmpty() ? "" : RunView.names(aggregated) + ", ") + effect(time(window, "window_end"))
                 + (view.pipeline().followsChanges() ? ", " + replacedBy() + " as _replaced_by" : "")
-                + view.fromEnriched(needed) + during(window) + group(window) + ownWindow(window)
+                + " from (" + StoredEvents.of(transaction, view).enriched(needed) + ") as event where true"
+                + during(window) + group(window) + ownWindow(window)
                 + " order by _arrival_index, event._seq";
     }
 
@@ -174,11 +174,12 @@ public final class WindowQueries {
     }
 
     private String ownWindowOf(QueryResult.Row traced) {
-        String index = traced.text("_arrival_index");
         return windowing.bounds().isEmpty()
                 ? ""
-                : " and (window_start, window_end) = (select " + Sql.names(windowing.bounds())
-                        + view.fromTable(Relation.TRACE) + " and " + EventRows.between(index, index) + ")";
+                : " and (window_start, window_end) = ("
+                        + StoredEvents.of(transaction, view)
+                                .foundFor(traced.text("_arrival_index"), traced.text("_seq"), windowing.bounds())
+                        + ")";
     }
 
     private boolean isSession() {

@@ -61,6 +61,11 @@ public final class Definitions {
         return definition(requireCurrentId());
     }
 
+    /** The same, or {@link Definition#NONE} before the first {@code apply}. */
+    public Definition currentOrNone() {
+        return currentId().map(this::definition).orElse(Definition.NONE);
+    }
+
     /** Every definition that was ever applied, oldest first. */
     public List<Definition> all() {
         return sql.select(DEFINITIONS.DEFINITION_ID)

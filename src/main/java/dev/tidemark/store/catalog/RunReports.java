@@ -167,21 +167,32 @@ public final class RunReports {
                         check.detail()));
     }
 
+    /** They are read through the view, which keeps a quoted row from a role that may not read the pipeline. */
     public static List<CheckResult> checks(Transaction transaction, int runId) {
         return transaction
                 .sql()
-                .selectFrom(CHECK_RESULTS)
-                .where(CHECK_RESULTS.RUN_ID.eq(runId))
-                .orderBy(CHECK_RESULTS.NAME)
+                .resultQuery(
+                        "select name, kind, severity, passed, value, bound, span_start, span_end, detail from tidemark.checks where run_id = ? order by name",
+                        runId)
+                .coerce(
+                        CHECK_RESULTS.NAME,
+                        CHECK_RESULTS.KIND,
+                        CHECK_RESULTS.SEVERITY,
+                        CHECK_RESULTS.PASSED,
+                        CHECK_RESULTS.VALUE,
+                        CHECK_RESULTS.BOUND,
+                        CHECK_RESULTS.SPAN_START,
+                        CHECK_RESULTS.SPAN_END,
+                        CHECK_RESULTS.DETAIL)
                 .fetch(row -> new CheckResult(
-                        row.getName(),
-                        row.getKind(),
-                        row.getSeverity().equals("block"),
-                        row.getPassed(),
-                        row.getValue(),
-                        row.getBound(),
-                        row.getSpanStart(),
-                        row.getSpanEnd(),
-                        row.getDetail()));
+                        row.value1(),
+                        row.value2(),
+                        row.value3().equals("block"),
+                        row.value4(),
+                        row.value5(),
+                        row.value6(),
+                        row.value7(),
+                        row.value8(),
+                        row.value9()));
     }
 }

@@ -36,10 +36,16 @@ final class EmbeddedServer {
             log_checkpoints = off
             """;
 
+    private static final String FORGETFUL =
+            " -c fsync=off -c full_page_writes=off -c wal_level=minimal -c max_wal_senders=0 -c max_wal_size=256MB -c autovacuum=off";
+
     private final Path folder;
     private final Path data;
+    private final boolean isDurable;
 
-    EmbeddedServer(Path folder) {
+    /** One that is not durable never waits for the disk, and does not survive a crash. */
+    EmbeddedServer(Path folder, boolean isDurable) {
+        this.isDurable = isDurable;
         this.folder = folder;
         this.data = folder.resolve("data");
     }
@@ -69,8 +75,10 @@ final class EmbeddedServer {
                 "--auth=scram-sha-256",
                 "--encoding=UTF8",
                 "--no-locale",
-                "--data-checksums");
-        programs.run("create database tidemark", "postgres", "--single", "-D", draft, "postgres");
+                isDurable ? "--data-checksums" : "--no-sync");
+        if (isDurable) {
+            programs.run("create database tidemark", "postgres", "--single", "-D", draft, "postgres");
+        }
         Files.writeString(folder.resolve(draft).resolve("postgresql.conf"), SETTINGS, StandardOpenOption.APPEND);
         Files.move(folder.resolve(draft), data, StandardCopyOption.ATOMIC_MOVE);
     }
@@ -151,13 +159,15 @@ final class EmbeddedServer {
         if (port != port()) {
             Folders.writePrivate(folder.resolve("port"), Integer.toString(port));
         }
-        String options = "-c listen_addresses=127.0.0.1 -c unix_socket_directories= -c fsync=on -c port=" + port;
+        String options = "-c listen_addresses=127.0.0.1 -c unix_socket_directories= -c port=" + port
+                + (isDurable ? " -c fsync=on" : FORGETFUL);
         new Programs(folder).run("", "pg_ctl", "start", "-D", "data", "-l", "server.log", "-t", "600", "-o", options);
     }
 
     void stop() throws IOException {
         if (isRunning()) {
-            new Programs(folder).run("", "pg_ctl", "stop", "-D", "data", "-m", "fast", "-t", "600");
+            new Programs(folder)
+                    .run("", "pg_ctl", "stop", "-D", "data", "-m", isDurable ? "fast" : "immediate", "-t", "600");
         }
     }
 

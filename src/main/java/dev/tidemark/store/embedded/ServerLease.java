@@ -48,7 +48,7 @@ public final class ServerLease implements Database.Host {
 
     private ServerLease(Path folder) throws IOException {
         this.folder = folder;
-        server = new EmbeddedServer(folder);
+        server = new EmbeddedServer(folder, /* isDurable= */ true);
         locks = FileChannel.open(
                 folder.resolve("lock"), StandardOpenOption.CREATE, StandardOpenOption.READ, StandardOpenOption.WRITE);
         use = controlling(() -> locks.lock(USE, 1, true));
@@ -109,7 +109,7 @@ public final class ServerLease implements Database.Host {
         }
     }
 
-    private static Path prepare(Path home, boolean create) throws IOException {
+    static Path prepare(Path home, boolean create) throws IOException {
         Path folder = home.resolve("postgres").toAbsolutePath().normalize();
         if (folder.toString().matches("(?s).*[\"$`\\\\\n].*")) {
             throw TidemarkException.input("PostgreSQL's programs pass their path through a shell, so it cannot hold"

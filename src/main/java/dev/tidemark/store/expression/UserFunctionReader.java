@@ -89,8 +89,12 @@ public final class UserFunctionReader {
 
     /** The definition of each, by its signature. Only a function's is a statement that creates it. */
     public static SortedMap<String, String> definitions(Transaction transaction, Pipeline pipeline) {
+        return definitions(transaction, code(pipeline));
+    }
+
+    /** The same for any SQL. */
+    public static SortedMap<String, String> definitions(Transaction transaction, String rules) {
         SortedMap<String, String> known = new TreeMap<>();
-        String rules = code(pipeline);
         if (!rules.isEmpty()) {
             transaction.execute(ExpressionSettings.SETTINGS);
             String bodies = fetch(transaction, rules, CALL, CAST, known);

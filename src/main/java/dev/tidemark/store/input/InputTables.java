@@ -111,8 +111,7 @@ public final class InputTables {
                             .set(INPUT_COLUMNS.UNIT, unit.symbol())
                             .where(isColumn)
                             .execute();
-                    transaction.execute("comment on column " + Sql.table(input) + "." + Sql.name(name) + " is "
-                            + Sql.literal("[" + unit + "]"));
+
                 } else if (Unit.parse(was).filter(unit::isSameAs).isEmpty()) {
                     refusals.accept(input.name() + "." + name + " is stored in " + was + " and cannot change to " + unit
                             + ". Add a new column.");
@@ -171,7 +170,7 @@ public final class InputTables {
                     for each statement execute function tidemark_store.record_statement();
                 create trigger append_only before update or delete or truncate on %1$s
                     for each statement execute function tidemark_store.refuse_change();
-                comment on table %1$s is 'An append-only %5$s. INSERT and COPY name only its declared columns.';
+                comment on table %1$s is %5$s;
                 comment on column %1$s._seq is 'The order in which rows were stored, across all inputs';
                 comment on column %1$s._arrived_at is 'When the row arrived. Arrival order is (_arrived_at, _seq).'""",
                 Sql.table(input),
@@ -182,7 +181,7 @@ public final class InputTables {
                         ? "default statement_timestamp()"
                         : "generated always as (" + Sql.instant(input, arrival) + ") stored",
                 Sql.name("_seq_" + Sha256.hex(input.name()).substring(0, 16)),
-                input.kind()));
+                Sql.literal(InputComments.ofTable(input))));
         if (input instanceof Dimension) {
             // The views join a dimension by _seq. This lets PostgreSQL skip the join if no column of it is read.
             transaction.execute("create unique index on " + Sql.table(input) + " (_seq)");

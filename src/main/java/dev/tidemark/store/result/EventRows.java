@@ -105,11 +105,21 @@ public final class EventRows {
 
     /** A query for some columns of one run's events, put together from the {@link #sources}. */
     public String select(Relation relation, List<ResultColumn> columns, int runId) {
+        return select("select ", relation, columns, " and s.run_id = " + runId);
+    }
+
+    /** The same for every kept run, with its {@code _run_id} first. */
+    public String selectByRun(Relation relation, List<ResultColumn> columns) {
+        return select("select s.run_id as _run_id, ", relation, columns, "");
+    }
+
+    private String select(String opening, Relation relation, List<ResultColumn> columns, String runs) {
         return sources(relation, columns).stream()
                 .map(source -> columns.stream()
                                 .map(column -> source.value().apply(column) + " as " + Sql.name(column.name()))
-                                .collect(joining(", ", "select ", ""))
-                        + source.from() + " and s.run_id = " + runId)
+                                .collect(joining(", ", opening, ""))
+                        + source.from()
+                        + runs)
                 .collect(joining(" union all "));
     }
 

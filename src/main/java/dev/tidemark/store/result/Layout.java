@@ -10,7 +10,9 @@ import dev.tidemark.plan.Role;
 import dev.tidemark.store.Database;
 import dev.tidemark.store.Sql;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.StringJoiner;
@@ -39,6 +41,16 @@ public record Layout(String pipeline, int id, Plan plan) {
     /** The table that holds a relation's rows. */
     public String table(Relation table) {
         return "tidemark_out." + Sql.name(bareName(table));
+    }
+
+    /** The columns to copy of each table, to give another database the same results. */
+    public Map<String, String> columnsByTable() {
+        Map<String, String> all = new LinkedHashMap<>();
+        tables().forEach(table -> all.put(
+                table(table), columns(table).stream().map(StoredColumn::quoted).collect(joining(", "))));
+        blocks().ifPresent(own -> all.put(own.name(), "*"));
+        replacements().ifPresent(own -> all.put(own.name(), "*"));
+        return all;
     }
 
     /** The tables that hold the rows, for upkeep: where {@link #table} names a view, the packed table behind it. */
@@ -125,7 +137,7 @@ public record Layout(String pipeline, int id, Plan plan) {
         return columns(table).stream().map(StoredColumn::quoted).collect(joining(", ", table(table) + " (", ")"));
     }
 
-    String createTables() {
+    public String createTables() {
         StringJoiner statements = new StringJoiner(";\n");
         for (Relation table : tables()) {
             PackedTable packed = packed(table);

@@ -3,6 +3,8 @@ package dev.tidemark.store.result;
 import static java.util.stream.Collectors.joining;
 
 import dev.tidemark.plan.ColumnComments;
+import dev.tidemark.plan.Definition;
+import dev.tidemark.plan.Descriptions;
 import dev.tidemark.plan.Pipeline;
 import dev.tidemark.plan.Plan;
 import dev.tidemark.plan.Relation;
@@ -15,6 +17,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.StringJoiner;
 import java.util.stream.Stream;
 
@@ -77,8 +80,7 @@ public final class ResultViews {
     /** Creates the tables of the newest layout, and makes the views show it. */
     public void addNewestLayout(Transaction transaction) {
         if (layouts.size() == 1) {
-            transaction.execute("create schema " + schema(pipeline) + "; comment on schema " + schema(pipeline) + " is "
-                    + Sql.literal("Tidemark: the results of the pipeline " + pipeline));
+            transaction.execute("create schema " + schema(pipeline));
         }
         Layout newest = layouts.get(layouts.size() - 1);
         transaction.execute(newest.createTables());
@@ -137,9 +139,7 @@ public final class ResultViews {
                 .flatMap(layout ->
                         layout.sources(relation).stream().map(source -> branch(layout, relation, source, byRun)))
                 .collect(joining("\nunion all\n"));
-        return "create or replace view " + view + options.getOrDefault(name, "") + " as " + union
-                + ";\ncomment on view " + view + " is "
-                + Sql.literal(relation.comment() + (byRun ? ", for every kept run" : ", in the current run"));
+        return "create or replace view " + view + options.getOrDefault(name, "") + " as " + union;
     }
 
     private String branch(Layout layout, Relation relation, RowSource source, boolean byRun) {
@@ -162,26 +162,36 @@ public final class ResultViews {
         return select + source.from() + " and s.pipeline = " + name + runs;
     }
 
-    /** Describes each column as the pipeline now makes it. */
-    public void comment(Transaction transaction, Pipeline now) {
+    /** Describes the schema, each view and each column, as the pipeline now makes them. */
+    public void comment(Transaction transaction, Definition definition, Pipeline now) {
+        Descriptions descriptions = definition.descriptions();
+        Optional<String> about = descriptions.of(pipeline);
         ColumnComments comments = new ColumnComments(now);
-        Plan plan = now.plan();
-        StringJoiner statements = new StringJoiner(";\n");
+        StringJoiner statements = new StringJoiner(";\n")
+                .add(Sql.comment(
+                        "schema " + schema(pipeline),
+                        Descriptions.before(about, "Tidemark: the results of the pipeline " + pipeline)));
         for (Relation relation : Relation.values()) {
+            if (columns(relation).isEmpty()) {
+                continue;
+            }
             String view = schema(pipeline) + "." + relation;
+            statements
+                    .add(Sql.comment(
+                            "view " + view, Descriptions.before(about, relation.comment() + ", in the current run")))
+                    .add(Sql.comment(
+                            "view " + view + "_by_run",
+                            Descriptions.before(about, relation.comment() + ", for every kept run")))
+                    .add(Sql.comment("column " + view + "_by_run._run_id", "The run, as in tidemark.runs"));
             for (ResultColumn column : columns(relation)) {
-                String text = plan.columns(relation).stream()
+                String text = now.plan().columns(relation).stream()
                         .filter(made -> made.name().equals(column.name()))
                         .findFirst()
-                        .map(comments::of)
+                        .map(made -> Descriptions.before(descriptions.of(definition, now, made), comments.of(made)))
                         .orElse("No longer made: NULL in newer runs");
                 for (String suffix : List.of("", "_by_run")) {
-                    statements.add("comment on column " + view + suffix + "." + Sql.name(column.name()) + " is "
-                            + Sql.literal(text));
+                    statements.add(Sql.comment("column " + view + suffix + "." + Sql.name(column.name()), text));
                 }
-            }
-            if (!columns(relation).isEmpty()) {
-                statements.add("comment on column " + view + "_by_run._run_id is 'The run, as in tidemark.runs'");
             }
         }
         transaction.execute(statements.toString());

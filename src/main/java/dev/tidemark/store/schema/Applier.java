@@ -28,6 +28,7 @@ import dev.tidemark.store.check.CheckQueries;
 import dev.tidemark.store.generated.tables.records.ExpressionsRecord;
 import dev.tidemark.store.generated.tables.records.InputExpressionsRecord;
 import dev.tidemark.store.generated.tables.records.PipelineVersionsRecord;
+import dev.tidemark.store.input.InputComments;
 import dev.tidemark.store.input.InputTables;
 import dev.tidemark.store.result.Layout;
 import dev.tidemark.store.result.ResultViews;
@@ -45,8 +46,20 @@ import org.jooq.impl.DSL;
 
 /** Stores a definition, and makes the tables and views that it needs: all of it, or nothing. */
 public final class Applier {
+    /** Lets in one change of the definition, or of grants, at a time. */
+    static final String LOCK = "select pg_advisory_xact_lock(hashtextextended('tidemark apply', 0));";
+
     private static final String BLOCKED = "An open transaction is using a table or view that the definition changes."
             + " Nothing was changed: apply it again when that transaction has ended.";
+
+    /** What an {@code apply} did, or would do: a line for each change, and a warning for each thing that is retired. */
+    public record Applied(List<String> changes, List<String> retirements) {}
+
+    /** What to do with a definition that is not of the database's project. */
+    public enum OtherProject {
+        REFUSE,
+        ADOPT
+    }
 
     private final Transaction transaction;
     private final DSLContext sql;
@@ -65,13 +78,23 @@ public final class Applier {
     }
 
     /** Applies a definition, and says what changed. */
-    public static List<String> apply(Database database, Definition definition) {
-        return attempt(database, transaction -> apply(transaction, definition));
+    public static Applied apply(Database database, Definition definition) {
+        return apply(database, definition, OtherProject.REFUSE);
     }
 
-    private static List<String> apply(Transaction transaction, Definition definition) {
+    public static Applied apply(Database database, Definition definition, OtherProject other) {
+        return attempt(database, transaction -> apply(transaction, definition, other));
+    }
+
+    private static Applied apply(Transaction transaction, Definition definition, OtherProject other) {
         return new Applier(transaction, definition, Set.of())
-                .apply(pipeline -> CheckQueries.validate(transaction, pipeline));
+                .apply(other, pipeline -> CheckQueries.validate(transaction, pipeline));
+    }
+
+    /** Applies a definition in a throwaway database, which may lack the tables that its checks read. */
+    public static Applied rehearse(Database throwaway, Definition definition, OtherProject other) {
+        return attempt(
+                throwaway, transaction -> new Applier(transaction, definition, Set.of()).apply(other, pipeline -> {}));
     }
 
     /**
@@ -81,20 +104,20 @@ public final class Applier {
      * @param altered the pipelines whose views must not be touched
      */
     static void replan(Transaction transaction, Definition replanned, Set<String> altered) {
-        new Applier(transaction, replanned, altered).apply(pipeline -> {});
+        new Applier(transaction, replanned, altered).apply(OtherProject.REFUSE, pipeline -> {});
     }
 
     /** Says what {@link #apply} would change, or refuses as it would, by doing the same and rolling it back. */
-    public static List<String> dryRun(Database database, Definition definition) {
+    public static Applied dryRun(Database database, Definition definition, OtherProject other) {
         return attempt(database, transaction -> {
             transaction.execute("savepoint untouched");
-            List<String> changes = apply(transaction, definition);
+            Applied applied = apply(transaction, definition, other);
             transaction.execute("rollback to untouched");
-            return changes;
+            return applied;
         });
     }
 
-    private static List<String> attempt(Database database, Function<Transaction, List<String>> work) {
+    private static Applied attempt(Database database, Function<Transaction, Applied> work) {
         try {
             return BriefLocks.call(database, BLOCKED, work);
         } catch (TidemarkException failure) {
@@ -119,14 +142,14 @@ public final class Applier {
         };
     }
 
-    private List<String> apply(Consumer<Pipeline> validateChecks) {
-        transaction.execute(
-                "select pg_advisory_xact_lock(hashtextextended('tidemark apply', 0));" + BriefLocks.SETTING);
-        Definition before = definitions.currentId().isPresent()
-                ? definitions.current()
-                : new Definition("", Map.of(), Map.of(), Map.of());
+    private Applied apply(OtherProject other, Consumer<Pipeline> validateChecks) {
+        transaction.execute(LOCK + BriefLocks.SETTING);
+        Definition before = definitions.currentOrNone();
+        if (other == OtherProject.REFUSE) {
+            before.requireSameProject(definition);
+        }
         if (before.source().equals(definition.source()) && plans(before).equals(plans(definition))) {
-            return List.of();
+            return new Applied(List.of(), List.of());
         }
         definition
                 .inputs()
@@ -148,19 +171,23 @@ public final class Applier {
                 .returningResult(DEFINITIONS.DEFINITION_ID)
                 .fetchSingle()
                 .value1();
-        definition.inputs().values().forEach(input -> storeExpressions(id, input));
+        definition.inputs().values().forEach(input -> {
+            storeExpressions(id, input);
+            InputComments.write(transaction, before, definition, input);
+        });
         definition
                 .pipelines()
                 .values()
                 .forEach(pipeline -> store(id, pipeline, requireNonNull(layouts.get(pipeline.name()))));
         definition.pipelines().values().forEach(validateChecks);
         DiffFunctions.update(transaction);
+        new Grants(transaction).renew();
         changes.addAll(DefinitionChanges.between(before, definition));
         definition.pipelines().values().stream()
                 .filter(pipeline -> differsOnlyBeyondSettings(before, pipeline))
                 .forEach(pipeline -> changes.add(
                         DefinitionChanges.changedBeyondSettings(before.pipeline(pipeline.name()), pipeline)));
-        return changes;
+        return new Applied(changes, DefinitionChanges.retirements(before, definition));
     }
 
     private void refuseNewIdentity(Definition before, Input now) {
@@ -238,7 +265,7 @@ public final class Applier {
             views.addNewestLayout(transaction);
         }
         if (!altered.contains(pipeline.name())) {
-            views.comment(transaction, pipeline);
+            views.comment(transaction, definition, pipeline);
         }
     }
 }

@@ -6,6 +6,7 @@ import dev.tidemark.store.Database;
 import dev.tidemark.store.DatabaseUrl;
 import dev.tidemark.store.Failures;
 import dev.tidemark.store.Transaction;
+import dev.tidemark.store.generated.Tables;
 import dev.tidemark.system.Build;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Proxy;
@@ -17,12 +18,16 @@ import java.util.Set;
 import javax.sql.DataSource;
 import org.flywaydb.core.Flyway;
 import org.flywaydb.core.api.FlywayException;
+import org.flywaydb.core.api.configuration.FluentConfiguration;
+import org.jooq.SQLDialect;
+import org.jooq.impl.DSL;
 import org.postgresql.ds.PGSimpleDataSource;
+import tools.jackson.databind.json.JsonMapper;
 
 /** Brings a database's schema up to this program's. Flyway is slow to load, so it is loaded only when needed. */
 public final class Migrations {
     /** The number of the last file in {@code db/migration}. */
-    public static final int LATEST = 13;
+    public static final int LATEST = 14;
 
     private static final int OLDEST_POSTGRES = 15;
     private static final Set<String> ENDS_TRANSACTION = Set.of("commit", "rollback", "setAutoCommit", "close");
@@ -43,6 +48,20 @@ public final class Migrations {
             database.close();
             throw failure;
         }
+    }
+
+    /** Loads the libraries that an upgrade needs, for a caller that has to wait for its server anyway. */
+    public static void preload() {
+        configuration().load();
+        DSL.using(SQLDialect.POSTGRES).selectFrom(Tables.RUNS).getSQL();
+        JsonMapper.shared().writeValueAsString(JsonMapper.shared().readTree("{}"));
+    }
+
+    private static FluentConfiguration configuration() {
+        return Flyway.configure(Migrations.class.getClassLoader())
+                .schemas("tidemark_store")
+                .locations("classpath:dev/tidemark/migration")
+                .placeholderReplacement(false);
     }
 
     private static void ensure(Database database) {
@@ -93,13 +112,7 @@ public final class Migrations {
             return;
         }
         try {
-            Flyway.configure(Migrations.class.getClassLoader())
-                    .dataSource(within(transaction))
-                    .schemas("tidemark_store")
-                    .locations("classpath:dev/tidemark/migration")
-                    .placeholderReplacement(false)
-                    .load()
-                    .migrate();
+            configuration().dataSource(within(transaction)).load().migrate();
         } catch (FlywayException failure) {
             throw Failures.of(failure);
         }

@@ -11,6 +11,7 @@ import dev.tidemark.store.HandEdits;
 import dev.tidemark.store.Sql;
 import dev.tidemark.store.Transaction;
 import dev.tidemark.store.audit.DiffFunctions;
+import dev.tidemark.store.audit.ReaderViews;
 import dev.tidemark.store.catalog.Definitions;
 import dev.tidemark.store.catalog.ReplayKey;
 import dev.tidemark.store.input.InputTables;
@@ -30,15 +31,16 @@ public final class Regeneration {
 
     public static void run(Transaction transaction) {
         Definitions definitions = new Definitions(transaction);
-        Map<String, Pipeline> newest = new LinkedHashMap<>();
+        ReaderViews.dropAll(transaction);
+        Map<String, PipelineVersion> newest = new LinkedHashMap<>();
         for (PipelineVersion version : definitions.allVersions()) {
             storePlanAndKey(transaction, version);
-            newest.put(version.name(), version.pipeline());
+            newest.put(version.name(), version);
         }
         Set<String> altered = new HashSet<>();
-        for (Pipeline pipeline : newest.values()) {
-            if (!regenerateViews(transaction, definitions.layouts(pipeline.name()), pipeline)) {
-                altered.add(pipeline.name());
+        for (PipelineVersion version : newest.values()) {
+            if (!regenerateViews(transaction, definitions.layouts(version.name()), version)) {
+                altered.add(version.name());
             }
         }
         DiffFunctions.renewAll(transaction);
@@ -54,6 +56,7 @@ public final class Regeneration {
                                     : Plan.compile(pipeline, Plan.CURRENT_RULES)),
                     altered);
         }
+        new Grants(transaction).renew();
     }
 
     private static void renewRules(Transaction transaction, Input input) {
@@ -65,7 +68,8 @@ public final class Regeneration {
      * Returns whether the views could be replaced. Someone may have dropped or altered one pipeline's views or inputs,
      * which must not block the upgrade.
      */
-    private static boolean regenerateViews(Transaction transaction, List<Layout> layouts, Pipeline newest) {
+    private static boolean regenerateViews(Transaction transaction, List<Layout> layouts, PipelineVersion version) {
+        Pipeline newest = version.pipeline();
         ResultViews views = new ResultViews(newest.name(), layouts);
         transaction.execute("create schema if not exists " + ResultViews.schema(newest.name()));
         return HandEdits.unlessAltered(transaction, "The views of " + newest.name(), () -> {
@@ -73,7 +77,7 @@ public final class Regeneration {
                     .forEach(input -> transaction.execute(
                             "select " + Sql.names(input.columns()) + " from " + Sql.table(input) + " limit 0"));
             views.regenerate(transaction);
-            views.comment(transaction, newest);
+            views.comment(transaction, version.definition(), newest);
         });
     }
 
