@@ -23,6 +23,7 @@ public final class Benchmark implements AutoCloseable {
             "nightly",
             "books",
             "erasure",
+            "rehearsals",
             "intake",
             "audit",
             "spark",
@@ -81,6 +82,8 @@ public final class Benchmark implements AutoCloseable {
                 measureApart(settings.rows(), 1, Dataset.DEFAULT_KEYS, data -> Amended.measure(data, settings));
             case "chains" ->
                 measureApart(settings.rows(), 1, Dataset.DEFAULT_KEYS, data -> RollUp.measure(data, settings));
+            case "rehearsals" ->
+                measureApart(settings.rows(), 1, Dataset.DEFAULT_KEYS, data -> Rehearsals.measure(data, settings));
             case "operators" -> print(Workloads.operators(usual(), settings));
             case "analysts" ->
                 measureApart(settings.rows(), 1, Dataset.DEFAULT_KEYS, data -> Workloads.analysts(data, settings));
