@@ -13,6 +13,7 @@ import dev.tidemark.store.schema.Applier;
 import dev.tidemark.yaml.DefinitionReader;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** Says what applying a definition and running it would change. It writes nothing to the database. */
 public final class PreviewChange {
@@ -37,7 +38,10 @@ public final class PreviewChange {
             Previewer previewer = new Previewer(copy, definition, resources, progress);
             Applier.Applied applied = previewer.prepare(
                     app.database, changesProject ? Applier.OtherProject.ADOPT : Applier.OtherProject.REFUSE);
-            List<String> warnings = ApplyDefinition.warningsOf(copy, definition, applied);
+            List<String> warnings = Stream.concat(
+                            ApplyDefinition.warningsOf(copy, definition, applied).stream(),
+                            previewer.warnings().stream())
+                    .toList();
             return new Preview(applied.changes(), warnings, previewer.replay(request), previewer.leftOut());
         }
     }

@@ -42,6 +42,7 @@ public final class ReadStatus {
                             .filter(name -> Access.mayRead(transaction, name))
                             .toList()
                     : pipelines;
+            wanted.forEach(name -> Access.requireRead(transaction, name));
             List<String> applied =
                     wanted.stream().filter(name -> !retiredNames.contains(name)).toList();
             return new Overview(

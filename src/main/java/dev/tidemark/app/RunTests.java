@@ -34,7 +34,7 @@ public final class RunTests implements AutoCloseable {
         if (setup != null) {
             prepare(setup);
         }
-        DefinitionReader.WithTests read = DefinitionReader.read(file, new ExpressionCompiler(this::database));
+        DefinitionReader.WithTests read = read(file);
         List<String> known = read.tests().stream().map(PipelineTest::name).toList();
         if (known.isEmpty()) {
             throw TidemarkException.input(file + " has no tests. Add some under 'tests'.");
@@ -55,6 +55,20 @@ public final class RunTests implements AutoCloseable {
             }
         }
         return results;
+    }
+
+    private DefinitionReader.WithTests read(Path file) {
+        try {
+            return DefinitionReader.read(file, new ExpressionCompiler(this::database));
+        } catch (TidemarkException refusal) {
+            String message = String.valueOf(refusal.getMessage());
+            throw setup == null && message.contains(" does not exist")
+                    ? TidemarkException.input(
+                            message
+                                    + "\nTests run in an empty database. To create your own functions there, give their SQL with --setup.",
+                            refusal)
+                    : refusal;
+        }
     }
 
     /** It is started only when it is needed, so that a definition that is plainly wrong is refused at once. */

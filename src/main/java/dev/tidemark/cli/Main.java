@@ -148,6 +148,9 @@ public final class Main {
         } catch (OutOfMemoryError full) {
             return main.report(
                     TidemarkException.system("Java ran out of memory. Give it more, as in JAVA_OPTS=-Xmx4g.", full));
+        } catch (NoClassDefFoundError missing) {
+            return main.report(TidemarkException.system(
+                    "This Java lacks " + missing.getMessage() + ". Use a full JRE, with all its modules.", missing));
         }
     }
 

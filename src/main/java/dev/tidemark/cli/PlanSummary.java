@@ -50,10 +50,16 @@ record PlanSummary(Preview preview, Outline outline) {
         outline.heading(pipeline.name());
         Diff diff = pipeline.diff();
         if (diff == null) {
-            outline.paragraph("It has no current run, so all its figures are new.");
+            outline.paragraph("It has no current run"
+                    + (pipeline.changesFigures()
+                            ? ", so all its figures are new."
+                            : ", and it has no rows on the cut that was replayed."));
         } else if (diff.isEqual()) {
             outline.paragraph("No " + new DiffText(diff, "->").noun() + " would differ from run "
-                    + diff.before().run().id() + ".");
+                    + diff.before().run().id() + "."
+                    + (pipeline.changedViews().isEmpty()
+                            ? ""
+                            : " These views would still change: " + String.join(", ", pipeline.changedViews()) + "."));
         } else {
             DiffSummary summary = new DiffSummary(diff);
             outline.paragraph("The next run and run " + diff.before().run().id() + " would "
@@ -71,6 +77,9 @@ record PlanSummary(Preview preview, Outline outline) {
                 pipeline.report().checks().stream().map(PlanSummary::cells).toList();
         if (!checks.isEmpty()) {
             outline.table(QueryResults.ofText(List.of("check", "result", "finding"), checks, checks.size()));
+        }
+        if (pipeline.assumesFinish()) {
+            outline.paragraph("These are the figures of 'run --finish', because the current run had that option too.");
         }
         if (pipeline.blockedUpstream() != null) {
             outline.paragraph("It would be held back, because a check would block " + pipeline.blockedUpstream()

@@ -22,10 +22,20 @@ final class RevokeCommand extends BaseCommand {
     @Override
     public Integer call() {
         try (Application app = open()) {
-            List<Grant> left = new GrantAccess(app).revoke(options.request(role));
+            GrantAccess access = new GrantAccess(app);
+            List<Grant> before = access.list().stream()
+                    .filter(grant -> grant.role().equals(role))
+                    .toList();
+            List<Grant> left = access.revoke(options.request(role));
             print(
                     () -> GrantOptions.json(left),
                     () -> GrantOptions.lines(left, Words.printable(role) + " has no grant left."));
+            if (left.equals(before)) {
+                warn("The role had no such grant, so nothing was revoked.");
+            } else if (before.stream().anyMatch(grant -> grant.name() == null)
+                    && left.stream().anyMatch(grant -> !grant.writes() && grant.name() != null)) {
+                warn("The role no longer gets pipelines that are added later.");
+            }
             return Exit.SUCCESS;
         }
     }

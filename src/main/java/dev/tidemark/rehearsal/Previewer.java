@@ -58,6 +58,7 @@ public final class Previewer {
     private final Map<String, Basis> affected = new LinkedHashMap<>();
     private final Map<Replay, RunReport> replayed = new HashMap<>();
     private final Map<String, Backlog> leftOut = new LinkedHashMap<>();
+    private final List<String> warnings = new ArrayList<>();
 
     public Previewer(Database copy, Definition definition, RunResources resources, Progress progress) {
         this.copy = copy;
@@ -78,6 +79,7 @@ public final class Previewer {
             List<Pipeline> pipelines =
                     affected.keySet().stream().map(definition::pipeline).toList();
             copying.rowsFor(pipelines);
+            warnings.addAll(copying.warnings());
             return applied;
         });
     }
@@ -95,7 +97,7 @@ public final class Previewer {
         }
         for (Pipeline pipeline : definition.pipelines().values()) {
             Upstream upstream = pipeline.upstream();
-            if ((upstream != null && affected.containsKey(upstream.name())) || differs(stored, pipeline)) {
+            if ((upstream != null && affected.containsKey(upstream.name())) || differs(runs, stored, pipeline)) {
                 Run like = nearestRun(pipeline);
                 affected.put(
                         pipeline.name(),
@@ -110,21 +112,28 @@ public final class Previewer {
     }
 
     /** Whether its next run would be replayed or judged otherwise than its current one was. */
-    private boolean differs(Definitions stored, Pipeline pipeline) {
+    private boolean differs(Runs runs, Definitions stored, Pipeline pipeline) {
         Run current = currentRuns.get(pipeline.name());
         if (current == null) {
             return true;
         }
         PipelineVersion was = stored.version(current.versionId());
-        UserFunctions called = current.functions();
         return !was.replayKey()
                         .equals(requireNonNull(versions.get(pipeline.name())).replayKey())
-                || was.pipeline().finish() != pipeline.finish()
                 || !was.pipeline()
                         .runPolicy()
                         .checks()
                         .equals(pipeline.runPolicy().checks())
-                || (called != null && !called.equals(functions.get(pipeline.name())));
+                || runs.chainOf(current).stream()
+                        .anyMatch(run -> differsBeyondKey(
+                                run, stored.version(run.versionId()).pipeline()));
+    }
+
+    /** A replay key covers the upstreams' settings, but neither {@code finish} nor the bodies of functions. */
+    private boolean differsBeyondKey(Run run, Pipeline was) {
+        UserFunctions called = run.functions();
+        return was.finish() != definition.pipeline(was.name()).finish()
+                || (called != null && !called.equals(functions.get(was.name())));
     }
 
     /** The run whose cut a pipeline is replayed on: its own current one, else its nearest upstream's, else the newest of any. */
@@ -156,6 +165,11 @@ public final class Previewer {
                 .forEach(backlog -> leftOut.merge(backlog.input(), backlog, (a, b) -> a.added() >= b.added() ? a : b));
     }
 
+    /** Where the copy may give other results than the live database would. */
+    public List<String> warnings() {
+        return warnings;
+    }
+
     public List<Backlog> leftOut() {
         return List.copyOf(leftOut.values());
     }
@@ -166,7 +180,7 @@ public final class Previewer {
         affected.forEach((name, basis) -> {
             RunReport report = replay(name, basis);
             copy.run(transaction -> new Runs(transaction).makeCurrent(report.run(), "previewed"));
-            results.add(copy.read(transaction -> compare(transaction, report, request)));
+            results.add(copy.read(transaction -> compare(transaction, report, basis, request)));
         });
         return results;
     }
@@ -192,7 +206,7 @@ public final class Previewer {
         return report;
     }
 
-    private Preview.Replayed compare(Transaction transaction, RunReport report, Diff.Request request) {
+    private Preview.Replayed compare(Transaction transaction, RunReport report, Basis basis, Diff.Request request) {
         Run current = currentRuns.get(report.run().pipeline());
         Diff diff = current == null ? null : Diff.of(transaction, current, report.run(), request);
         Map<String, BigDecimal> before = diff == null ? Map.of() : ResultTotals.of(transaction, diff.before());
@@ -209,6 +223,6 @@ public final class Previewer {
                         .map(Run::pipeline)
                         .reduce((further, nearer) -> nearer)
                         .orElse(null);
-        return new Preview.Replayed(report, diff, totals, blocked);
+        return new Preview.Replayed(report, diff, totals, blocked, basis.finish());
     }
 }

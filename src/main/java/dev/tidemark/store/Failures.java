@@ -60,8 +60,8 @@ public final class Failures {
         } else if (state.equals("53100")) {
             remedy = " Free some disk space, and try again.";
         } else if (state.equals("42501")) {
-            remedy =
-                    " Connect as the role that owns the database. That role can let others read results, with 'tidemark grant'.";
+            remedy = " Connect as the role that owns the database. Other roles can use only the commands that read"
+                    + " results, and only after 'tidemark grant ROLE --read'.";
         }
         return TidemarkException.system("The database failed: " + message(failure) + remedy, failure);
     }

@@ -70,7 +70,8 @@ final class AggregateReader {
                     "an aggregate takes no DISTINCT. To count distinct values, write count_distinct(column).");
         }
         if (argument.matches("(?s)[^('\"]*\\).*")) {
-            throw node.expected("one aggregate. Give each its own name, and combine them under 'metrics'");
+            throw node.problem(Words.quote(node.text())
+                    + " is more than one aggregate. Give each its own name, and combine them under 'metrics'.");
         }
         Column column = countsRows && filter == null ? null : input(name, node, countsRows ? "1" : argument, filter);
         if (column != null && !kind.accepts(column.type())) {

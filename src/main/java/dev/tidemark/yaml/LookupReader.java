@@ -134,6 +134,10 @@ final class LookupReader {
         }
         return section.each(section.optional("select", Node::pairs).orElse(List.of()), pair -> {
             Optional<Column> source = section.problems().attempt(() -> theirs.find(pair.value()));
+            if (source.isEmpty() && Hint.isExpression(pair.name(), Set.of())) {
+                ours.markIncomplete();
+                throw Problem.followOn();
+            }
             Column column = ours.declare(
                     pair.key(), () -> source.orElseThrow(Problem::followOn).type());
             return new Selected(column, source.orElseThrow());

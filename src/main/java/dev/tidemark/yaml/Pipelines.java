@@ -78,11 +78,11 @@ final class Pipelines {
             return;
         }
         underWay.add(name);
-        int known = problems.count();
+        int known = problems.countWithFollowOns();
         Optional<Pipeline> pipeline = problems.attempt(
                 () -> new PipelineReader(requireNonNull(declared.get(name)), problems, inputs, this, compiler).read());
         underWay.remove(name);
-        if (pipeline.isPresent() && problems.count() == known) {
+        if (pipeline.isPresent() && problems.countWithFollowOns() == known) {
             finished.put(name, pipeline.get());
         } else {
             broken.add(name);

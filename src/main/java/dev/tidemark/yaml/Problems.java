@@ -16,6 +16,7 @@ final class Problems {
 
     private final Comparator<Place> order;
     private final List<Problem> found = new ArrayList<>();
+    private int followOns;
 
     /** The problems of {@code firstFile} are listed before those of the files that it includes. */
     Problems(String firstFile) {
@@ -27,11 +28,18 @@ final class Problems {
     void add(Problem problem) {
         if (!problem.isFollowOn()) {
             found.add(problem);
+        } else if (!found.isEmpty()) {
+            followOns++;
         }
     }
 
     int count() {
         return found.size();
+    }
+
+    /** Also counts the steps that failed only because of an earlier problem. */
+    int countWithFollowOns() {
+        return found.size() + followOns;
     }
 
     /** Runs a step and returns its result. If it throws a problem, that is recorded and the result is empty. */

@@ -135,6 +135,7 @@ class GrantTest {
                 .doesNotContain("-987");
         asRole("diff", "previous", "current", "--pipeline", "revenue").exited(1);
         asRole("export", "counts", "windows").failed(2, "may not read the pipeline counts", "tidemark grant");
+        asRole("status", "counts").failed(2, "may not read the pipeline counts");
         asRole("run").exited(3);
         asRole("grant", role, "--read").failed(2, "Only the role that owns");
         List<String> readable = Queries.rows(
@@ -193,10 +194,14 @@ class GrantTest {
         List<String> forCounts = held();
         bench.tidemark("grant", role, "--read", "--write", "orders", "shops").succeeded();
 
-        assertThat(bench.tidemark("revoke", role, "--read", "revenue", "monthly", "--write", "shops")
+        Reply reply = bench.tidemark("revoke", role, "--read", "revenue", "monthly", "--write", "shops")
+                .succeeded();
+        assertThat(reply.out()).isEqualTo(role + " may read counts.\n" + role + " may write orders.\n");
+        assertThat(reply.err()).contains("no longer gets pipelines that are added later");
+        assertThat(bench.tidemark("revoke", role, "--read", "revenue")
                         .succeeded()
-                        .out())
-                .isEqualTo(role + " may read counts.\n" + role + " may write orders.\n");
+                        .err())
+                .contains("nothing was revoked");
         bench.tidemark("revoke", role, "--write", "orders").succeeded();
         assertThat(held()).isEqualTo(forCounts);
         bench.tidemark("revoke", role).succeeded();

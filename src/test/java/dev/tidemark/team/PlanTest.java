@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.tidemark.store.Transaction;
 import dev.tidemark.testing.Case;
+import dev.tidemark.testing.FrozenStore;
 import dev.tidemark.testing.Processes;
 import dev.tidemark.testing.Reply;
 import dev.tidemark.testing.Workbench;
@@ -15,6 +16,7 @@ import java.net.SocketTimeoutException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -41,20 +43,18 @@ class PlanTest {
     }
 
     /** Makes the change for real, and holds each planned pipeline to its run. */
-    private void assertComesTrue(JsonNode plan, String yaml) {
+    private static void assertComesTrue(Workbench bench, JsonNode plan, String yaml) {
         bench.apply(yaml);
-        bench.run();
+        bench.tidemark("run");
         for (JsonNode planned : plan.path("pipelines")) {
             String name = planned.path("pipeline").asString();
-            assertThat(planned.path("fingerprint").asString()).as(name).isEqualTo(bench.fingerprint(name));
+            String real = bench.value("select max(run_id) from tidemark.runs where pipeline = '" + name + "'");
+            assertThat(planned.path("fingerprint").asString())
+                    .as(name)
+                    .isEqualTo(bench.value("select fingerprint from tidemark.runs where run_id = " + real));
             if (!planned.path("current_run_id").isNull()) {
                 JsonNode diff = bench.tidemark(
-                                "diff",
-                                planned.path("current_run_id").asString(),
-                                "current",
-                                "--pipeline",
-                                name,
-                                "--json")
+                                "diff", planned.path("current_run_id").asString(), real, "--json")
                         .json();
                 assertThat(planned.path("differences")).as(name).isEqualTo(diff.path("differences"));
             }
@@ -80,7 +80,7 @@ class PlanTest {
         assertThat(plan.at("/pipelines/0/causes").toString()).isEqualTo("{\"lateness\":1}");
         assertThat(plan.at("/pipelines/0/totals").toString())
                 .contains("{\"name\":\"sum of revenue\",\"old\":25,\"new\":36}");
-        assertComesTrue(plan, PATIENT);
+        assertComesTrue(bench, plan, PATIENT);
     }
 
     @Test
@@ -116,7 +116,7 @@ class PlanTest {
                         .filter(each -> each.path("changes_figures").asBoolean())
                         .map(each -> each.path("pipeline").asString()))
                 .containsExactly("monthly");
-        assertComesTrue(plan, next);
+        assertComesTrue(bench, plan, next);
     }
 
     @ParameterizedTest
@@ -132,7 +132,7 @@ class PlanTest {
                 .replaceAll("delay: \\w+", "delay: 3s")
                 .replaceAll("allowed: \\w+", "allowed: 7s");
 
-        assertComesTrue(plan(next, "--json").exited(1).json(), next);
+        assertComesTrue(bench, plan(next, "--json").exited(1).json(), next);
     }
 
     @Test
@@ -147,7 +147,7 @@ class PlanTest {
               where: net(amount) > 0
               webhook: http://127.0.0.1:%d/
               checks:
-                budget: {kind: sql, severity: block, query: 'select 1 from over_budget, tm_counts.windows having sum(orders) = 4'}
+                budget: {kind: sql, severity: block, query: 'select 1 from tm_counts.windows, over_budget having sum(orders) = 4'}
                 steady: {kind: restated, max: 0, severity: warn}
           """.formatted(webhook.getLocalPort()));
 
@@ -160,6 +160,81 @@ class PlanTest {
             webhook.setSoTimeout(1);
             assertThatThrownBy(webhook::accept).isInstanceOf(SocketTimeoutException.class);
         }
+    }
+
+    @Test
+    void findsAReaderWhoseUpstreamHasRunAheadAndTheTablesOfItsFunctions() {
+        String function =
+                "create or replace function public.net(x numeric) returns numeric immutable language plpgsql as 'begin return %s; exception when others then return x; end'";
+        bench.rows("""
+    create table public.bands (name text collate "und-x-icu", rate numeric); insert into public.bands values ('a', 2), ('B', 100);
+    create table public."Caps" as select 1 as cap;""" + function.formatted("x"));
+        String yaml = Shop.YAML.replace("sum(amount)", "sum(net(amount))");
+        bench.apply(yaml);
+        Shop.load(bench);
+        bench.run();
+        bench.rows(function.formatted("(select x * rate * cap from bands, \"Caps\" order by name limit 1)"));
+        bench.run("revenue");
+
+        JsonNode plan = plan(yaml, "--json").exited(1).json();
+
+        assertThat(names(plan)).containsExactly("monthly");
+        assertComesTrue(bench, plan, yaml);
+        assertThat(bench.value("select revenue from tm_monthly.windows")).isEqualTo("24");
+    }
+
+    @Test
+    void saysWhatItAssumedAndWhichOtherViewsWouldChange() {
+        Shop.run(bench);
+        bench.run("--finish");
+
+        assertThat(plan(Shop.YAML + "    derive: {twice: amount * 2}\n")
+                        .succeeded()
+                        .out())
+                .contains("These views would still change: enriched.", "the figures of 'run --finish'");
+    }
+
+    @Test
+    void comparesWithRunsThatTheFirstReleaseStored() throws IOException {
+        try (Workbench old = Workbench.untouched("")) {
+            FrozenStore.ofFormat(1).restore(old, old.name());
+            String next = Files.readString(Path.of("src/test/resources/releases/tidemark.yaml"))
+                    .replaceAll("allowed: \\d+[sm]", "allowed: 1d")
+                    .replace("delay: 30s", "delay: 1s");
+
+            JsonNode plan = old.tidemark("plan", old.file("next.yaml", next), "--json")
+                    .exited(1)
+                    .json();
+
+            old.apply(next);
+            assertThat(names(plan)).contains("takings", "sessions", "paid", "sorted", "taxed");
+            for (JsonNode planned : plan.path("pipelines")) {
+                String current = planned.path("current_run_id").asString();
+                List<String> run = new ArrayList<>(
+                        List.of("run", planned.path("pipeline").asString(), "--cut", current, "--json"));
+                if (planned.path("finish").asBoolean()) {
+                    run.add("--finish");
+                }
+                JsonNode real = old.tidemark(run.toArray(String[]::new)).json().path(0);
+                assertThat(planned.path("fingerprint")).as(run.toString()).isEqualTo(real.path("fingerprint"));
+                assertThat(planned.path("differences"))
+                        .isEqualTo(old.tidemark(
+                                        "diff", current, real.path("run_id").asString(), "--json")
+                                .json()
+                                .path("differences"));
+            }
+        }
+    }
+
+    @Test
+    void aRetiredPipelineThatComesBackIsComparedWithItsLastRun() {
+        Shop.run(bench);
+        bench.apply("project: shop\nstreams: {other: {time: at, columns: {at: timestamp}}}");
+
+        JsonNode plan = plan(PATIENT, "--json").exited(1).json();
+
+        assertThat(plan.at("/pipelines/0/current_run_id").asInt()).isEqualTo(1);
+        assertComesTrue(bench, plan, PATIENT);
     }
 
     @Test
@@ -183,6 +258,8 @@ class PlanTest {
         plan(Shop.YAML.replace("project: shop", "project: other")).failed(2, "belongs to the project 'shop'");
         plan(Shop.YAML.replace("order_id: integer", "order_id: text"))
                 .failed(2, "orders.order_id is stored as integer");
+        plan(Shop.YAML + "    checks: {c: {kind: sql, severity: warn, query: select nosuch from tm_counts.windows}}\n")
+                .failed(2, "counts.c is wrong");
         plan(Shop.YAML.replace("amount > 0", "amount::positive > 0"))
                 .failed(2, "uses positive, which a plan cannot copy");
     }

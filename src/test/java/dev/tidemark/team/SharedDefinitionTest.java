@@ -154,7 +154,7 @@ class SharedDefinitionTest {
         Reply reply = bench.tryApply(Shop.YAML.replace(name, expression));
 
         reply.failed(2, key);
-        assertThat(reply.err()).doesNotContain("Did you mean");
+        assertThat(reply.err()).doesNotContain("Did you mean", " errors;");
     }
 
     @Test

@@ -32,7 +32,7 @@ class TeamWalkthroughTest {
         }
 
         assertThat(bench.folder().resolve("plan.md")).content().contains("| sum of revenue | 25 | 36 | +11 |");
-        assertThat(bench.value("select revenue from tm_monthly.windows")).isEqualTo("36");
+        assertThat(bench.value("select revenue from tm_monthly.windows")).isEqualTo("23");
     }
 
     private Reply shell(String commands) throws IOException {

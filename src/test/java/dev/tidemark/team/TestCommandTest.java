@@ -30,6 +30,8 @@ class TestCommandTest {
     void eachTestStartsEmptyAndAFailureShowsItsRows() throws Exception {
         Files.writeString(folder.resolve("shops.csv"), "shop,city,owner\na,Oslo,o\n");
         Files.writeString(folder.resolve("monthly.csv"), "window_start,revenue\n2026-03-01T00:00Z,5.00\n");
+        Files.writeString(folder.resolve("cities.csv"), "city\nOslo\n\nOslo\n");
+        Files.writeString(folder.resolve("blank.csv"), "shop,city\n\"\",\n\n");
         Path report = folder.resolve("report.xml");
 
         Reply reply = test(Shop.YAML + """
@@ -47,10 +49,11 @@ class TestCommandTest {
               monthly.windows: monthly.csv
               counts.checks: [{name: none_late, passed: false}]
               counts.rejects: [{_seq: 4, _reason: late}]
+              revenue.enriched: cities.csv
           nothing_is_left_over:
-            given: [{orders: [{order_id: 1, amount: 1, placed_at: 2026-01-01T00:00Z}]}, {shops: shops.csv}]
+            given: [{orders: [{order_id: 1, shop: "", amount: 1, placed_at: 2026-01-01T00:00Z}]}, {shops: shops.csv}]
             finish: true
-            expect: {monthly.windows: [{revenue: 1, _status: closed}], revenue.rejects: [], revenue.trace: [{_seq: 1}]}
+            expect: {monthly.windows: [{revenue: 1, _status: closed}], revenue.enriched: blank.csv, revenue.trace: [{_seq: 1}]}
           "counts <each> row":
             given: {orders: *orders}
             expect: {counts.windows: [{orders: 1}, {orders: 2}], counts.rejects: []}
@@ -59,7 +62,7 @@ class TestCommandTest {
         assertThat(reply.out())
                 .contains(
                         "passed  in_any_order\npassed  nothing_is_left_over\nfailed  counts <each> row (",
-                        "tidemark.yaml:47)",
+                        "tidemark.yaml:48)",
                         "counts.windows: 1 row missing, 1 surplus\n          missing  orders=2\n          surplus  orders=1\n",
                         "counts.rejects: 0 rows missing, 1 surplus",
                         "3 tests: 2 passed, 1 failed.");
@@ -106,6 +109,8 @@ class TestCommandTest {
     void mistakesInTestsAreReportedByLine() throws IOException {
         String plain = Shop.YAML.replace("    where: amount > 0\n", "");
 
+        test(Shop.YAML.replace("amount > 0", "net(amount) > 0"))
+                .failed(2, "function net(numeric) does not exist", "--setup");
         test(plain).failed(2, "has no tests");
         test(plain + """
         tests:

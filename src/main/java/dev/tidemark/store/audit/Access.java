@@ -19,7 +19,7 @@ public final class Access {
                 + Sql.literal(ResultViews.schema(pipeline)) + "), 'usage') is not false");
     }
 
-    static void requireRead(Transaction transaction, String pipeline) {
+    public static void requireRead(Transaction transaction, String pipeline) {
         if (!mayRead(transaction, pipeline)) {
             throw TidemarkException.input("This role may not read the pipeline " + pipeline
                     + ". The database's owner can allow that with 'tidemark grant ROLE --read " + pipeline + "'.");

@@ -19,6 +19,8 @@ public final class ReplayKey {
     private static final Pattern NO_EFFECT_ON_REPLAY = Pattern.compile(
             "\\w+\\.(finish|webhook(\\.env)?|(checks|schedule|capture|file|shed|personal)(\\..*)?|columns\\.\\w+\\.(header|path|format|pivot|unit|unit_column|default_unit|compute))");
 
+    private static final Pattern COLUMN_TYPE = Pattern.compile("^(\\w+\\.columns\\.\\w+)\\.type$");
+
     private ReplayKey() {}
 
     /**
@@ -26,7 +28,11 @@ public final class ReplayKey {
      * of a map's keys and the boundaries between list items, and both affect the format of a saved state.
      */
     public static String of(Definition definition, Pipeline pipeline, int layoutId) {
-        SortedMap<String, String> settings = definition.settingsOf(pipeline);
+        SortedMap<String, String> settings = new TreeMap<>();
+        // A column's type is the same setting, whether or not others stand beside it.
+        definition
+                .settingsOf(pipeline)
+                .forEach((path, value) -> settings.put(COLUMN_TYPE.matcher(path).replaceFirst("$1"), value));
         settings.keySet().removeIf(NO_EFFECT_ON_REPLAY.asMatchPredicate());
         List<Object> parts = new ArrayList<>(List.of(
                 layoutId,

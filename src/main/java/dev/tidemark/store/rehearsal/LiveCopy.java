@@ -12,16 +12,19 @@ import dev.tidemark.model.UserFunctions;
 import dev.tidemark.plan.Definition;
 import dev.tidemark.plan.Pipeline;
 import dev.tidemark.store.Database;
+import dev.tidemark.store.Failures;
 import dev.tidemark.store.Sql;
 import dev.tidemark.store.Transaction;
 import dev.tidemark.store.catalog.Definitions;
 import dev.tidemark.store.catalog.Runs;
-import dev.tidemark.store.expression.UserFunctionReader;
+import dev.tidemark.store.check.CheckQueries;
 import dev.tidemark.store.result.Layout;
 import dev.tidemark.store.schema.Regeneration;
+import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 
@@ -56,13 +59,14 @@ public final class LiveCopy {
     private final Database throwaway;
     private final Definition proposed;
     private final UserObjects userObjects;
+    private final List<String> warnings = new ArrayList<>();
 
     public LiveCopy(Transaction live, Database throwaway, Definition proposed) {
         this.live = live;
         this.throwaway = throwaway;
         this.proposed = proposed;
         live.execute("set local row_security = off");
-        userObjects = new UserObjects(live, proposed.pipelines().values());
+        userObjects = UserObjects.of(live, proposed.pipelines().values());
     }
 
     /** Copies the catalog and the user's own objects, and makes every table and view of inputs and results, without rows. */
@@ -122,6 +126,7 @@ public final class LiveCopy {
                 .collect(toSet());
         throwaway.run(copy -> {
             userObjects.createRest(copy);
+            proposed.pipelines().values().forEach(pipeline -> validateChecks(copy, pipeline));
             pipelines.stream()
                     .flatMap(pipeline -> proposed.chainOf(pipeline).stream())
                     .distinct()
@@ -135,18 +140,48 @@ public final class LiveCopy {
         });
     }
 
-    /** Without one of a function's several forms, PostgreSQL might quietly call another. */
+    /** Where the copy may give other results than the live database would. */
+    public List<String> warnings() {
+        return Stream.concat(
+                        warnings.stream(),
+                        userObjects.collatedOtherwise().stream()
+                                .map(
+                                        table -> "The plan orders the text of " + table
+                                                + " by code point, and your database by its own collation."
+                                                + " A function or a check that depends on that order can give another result there."))
+                .toList();
+    }
+
+    /** Refuses a check as {@code apply} would, unless it fails only because the copy lacks something. */
+    private void validateChecks(Transaction copy, Pipeline pipeline) {
+        refusal(copy, pipeline).ifPresent(refusal -> {
+            if (refusal(live, pipeline).isPresent()) {
+                throw refusal;
+            }
+            warnings.add("A check of " + pipeline.name()
+                    + " uses something that a plan cannot copy, and so fails here: " + Failures.message(refusal));
+        });
+    }
+
+    private static Optional<TidemarkException> refusal(Transaction transaction, Pipeline pipeline) {
+        transaction.execute("savepoint validation");
+        try {
+            CheckQueries.validate(transaction, pipeline);
+            return Optional.empty();
+        } catch (TidemarkException refusal) {
+            return Optional.of(refusal);
+        } finally {
+            transaction.execute("rollback to validation; release validation");
+        }
+    }
+
     private void requireFunctions(Transaction copy, Pipeline pipeline) {
-        Set<String> copied = UserFunctionReader.definitions(copy, pipeline).keySet();
-        UserFunctionReader.definitions(live, pipeline).keySet().stream()
-                .filter(signature -> !copied.contains(signature))
-                .findFirst()
-                .ifPresent(missing -> {
-                    throw TidemarkException.input(
-                            "The pipeline " + pipeline.name() + " uses " + Words.printable(missing)
-                                    + ", which a plan cannot copy into its throwaway database."
-                                    + " It copies tables, views, functions in SQL or PL/pgSQL, and PostgreSQL's trusted extensions. Try the change on a restored backup instead.");
-                });
+        UserObjects.missing(live, copy, pipeline).ifPresent(missing -> {
+            throw TidemarkException.input(
+                    "The pipeline " + pipeline.name() + " uses " + Words.printable(missing)
+                            + ", which a plan cannot copy into its throwaway database."
+                            + " It copies tables, views, functions in SQL or PL/pgSQL, and PostgreSQL's trusted extensions. Try the change on a restored backup instead.");
+        });
     }
 
     /** The rows were checked and computed when they were first stored, perhaps under another definition. */

@@ -5,10 +5,12 @@ import dev.tidemark.store.Transaction;
 
 /** Copies tables from one database to another. Their names are quoted and qualified. */
 record TableCopy(Transaction from, Transaction to) {
+    private static final String DECLARATION =
+            "format('%I %s', attname, format_type(atttypid, atttypmod)) || case when attcollation <> 0 then ' collate ' || attcollation::regcollation else '' end";
+
     /** Makes an empty table with the same columns, and none of the rules. */
     void create(String table) {
-        to.execute("create table " + table + " ("
-                + eachColumn(table, "format('%I %s', attname, format_type(atttypid, atttypmod))") + ")");
+        to.execute("create table " + table + " (" + eachColumn(table, DECLARATION) + ")");
     }
 
     void rows(String table) {

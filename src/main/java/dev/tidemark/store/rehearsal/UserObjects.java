@@ -9,13 +9,16 @@ import dev.tidemark.plan.Book;
 import dev.tidemark.plan.Pipeline;
 import dev.tidemark.plan.Relation;
 import dev.tidemark.store.Failures;
+import dev.tidemark.store.Sql;
 import dev.tidemark.store.Transaction;
 import dev.tidemark.store.expression.UserFunctionReader;
 import java.util.Collection;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -31,15 +34,26 @@ final class UserObjects {
     private static final Logger LOG = LoggerFactory.getLogger(UserObjects.class);
     private static final String NAME = "(?:[\\p{L}_][\\p{L}\\d_$]*+|\"[^\"]++\")";
 
-    /** A name that follows FROM or JOIN, or that has a schema. */
-    private static final Pattern RELATION = Pattern.compile(
-            "(?i)(?:\\b(?:from|join)\\s+(?=" + NAME + ")|(?=" + NAME + "\\.))(" + NAME + "(?:\\." + NAME + ")?)");
+    private static final String QUALIFIED = "(" + NAME + "(?:\\s*\\.\\s*" + NAME + ")?)";
+
+    /** In a query: a name that has a schema, or that stands where a table can. PostgreSQL will say if one is missed. */
+    private static final Pattern IN_QUERY =
+            Pattern.compile("(?i)(?:(?:\\b(?:from|join|only|table)\\b[\\s(]*|,\\s*)(?!only\\b|select\\b)|(?=" + NAME
+                    + "\\s*\\.))" + QUALIFIED);
+
+    /** In a function, which might catch the error of a missing table: any name, also between quotes. */
+    private static final Pattern IN_FUNCTION = Pattern.compile("(?=" + QUALIFIED + ")(?:\"|" + NAME + ")");
 
     private static final String FIND = """
       select format('%s.%I', relnamespace::regnamespace, relname), relnamespace::regnamespace::text, case when relkind = 'v' then pg_get_viewdef(oid) end
       from pg_class where relkind in ('r', 'p', 'v', 'm', 'f') and oid >= 16384 and relnamespace::regnamespace::text !~ '^tidemark(_|$)'
         and relname = (parse_ident({0}))[cardinality(parse_ident({0}))]
         and (relnamespace::regnamespace::text = quote_ident((parse_ident({0}))[1]) or cardinality(parse_ident({0})) = 1 and pg_table_is_visible(oid))""";
+
+    private static final String COLLATED = """
+      select from pg_attribute, pg_database
+      where attrelid = %s::regclass and attcollation = '"default"'::regcollation
+        and datname = current_database() and (datlocprovider <> 'c' or datcollate !~ '^(C|POSIX)($|[.])')""";
 
     private static final String EXTENSIONS =
             "select format('create schema if not exists %1$s; create extension %2$I schema %1$s cascade', extnamespace::regnamespace, extname) from pg_extension where extname <> 'plpgsql'";
@@ -50,12 +64,17 @@ final class UserObjects {
     private final Map<String, String> schemasByTable = new LinkedHashMap<>();
     private final Set<String> seen = new HashSet<>();
 
-    UserObjects(Transaction live, Collection<Pipeline> pipelines) {
+    private UserObjects(Transaction live) {
         this.live = live;
+    }
+
+    /** What the expressions and the checks of some pipelines use. */
+    static UserObjects of(Transaction live, Collection<Pipeline> pipelines) {
+        UserObjects objects = new UserObjects(live);
         for (Pipeline pipeline : pipelines) {
-            addFunctions(UserFunctionReader.definitions(live, pipeline));
+            objects.addFunctions(UserFunctionReader.definitions(live, pipeline));
             for (Check check : pipeline.runPolicy().checks()) {
-                addCode(
+                objects.addCode(
                         check.kind() == Check.Kind.SQL
                                 ? check.subject().query()
                                 : check.subject().expressions().stream()
@@ -63,6 +82,28 @@ final class UserObjects {
                                         .collect(joining("\n")));
             }
         }
+        return objects;
+    }
+
+    /** Something that a pipeline's expressions use, and that the copy lacks. They might quietly give other results without it. */
+    static Optional<String> missing(Transaction live, Transaction copy, Pipeline pipeline) {
+        Map<String, String> used = UserFunctionReader.definitions(live, pipeline);
+        Set<String> copied = UserFunctionReader.definitions(copy, pipeline).keySet();
+        UserObjects objects = new UserObjects(live);
+        objects.addFunctions(used);
+        return Stream.concat(
+                        used.keySet().stream().filter(signature -> !copied.contains(signature)),
+                        objects.schemasByTable.keySet().stream()
+                                .filter(table ->
+                                        copy.execute("select where to_regclass(" + Sql.literal(table) + ") is null")))
+                .findFirst();
+    }
+
+    /** The tables that have text in the live database's own collation, unless that is the throwaway database's too. */
+    List<String> collatedOtherwise() {
+        return schemasByTable.keySet().stream()
+                .filter(table -> live.execute(COLLATED.formatted(Sql.literal(table))))
+                .toList();
     }
 
     /** Whether the checks, or the functions and views that anything uses, have a word. Case is ignored. */
@@ -81,7 +122,7 @@ final class UserObjects {
 
     private void addCode(String text) {
         addFunctions(UserFunctionReader.definitions(live, text));
-        addRelations(text);
+        addRelations(text, IN_QUERY);
     }
 
     private void addFunctions(Map<String, String> definitions) {
@@ -96,14 +137,14 @@ final class UserObjects {
                         .get(0, String.class);
                 statements.add("create schema if not exists " + schema + "; set local check_function_bodies = off;\n"
                         + definition);
-                addRelations(definition);
+                addRelations(definition, IN_FUNCTION);
             }
         });
     }
 
-    private void addRelations(String text) {
+    private void addRelations(String text, Pattern names) {
         code.append(text).append('\n');
-        for (String name : RELATION.matcher(text)
+        for (String name : names.matcher(text)
                 .results()
                 .map(found -> found.group(1))
                 .distinct()
