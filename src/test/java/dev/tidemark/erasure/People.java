@@ -217,7 +217,11 @@ final class People {
 
     /** The tables that have the mark as text or as hex, and the tables whose statistics do. */
     static List<String> leaks(Workbench bench, String mark) {
-        String pattern = "'" + spellings(mark).collect(joining("|")) + "'";
+        // Hex counts only inside a binary value, because it may be all digits, which a time or a measurement can also
+        // have.
+        String pattern = Stream.of(mark, mark.toUpperCase(Locale.ROOT))
+                .map(text -> text + "|\\\\x[0-9a-f]*" + HexFormat.of().formatHex(text.getBytes(UTF_8)))
+                .collect(joining("|", "'", "'"));
         String tables = bench
                 .rows("select format('%I.%I', schemaname, tablename) from pg_tables where schemaname like 'tidemark%'")
                 .stream()
