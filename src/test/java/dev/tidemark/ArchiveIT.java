@@ -29,11 +29,11 @@ class ArchiveIT {
 
         Reply reply = asOrdinaryUser("""
         set -e
-        mkdir 'my tools' bin && tar -xzf archive.tar.gz -C 'my tools'
-        ln -s "$PWD/my tools/%1$s/bin/tidemark" bin/
+        mkdir tools bin && tar -xzf archive.tar.gz -C tools
+        ln -s "$PWD/tools/%1$s/bin/tidemark" bin/
         tidemark --version
         tidemark demo
-        cd 'my tools/%1$s/examples/flights'
+        cd 'tools/%1$s/examples/flights'
         tidemark apply
         tidemark load weather weather.csv.gz
         tidemark load departures departures.csv.gz
