@@ -43,7 +43,7 @@ final class DiffSummary {
                         .filter(level -> level.rows().count() > 0)
                         .toList()) {
                     lines.addAll(List.of("", UpstreamText.heading(level) + ":"));
-                    lines.addAll(table(
+                    lines.addAll(QueryResults.table(table(
                             level.rows(),
                             level.keys().stream()
                                     .filter(key -> !key.equals("window_end"))
@@ -53,7 +53,7 @@ final class DiffSummary {
                                     diff.after().version().definition().pipeline(level.pipeline())),
                             List.of("event"),
                             List.of("cause"),
-                            row -> List.of(cause(row))));
+                            row -> List.of(cause(row)))));
                 }
                 text.endOfTrail().ifPresent(why -> lines.addAll(List.of("", why)));
             } else if (diff.causes().containsKey("upstream")) {
@@ -89,7 +89,7 @@ final class DiffSummary {
     }
 
     QueryResult differenceTable() {
-        return cells(
+        return table(
                 diff.rows(),
                 keys(),
                 diff.values(),
@@ -99,13 +99,13 @@ final class DiffSummary {
     }
 
     List<String> events(QueryResult events) {
-        return table(
+        return QueryResults.table(table(
                 events,
                 keys(),
                 withShares(diff.values(), diff.after().pipeline()),
                 List.of("event"),
                 List.of("cause"),
-                row -> List.of(cause(row)));
+                row -> List.of(cause(row))));
     }
 
     /** An event has no share in a metric, so the tables of events leave those out. */
@@ -116,17 +116,7 @@ final class DiffSummary {
                 .toList();
     }
 
-    private static List<String> table(
-            QueryResult result,
-            List<String> keys,
-            List<DiffValue> values,
-            List<String> event,
-            List<String> last,
-            Function<QueryResult.Row, List<String>> cells) {
-        return QueryResults.table(cells(result, keys, values, event, last, cells));
-    }
-
-    private static QueryResult cells(
+    private static QueryResult table(
             QueryResult result,
             List<String> keys,
             List<DiffValue> values,

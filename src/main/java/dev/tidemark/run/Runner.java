@@ -271,16 +271,7 @@ public final class Runner {
 
     /** Replays a version on a cut from the start, as a run that does not become current. It captures nothing. */
     public RunReport replay(PipelineVersion version, Cut cut, boolean finish, @Nullable Run upstream) {
-        RunSpec spec = new RunSpec(
-                version,
-                cut,
-                finish,
-                /* fromScratch= */ true,
-                /* promote= */ false,
-                /* savesState= */ false,
-                null,
-                upstream);
-        return new RunCoordinator(database, spec, engine, resources, progress, environment).run();
+        return fromStart(version, cut, finish, /* promote= */ false, upstream).run();
     }
 
     /**
@@ -288,16 +279,14 @@ public final class Runner {
      * and it is left to the caller to make it current.
      */
     public RunReport rehearse(PipelineVersion version, Cut cut, boolean finish, @Nullable Run upstream) {
+        return fromStart(version, cut, finish, /* promote= */ true, upstream).rehearse();
+    }
+
+    private RunCoordinator fromStart(
+            PipelineVersion version, Cut cut, boolean finish, boolean promote, @Nullable Run upstream) {
         RunSpec spec = new RunSpec(
-                version,
-                cut,
-                finish,
-                /* fromScratch= */ true,
-                /* promote= */ true,
-                /* savesState= */ false,
-                null,
-                upstream);
-        return new RunCoordinator(database, spec, engine, resources, progress, environment).rehearse();
+                version, cut, finish, /* fromScratch= */ true, promote, /* savesState= */ false, null, upstream);
+        return new RunCoordinator(database, spec, engine, resources, progress, environment);
     }
 
     /** Refuses to rerun a run that has nothing to be compared with. */
