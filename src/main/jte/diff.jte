@@ -2,7 +2,9 @@
 @param DiffPage page
 @template.part.frame(frame = page.frame(), body = @`
   <p class="lead">${page.headline()}</p>
+  @template.part.links(links = page.links())
   @template.part.facts(facts = page.given())
+  @template.part.form(form = page.choice(), id = "choice")
   @if(!page.differences().isEmpty())
     <h2>Causes</h2>
     @template.part.table(table = page.causes(), label = "Causes", empty = @`

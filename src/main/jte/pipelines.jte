@@ -15,6 +15,7 @@
         @if(!card.description().isEmpty())
           <p class="prose">${card.description()}</p>
         @endif
+        @template.part.notices(card.notices())
         @template.part.facts(facts = card.facts(), style = "list")
       </section>
     @endfor

@@ -1,6 +1,7 @@
 @import dev.tidemark.server.page.WindowPage
 @param WindowPage page
 @template.part.frame(frame = page.frame(), body = @`
+  @template.part.links(links = page.links())
   @template.part.facts(facts = page.window())
   @if(page.wasEmptied())
     <p class="notice">Later rows have taken out all of this window's events, so it has no values.</p>
@@ -9,14 +10,12 @@
   @else
     @template.part.facts(facts = page.standing(), style = "figures")
   @endif
+  @if(page.hold() != null)
+    @template.part.notices(java.util.List.of(page.hold()))
+    @template.part.sources(page.sources())
+  @endif
   <h2>Publications</h2>
-  @template.part.table(table = page.revisions(), label = "Publications", empty = @`
-    @if(page.standing().isEmpty())
-      There are none.
-    @else
-      The watermark has not reached the window's end. Load later rows, or use <code>tidemark run --finish</code>.
-    @endif
-  `)
+  @template.part.table(table = page.revisions(), label = "Publications", empty = @`There are none.`)
   <h2>Its events, as they arrived</h2>
   @template.part.table(table = page.events(), label = "Events")
   @if(!page.stopped().isEmpty())

@@ -1,4 +1,5 @@
 @import dev.tidemark.server.page.Chart
+@import dev.tidemark.server.page.Drawing
 @param Chart chart
 <figure>
   <figcaption>
@@ -9,23 +10,25 @@
       @endif
     @endfor
   </figcaption>
-  <svg class="chart" viewBox="0 0 ${Chart.WIDTH} ${Chart.HEIGHT}" role="img" aria-label="${chart.title()}, by ${chart.across()}">
-    @for(Chart.Tick tick : chart.yTicks())
-      <path class="rule" d="M${Chart.LEFT} ${tick.at()}H${Chart.RIGHT}"></path>
-      <text x="${Chart.LEFT - 8}" y="${tick.at() + 4}" text-anchor="end">${tick.text()}</text>
-    @endfor
-    @for(Chart.Tick tick : chart.xTicks())
-      <path class="axis" d="M${tick.at()} ${Chart.BOTTOM}v5"></path>
-      <text x="${tick.at()}" y="${Chart.BOTTOM + 20}" text-anchor="middle">${tick.text()}</text>
-    @endfor
-    <path class="axis" d="M${Chart.LEFT} ${Chart.BOTTOM}H${Chart.RIGHT}"></path>
-    <text x="${(Chart.LEFT + Chart.RIGHT) / 2}" y="${Chart.HEIGHT - 6}" text-anchor="middle">${chart.across()}</text>
-    @for(Chart.Layer layer : chart.layers())
-      <path class="${layer.style()}" d="${layer.path()}"></path>
-    @endfor
-    <%-- The form beside a chart does by keyboard what these strips do by mouse. --%>
-    @for(Chart.Strip strip : chart.strips())
-      <a href="${strip.href()}" tabindex="-1"><rect class="strip" x="${strip.x()}" y="${Chart.TOP}" width="${strip.width()}" height="${Chart.BOTTOM - Chart.TOP}"><title>${strip.title()}</title></rect></a>
-    @endfor
-  </svg>
+  @for(Drawing drawing : chart.drawings())
+    <svg class="chart ${drawing.style()}" viewBox="0 0 ${drawing.width()} ${Drawing.HEIGHT}" role="img" aria-label="${chart.title()}, by ${chart.across()}">
+      @for(Drawing.Tick tick : drawing.yTicks())
+        <path class="rule" d="M${drawing.left()} ${tick.at()}H${drawing.right()}"></path>
+        <text x="${drawing.left() - 8}" y="${tick.at() + 4}" text-anchor="end">${tick.text()}</text>
+      @endfor
+      @for(Drawing.Tick tick : drawing.xTicks())
+        <path class="axis" d="M${tick.at()} ${Drawing.BOTTOM}v5"></path>
+        <text x="${tick.at()}" y="${Drawing.BOTTOM + 20}" text-anchor="middle">${tick.text()}</text>
+      @endfor
+      <path class="axis" d="M${drawing.left()} ${Drawing.BOTTOM}H${drawing.right()}"></path>
+      <text x="${(drawing.left() + drawing.right()) / 2}" y="${Drawing.HEIGHT - 6}" text-anchor="middle">${chart.across()}</text>
+      @for(Chart.Layer layer : chart.layers())
+        <path class="${layer.style()}" d="${drawing.path(layer)}"></path>
+      @endfor
+      <%-- The form beside a chart does by keyboard what these strips do by mouse. --%>
+      @for(Drawing.Strip strip : drawing.strips())
+        <a href="${strip.href()}" tabindex="-1"><rect class="strip" x="${strip.x()}" y="${Drawing.TOP}" width="${strip.width()}" height="${Drawing.BOTTOM - Drawing.TOP}"><title>${strip.title()}</title></rect></a>
+      @endfor
+    </svg>
+  @endfor
 </figure>

@@ -20,7 +20,7 @@
       @for(var row : table.rows())
         <tr>
           @for(int i = 0; i < row.size(); i++)
-            <td class="${table.alignment(i)}">@template.part.cell(row.get(i))</td>
+            <td class="${table.alignment(i)}" data-label="${row.get(i).text().isEmpty() ? null : table.headings().get(i)}">@template.part.cell(row.get(i))</td>
           @endfor
         </tr>
       @endfor

@@ -1,9 +1,10 @@
 package dev.tidemark;
 
-import dev.tidemark.audit.PipelineStatus;
+import dev.tidemark.audit.status.PipelineStatus;
 import dev.tidemark.model.Backlog;
 import dev.tidemark.model.Run;
 import java.time.Instant;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
@@ -18,6 +19,18 @@ public final class StatusResult {
 
     public String pipeline() {
         return status.pipeline().name();
+    }
+
+    /** Whether its health has neither a warning nor an error. */
+    public boolean isHealthy() {
+        return !status.health().isUnhealthy();
+    }
+
+    /** What is wrong with it and what to do, in sentences for people. The gravest comes first. */
+    public List<String> concerns() {
+        return status.health().concerns().stream()
+                .map(concern -> concern.problem() + " " + concern.remedy())
+                .toList();
     }
 
     /** Empty before the pipeline's first run. */

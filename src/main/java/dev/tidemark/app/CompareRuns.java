@@ -3,6 +3,7 @@ package dev.tidemark.app;
 import dev.tidemark.audit.Diff;
 import dev.tidemark.model.Paging;
 import dev.tidemark.model.QueryResult;
+import dev.tidemark.model.Run;
 import dev.tidemark.store.audit.DiffReader;
 import dev.tidemark.store.audit.RunView;
 import java.math.BigDecimal;
@@ -25,6 +26,13 @@ public final class CompareRuns {
                 before.resolveBeside(transaction, after),
                 after.resolveBeside(transaction, before),
                 request));
+    }
+
+    /** The groups by which the differences of two runs can be chosen. It fails if they cannot be compared. */
+    public List<String> groups(Run before, Run after) {
+        return app.database.read(transaction -> new DiffReader(
+                        transaction, RunView.kept(transaction, before), RunView.kept(transaction, after))
+                .groups());
     }
 
     /** One page of the rows that differ. */

@@ -8,6 +8,7 @@ import dev.tidemark.model.RowReceiver;
 import dev.tidemark.model.Run;
 import dev.tidemark.model.RunFigures;
 import dev.tidemark.model.RunReport;
+import dev.tidemark.store.catalog.KilledRuns;
 import dev.tidemark.store.catalog.RunHistory;
 import dev.tidemark.store.catalog.RunListing;
 import dev.tidemark.store.catalog.RunNames;
@@ -31,6 +32,11 @@ public final class FindRuns {
 
     public Run one(RunReference reference) {
         return app.database.call(reference::resolve);
+    }
+
+    /** A run was killed if it has one of these ids, and is still running when it is read afterwards. */
+    public Set<Integer> suspectedKilled() {
+        return app.database.call(KilledRuns::suspects);
     }
 
     /** The cut that a run saw. A name may stand for the runs of several pipelines, if they all saw the same. */

@@ -1,6 +1,6 @@
 package dev.tidemark.app;
 
-import dev.tidemark.audit.PipelineStatus;
+import dev.tidemark.audit.status.PipelineStatus;
 import dev.tidemark.model.Erasure;
 import dev.tidemark.model.Retired;
 import dev.tidemark.plan.Definition;
@@ -8,11 +8,13 @@ import dev.tidemark.store.audit.Access;
 import dev.tidemark.store.audit.StatusQueries;
 import dev.tidemark.store.catalog.Definitions;
 import dev.tidemark.store.catalog.Erasures;
+import dev.tidemark.store.catalog.KilledRuns;
 import dev.tidemark.store.schedule.NextRuns;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /** Says where pipelines stand, and what they are waiting for. */
@@ -25,14 +27,16 @@ public final class ReadStatus {
 
     /** Of the named pipelines, or of all. */
     public List<PipelineStatus> of(List<String> pipelines) {
-        return app.database.read(transaction -> PipelineStatus.of(transaction, pipelines));
+        Set<Integer> suspects = app.database.call(KilledRuns::suspects);
+        return app.database.read(transaction -> PipelineStatus.of(transaction, pipelines, suspects));
     }
 
     /** Where some pipelines stand, including those that are retired. */
-    public record Overview(List<PipelineStatus> applied, List<Retired> retired) {}
+    public record Overview(List<PipelineStatus> applied, List<Retired> retired, Optional<Erasure> unfinishedErasure) {}
 
     /** Of the named pipelines, or else of all that the role may read. */
     public Overview withRetired(List<String> pipelines) {
+        Set<Integer> suspects = app.database.call(KilledRuns::suspects);
         return app.database.read(transaction -> {
             Definition definition = new Definitions(transaction).current();
             List<Retired> retired = StatusQueries.retired(transaction);
@@ -46,16 +50,12 @@ public final class ReadStatus {
             List<String> applied =
                     wanted.stream().filter(name -> !retiredNames.contains(name)).toList();
             return new Overview(
-                    applied.isEmpty() ? List.of() : PipelineStatus.of(transaction, applied),
+                    applied.isEmpty() ? List.of() : PipelineStatus.of(transaction, applied, suspects),
                     retired.stream()
                             .filter(each -> wanted.contains(each.pipeline()))
-                            .toList());
+                            .toList(),
+                    new Erasures(transaction).unfinished());
         });
-    }
-
-    /** The erasure that is under way, or that was interrupted. */
-    public Optional<Erasure> unfinishedErasure() {
-        return app.database.call(transaction -> new Erasures(transaction).unfinished());
     }
 
     public int erasuresApplied() {

@@ -4,8 +4,11 @@ import dev.tidemark.TidemarkException;
 import dev.tidemark.definition.Micros;
 import dev.tidemark.model.Paging;
 import dev.tidemark.model.QueryResult;
+import dev.tidemark.model.Refusal;
+import dev.tidemark.model.WindowFilter;
 import dev.tidemark.store.Transaction;
 import dev.tidemark.store.audit.ArrivalQueries;
+import dev.tidemark.store.audit.RefusalQueries;
 import dev.tidemark.store.audit.RunView;
 import java.util.List;
 
@@ -13,16 +16,18 @@ import java.util.List;
  * The events of a run from one arrival index to another. A long range is cut into a hundred parts, and the first rows of
  * each part are the sample.
  *
+ * @param partlyLate how many of the range's events only some of their windows refused
  * @param rejects one page of the range's rows of {@code rejects}
  */
-public record ArrivalSample(long first, long last, List<Point> events, List<Point> refusals, QueryResult rejects) {
+public record ArrivalSample(
+        long first, long last, List<Point> events, List<Point> refusals, long partlyLate, List<Refusal> rejects) {
     public static final int REFUSALS_A_PART = 40;
 
     private static final int PARTS = 100;
     private static final int EVENTS_A_PART = 80;
 
-    /** The last index may lie beyond the run's last row. */
-    public record Request(long first, long last, Paging rejects) {}
+    /** The last index may lie beyond the run's last row. The filter applies only to the page of refusals. */
+    public record Request(long first, long last, WindowFilter filter, Paging rejects) {}
 
     /**
      * An event.
@@ -38,6 +43,9 @@ public record ArrivalSample(long first, long last, List<Point> events, List<Poin
             throw TidemarkException.input(
                     "No row lies between those two. This run's rows are numbered from 0 to " + (rows - 1) + ".");
         }
+        RefusalQueries refusals = new RefusalQueries(transaction, view, first, last);
+        long partlyLate = refusals.countPartlyLate();
+        List<Refusal> page = refusals.page(request.filter(), request.rejects());
         ArrivalQueries queries = new ArrivalQueries(transaction, view, first, last);
         long part = partLength(first, last);
         return new ArrivalSample(
@@ -45,7 +53,8 @@ public record ArrivalSample(long first, long last, List<Point> events, List<Poin
                 last,
                 points(queries.events(part, EVENTS_A_PART)),
                 points(queries.refusals(part, REFUSALS_A_PART)),
-                queries.rejects(request.rejects()));
+                partlyLate,
+                page);
     }
 
     /** Whether some events are left out. */

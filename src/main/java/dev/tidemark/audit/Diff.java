@@ -109,7 +109,7 @@ public record Diff(
                         ? ChainDiff.below(
                                 transaction, before, after, request.filter(), request.tolerance(), request.limit())
                         : List.of(),
-                !request.filter().equals(WindowFilter.NONE),
+                !request.filter().choosesAll(),
                 rows.count() == 0 && reader.choosesNothing());
     }
 

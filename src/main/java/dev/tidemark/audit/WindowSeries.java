@@ -5,6 +5,7 @@ import dev.tidemark.definition.Micros;
 import dev.tidemark.definition.WindowShape;
 import dev.tidemark.model.Paging;
 import dev.tidemark.model.QueryResult;
+import dev.tidemark.model.WindowFilter;
 import dev.tidemark.plan.Windowing;
 import dev.tidemark.store.Transaction;
 import dev.tidemark.store.audit.RunView;
@@ -21,8 +22,8 @@ import java.util.Optional;
 public record WindowSeries(String measure, List<Bar> bars, QueryResult windows) {
     private static final int MAX_BARS = 180;
 
-    /** Takes the earliest and the latest start, which may be infinite. */
-    public record Request(long from, long to, boolean onlyCorrected, Paging paging) {}
+    /** The filter's span is that of the windows' starts. */
+    public record Request(WindowFilter filter, boolean onlyCorrected, Paging paging) {}
 
     /**
      * Windows that start close together. Times are in microseconds.
@@ -34,12 +35,13 @@ public record WindowSeries(String measure, List<Bar> bars, QueryResult windows) 
             long firstStart, long lastStart, long end, double value, long windows, long corrected, long pending) {}
 
     public static WindowSeries of(Transaction transaction, RunView view, Windowing windowing, Request request) {
-        WindowSeriesQueries queries = new WindowSeriesQueries(transaction, view);
+        WindowFilter filter = request.filter();
+        WindowSeriesQueries queries = new WindowSeriesQueries(transaction, view, filter);
         Optional<String> measure = windowing.aggregates().stream()
                 .filter(aggregate -> aggregate.kind() == Aggregate.Kind.COUNT || aggregate.kind() == Aggregate.Kind.SUM)
                 .map(Aggregate::name)
                 .findFirst();
-        List<Bar> bars = queries.starts(request.from(), request.to())
+        List<Bar> bars = queries.starts(filter.from(), Micros.isFinite(filter.to()) ? filter.to() - 1 : filter.to())
                 .map(starts -> bars(queries, windowing.shape(), starts, measure))
                 .orElse(List.of());
         return new WindowSeries(measure.orElse("windows"), bars, page(queries, bars, request));

@@ -2,6 +2,7 @@ package dev.tidemark.cli;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.tidemark.audit.status.WatermarkHold;
 import dev.tidemark.definition.Micros;
 import dev.tidemark.definition.Words;
 import dev.tidemark.engine.event.Outcome;
@@ -192,6 +193,11 @@ final class RunSummary {
         if (waiting == 0) {
             return "";
         }
+        String count = Words.count(waiting, mainRelation(report) == Relation.WINDOWS ? "window" : "row");
+        WatermarkHold hold = WatermarkHold.of(report);
+        if (hold.isStalled()) {
+            return count + ". " + hold.reason() + " " + hold.remedy();
+        }
         SourceStatus slowest = report.figures().sources().get(0);
         String why =
                 run.watermark() == null ? "there is no watermark yet" : "the watermark is only at " + run.watermark();
@@ -200,12 +206,11 @@ final class RunSummary {
         } else if (report.figures().sources().size() > 1) {
             why += ", held by " + slowest.label();
         }
-        return Words.count(waiting, mainRelation(report) == Relation.WINDOWS ? "window" : "row") + ": " + why
-                + ". Load later rows, or run with --finish.";
+        return count + ": " + why + ". Load later rows, or run with --finish.";
     }
 
     static Relation mainRelation(RunReport report) {
-        return report.pipeline().plan().operatorRelations().stream().findFirst().orElse(Relation.ENRICHED);
+        return report.pipeline().plan().mainRelation();
     }
 
     private String view(Relation relation) {

@@ -4,12 +4,14 @@ import static java.util.stream.Collectors.joining;
 
 import dev.tidemark.app.Application;
 import dev.tidemark.app.ReadStatus;
-import dev.tidemark.audit.PipelineStatus;
+import dev.tidemark.audit.status.Concern;
+import dev.tidemark.audit.status.Health;
+import dev.tidemark.audit.status.PipelineStatus;
 import dev.tidemark.definition.Micros;
 import dev.tidemark.definition.Words;
 import dev.tidemark.engine.watermark.SourceStatus;
+import dev.tidemark.json.StatusJson;
 import dev.tidemark.model.Backlog;
-import dev.tidemark.model.Erasure;
 import dev.tidemark.model.Retired;
 import dev.tidemark.model.Run;
 import dev.tidemark.model.UserFunctions;
@@ -19,7 +21,6 @@ import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.stream.Stream;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
@@ -35,16 +36,16 @@ final class StatusCommand extends BaseCommand {
     public Integer call() {
         try (Application app = open()) {
             ReadStatus.Overview all = new ReadStatus(app).withRetired(pipelines);
-            Optional<Erasure> erasure = new ReadStatus(app).unfinishedErasure();
+
             List<String> lines = Stream.concat(
                             all.applied().stream().map(StatusCommand::lines),
                             all.retired().stream().map(StatusCommand::lines))
                     .flatMap(List::stream)
                     .toList();
             print(
-                    () -> StatusJson.of(all, erasure),
+                    () -> StatusJson.of(all),
                     () -> Stream.concat(
-                                    erasure.map(ErasureText::unfinished).stream(),
+                                    all.unfinishedErasure().map(ErasureText::unfinished).stream(),
                                     lines.isEmpty() ? Stream.of("The definition has no pipelines.") : lines.stream())
                             .toList());
             return Exit.SUCCESS;
@@ -64,23 +65,15 @@ final class StatusCommand extends BaseCommand {
         Run run = status.current();
         List<String> lines = new ArrayList<>();
         lines.add(status.pipeline().name() + (run == null ? ": no current run" : ": run " + run.id() + " is current"));
+        lines.addAll(health(status.health()));
         UpstreamText.of(status).ifPresent(text -> lines.add("  upstream      " + text));
         if (run != null && !status.pipeline().streams().isEmpty()) {
             lines.add("  watermark     " + Objects.toString(run.watermark(), "unset")
                     + (run.finish() ? "; the input was declared complete" : ""));
             status.holder()
                     .filter(source -> !run.finish())
-                    .ifPresent(source -> lines.add("  held back by  " + holder(source, status)));
-            List<SourceStatus> idle =
-                    status.sources().stream().filter(SourceStatus::idle).toList();
-            if (!idle.isEmpty()) {
-                lines.add("  idle          "
-                        + idle.stream()
-                                .limit(SOURCES_NAMED)
-                                .map(SourceStatus::label)
-                                .collect(joining(", "))
-                        + (idle.size() > SOURCES_NAMED ? " and " + (idle.size() - SOURCES_NAMED) + " more" : ""));
-            }
+                    .ifPresent(source -> lines.add("  held back by  " + holder(source)));
+            lines.addAll(sources(status.sources()));
             lines.add("  pending       " + pending(status));
         }
         List<String> waiting = status.rowsByInput(Backlog::added);
@@ -99,22 +92,60 @@ final class StatusCommand extends BaseCommand {
         }
         Run newer = status.unpromoted();
         if (newer != null) {
-            lines.add("  newer run     " + newer.id() + " has the status " + newer.status()
-                    + (newer.error() == null ? "" : ": " + Words.printable(newer.error()))
-                    + (newer.status() == Run.Status.BLOCKED ? "; tidemark.checks says why" : ""));
+            lines.add("  newer run     " + newer.id() + " has the status "
+                    + (status.isKilled(newer) ? "killed" : newer.status()));
         }
         return lines;
     }
 
-    private static String holder(SourceStatus source, PipelineStatus status) {
-        boolean couldIdle =
-                status.sources().size() > 1 && status.pipeline().watermark().idle() == Micros.FOREVER;
+    /** The notices are left to the other lines, which say the same in more detail. */
+    private static List<String> health(Health health) {
+        List<String> lines = new ArrayList<>(List.of("  health        " + Words.of(health.level())
+                + health.gravest().map(kind -> ": " + kind.label()).orElse("")));
+        for (Concern concern : health.concerns()) {
+            if (concern.kind().level() != Health.Level.NOTICE) {
+                lines.add(String.format("  %-13s %s", concern.kind().level(), concern.problem()));
+                lines.add(" ".repeat(16) + concern.remedy());
+            }
+        }
+        return lines;
+    }
+
+    private static String holder(SourceStatus source) {
         if (source.mark() == Micros.BEGINNING) {
-            return source.label()
-                    + (source.rows() == 0 ? ", which has sent nothing" : ", which has no mark yet")
-                    + (couldIdle ? "; watermark.idle would let the others go on" : "");
+            return source.label() + (source.rows() == 0 ? ", which has sent nothing" : ", which has no mark yet");
         }
         return source.label() + ", whose mark is " + Micros.toInstant(source.mark());
+    }
+
+    private static List<String> sources(List<SourceStatus> sources) {
+        List<String> lines = new ArrayList<>();
+        List<SourceStatus> idle = sources.stream().filter(SourceStatus::idle).toList();
+        if (!idle.isEmpty()) {
+            lines.add("  idle          "
+                    + idle.stream()
+                            .limit(SOURCES_NAMED)
+                            .map(SourceStatus::label)
+                            .collect(joining(", "))
+                    + (idle.size() > SOURCES_NAMED ? " and " + (idle.size() - SOURCES_NAMED) + " more" : ""));
+        }
+        if (sources.size() > 1) {
+            sources.stream()
+                    .limit(SOURCES_NAMED)
+                    .forEach(source -> lines.add("  source        " + source.label() + ": "
+                            + (source.rows() == 0
+                                    ? "no rows"
+                                    : Words.count(source.rows(), "row") + ", mark "
+                                            + (source.mark() == Micros.BEGINNING
+                                                    ? "unset"
+                                                    : Micros.toInstant(source.mark()))
+                                            + ", mean lag " + Micros.formatRoughly(source.lag()))
+                            + (source.idle() ? ", idle" : "")));
+        }
+        if (sources.size() > SOURCES_NAMED) {
+            lines.add("  source        the view tidemark.sources lists the others");
+        }
+        return lines;
     }
 
     private static String pending(PipelineStatus status) {

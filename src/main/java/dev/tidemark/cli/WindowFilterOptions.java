@@ -36,9 +36,10 @@ final class WindowFilterOptions {
                 throw TidemarkException.input("Give either --at, or --from and --to.");
             }
             long time = TimeArgument.parse("--at", at);
-            return new WindowFilter(time, time + 1, groups());
+            return new WindowFilter(WindowFilter.Match.OVERLAPS, time, time + 1, groups());
         }
         WindowFilter filter = new WindowFilter(
+                WindowFilter.Match.OVERLAPS,
                 from == null ? Micros.BEGINNING : TimeArgument.parse("--from", from),
                 to == null ? Micros.FOREVER : TimeArgument.parse("--to", to),
                 groups());
@@ -48,13 +49,14 @@ final class WindowFilterOptions {
         return filter;
     }
 
-    private Map<String, String> groups() {
-        Map<String, String> values = new LinkedHashMap<>();
+    private Map<String, @Nullable String> groups() {
+        Map<String, @Nullable String> values = new LinkedHashMap<>();
         for (String group : groups) {
             String[] parts = group.split("=", 2);
-            if (parts.length < 2 || values.put(parts[0], parts[1]) != null) {
+            if (parts.length < 2 || values.containsKey(parts[0])) {
                 throw TidemarkException.input("--group takes COLUMN=VALUE, once for each column.");
             }
+            values.put(parts[0], parts[1].isEmpty() ? null : parts[1]);
         }
         return values;
     }

@@ -89,4 +89,14 @@ public final class Micros {
         }
         return duration == 0 ? "0s" : text.toString();
     }
+
+    /** A duration cut to its two largest units, such as {@code 2d3h}. */
+    public static String formatRoughly(long duration) {
+        for (int i = 0; i < UNITS.size() - 1; i++) {
+            if (Math.abs(duration) >= UNIT_LENGTHS.get(i)) {
+                return formatDuration(duration - duration % UNIT_LENGTHS.get(i + 1));
+            }
+        }
+        return formatDuration(duration);
+    }
 }

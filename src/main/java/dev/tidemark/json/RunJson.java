@@ -48,7 +48,9 @@ public final class RunJson {
                 "error",
                 run.error(),
                 "upstream_run_id",
-                run.upstreamRunId());
+                run.upstreamRunId(),
+                "is_partial",
+                run.isPartial());
     }
 
     public static Map<String, @Nullable Object> of(RunReport report) {
@@ -155,7 +157,7 @@ public final class RunJson {
                 check.detail());
     }
 
-    private static Map<String, @Nullable Object> of(SourceStatus source) {
+    static Map<String, @Nullable Object> of(SourceStatus source) {
         return Json.object(
                 "stream",
                 source.stream(),

@@ -2,7 +2,9 @@ package dev.tidemark.model;
 
 import static java.util.Objects.requireNonNull;
 
+import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,6 +30,18 @@ public record QueryResult(List<Heading> headings, List<List<@Nullable String>> r
         /** The cell of a column that is never NULL. */
         public String text(String column) {
             return requireNonNull(get(column), column);
+        }
+
+        /** One row with the cells of both. */
+        public Row followedBy(Row other) {
+            List<@Nullable String> cells = new ArrayList<>(values);
+            cells.addAll(other.values);
+            return new Row(
+                    Stream.concat(headings.stream(), other.headings.stream()).toList(), cells);
+        }
+
+        public boolean has(String column) {
+            return headings.stream().anyMatch(heading -> heading.name().equals(column));
         }
 
         public long number(String column) {

@@ -1,6 +1,7 @@
 package dev.tidemark.model;
 
 import dev.tidemark.TidemarkException;
+import dev.tidemark.definition.Micros;
 import dev.tidemark.definition.Words;
 import java.time.Instant;
 import java.util.List;
@@ -13,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param keepsStoppedLookups whether it also stored lookup results for rows that were then left out as missing,
  *     filtered or invalid
  * @param upstreamRunId the run that it read, if its pipeline reads another
+ * @param isPartial whether it was made with {@code --until} or {@code --cut}, or reruns such a run
  */
 public record Run(
         int id,
@@ -35,7 +37,8 @@ public record Run(
         Software versions,
         @Nullable UserFunctions functions,
         boolean keepsStoppedLookups,
-        @Nullable Integer upstreamRunId) {
+        @Nullable Integer upstreamRunId,
+        boolean isPartial) {
 
     public enum Status {
         RUNNING,
@@ -65,6 +68,11 @@ public record Run(
 
     public record Software(String tidemark, String postgres, String tzdata) {}
 
+    /** Whether it is another run or a later one, and has seen all the rows that the other saw. */
+    public boolean supersedes(Run other) {
+        return id >= other.id && cut.id() >= other.cut.id() && cut.until() == Micros.FOREVER;
+    }
+
     /** The user functions that differ between two runs. Empty if either run did not record its functions. */
     public List<String> functionsDifferingFrom(Run other) {
         return functions == null || other.functions == null ? List.of() : functions.differingFrom(other.functions);
@@ -84,6 +92,10 @@ public record Run(
             throw TidemarkException.input("Run " + id + " has the status " + status
                     + ", and so no results. 'tidemark runs' lists the others.");
         }
+    }
+
+    public boolean hasResults() {
+        return status.isComplete() && !isPruned;
     }
 
     /** Fails unless the run is complete and its results have not been pruned. */

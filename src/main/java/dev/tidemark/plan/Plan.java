@@ -149,4 +149,9 @@ public record Plan(
                 column -> outline.add(List.of(relation, column.name(), column.sqlType(), column.isInput()))));
         return outline;
     }
+
+    /** The relation that holds the results which the pipeline is for. */
+    public Relation mainRelation() {
+        return operatorRelations().stream().findFirst().orElse(Relation.ENRICHED);
+    }
 }

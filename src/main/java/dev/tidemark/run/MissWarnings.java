@@ -7,9 +7,8 @@ import dev.tidemark.definition.Column;
 import dev.tidemark.definition.Lookup;
 import dev.tidemark.definition.Micros;
 import dev.tidemark.definition.Words;
-import dev.tidemark.engine.event.Outcome;
+import dev.tidemark.model.LookupMisses;
 import dev.tidemark.model.RunReport;
-import dev.tidemark.plan.Pipeline;
 import dev.tidemark.store.Database;
 import dev.tidemark.store.audit.MissQuery;
 import dev.tidemark.store.audit.RunView;
@@ -17,51 +16,27 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.stream.Stream;
 import org.slf4j.LoggerFactory;
 
 /** Warns of the lookups that found nothing for most of a run's rows, with an example and the likely cause. */
-final class MissWarnings {
+public final class MissWarnings {
     private MissWarnings() {}
 
     static List<String> of(Database database, RunReport report) {
-        Pipeline pipeline = report.pipeline();
-        List<String> warnings = new ArrayList<>();
-        long asking = asking(report);
-        for (Lookup lookup : pipeline.streams().isEmpty() ? List.<Lookup>of() : pipeline.lookups()) {
-            long missed = report.totals().missed(lookup).rows();
-            if (missed > 0 && 2 * missed > asking) {
-                warnings.add(pipeline.name() + ": the lookup " + lookup.name() + " found nothing for "
-                        + Words.number(missed) + " of "
-                        + Words.count(Math.max(missed, asking), "row") + "."
-                        + example(database, report, lookup)
-                                .map(example -> " " + describe(lookup, example))
-                                .orElse(""));
-            }
-            asking -= lookup.required() ? missed : 0;
-        }
-        return warnings;
+        return LookupMisses.of(report).stream()
+                .filter(LookupMisses::isMost)
+                .map(misses -> report.pipeline().name() + ": " + misses.describe()
+                        + example(database, report, misses.lookup())
+                                .map(example -> " " + example)
+                                .orElse(""))
+                .toList();
     }
 
-    /**
-     * The rows that reach the first lookup. A join counts the stopped rows of both its streams together, so they stay
-     * in.
-     */
-    private static long asking(RunReport report) {
-        Pipeline pipeline = report.pipeline();
-        return pipeline.streams().size() > 1
-                ? report.totals().of(pipeline.from()).rows()
-                : report.rows()
-                        - Stream.of(Outcome.DUPLICATE, Outcome.FUTURE, Outcome.CANCELLED)
-                                .mapToLong(
-                                        outcome -> report.totals().of(outcome).rows())
-                                .sum();
-    }
-
-    /** The run is complete, and must not seem to fail for want of an example. */
-    private static Optional<MissQuery.Example> example(Database database, RunReport report, Lookup lookup) {
+    /** Says why a lookup missed for a typical row. The run is complete, and must not seem to fail for want of an example. */
+    public static Optional<String> example(Database database, RunReport report, Lookup lookup) {
         try {
-            return database.call(new MissQuery(new RunView(report.run(), report.version()), lookup)::example);
+            return database.call(new MissQuery(new RunView(report.run(), report.version()), lookup)::example)
+                    .map(example -> describe(lookup, example));
         } catch (TidemarkException failure) {
             LoggerFactory.getLogger(MissWarnings.class).debug("Found no example of a miss", failure);
             return Optional.empty();

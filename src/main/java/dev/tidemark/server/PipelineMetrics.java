@@ -5,6 +5,9 @@ import static java.util.Objects.requireNonNull;
 import dev.tidemark.TidemarkException;
 import dev.tidemark.app.Application;
 import dev.tidemark.app.FindRuns;
+import dev.tidemark.app.ReadStatus;
+import dev.tidemark.audit.status.Concern;
+import dev.tidemark.audit.status.Health;
 import dev.tidemark.definition.Micros;
 import dev.tidemark.definition.Words;
 import dev.tidemark.engine.event.Outcome;
@@ -24,6 +27,8 @@ import org.slf4j.LoggerFactory;
 /** The metrics of pipelines. They are read from the database, so they include runs made by other processes. */
 final class PipelineMetrics {
     private enum Figure {
+        HEALTH("0 if all is well, 1 for a notice, 2 for a warning and 3 for an error"),
+        CONCERN("1 while the pipeline has this kind of concern, and otherwise 0"),
         RUN_ID("The id of the current run"),
         LAST_SUCCESS_TIMESTAMP_SECONDS("When the current run ended"),
         RUN_DURATION_SECONDS("How long the current run took"),
@@ -60,10 +65,23 @@ final class PipelineMetrics {
         rows.clear();
         try {
             new FindRuns(app).current().forEach(this::read);
+            if (app.findDefinition().isPresent()) {
+                ReadStatus.Overview all = new ReadStatus(app).withRetired(List.of());
+                all.applied().forEach(status -> read(status.applied().name(), status.health()));
+                all.retired().forEach(retired -> read(retired.pipeline(), Health.of(retired)));
+            }
         } catch (TidemarkException down) {
             LoggerFactory.getLogger(PipelineMetrics.class).debug("Only this process's own metrics are known", down);
         }
         gauges.forEach((figure, gauge) -> gauge.register(rows.getOrDefault(figure, List.of()), true));
+    }
+
+    private void read(String pipeline, Health health) {
+        Tags tags = Tags.of("pipeline", pipeline);
+        put(Figure.HEALTH, tags, health.level().ordinal());
+        for (Concern.Kind kind : Concern.Kind.values()) {
+            put(Figure.CONCERN, tags.and("kind", Words.of(kind)), health.has(kind) ? 1 : 0);
+        }
     }
 
     private void read(Run run, RunFigures figures) {

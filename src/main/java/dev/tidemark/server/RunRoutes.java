@@ -22,8 +22,11 @@ import dev.tidemark.run.RunRequest;
 import io.javalin.http.Context;
 import java.math.BigDecimal;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.Semaphore;
+import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.util.RawValue;
 
 /** The routes that start runs and read them. */
@@ -89,13 +92,17 @@ final class RunRoutes {
                 .map(Integer::valueOf)
                 .orElse(Integer.MAX_VALUE);
         List<String> pipelines = exchange.text("pipeline").stream().toList();
+        Set<Integer> suspects = new FindRuns(app).suspectedKilled();
         List<Run> runs =
                 HttpError.as(HttpError.NOT_FOUND, () -> new FindRuns(app).before(pipelines, before, limit + 1));
         exchange.answer(
                 200,
                 Json.object(
                         "items",
-                        runs.stream().limit(limit).map(RunJson::of).toList(),
+                        runs.stream()
+                                .limit(limit)
+                                .map(run -> json(run, suspects))
+                                .toList(),
                         "next",
                         runs.size() > limit
                                 ? exchange.with(
@@ -108,7 +115,14 @@ final class RunRoutes {
     void run(Context context) {
         Exchange exchange = new Exchange(context, "pipeline");
         RunReference reference = reference(exchange, "run");
-        exchange.answer(200, RunJson.of(HttpError.as(HttpError.NOT_FOUND, () -> new FindRuns(app).one(reference))));
+        Set<Integer> suspects = new FindRuns(app).suspectedKilled();
+        exchange.answer(200, json(HttpError.as(HttpError.NOT_FOUND, () -> new FindRuns(app).one(reference)), suspects));
+    }
+
+    private static Object json(Run run, Set<Integer> suspects) {
+        Map<String, @Nullable Object> json = RunJson.of(run);
+        json.put("is_killed", run.status() == Run.Status.RUNNING && suspects.contains(run.id()));
+        return json;
     }
 
     void manifest(Context context) {

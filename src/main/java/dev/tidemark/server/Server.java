@@ -17,6 +17,7 @@ import io.javalin.http.Handler;
 import io.javalin.http.HttpResponseException;
 import io.javalin.util.JavalinException;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BiConsumer;
 import org.slf4j.Logger;
@@ -68,6 +69,7 @@ public final class Server implements AutoCloseable {
 
     private void route(RoutesConfig routes) {
         RunRoutes runs = new RunRoutes(app, jobs);
+        PipelineRoutes pipelines = new PipelineRoutes(app);
         // Register HEAD explicitly, because by default Javalin answers it with 200 without running the handler.
         BiConsumer<String, Handler> get =
                 (path, handler) -> routes.get(path, handler).head(path, handler);
@@ -82,6 +84,8 @@ public final class Server implements AutoCloseable {
                 request -> request.contentType("application/json")
                         .result(requireNonNull(Server.class.getResourceAsStream("/dev/tidemark/openapi.json"))));
         routes.post("/v1/inputs/{name}/rows", new AppendRoute(app, limiter, metrics)::handle);
+        get.accept("/v1/pipelines", pipelines::list);
+        get.accept("/v1/pipelines/{name}", pipelines::one);
         routes.post("/v1/pipelines/{name}/runs", runs::start);
         get.accept("/v1/runs", runs::list);
         get.accept("/v1/runs/{run}", runs::run);
@@ -89,11 +93,16 @@ public final class Server implements AutoCloseable {
         get.accept("/v1/runs/{run}/windows", request -> runs.rows(request, Relation.WINDOWS));
         get.accept("/v1/runs/{run}/corrections", request -> runs.rows(request, Relation.CORRECTIONS));
         get.accept("/v1/runs/{run}/diff/{other}", runs::diff);
-        new Pages(app).register(get);
-        routes.exception(
-                HttpResponseException.class,
-                (failure, request) -> Exchange.fail(
-                        request, failure.getStatus(), "There is no such route. /v1/openapi.json lists them."));
+        Pages pages = new Pages(app);
+        pages.register(get);
+        routes.exception(HttpResponseException.class, (failure, request) -> {
+            if (List.of("GET", "HEAD").contains(request.req().getMethod())
+                    && !request.path().matches("/v1(/.*)?")) {
+                pages.notFound(request);
+            } else {
+                Exchange.fail(request, failure.getStatus(), "There is no such route. /v1/openapi.json lists them.");
+            }
+        });
         routes.exception(Exception.class, Server::fail);
     }
 

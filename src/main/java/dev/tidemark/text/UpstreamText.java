@@ -2,7 +2,7 @@ package dev.tidemark.text;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.tidemark.audit.PipelineStatus;
+import dev.tidemark.audit.status.PipelineStatus;
 import dev.tidemark.model.ChainLevel;
 import dev.tidemark.model.QueryResult;
 import dev.tidemark.model.Run;
@@ -38,9 +38,7 @@ public final class UpstreamText {
 
     /** Names the upstream's row that a row of an audit is about, if it is about one. */
     public static Optional<String> rowName(QueryResult.Row row) {
-        String key = row.headings().stream().anyMatch(heading -> heading.name().equals("_upstream_key"))
-                ? row.get("_upstream_key")
-                : null;
+        String key = row.has("_upstream_key") ? row.get("_upstream_key") : null;
         if (key == null) {
             return Optional.empty();
         }

@@ -239,6 +239,7 @@ class ApiTest {
             String path = route.getKey()
                     .replace("inputs/{name}", "inputs/s")
                     .replace("{name}/runs", "p/runs?wait=true")
+                    .replace("{name}", "p")
                     .replaceAll("\\{\\w+}", "1");
             (route.getValue().has("get") ? client.get(path) : client.post(path, "text/csv", Served.csv("b", 1)))
                     .was(200);

@@ -3,22 +3,22 @@ package dev.tidemark.server.page;
 import dev.tidemark.audit.ArrivalSample;
 import dev.tidemark.definition.Micros;
 import dev.tidemark.definition.Words;
+import dev.tidemark.model.Refusal;
+import dev.tidemark.model.RunReport;
 import java.util.ArrayList;
 import java.util.DoubleSummaryStatistics;
 import java.util.List;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.DoubleStream;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The part of a run's page that charts its events in arrival order, from one arrival index to another.
  *
  * @param charts empty if no row in the range has an event time
- * @param whole a link to all rows; null if all are shown already
+ * @param partlyLate says how many events only some of their windows refused; empty if there are none
  */
-public record ArrivalsPart(
-        long first, long last, @Nullable String whole, String summary, List<Chart> charts, TextTable rejects) {
+public record ArrivalsPart(String summary, List<Chart> charts, Form range, String partlyLate, TextTable rejects) {
     private static final int STRIPS = 10;
 
     /**
@@ -35,10 +35,25 @@ public record ArrivalsPart(
 
     static ArrivalSample.Request request(PageAddress address) {
         return new ArrivalSample.Request(
-                address.number("first", 0), address.number("last", Long.MAX_VALUE), address.paging("rejects"));
+                address.number("first", 0),
+                address.number("last", Long.MAX_VALUE),
+                Choice.read(address),
+                address.paging("rejects"));
     }
 
-    static ArrivalsPart of(ArrivalSample arrivals, long rows, PageAddress address) {
+    static Form form(PageAddress address) {
+        PageAddress whole = address.without("first", "last", "rejects");
+        return Form.to(
+                whole,
+                "arrivals",
+                List.of(
+                        Form.Field.text(address, "Rows from", "first", "the first"),
+                        Form.Field.text(address, "to", "last", "the last")),
+                "Show",
+                address.has("first") || address.has("last") ? Cell.link("All rows", whole.at("arrivals")) : null);
+    }
+
+    static ArrivalsPart of(ArrivalSample arrivals, RunReport report, PageAddress address) {
         long first = arrivals.first();
         long last = arrivals.last();
         List<ArrivalSample.Point> events = arrivals.events();
@@ -73,15 +88,17 @@ public record ArrivalsPart(
         String summary = Words.count(last - first + 1, "row")
                 + (arrivals.isSampled() ? ", of which a sample of " + Words.number(events.size()) + " is drawn" : "")
                 + ". Each hundredth of the width shows at most " + ArrivalSample.REFUSALS_A_PART + " refusals.";
+        String partlyLate = arrivals.partlyLate() == 0
+                ? ""
+                : "An event is late only if all its windows refused it. " + Words.count(arrivals.partlyLate(), "event")
+                        + " in this range " + (arrivals.partlyLate() == 1 ? "is" : "are")
+                        + " partly late: accepted, and counted by the windows that were still open. The table has a row for each window that refused an event.";
         return new ArrivalsPart(
-                first,
-                last,
-                last - first + 1 < rows
-                        ? address.without("first", "last", "rejects").at("arrivals")
-                        : null,
                 summary,
                 charts,
-                TextTable.of("rejects", arrivals.rejects(), List.of()).page(address));
+                form(address),
+                partlyLate,
+                RefusalsTable.of(report, arrivals.rejects()).page(address));
     }
 
     private static boolean hasWatermark(ArrivalSample.Point point) {
@@ -124,6 +141,7 @@ public record ArrivalsPart(
         Chart.Layer kept = chart.layer("events", "event");
         Chart.Layer watermark = chart.layer("watermark", "watermark");
         Chart.Layer other = chart.layer("stopped", "refused for another reason");
+        Chart.Layer partly = chart.layer("partly-late", "refused by some of its windows");
         Chart.Layer late = chart.layer("late", "refused as late");
         for (ArrivalSample.Point event : events) {
             if (isKept(event)) {
@@ -144,6 +162,8 @@ public record ArrivalsPart(
         for (ArrivalSample.Point refusal : refusals) {
             if (refusal.outcome().equals("late")) {
                 late.cross((double) refusal.index(), time.applyAsDouble(refusal));
+            } else if (refusal.outcome().equals(Refusal.PARTLY_LATE)) {
+                partly.ring((double) refusal.index(), time.applyAsDouble(refusal));
             } else {
                 other.diamond((double) refusal.index(), time.applyAsDouble(refusal));
             }

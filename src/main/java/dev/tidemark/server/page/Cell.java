@@ -1,10 +1,13 @@
 package dev.tidemark.server.page;
 
+import dev.tidemark.audit.status.Health;
 import dev.tidemark.definition.Micros;
 import dev.tidemark.definition.Words;
 import dev.tidemark.model.Heading;
 import dev.tidemark.model.QueryResult;
+import dev.tidemark.model.Refusal;
 import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -21,7 +24,10 @@ public record Cell(
         @Nullable String style,
         @Nullable String whole) {
     static final Cell BLANK = of("");
-    private static final Pattern LONG_FRACTION = Pattern.compile("(-?\\d+\\.\\d{3})\\d{4,}");
+
+    /** A long fraction is cut after three decimals or, in a number below 1, after four significant digits. */
+    private static final Pattern LONG_FRACTION = Pattern.compile("(-?0\\.0*+\\d{4}|-?[1-9]\\d*\\.\\d{3})\\d{4,}");
+
     private static final int LONGEST = 200;
 
     static Cell of(String text) {
@@ -30,6 +36,31 @@ public record Cell(
 
     static Cell link(String text, Object href) {
         return of(text).to(href);
+    }
+
+    static Cell pipeline(String name) {
+        return link(name, PageAddress.pipeline(name));
+    }
+
+    static Cell run(int id) {
+        return link("Run " + id, PageAddress.run(id));
+    }
+
+    /** A pipeline's or a run's health, in a word or two. */
+    static Cell health(Health health) {
+        return of(health.label())
+                .as(
+                        switch (health.level()) {
+                            case OK -> "tag good";
+                            case NOTICE -> "tag";
+                            case WARNING -> "tag warn";
+                            case ERROR -> "tag bad";
+                        });
+    }
+
+    /** A time by the wall clock, to the second. */
+    static Cell moment(Instant time) {
+        return time(time.truncatedTo(ChronoUnit.SECONDS));
     }
 
     static Cell number(long count) {
@@ -48,10 +79,10 @@ public record Cell(
     static Cell state(String word) {
         return of(word).as(
                         switch (word) {
-                            case "succeeded", "passed", "current", "added", "suggested" -> "tag good";
-                            case "failed", "blocked", "held back", "refused", "late", "removed", "retraction" ->
-                                "tag bad";
-                            case "corrected", "correction", "backfilled", "changed", "warned", "stale" -> "tag warn";
+                            case "succeeded", "passed", "added", "suggested" -> "tag good";
+                            case "failed", "blocked", "killed", "refused", "late", "removed", "retraction" -> "tag bad";
+                            case "corrected", "correction", "backfilled", "changed", "warned", Refusal.PARTLY_LATE ->
+                                "tag warn";
                             default -> "tag";
                         });
     }

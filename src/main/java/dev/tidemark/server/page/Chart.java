@@ -1,31 +1,39 @@
 package dev.tidemark.server.page;
 
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Set;
 
-/** A chart that a template renders as SVG: axes, a path for each kind of mark, and clickable vertical strips. */
+/** A chart's axes, its marks and its clickable strips, in the units of its data. A {@link Drawing} lays it out. */
 public final class Chart {
-    public static final int WIDTH = 1100;
-    public static final int LEFT = 92;
-    public static final int RIGHT = WIDTH - 40;
-    public static final int TOP = 12;
-    public static final int BOTTOM = 232;
-    public static final int HEIGHT = BOTTOM + 46;
+    /** A mark, or a point of a line. A bar reaches from {@code x} to {@code end}. */
+    record Mark(Shape shape, double x, double y, double end) {}
 
-    /** A label at its place along an axis. */
-    public record Tick(int at, String text) {}
+    /** Each shape's SVG path, relative to its place. */
+    enum Shape {
+        DOT("h0"),
+        CROSS("m-3-3l6 6m0-6l-6 6"),
+        DIAMOND("m0-4l3 4l-3 4l-3-4z"),
+        RING("m-2.5 0a2.5 2.5 0 1 0 5 0a2.5 2.5 0 1 0-5 0"),
+        LINE("m-9 0h18"),
+        BAR("m-5-6h10v12h-10z");
+
+        final String path;
+
+        Shape(String path) {
+            this.path = path;
+        }
+    }
 
     /** An upright strip with a tooltip and a link. */
-    public record Strip(int x, int width, String title, String href) {}
+    record Strip(double from, double to, String title, String href) {}
+
+    final Scale xs;
+    final Scale ys;
+    final List<Strip> strips = new ArrayList<>();
 
     private final String title;
     private final String across;
-    private final Scale xs;
-    private final Scale ys;
     private final List<Layer> layers = new ArrayList<>();
-    private final List<Strip> strips = new ArrayList<>();
 
     /** Creates an empty chart. {@code across} is the label of the horizontal axis. */
     Chart(String title, String across, Scale xs, Scale ys) {
@@ -36,12 +44,11 @@ public final class Chart {
     }
 
     /** Marks that look alike. Later layers cover earlier ones. */
-    public final class Layer {
+    public static final class Layer {
+        final List<Mark> marks = new ArrayList<>();
+
         private final String style;
         private final String label;
-        private final StringBuilder path = new StringBuilder();
-        private final Set<String> marks = new HashSet<>();
-        private String sample = "M1 7h18";
 
         private Layer(String style, String label) {
             this.style = style;
@@ -49,33 +56,27 @@ public final class Chart {
         }
 
         void dot(double x, double y) {
-            mark(x, y, "h0");
+            marks.add(new Mark(Shape.DOT, x, y, x));
         }
 
         void cross(double x, double y) {
-            mark(x, y, "m-3-3l6 6m0-6l-6 6");
+            marks.add(new Mark(Shape.CROSS, x, y, x));
         }
 
         void diamond(double x, double y) {
-            mark(x, y, "m0-4l3 4l-3 4l-3-4z");
+            marks.add(new Mark(Shape.DIAMOND, x, y, x));
         }
 
-        private void mark(double x, double y, String shape) {
-            String mark = "M" + x(x) + " " + y(y) + shape;
-            if (marks.add(mark)) {
-                path.append(mark);
-            }
-            sample = "M10 7" + shape;
+        void ring(double x, double y) {
+            marks.add(new Mark(Shape.RING, x, y, x));
         }
 
         void lineTo(double x, double y) {
-            path.append(path.isEmpty() ? "M" : "L").append(x(x)).append(' ').append(y(y));
+            marks.add(new Mark(Shape.LINE, x, y, x));
         }
 
         void bar(double from, double to, double value) {
-            int width = Math.max(1, x(to) - x(from) - 1);
-            path.append("M" + x(from) + " " + y(0) + "V" + y(value) + "h" + width + "V" + y(0) + "z");
-            sample = "M5 1h10v12h-10z";
+            marks.add(new Mark(Shape.BAR, from, value, to));
         }
 
         public String style() {
@@ -86,13 +87,9 @@ public final class Chart {
             return label;
         }
 
-        public String path() {
-            return path.toString();
-        }
-
         /** One such mark, for the legend. */
         public String sample() {
-            return sample;
+            return "M10 7" + marks.get(0).shape().path;
         }
     }
 
@@ -104,15 +101,7 @@ public final class Chart {
     }
 
     void strip(double from, double to, String tooltip, String href) {
-        strips.add(new Strip(x(from), Math.max(1, x(to) - x(from)), tooltip, href));
-    }
-
-    private int x(double value) {
-        return LEFT + (int) Math.round(xs.share(value) * (RIGHT - LEFT));
-    }
-
-    private int y(double value) {
-        return BOTTOM - (int) Math.round(ys.share(value) * (BOTTOM - TOP));
+        strips.add(new Strip(from, to, tooltip, href));
     }
 
     public String title() {
@@ -123,23 +112,12 @@ public final class Chart {
         return across;
     }
 
-    public List<Tick> xTicks() {
-        return xs.labels().entrySet().stream()
-                .map(label -> new Tick(x(label.getKey()), label.getValue()))
-                .toList();
-    }
-
-    public List<Tick> yTicks() {
-        return ys.labels().entrySet().stream()
-                .map(label -> new Tick(y(label.getKey()), label.getValue()))
-                .toList();
-    }
-
     public List<Layer> layers() {
-        return layers.stream().filter(layer -> !layer.path.isEmpty()).toList();
+        return layers.stream().filter(layer -> !layer.marks.isEmpty()).toList();
     }
 
-    public List<Strip> strips() {
-        return strips;
+    /** The style sheet shows one of them. Scaling the wide one down to a phone would make its labels unreadable. */
+    public List<Drawing> drawings() {
+        return List.of(new Drawing(this, "wide", 1100), new Drawing(this, "narrow", 340));
     }
 }

@@ -1,26 +1,31 @@
 package dev.tidemark.server.page;
 
+import dev.tidemark.app.Application;
+import dev.tidemark.app.CompareRuns;
 import dev.tidemark.audit.Diff;
 import dev.tidemark.model.ChainLevel;
 import dev.tidemark.model.DiffValue;
 import dev.tidemark.model.QueryResult;
 import dev.tidemark.model.Run;
 import dev.tidemark.model.RunReport;
+import dev.tidemark.model.WindowFilter;
 import dev.tidemark.text.DiffText;
 import dev.tidemark.text.UpstreamText;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
+import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The page that shows how two runs differ, and why.
+ * The page that shows how two runs differ, and why. If its address names one window, it shows that window's events.
  *
+ * @param links for one window: its story in each run that has it, and all the differences
  * @param given what differs in the runs' definitions and cuts
+ * @param choice the form that filters the differences; null for one window, or if there is nothing to choose by
  * @param events the events that caused the differences; null until the user follows the link {@code withEvents}
  * @param upstream the events behind those, down a chain, by heading
  * @param cutShort the command that lists everything, if the tables are truncated; otherwise null
@@ -28,26 +33,70 @@ import org.jspecify.annotations.Nullable;
 public record DiffPage(
         Frame frame,
         String headline,
+        List<Cell> links,
         List<Fact> given,
+        @Nullable Form choice,
         TextTable causes,
         TextTable differences,
         @Nullable TextTable events,
         Map<String, TextTable> upstream,
         String withEvents,
         @Nullable String cutShort) {
-    static DiffPage of(Diff diff, PageAddress address) {
+    /** The form that asks for two runs. */
+    static Form form(PageAddress address) {
+        return Form.to(
+                address.only(),
+                "",
+                List.of(Form.Field.text(address, "Old run", "old", ""), Form.Field.text(address, "New run", "new", "")),
+                "Compare",
+                null);
+    }
+
+    static DiffPage read(Application app, LastDiff lastDiff, RunReport before, RunReport after, PageAddress address) {
+        List<String> groups = new CompareRuns(app).groups(before.run(), after.run());
+        boolean hasWindows = before.pipeline().windowing().isPresent()
+                || after.pipeline().windowing().isPresent();
+        boolean isOneWindow = address.has("start");
+        Frame frame = Frame.of(
+                (isOneWindow ? "One window, from run " : "From run ")
+                        + before.run().id() + " to run " + after.run().id(),
+                after);
+        Form choice = isOneWindow || (!hasWindows && groups.isEmpty())
+                ? null
+                : Choice.form(
+                        address, address.only("old", "new", "events"), hasWindows ? "Starting from" : null, groups);
+        return PageFailure.keepingForms(frame, Stream.ofNullable(choice).toList(), () -> {
+            WindowFilter filter = isOneWindow ? Choice.readWindow(address, groups) : Choice.read(address);
+            boolean withEvents = isOneWindow || address.has("events");
+            return of(
+                    frame,
+                    choice,
+                    lastDiff.of(app, before.run(), after.run(), filter, withEvents),
+                    withEvents,
+                    address);
+        });
+    }
+
+    private static DiffPage of(Frame frame, @Nullable Form choice, Diff diff, boolean withEvents, PageAddress address) {
         Run before = diff.before().run();
         Run after = diff.after().run();
         DiffText text = new DiffText(diff, "→");
-        QueryResult events = address.has("events") ? diff.events() : null;
+        boolean isOneWindow = address.has("start");
+        QueryResult events = withEvents ? diff.events() : null;
+        boolean isCutShort = Stream.of(
+                        Stream.of(diff.rows()),
+                        Stream.ofNullable(events),
+                        diff.upstream().stream().map(ChainLevel::rows))
+                .flatMap(Function.identity())
+                .anyMatch(rows -> rows.count() > LastDiff.MAX_ROWS);
         return new DiffPage(
-                Frame.of(
-                                "From run " + before.id() + " to run " + after.id(),
-                                diff.after().version().definition(),
-                                Cell.link(after.pipeline(), PageAddress.pipeline(after.pipeline())))
-                        .describing(diff.after().version().definition(), after.pipeline()),
-                "The runs " + text.verdict(),
+                frame,
+                diff.choosesNothing()
+                        ? "Neither run has such a window. Check the times, and the spelling of the groups."
+                        : "The runs " + text.verdict(),
+                isOneWindow ? stories(diff) : List.of(),
                 given(text),
+                choice,
                 TextTable.of(
                         "causes",
                         List.of("cause", text.noun() + "s", "meaning"),
@@ -57,52 +106,103 @@ public record DiffPage(
                                         Cell.number(cause.getValue()),
                                         Cell.of(meaning(cause.getKey()))))
                                 .toList()),
-                table(
-                                "differences",
-                                diff,
-                                diff.rows(),
-                                List.of("causes"),
-                                row -> List.of(Cell.of(String.join(", ", Diff.causesOf(row)))))
-                        .cutToPage(address),
+                differences(diff, isOneWindow).cutToPage(address),
                 events == null
                         ? null
-                        : table(
+                        : blamed(
                                         "blamed",
-                                        diff,
-                                        events,
-                                        List.of("event", "cause", "detail"),
-                                        event -> blame(text, event))
+                                        text,
+                                        new ChainLevel(
+                                                List.of(before, after),
+                                                isOneWindow ? List.of() : diff.keys(),
+                                                diff.values(),
+                                                events))
                                 .cutToPage(address),
                 events == null ? Map.of() : upstream(text, address),
                 address.with("events", "on").at("blamed"),
-                Stream.of(
-                                        Stream.of(diff.rows()),
-                                        Stream.ofNullable(events),
-                                        diff.upstream().stream().map(ChainLevel::rows))
-                                .flatMap(Function.identity())
-                                .anyMatch(rows -> rows.count() > LastDiff.MAX_ROWS)
-                        ? "tidemark diff " + before.id() + " " + after.id() + " --events --limit 0"
-                        : null);
+                isCutShort ? "tidemark diff " + before.id() + " " + after.id() + " --events --limit 0" : null);
+    }
+
+    private static List<Cell> stories(Diff diff) {
+        List<Cell> links = new ArrayList<>();
+        for (QueryResult.Row row : diff.rows().named()) {
+            if (!row.text("_change").equals("added")) {
+                story(diff, diff.before(), row).ifPresent(links::add);
+            }
+            if (!row.text("_change").equals("removed")) {
+                story(diff, diff.after(), row).ifPresent(links::add);
+            }
+        }
+        links.add(Cell.link(
+                "All differences",
+                PageAddress.diff(diff.before().run().id(), diff.after().run().id())));
+        return links;
+    }
+
+    private static Optional<Cell> story(Diff diff, RunReport report, QueryResult.Row row) {
+        int id = report.run().id();
+        return report.pipeline()
+                .windowing()
+                .filter(windowing -> diff.keys().containsAll(Choice.groupsOf(windowing)))
+                .map(windowing -> Cell.link("Its story in run " + id, PageAddress.window(id, windowing, row)));
+    }
+
+    private static TextTable differences(Diff diff, boolean isOneWindow) {
+        List<String> headings = Stream.of(
+                        diff.keys().stream().map(TextTable::heading),
+                        Stream.of("change"),
+                        diff.values().stream().map(DiffValue::name),
+                        Stream.of("causes"))
+                .flatMap(Function.identity())
+                .toList();
+        List<List<Cell>> rows = new ArrayList<>();
+        for (QueryResult.Row row : diff.rows().named()) {
+            List<Cell> cells = new ArrayList<>();
+            diff.keys().forEach(key -> cells.add(isOneWindow ? Cell.value(row, key) : key(diff, row, key)));
+            cells.add(Cell.state(row.text("_change")));
+            diff.values().forEach(value -> cells.add(DiffCells.change(row, value)));
+            cells.add(TextTable.cell(row, "_causes"));
+            rows.add(cells);
+        }
+        return TextTable.of("differences", headings, rows);
+    }
+
+    /** A window links to the events behind its difference, and a row to its event. */
+    private static Cell key(Diff diff, QueryResult.Row row, String key) {
+        Cell cell = Cell.value(row, key);
+        String value = row.get(key);
+        if (value != null && key.equals("window_start")) {
+            return cell.to(DiffCells.eventsOf(
+                    diff.before().run().id(), diff.after().run().id(), row, diff.keys()));
+        }
+        Run holder = (row.text("_change").equals("removed") ? diff.before() : diff.after()).run();
+        return value != null && key.matches("_(left_|right_|source_)?seq")
+                ? cell.to(PageAddress.event(holder.id(), value))
+                : cell;
+    }
+
+    private static TextTable blamed(String id, DiffText text, ChainLevel level) {
+        List<String> keys = level.keys().stream()
+                .filter(key -> !key.equals("window_end") && !key.equals("_seq"))
+                .toList();
+        return TextTable.of(
+                id,
+                Stream.concat(keys.stream().map(TextTable::heading), DiffCells.blameHeadings(level.values()).stream())
+                        .toList(),
+                level.rows().named().stream()
+                        .map(row -> Stream.concat(
+                                        keys.stream().map(key -> Cell.value(row, key)),
+                                        DiffCells.blame(text, level.runs(), level.values(), row).stream())
+                                .toList())
+                        .toList());
     }
 
     private static Map<String, TextTable> upstream(DiffText text, PageAddress address) {
         Map<String, TextTable> tables = new LinkedHashMap<>();
         for (ChainLevel level : text.diff().upstream()) {
-            List<String> headings = Stream.concat(
-                            level.keys().stream().map(TextTable::heading),
-                            Stream.of("change", "event", "cause", "detail"))
-                    .toList();
-            List<List<Cell>> rows = level.rows().named().stream()
-                    .map(row -> Stream.of(
-                                    level.keys().stream().map(key -> Cell.value(row, key)),
-                                    Stream.of(Cell.state(row.text("_change"))),
-                                    blame(text, row).stream())
-                            .flatMap(Function.identity())
-                            .toList())
-                    .toList();
             tables.put(
                     UpstreamText.heading(level),
-                    TextTable.of("behind" + (tables.size() + 1), headings, rows).cutToPage(address));
+                    blamed("behind" + (tables.size() + 1), text, level).cutToPage(address));
         }
         return tables;
     }
@@ -125,74 +225,19 @@ public record DiffPage(
 
     private static List<Fact> given(DiffText text) {
         Diff diff = text.diff();
-        Run before = diff.before().run();
-        Run after = diff.after().run();
         List<Fact> facts = new ArrayList<>();
-        facts.add(new Fact("Old", Cell.link("Run " + before.id(), PageAddress.run(before.id()))));
-        facts.add(new Fact("New", Cell.link("Run " + after.id(), PageAddress.run(after.id()))));
+        facts.add(new Fact("Old", described(diff.before().run())));
+        facts.add(new Fact("New", described(diff.after().run())));
         diff.settings().forEach(setting -> facts.add(Fact.of("Definition", setting)));
         text.cutChanges().forEach(cut -> facts.add(Fact.of(cut.subject(), cut.change())));
         return facts;
     }
 
-    /**
-     * Builds a table whose columns are the keys, the kind of change, and then those named in {@code last}. The table of
-     * differences also shows the compared values.
-     */
-    private static TextTable table(
-            String id, Diff diff, QueryResult result, List<String> last, Function<QueryResult.Row, List<Cell>> cells) {
-        List<DiffValue> values = id.equals("differences") ? diff.values() : List.of();
-        List<String> headings =
-                new ArrayList<>(diff.keys().stream().map(TextTable::heading).toList());
-        headings.add("change");
-        values.forEach(value -> headings.add(value.name()));
-        headings.addAll(last);
-        List<List<Cell>> rows = new ArrayList<>();
-        for (QueryResult.Row row : result.named()) {
-            List<Cell> line = new ArrayList<>();
-            diff.keys().forEach(key -> line.add(key.equals("window_start") ? start(diff, row) : Cell.value(row, key)));
-            line.add(Cell.state(row.text("_change")));
-            values.forEach(value -> line.add(change(row, value)));
-            line.addAll(cells.apply(row));
-            rows.add(line);
-        }
-        return TextTable.of(id, headings, rows);
-    }
-
-    private static Cell start(Diff diff, QueryResult.Row row) {
-        RunReport report = row.text("_change").equals("removed") ? diff.before() : diff.after();
-        Cell start = Cell.value(row, "window_start");
-        return report.pipeline()
-                .windowing()
-                .filter(windowing -> windowing.groupBy().stream()
-                        .allMatch(column -> diff.keys().contains(column.name())))
-                .map(windowing -> start.to(PageAddress.window(report.run().id(), windowing, row)))
-                .orElse(start);
-    }
-
-    private static Cell change(QueryResult.Row row, DiffValue value) {
-        Cell was = Cell.value(row, value.oldColumn());
-        Cell now = Cell.value(row, value.newColumn());
-        if (!row.text("_change").equals("changed") || was.equals(now)) {
-            return row.text("_change").equals("removed") ? was : now;
-        }
-        String whole = Objects.toString(row.get(value.oldColumn()), "NULL") + " → "
-                + Objects.toString(row.get(value.newColumn()), "NULL");
-        return new Cell(
-                was.text().equals(now.text()) ? whole : was.text() + " → " + now.text(),
-                null,
-                now.isNumber() ? "number changed" : "changed",
-                whole);
-    }
-
-    private static List<Cell> blame(DiffText text, QueryResult.Row event) {
-        String was = event.get("_old_outcome");
-        String now = event.get("_new_outcome");
-        String detail = event.get("_lookup") != null
-                ? event.get("_lookup") + ": " + text.versionChange(event)
-                : was == null && now == null
-                        ? ""
-                        : Objects.toString(was, "absent") + " → " + Objects.toString(now, "absent");
-        return List.of(Cell.of(DiffText.eventName(event)), Cell.state(event.text("_cause")), Cell.of(detail));
+    private static Cell described(Run run) {
+        return Cell.link(
+                "Run " + run.id() + (run.isCurrent() ? ", current" : "")
+                        + (run.status() == Run.Status.BLOCKED ? ", blocked" : "")
+                        + (run.isPartial() ? ", partial" : ""),
+                PageAddress.run(run.id()));
     }
 }

@@ -1,7 +1,9 @@
 package dev.tidemark.server.page;
 
-/** Why there is no page. */
-public record ErrorPage(Frame frame, String message) {
+import java.util.List;
+
+/** Why there is no page, with the forms in which the user can put that right. */
+public record ErrorPage(Frame frame, String message, List<Form> forms) {
     static ErrorPage of(int status, String message) {
         String title = switch (status) {
             case 400 -> "This cannot be shown";
@@ -9,6 +11,6 @@ public record ErrorPage(Frame frame, String message) {
             case 429 -> "Busy";
             default -> "Something failed";
         };
-        return new ErrorPage(Frame.bare(title), message);
+        return new ErrorPage(Frame.bare(title), message, List.of());
     }
 }

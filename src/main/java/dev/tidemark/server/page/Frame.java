@@ -2,8 +2,10 @@ package dev.tidemark.server.page;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.tidemark.model.RunReport;
 import dev.tidemark.plan.Definition;
 import java.util.List;
+import java.util.stream.Stream;
 
 /**
  * What surrounds every page.
@@ -20,6 +22,18 @@ public record Frame(String title, List<Cell> trail, String about, Glossary gloss
     /** Adds what a definition says about a pipeline. */
     Frame describing(Definition definition, String pipeline) {
         return new Frame(title, trail, about, Glossary.of(definition, pipeline));
+    }
+
+    /** For a page about one run, or about something in it. The trail leads to its pipeline, and then to {@code more}. */
+    static Frame of(String title, RunReport report, Cell... more) {
+        String pipeline = report.run().pipeline();
+        Definition definition = report.version().definition();
+        return of(
+                        title,
+                        definition,
+                        Stream.concat(Stream.of(Cell.pipeline(pipeline)), Stream.of(more))
+                                .toArray(Cell[]::new))
+                .describing(definition, pipeline);
     }
 
     static Frame of(String title, Definition definition, Cell... trail) {

@@ -18,8 +18,7 @@ public record Glossary(String description, TextTable terms) {
         Pipeline pipeline = definition.pipelines().get(name);
         Set<List<Cell>> rows = new LinkedHashSet<>();
         if (pipeline != null) {
-            Relation shown =
-                    pipeline.plan().operatorRelations().stream().findFirst().orElse(Relation.ENRICHED);
+            Relation shown = pipeline.plan().mainRelation();
             pipeline.plan()
                     .columns(shown)
                     .forEach(column -> add(rows, column.name(), descriptions.of(definition, pipeline, column)));

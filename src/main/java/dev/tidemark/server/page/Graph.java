@@ -27,6 +27,7 @@ public final class Graph {
     private static final int GAP = 64;
     private static final int LETTER = 8;
     private static final int PADDING = 12;
+    private static final int LONGEST_LABEL = 20;
 
     /**
      * An input or a pipeline.
@@ -41,7 +42,11 @@ public final class Graph {
             int width,
             String style,
             String title,
-            @Nullable String href) {}
+            @Nullable String href) {
+        public String label() {
+            return Graph.label(name);
+        }
+    }
 
     public record Line(String path, String style) {}
 
@@ -61,8 +66,8 @@ public final class Graph {
         }
         int[] widths =
                 new int[places.values().stream().mapToInt(Place::column).max().orElse(0) + 1];
-        places.forEach((name, place) ->
-                widths[place.column()] = Math.max(widths[place.column()], LETTER * name.length() + 2 * PADDING));
+        places.forEach((name, place) -> widths[place.column()] =
+                Math.max(widths[place.column()], LETTER * label(name).length() + 2 * PADDING));
         definition.inputs().forEach((name, input) -> add(name, widths, "input " + input.kind(), input.kind(), null));
         states.forEach((name, state) -> add(
                 name,
@@ -80,6 +85,14 @@ public final class Graph {
                     .distinct()
                     .forEach(read -> connect(read, pipeline.name(), "looks-up"));
         }
+    }
+
+    /** A long name loses its middle, so that the graph fits a small screen. */
+    private static String label(String name) {
+        int half = LONGEST_LABEL / 2;
+        return name.length() <= LONGEST_LABEL
+                ? name
+                : name.substring(0, half) + "…" + name.substring(name.length() - half + 1);
     }
 
     /** Puts a box level with its first reader, and the others below. Returns the first row that is still free. */

@@ -6,6 +6,7 @@ import dev.tidemark.app.ReadStatus;
 import dev.tidemark.app.RunReference;
 import dev.tidemark.audit.Diff;
 import dev.tidemark.model.Run;
+import dev.tidemark.model.WindowFilter;
 import java.math.BigDecimal;
 import java.util.concurrent.Semaphore;
 import org.jspecify.annotations.Nullable;
@@ -18,12 +19,13 @@ final class LastDiff {
     private volatile @Nullable Kept last;
 
     /** An erasure can change the rows that a diff quotes without changing a fingerprint. */
-    private record Kept(Diff diff, int erasures) {}
+    private record Kept(Diff diff, WindowFilter filter, int erasures) {}
 
-    Diff of(Application app, Run before, Run after, boolean withEvents) {
+    Diff of(Application app, Run before, Run after, WindowFilter filter, boolean withEvents) {
         int erasures = new ReadStatus(app).erasuresApplied();
         Kept kept = last;
-        Diff diff = kept == null || kept.erasures() != erasures ? null : kept.diff();
+        Diff diff =
+                kept == null || kept.erasures() != erasures || !kept.filter().equals(filter) ? null : kept.diff();
         if (diff == null
                 || !diff.before().run().equals(before)
                 || !diff.after().run().equals(after)
@@ -36,8 +38,8 @@ final class LastDiff {
                         .compare(
                                 RunReference.of(before.id()),
                                 RunReference.of(after.id()),
-                                new Diff.Request(BigDecimal.ZERO, withEvents, MAX_ROWS));
-                last = new Kept(diff, erasures);
+                                new Diff.Request(BigDecimal.ZERO, withEvents, MAX_ROWS, filter));
+                last = new Kept(diff, filter, erasures);
             } finally {
                 comparisons.release();
             }

@@ -4,9 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
 import dev.tidemark.TidemarkException;
-import dev.tidemark.definition.Column;
 import dev.tidemark.definition.Micros;
 import dev.tidemark.definition.Words;
+import dev.tidemark.model.Close;
 import dev.tidemark.model.Paging;
 import dev.tidemark.model.QueryResult;
 import dev.tidemark.plan.Windowing;
@@ -51,17 +51,40 @@ record PageAddress(String path, Map<String, String> parameters) {
         return new PageAddress("/runs/" + id, Map.of());
     }
 
+    static PageAddress restatements(String pipeline) {
+        return new PageAddress("/pipelines/" + pipeline + "/restatements", Map.of());
+    }
+
+    static PageAddress adjustments(Close close) {
+        return new PageAddress("/pipelines/" + close.pipeline() + "/adjustments", Map.of()).with("close", close.name());
+    }
+
+    static PageAddress events(int run) {
+        return new PageAddress("/runs/" + run + "/event", Map.of());
+    }
+
+    static PageAddress event(int run, String seq) {
+        return events(run).with("seq", seq);
+    }
+
     static PageAddress diff(int before, int after) {
         return new PageAddress("/diff", Map.of()).with("old", before).with("new", after);
     }
 
-    /** The address of the page for a row's window. A NULL group is omitted, to distinguish it from empty text. */
+    /** The address of the page for a row's window. */
     static PageAddress window(int run, Windowing windowing, QueryResult.Row row) {
-        PageAddress address = new PageAddress("/runs/" + run + "/window", Map.of())
-                .with("start", row.get("window_start"))
-                .with("end", row.get("window_end"));
-        for (Column column : windowing.groupBy()) {
-            address = address.with("group." + column.name(), row.get(column.name()));
+        return window(run).ofWindow(row, Choice.groupsOf(windowing));
+    }
+
+    static PageAddress window(int run) {
+        return new PageAddress("/runs/" + run + "/window", Map.of());
+    }
+
+    /** With the parameters that name a row's window. A NULL group is omitted, to distinguish it from empty text. */
+    PageAddress ofWindow(QueryResult.Row row, List<String> groups) {
+        PageAddress address = with("start", row.get("window_start")).with("end", row.get("window_end"));
+        for (String group : groups) {
+            address = address.with(Choice.GROUP + group, row.get(group));
         }
         return address;
     }
@@ -116,10 +139,22 @@ record PageAddress(String path, Map<String, String> parameters) {
                     .toInstant(ZoneOffset.UTC));
         } catch (DateTimeException wrong) {
             throw TidemarkException.input(
-                    "'" + name + "' takes a time in UTC, such as 2026-01-31 09:30, not " + Words.quote(text(name))
-                            + ".",
+                    "'" + name + "' takes a time in UTC, such as 2026-01-31 or 2026-01-31 09:30, not "
+                            + Words.quote(text(name)) + ".",
                     wrong);
         }
+    }
+
+    /** The first microsecond after a time. A date stands for its whole day. */
+    long after(String name, long otherwise) {
+        return has(name) ? time(name, otherwise) + (text(name).contains(":") ? 1 : Micros.DAY) : otherwise;
+    }
+
+    /** With only the parameters that say what a page is about, and none of its filters or page numbers. */
+    PageAddress only(String... names) {
+        Map<String, String> kept = new LinkedHashMap<>(parameters);
+        kept.keySet().retainAll(List.of(names));
+        return new PageAddress(path, kept);
     }
 
     /** Reads a page number, counted from 1, from the named parameter. */

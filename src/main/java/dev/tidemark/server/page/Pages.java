@@ -8,8 +8,8 @@ import dev.tidemark.app.Application;
 import dev.tidemark.app.FindRuns;
 import dev.tidemark.app.RunReference;
 import dev.tidemark.definition.Words;
-import dev.tidemark.model.Run;
 import dev.tidemark.model.RunReport;
+import dev.tidemark.system.Errors;
 import gg.jte.ContentType;
 import gg.jte.TemplateEngine;
 import gg.jte.output.StringOutput;
@@ -18,6 +18,7 @@ import io.javalin.http.Handler;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
+import java.util.List;
 import java.util.concurrent.Semaphore;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
@@ -42,8 +43,20 @@ public final class Pages {
         get.accept("/", context -> answer(context, "pipelines.jte", address -> PipelinesPage.read(app)));
         get.accept(
                 "/pipelines/{name}",
-                context ->
-                        answer(context, "runs.jte", address -> RunsPage.read(app, context.pathParam("name"), address)));
+                context -> answer(
+                        context,
+                        "pipeline.jte",
+                        address -> PipelinePage.read(app, context.pathParam("name"), address)));
+        get.accept(
+                "/pipelines/{name}/restatements",
+                context -> answer(
+                        context,
+                        "book.jte",
+                        address -> BookPage.restatements(app, context.pathParam("name"), address)));
+        get.accept(
+                "/pipelines/{name}/adjustments",
+                context -> answer(
+                        context, "book.jte", address -> BookPage.adjustments(app, context.pathParam("name"), address)));
         get.accept(
                 "/pipelines/{name}/tune",
                 context -> answer(
@@ -54,23 +67,31 @@ public final class Pages {
         get.accept(
                 "/runs/{id}",
                 context -> answer(
-                        context,
-                        "run.jte",
-                        address ->
-                                RunPage.read(app, run(context.pathParam("id")).run(), address)));
+                        context, "run.jte", address -> RunPage.read(app, run(context.pathParam("id")), address)));
         get.accept(
                 "/runs/{id}/window",
                 context -> answer(
                         context, "window.jte", address -> WindowPage.read(app, run(context.pathParam("id")), address)));
+        get.accept(
+                "/runs/{id}/event",
+                context -> answer(
+                        context, "event.jte", address -> EventPage.read(app, run(context.pathParam("id")), address)));
         get.accept("/diff", context -> answer(context, "diff.jte", this::diff));
         asset(get, "pages.css", "text/css; charset=utf-8");
         asset(get, "icon.svg", "image/svg+xml");
     }
 
+    /** Answers a request for a page that does not exist. */
+    public void notFound(Context context) {
+        fail(context, new PageFailure(404, "There is no page at " + Words.quote(context.path()) + "."));
+    }
+
     private DiffPage diff(PageAddress address) {
-        Run before = run(address.required("old")).run();
-        Run after = run(address.required("new")).run();
-        return DiffPage.of(lastDiff.of(app, before, after, address.has("events")), address);
+        return PageFailure.keepingForms(
+                Frame.bare("Compare two runs"),
+                List.of(DiffPage.form(address)),
+                () -> DiffPage.read(
+                        app, lastDiff, run(address.required("old")), run(address.required("new")), address));
     }
 
     private RunReport run(String reference) {
@@ -91,18 +112,21 @@ public final class Pages {
         try {
             render(context, template, page.apply(PageAddress.of(context.path(), context.queryParamMap())));
         } catch (PageFailure failure) {
-            fail(context, failure.status, failure);
-        } catch (TidemarkException failure) {
-            if (failure.kind() == TidemarkException.Kind.SYSTEM) {
+            fail(context, failure);
+        } catch (RuntimeException unexplained) {
+            TidemarkException failure = Errors.explained(unexplained);
+            boolean isUsers = failure.kind() == TidemarkException.Kind.INPUT;
+            if (!isUsers) {
                 LOG.warn("The page {} failed: {}", Words.printable(context.path()), failure.getMessage());
+                LOG.debug("Where it failed", failure);
             }
-            fail(context, failure.kind() == TidemarkException.Kind.INPUT ? 400 : 503, failure);
+            fail(context, new PageFailure(isUsers ? 400 : 503, Errors.redact(String.valueOf(failure.getMessage()))));
         }
     }
 
-    private void fail(Context context, int status, RuntimeException failure) {
-        context.status(status);
-        render(context, "error.jte", ErrorPage.of(status, String.valueOf(failure.getMessage())));
+    private void fail(Context context, PageFailure failure) {
+        context.status(failure.status);
+        render(context, "error.jte", failure.page);
     }
 
     private void render(Context context, String template, Object page) {

@@ -2,20 +2,18 @@ package dev.tidemark.server.page;
 
 import dev.tidemark.app.Application;
 import dev.tidemark.app.ReadStatus;
-import dev.tidemark.audit.PipelineStatus;
+import dev.tidemark.audit.status.Health;
+import dev.tidemark.audit.status.PipelineStatus;
 import dev.tidemark.definition.Words;
 import dev.tidemark.model.Backlog;
-import dev.tidemark.model.Erasure;
 import dev.tidemark.model.Retired;
 import dev.tidemark.model.Run;
 import dev.tidemark.model.UserFunctions;
 import dev.tidemark.plan.Definition;
 import dev.tidemark.plan.Descriptions;
 import dev.tidemark.plan.Pipeline;
-import dev.tidemark.text.ErasureText;
 import dev.tidemark.text.UpstreamText;
 import java.time.Instant;
-import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -26,57 +24,54 @@ import org.jspecify.annotations.Nullable;
 
 /** Where each pipeline stands. */
 public record PipelinesPage(Frame frame, @Nullable Graph graph, List<Card> pipelines) {
-    /** A pipeline's name, its state in a word, its description if it has one, and the facts behind its state. */
-    public record Card(Cell name, Cell state, String description, List<Fact> facts) {}
+    /** A pipeline's name, its health, its description if it has one, and the facts behind its health. */
+    public record Card(Cell name, Cell state, String description, List<Notice> notices, List<Fact> facts) {}
 
     static PipelinesPage read(Application app) {
         Optional<Definition> definition = app.findDefinition();
         if (definition.isEmpty()) {
             return new PipelinesPage(Frame.bare("Pipelines"), null, List.of());
         }
-        ReadStatus statuses = new ReadStatus(app);
-        Map<String, Instant> firings = statuses.nextFirings();
-        Optional<Erasure> erasure = statuses.unfinishedErasure();
-        ReadStatus.Overview all = statuses.withRetired(List.of());
-        List<Card> cards = Stream.concat(
-                        all.applied().stream()
-                                .map(status -> card(status, definition.get().descriptions(), firings, erasure)),
-                        all.retired().stream().map(PipelinesPage::card))
-                .toList();
+        List<Card> cards = cards(app, definition.get(), new ReadStatus(app).withRetired(List.of()));
         Map<String, Cell> states = new LinkedHashMap<>();
         definition.get().pipelines().keySet().forEach(name -> states.put(name, Cell.state("never run")));
         cards.forEach(card -> states.replace(card.name().text(), card.state()));
         return new PipelinesPage(Frame.of("Pipelines", definition.get()), new Graph(definition.get(), states), cards);
     }
 
-    private static Card card(Retired retired) {
-        Run run = retired.current();
-        return new Card(
-                Cell.link(retired.pipeline(), PageAddress.pipeline(retired.pipeline())),
-                Cell.state("stale"),
-                "The applied definition no longer has this pipeline, so no run updates it.",
-                List.of(
-                        new Fact(
-                                "Current run",
-                                run == null
-                                        ? Cell.of("none")
-                                        : Cell.link("Run " + run.id(), PageAddress.run(run.id()))),
-                        new Fact("Retired", Cell.time(retired.since().truncatedTo(ChronoUnit.SECONDS)))));
+    static List<Card> cards(Application app, Definition definition, ReadStatus.Overview all) {
+        Map<String, Instant> firings = new ReadStatus(app).nextFirings();
+        return Stream.concat(
+                        all.applied().stream().map(status -> card(status, definition.descriptions(), firings)),
+                        all.retired().stream().map(PipelinesPage::card))
+                .toList();
     }
 
-    private static Card card(
-            PipelineStatus status, Descriptions descriptions, Map<String, Instant> firings, Optional<Erasure> erasure) {
+    private static Card card(Retired retired) {
+        Run run = retired.current();
+        Health health = Health.of(retired);
+        return new Card(
+                Cell.pipeline(retired.pipeline()),
+                Cell.health(health),
+                "",
+                Notice.of(health, run),
+                List.of(
+                        new Fact("Current run", run == null ? Cell.of("none") : Cell.run(run.id())),
+                        new Fact("Retired", Cell.moment(retired.since()))));
+    }
+
+    private static Card card(PipelineStatus status, Descriptions descriptions, Map<String, Instant> firings) {
         Pipeline applied = status.applied();
         List<Fact> facts = new ArrayList<>();
-        erasure.ifPresent(unfinished -> facts.add(Fact.of("Erasure", ErasureText.unfinished(unfinished))));
+
         Run run = status.current();
         if (run == null) {
             facts.add(Fact.of("Current run", "none; start one with: tidemark run " + applied.name()));
         } else {
-            facts.add(new Fact("Current run", Cell.link("Run " + run.id(), PageAddress.run(run.id()))));
-            facts.add(new Fact("Started", Cell.time(run.startedAt().truncatedTo(ChronoUnit.SECONDS))));
+            facts.add(new Fact("Current run", Cell.run(run.id())));
+            facts.add(new Fact("Started", Cell.moment(run.startedAt())));
             if (!applied.streams().isEmpty()) {
-                facts.add(new Fact("Watermark", RunPage.watermark(run)));
+                facts.add(new Fact("Watermark", RunFacts.watermark(run)));
                 status.holder()
                         .filter(source -> !run.finish())
                         .ifPresent(source -> facts.add(Fact.of("Held back by", source.label())));
@@ -90,7 +85,10 @@ public record PipelinesPage(Frame frame, @Nullable Graph graph, List<Card> pipel
         Run newer = status.unpromoted();
         if (newer != null) {
             facts.add(new Fact(
-                    "Newer run", Cell.link("Run " + newer.id() + ", " + newer.status(), PageAddress.run(newer.id()))));
+                    "Newer run",
+                    Cell.link(
+                            "Run " + newer.id() + ", " + (status.isKilled(newer) ? "killed" : newer.status()),
+                            PageAddress.run(newer.id()))));
         }
         String waiting = String.join(", ", status.rowsByInput(Backlog::added));
         String voided = String.join(", ", status.rowsByInput(Backlog::voided));
@@ -108,22 +106,13 @@ public record PipelinesPage(Frame frame, @Nullable Graph graph, List<Card> pipel
         Instant next = firings.get(applied.name());
         facts.add(Fact.of("Schedule", schedule == null ? "none" : schedule.toString()));
         if (schedule != null) {
-            facts.add(new Fact(
-                    "Next firing",
-                    next == null ? Cell.of("not yet planned") : Cell.time(next.truncatedTo(ChronoUnit.SECONDS))));
+            facts.add(new Fact("Next firing", next == null ? Cell.of("not yet planned") : Cell.moment(next)));
         }
-        boolean behind = status.upstream().isBehind()
-                || status.definitionChanged()
-                || !status.changedFunctions().isEmpty()
-                || !waiting.isEmpty()
-                || !voided.isEmpty();
-        String state = status.upstream().heldBackBy() != null
-                ? "held back"
-                : newer != null ? newer.status().toString() : run == null ? "never run" : behind ? "behind" : "current";
         return new Card(
-                Cell.link(applied.name(), PageAddress.pipeline(applied.name())),
-                Cell.state(state),
+                Cell.pipeline(applied.name()),
+                Cell.health(status.health()),
                 descriptions.of(applied.name()).orElse(""),
+                Notice.of(status.health(), run),
                 facts);
     }
 }

@@ -3,26 +3,26 @@ package dev.tidemark.server.page;
 import dev.tidemark.app.Application;
 import dev.tidemark.app.BrowseRun;
 import dev.tidemark.app.RunReference;
-import dev.tidemark.definition.Words;
-import dev.tidemark.model.CheckResult;
-import dev.tidemark.model.PipelineVersion;
+import dev.tidemark.audit.ArrivalSample;
+import dev.tidemark.audit.WindowSeries;
+import dev.tidemark.audit.status.Concern;
+import dev.tidemark.audit.status.Health;
+import dev.tidemark.audit.status.RunConcerns;
+import dev.tidemark.model.BookRows;
 import dev.tidemark.model.Run;
 import dev.tidemark.model.RunReport;
-import dev.tidemark.plan.Pipeline;
-import dev.tidemark.plan.Relation;
 import dev.tidemark.text.RestatedText;
-import java.time.Duration;
-import java.time.Instant;
-import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The page of one run.
  *
+ * @param tags its status, whether it is current, and its health
  * @param figures its counts
+ * @param search the form that finds an event; null if the run has none
+ * @param choice the form that filters the windows, restatements and refusals; null if there is nothing to filter
  * @param restatements null if it restated nothing
  * @param windows null if the pipeline has no windows, or the run has no results
  * @param arrivals null if the run has no rows, or no results
@@ -30,141 +30,123 @@ import org.jspecify.annotations.Nullable;
 public record RunPage(
         Frame frame,
         Run run,
-        Cell state,
+        List<Cell> tags,
         List<Cell> links,
+        List<Notice> notices,
         List<Fact> figures,
         List<Fact> facts,
-        List<String> warnings,
-        @Nullable TextTable restatements,
+        TextTable promotions,
         TextTable checks,
+        TextTable lookups,
+        TextTable sources,
+        @Nullable Form search,
+        @Nullable Form choice,
+        @Nullable TextTable restatements,
         @Nullable WindowsPart windows,
         @Nullable ArrivalsPart arrivals) {
-    static RunPage read(Application app, Run found, PageAddress address) {
-        BrowseRun.Details details = new BrowseRun(app)
-                .read(
-                        RunReference.of(found.id()),
-                        address.paging("restatements"),
-                        WindowsPart.request(address),
-                        ArrivalsPart.request(address));
+    static RunPage read(Application app, RunReport found, PageAddress address) {
+        Frame frame = Frame.of("Run " + found.run().id() + " of " + found.run().pipeline(), found);
+        Form choice = choice(found, address);
+        List<Form> forms = address.has("first") || address.has("last")
+                ? List.of(choice, ArrivalsPart.form(address))
+                : List.of(choice);
+        return PageFailure.keepingForms(
+                frame, forms, () -> read(new BrowseRun(app), found.run(), address, frame, choice));
+    }
+
+    private static Form choice(RunReport report, PageAddress address) {
+        return report.pipeline()
+                .windowing()
+                .map(windowing -> Choice.form(
+                        address,
+                        address.only(),
+                        "From",
+                        Choice.groupsOf(windowing),
+                        Form.Field.checkbox(address, "List only corrected windows", "corrected")))
+                .orElseGet(() -> Choice.form(address, address.only(), "From", List.of()));
+    }
+
+    private static RunPage read(BrowseRun browse, Run found, PageAddress address, Frame frame, Form choice) {
+        BrowseRun.Details details = browse.read(
+                RunReference.of(found.id()),
+                address.paging("restatements"),
+                WindowsPart.request(address),
+                ArrivalsPart.request(address));
         RunReport report = details.report();
         Run run = report.run();
-        PipelineVersion version = report.version();
-        Integer earlier = details.earlierRunId();
-        List<Cell> links = new ArrayList<>();
-        if (earlier != null) {
-            links.add(Cell.link("Compare with run " + earlier, PageAddress.diff(earlier, run.id())));
+        BookRows restated = details.restatements();
+        WindowSeries windows = details.windows();
+        ArrivalSample arrivals = details.arrivals();
+        return new RunPage(
+                frame,
+                run,
+                tags(run, details.health()),
+                links(report, details.standing()),
+                notices(details),
+                run.status().isComplete() ? RunFacts.figures(report) : List.of(),
+                RunFacts.facts(report, details.standing()),
+                RunFacts.promotions(details.standing().promotions()),
+                RunFacts.checks(report),
+                RunFacts.lookups(browse, report, address),
+                SourcesTable.of(report.figures().sources(), run, address),
+                arrivals == null ? null : EventPage.form(report, PageAddress.events(run.id())),
+                restated == null && arrivals == null ? null : choice,
+                restated == null
+                        ? null
+                        : BookPage.table("restatements", restated, List.of()).page(address),
+                windows == null ? null : WindowsPart.of(windows, report, address),
+                arrivals == null ? null : ArrivalsPart.of(arrivals, report, address));
+    }
+
+    /** Green is kept for a run about which there is nothing to warn. */
+    private static List<Cell> tags(Run run, Health health) {
+        List<Cell> tags = new ArrayList<>();
+        Cell status = Cell.state(
+                health.has(Concern.Kind.KILLED) ? "killed" : run.status().toString());
+        tags.add(
+                run.status() == Run.Status.SUCCEEDED && (health.isUnhealthy() || run.isPartial())
+                        ? status.as("tag")
+                        : status);
+        if (health.isUnhealthy() && !health.label().equals(status.text())) {
+            tags.add(Cell.health(health));
         }
-        if (run.isCurrent() && TunePage.suits(version.pipeline())) {
+        if (run.isPartial()) {
+            tags.add(Cell.of("partial").as("tag warn"));
+        }
+        tags.add(Cell.state(run.isCurrent() ? "current" : "not current"));
+        return tags;
+    }
+
+    private static List<Cell> links(RunReport report, BrowseRun.Standing standing) {
+        Run run = report.run();
+        Run seen = standing.seenBefore();
+        Run current = standing.current();
+        List<Cell> links = new ArrayList<>();
+        if (run.hasResults() && seen != null) {
+            links.add(
+                    seen.hasResults()
+                            ? Cell.link("Compare with run " + seen.id(), PageAddress.diff(seen.id(), run.id()))
+                            : Cell.link(
+                                    "Run " + seen.id() + ", which readers saw before, is pruned",
+                                    PageAddress.run(seen.id())));
+        }
+        if (run.hasResults() && current != null && !run.isCurrent() && !current.equals(seen)) {
+            links.add(Cell.link("Compare with the current run", PageAddress.diff(run.id(), current.id())));
+        }
+        if (run.isCurrent() && TunePage.suits(report.pipeline())) {
             links.add(Cell.link("Tune the watermark", PageAddress.tune(run.pipeline())));
         }
-        return new RunPage(
-                Frame.of(
-                                "Run " + run.id() + " of " + run.pipeline(),
-                                version.definition(),
-                                Cell.link(run.pipeline(), PageAddress.pipeline(run.pipeline())))
-                        .describing(version.definition(), run.pipeline()),
-                run,
-                Cell.state(run.status().toString()),
-                links,
-                run.status().isComplete() ? figures(report) : List.of(),
-                facts(run, version.pipeline(), details),
-                RestatedText.of(report).map(RestatedText::warnings).orElse(List.of()),
-                details.restatements() == null
-                        ? null
-                        : TextTable.of("restatements", details.restatements(), List.of())
-                                .page(address),
-                TextTable.of(
-                        "checks",
-                        List.of("check", "result", "kind", "severity", "finding"),
-                        report.checks().stream().map(RunPage::cells).toList()),
-                details.windows() == null ? null : WindowsPart.of(details.windows(), report, address),
-                details.arrivals() == null
-                        ? null
-                        : ArrivalsPart.of(details.arrivals(), report.arrivalsShown(), address));
+        return links;
     }
 
-    static Cell watermark(Run run) {
-        Instant watermark = run.watermark();
-        return watermark == null ? Cell.of("unset") : Cell.time(watermark);
-    }
-
-    private static List<Fact> figures(RunReport report) {
-        List<Fact> figures = new ArrayList<>();
-        if (!report.pipeline().streams().isEmpty()) {
-            figures.add(new Fact("rows", Cell.number(report.rows())));
+    private static List<Notice> notices(BrowseRun.Details details) {
+        Run run = details.report().run();
+        List<Notice> notices = new ArrayList<>(Notice.of(details.health(), run));
+        if (run.isPartial()) {
+            notices.add(Notice.warning(RunConcerns.partOf(run)));
         }
-        report.outcomes().forEach((outcome, count) -> {
-            if (count > 0) {
-                figures.add(new Fact(Words.of(outcome), Cell.number(count)));
-            }
-        });
-        report.pipeline().plan().operatorRelations().stream()
-                .filter(relation -> relation != Relation.PUBLICATIONS)
-                .forEach(relation -> figures.add(new Fact(
-                        relation.toString(), Cell.number(report.totals().rowsIn(relation)))));
-        figures.add(new Fact("pending", Cell.number(report.totals().pending().rows())));
-        if (report.restated() != null) {
-            figures.add(new Fact(
-                    "restated since run " + report.restated().previousRunId(),
-                    Cell.number(report.restated().windows())));
-        }
-        return figures;
-    }
-
-    private static List<Fact> facts(Run run, Pipeline pipeline, BrowseRun.Details details) {
-        List<Fact> facts = new ArrayList<>();
-        facts.add(new Fact("Started", Cell.time(run.startedAt().truncatedTo(ChronoUnit.SECONDS))));
-        if (run.finishedAt() != null) {
-            facts.add(Fact.of(
-                    "Took",
-                    String.format(
-                            Locale.ROOT,
-                            "%.1f s",
-                            (double) Duration.between(run.startedAt(), run.finishedAt())
-                                            .toMillis()
-                                    / 1000)));
-        }
-        Integer read = run.upstreamRunId();
-        if (read != null && pipeline.upstream() != null) {
-            facts.add(new Fact(
-                    "Read",
-                    Cell.link("Run " + read + " of " + pipeline.upstream().name(), PageAddress.run(read))));
-        }
-        Integer original = run.rerunOf();
-        if (original != null) {
-            facts.add(new Fact("Rerun of", Cell.link("Run " + original, PageAddress.run(original))));
-        }
-        if (run.fingerprint() != null) {
-            if (!pipeline.streams().isEmpty()) {
-                facts.add(new Fact("Watermark", watermark(run)));
-                facts.add(Fact.of(
-                        "Replayed",
-                        run.start().index() == 0
-                                ? "from the start"
-                                : "from row " + Words.number(run.start().index())));
-            }
-            facts.add(new Fact("Fingerprint", Cell.of(run.fingerprint()).as("code")));
-        }
-        List<Integer> erasures = details.erasureIds();
-        if (!erasures.isEmpty()) {
-            facts.add(Fact.of(
-                    "Changed by",
-                    "erasure " + erasures.get(erasures.size() - 1)
-                            + (erasures.size() == 1 ? "" : " and " + Words.count(erasures.size() - 1, "earlier one"))));
-        }
-        details.closes()
-                .forEach(close -> facts.add(Fact.of(
-                        "Closed as " + close.name(),
-                        "through " + Cell.time(close.through()).text())));
-        return facts;
-    }
-
-    private static List<Cell> cells(CheckResult check) {
-        return List.of(
-                Cell.of(check.name()),
-                Cell.state(check.passed() ? "passed" : check.blocks() ? "failed" : "warned"),
-                Cell.of(check.kind()),
-                Cell.of(check.severity()),
-                Cell.of(check.detail()));
+        RestatedText.of(details.report())
+                .ifPresent(text -> text.warnings().forEach(warning -> notices.add(Notice.warning(warning))));
+        return notices;
     }
 }

@@ -5,9 +5,11 @@ import dev.tidemark.definition.Words;
 import dev.tidemark.model.Heading;
 import dev.tidemark.model.Paging;
 import dev.tidemark.model.QueryResult;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -89,6 +91,27 @@ public record TextTable(
     TextTable cutToPage(PageAddress address) {
         return of(id, headings, rows.stream().skip(address.paging(id).offset()).toList())
                 .page(address);
+    }
+
+    TextTable named(String newId) {
+        return of(newId, headings, rows);
+    }
+
+    /** Turns one column into links, in a table that was made from {@code result} and is not yet cut to a page. */
+    TextTable linking(String column, QueryResult result, Function<QueryResult.Row, PageAddress> target) {
+        int position = headings.indexOf(heading(column));
+        if (position < 0) {
+            return this;
+        }
+        List<List<Cell>> linked = new ArrayList<>();
+        for (QueryResult.Row row : result.named()) {
+            List<Cell> cells = new ArrayList<>(rows.get(linked.size()));
+            if (row.get(column) != null) {
+                cells.set(position, cells.get(position).to(target.apply(row)));
+            }
+            linked.add(cells);
+        }
+        return of(id, headings, linked);
     }
 
     public boolean isEmpty() {

@@ -1,7 +1,6 @@
 package dev.tidemark.server.page;
 
 import dev.tidemark.audit.WindowSeries;
-import dev.tidemark.definition.Micros;
 import dev.tidemark.definition.Words;
 import dev.tidemark.model.Heading;
 import dev.tidemark.model.QueryResult;
@@ -14,29 +13,18 @@ import org.jspecify.annotations.Nullable;
 /**
  * A run's windows over time.
  *
- * @param from the earliest start that was asked for, as typed
  * @param chart none if no window starts in the range
- * @param whole a link to all windows, where these are not all
+ * @param isFiltered whether these are only some of the windows
  */
 public record WindowsPart(
-        String from,
-        String to,
-        boolean onlyCorrected,
-        @Nullable String whole,
-        String summary,
-        @Nullable Chart chart,
-        TextTable table) {
+        boolean isFiltered, String summary, @Nullable Chart chart, TextTable table) {
     static WindowSeries.Request request(PageAddress address) {
-        return new WindowSeries.Request(
-                address.time("from", Micros.BEGINNING),
-                address.time("to", Micros.FOREVER),
-                address.has("corrected"),
-                address.paging("windows"));
+        return new WindowSeries.Request(Choice.read(address), address.has("corrected"), address.paging("windows"));
     }
 
     static WindowsPart of(WindowSeries series, RunReport report, PageAddress address) {
         Windowing windowing = report.pipeline().windowing().orElseThrow();
-        boolean onlyCorrected = address.has("corrected");
+
         QueryResult windows = series.windows();
         List<String> names = windows.headings().stream().map(Heading::name).toList();
         List<List<Cell>> rows = windows.named().stream()
@@ -46,12 +34,7 @@ public record WindowsPart(
                 .toList();
         List<WindowSeries.Bar> bars = series.bars();
         return new WindowsPart(
-                address.text("from"),
-                address.text("to"),
-                onlyCorrected,
-                address.has("from") || address.has("to") || onlyCorrected
-                        ? address.without("from", "to", "corrected", "windows").at("over-time")
-                        : null,
+                address.has("corrected") || !Choice.read(address).choosesAll(),
                 summary(
                         bars.stream().mapToLong(WindowSeries.Bar::windows).sum(),
                         bars.stream().mapToLong(WindowSeries.Bar::corrected).sum(),
@@ -103,10 +86,10 @@ public record WindowsPart(
                     end,
                     first + ": " + measure + " " + Scale.number(bar.value()) + "; "
                             + summary(bar.windows(), bar.corrected(), bar.pending()),
-                    address.without("windows")
+                    address.without("windows", "rejects", "restatements")
                             .with("from", first)
                             .with("to", Cell.time(bar.lastStart()).text())
-                            .at("over-time"));
+                            .at("choice"));
         }
         return chart;
     }

@@ -3,8 +3,8 @@ package dev.tidemark.store.audit;
 import static java.util.stream.Collectors.joining;
 
 import dev.tidemark.definition.Micros;
-import dev.tidemark.model.Paging;
 import dev.tidemark.model.QueryResult;
+import dev.tidemark.model.Refusal;
 import dev.tidemark.plan.Relation;
 import dev.tidemark.plan.ResultColumn;
 import dev.tidemark.plan.Role;
@@ -13,10 +13,10 @@ import dev.tidemark.store.TextQuery;
 import dev.tidemark.store.Transaction;
 import dev.tidemark.store.result.EventRows;
 import java.util.List;
+import java.util.Optional;
 
 /** Reads a run's events from one arrival index to another, a few blocks at a time. */
 public final class ArrivalQueries {
-    private static final long FIRST_SEARCH_LENGTH = 50_000;
 
     /** Roughly the number of input rows in one BRIN block range. Rows this close together are fetched in one scan. */
     private static final int NEIGHBOURS = 4096;
@@ -60,15 +60,33 @@ public final class ArrivalQueries {
                                 "sampled as r" + inputs));
     }
 
-    /** Samples refusals as {@link #events} samples events, but searches each part to its end. */
+    /**
+     * Samples the refused events as {@link #events} samples all, but searches each part to its end. The events that only
+     * some of their windows refused are sampled apart, so that they cannot crowd out the others.
+     */
     public QueryResult refusals(long partLength, int most) {
-        String sampled = sample(
-                "r.*" + view.fromTable(Relation.REJECTS) + " and r._arrival_index between _start and " + end(partLength)
-                        + " and r._event_time is not null",
+        Optional<WindowSql> sliding =
+                view.pipeline().windowing().map(WindowSql::new).filter(WindowSql::isSliding);
+        String sampled = sliding.map(sql ->
+                        refusals("r._reason", sql.isFirstRefusal() + " and not " + sql.isPartlyLate(), partLength, most)
+                                + " union all "
+                                + refusals(
+                                        Sql.literal(Refusal.PARTLY_LATE),
+                                        sql.isFirstRefusal() + " and " + sql.isPartlyLate(),
+                                        partLength,
+                                        most))
+                .orElseGet(() -> refusals("r._reason", "true", partLength, most));
+        return TextQuery.fetch(
+                transaction, points("r._event_time", "r._watermark", "r._outcome", "(" + sampled + ") as r"));
+    }
+
+    private String refusals(String outcome, String condition, long partLength, int most) {
+        return sample(
+                "r._arrival_index, r._event_time, r._watermark, " + outcome + "::text as _outcome"
+                        + view.fromTable(Relation.REJECTS) + " and r._arrival_index between _start and "
+                        + end(partLength) + " and r._event_time is not null and " + condition,
                 partLength,
                 most);
-        return TextQuery.fetch(
-                transaction, points("r._event_time", "r._watermark", "r._reason", "(" + sampled + ") as r"));
     }
 
     /** Runs a query for each part, whose first index it knows as {@code _start}. */
@@ -85,23 +103,5 @@ public final class ArrivalQueries {
         return "select r._arrival_index as index, " + Sql.micros(time) + " as time, coalesce(" + Sql.micros(watermark)
                 + ", " + Micros.BEGINNING + ") as watermark, " + outcome + " as outcome from " + from + " where " + time
                 + " is not null order by 1";
-    }
-
-    /**
-     * Reads a page of {@code rejects}. To avoid sorting them all, it starts with a short range of arrival indexes and
-     * widens it until the page is full.
-     */
-    public QueryResult rejects(Paging paging) {
-        String select =
-                "select r._arrival_index, r._event_id, r._event_time, r._reason, r._watermark, r.window_start, r._detail"
-                        + view.fromTable(Relation.REJECTS) + " and r._arrival_index between " + first + " and ";
-        for (long length = FIRST_SEARCH_LENGTH; ; length *= 16) {
-            long end = Math.min(last, first + length);
-            QueryResult page = TextQuery.fetch(
-                    transaction, select + end + " order by r._arrival_index, r.window_start" + Sql.limit(paging));
-            if (end == last || page.count() > paging.size()) {
-                return page;
-            }
-        }
     }
 }

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import dev.tidemark.definition.Column;
 import dev.tidemark.definition.Lookup;
 import dev.tidemark.definition.Type;
+import dev.tidemark.model.DiffValue;
 import dev.tidemark.model.PipelineVersion;
 import dev.tidemark.plan.DiffIdentity;
 import dev.tidemark.plan.Pipeline;
@@ -211,5 +212,9 @@ final class DiffColumns {
                     present.stream().filter(slot::holds).findFirst().map(value).orElse("null");
             return "(" + sql + ")::" + slot.sqlType() + " as " + slot.alias();
         });
+    }
+
+    DiffValue valueOf(Slot slot) {
+        return new DiffValue(slot.name(), nameOf("old_" + slot.alias()), nameOf("new_" + slot.alias()));
     }
 }

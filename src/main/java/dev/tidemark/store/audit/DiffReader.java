@@ -3,7 +3,6 @@ package dev.tidemark.store.audit;
 import dev.tidemark.TidemarkException;
 import dev.tidemark.definition.Input;
 import dev.tidemark.definition.Type;
-import dev.tidemark.definition.Words;
 import dev.tidemark.model.DiffValue;
 import dev.tidemark.model.LoadDifference;
 import dev.tidemark.model.QueryResult;
@@ -18,7 +17,6 @@ import dev.tidemark.store.result.ResultViews;
 import java.math.BigDecimal;
 import java.util.List;
 import java.util.Set;
-import java.util.StringJoiner;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Collectors;
@@ -77,10 +75,7 @@ public final class DiffReader {
     }
 
     public List<DiffValue> values() {
-        return values.stream()
-                .map(slot -> new DiffValue(
-                        slot.name(), columns.nameOf("old_" + slot.alias()), columns.nameOf("new_" + slot.alias())))
-                .toList();
+        return values.stream().map(columns::valueOf).toList();
     }
 
     public QueryResult differences(BigDecimal tolerance, long limit, Consumer<QueryResult.Row> visitor) {
@@ -121,48 +116,40 @@ public final class DiffReader {
     String call(String function, BigDecimal tolerance) {
         String call = ResultViews.schema(after.run().pipeline()) + "." + function + "("
                 + before.run().id() + ", " + after.run().id() + ", " + tolerance + ")";
-        return filter.equals(WindowFilter.NONE)
+        return filter.choosesAll()
                 ? call
-                : "(select * from " + call + " where " + condition(key -> columns.nameOf(key.alias())) + ") as chosen";
+                : "(select * from " + call + " where true" + condition(key -> columns.nameOf(key.alias()))
+                        + ") as chosen";
     }
 
     /** Whether the filter chooses no window of either run, which is usually a misspelt group. */
     public boolean choosesNothing() {
-        return !filter.equals(WindowFilter.NONE)
+        return !filter.choosesAll()
                 && Stream.of(before, after)
                         .allMatch(view -> view.pipeline().windowing().isPresent()
-                                && !transaction.execute("select" + view.from(Relation.WINDOWS) + " and "
+                                && !transaction.execute("select" + view.from(Relation.WINDOWS)
                                         + condition(DiffColumns.Slot::name) + " limit 1"));
     }
 
     private String condition(Function<DiffColumns.Slot, String> nameOf) {
-        StringJoiner conditions = new StringJoiner(" and ");
-        if (filter.limitsTime()) {
-            if (!keys().containsAll(List.of("window_start", "window_end"))) {
-                throw TidemarkException.input(
-                        "These runs of " + after.run().pipeline()
-                                + " have no windows, so their differences cannot be chosen by time. Filter the function diff in SQL.");
-            }
-            conditions.add("window_end > " + Sql.time(filter.from()) + " and window_start < " + Sql.time(filter.to()));
+        if (filter.limitsTime() && !keys().containsAll(List.of("window_start", "window_end"))) {
+            throw TidemarkException.input(
+                    "These runs of " + after.run().pipeline()
+                            + " have no windows, so their differences cannot be chosen by time. Filter the function diff in SQL.");
         }
-        filter.groups().forEach((name, value) -> {
-            DiffColumns.Slot key = group(name);
-            conditions.add(Sql.name(nameOf.apply(key)) + Sql.is(key.type(), value.isEmpty() ? null : value));
-        });
-        return conditions.toString();
+        // A group goes by its name in the diff, which has a suffix if its type has changed, and else by its own.
+        List<FilterSql.Group> groups = Stream.<Function<DiffColumns.Slot, String>>of(
+                        key -> columns.nameOf(key.alias()), DiffColumns.Slot::name)
+                .flatMap(naming -> keys.stream()
+                        .filter(key -> FilterSql.isGroup(key.name()))
+                        .map(key -> new FilterSql.Group(naming.apply(key), Sql.name(nameOf.apply(key)), key.type())))
+                .toList();
+        return FilterSql.bounds(filter) + FilterSql.groups(filter, groups);
     }
 
-    private DiffColumns.Slot group(String name) {
-        List<DiffColumns.Slot> groups = keys.stream()
-                .filter(key -> !key.name().matches("_.*|window_(start|end)"))
-                .toList();
-        return groups.stream()
-                .filter(key -> key.name().equals(name))
-                .findFirst()
-                .orElseThrow(() -> TidemarkException.input("These runs have no group " + Words.quote(name) + ". "
-                        + Words.suggest(
-                                name,
-                                groups.stream().map(DiffColumns.Slot::name).toList())));
+    /** The {@link #keys} by which a filter can choose. */
+    public List<String> groups() {
+        return keys().stream().filter(FilterSql::isGroup).toList();
     }
 
     /** The name that {@code diff_events} has for a column of the key by which a reader knows this pipeline's rows. */

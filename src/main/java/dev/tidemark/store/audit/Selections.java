@@ -5,14 +5,12 @@ import dev.tidemark.definition.Column;
 import dev.tidemark.definition.Input;
 import dev.tidemark.definition.Type;
 import dev.tidemark.model.Cut;
-import dev.tidemark.model.Run;
 import dev.tidemark.plan.Book;
 import dev.tidemark.plan.ResultColumn;
 import dev.tidemark.store.Transaction;
 import dev.tidemark.store.catalog.Definitions;
 import dev.tidemark.store.input.Cuts;
 import java.util.List;
-import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -57,20 +55,5 @@ public final class Selections {
                 .flatMap(name -> columns.stream().filter(column -> column.name().equals(name)))
                 .toList();
         return new Selection(book.toString(), columns, " from " + views.name(book), order);
-    }
-
-    /** What a run's last promotion restated, without the columns that say which promotion that was. */
-    public static Selection restatedBy(Transaction transaction, Run run) {
-        Selection all = ofBook(transaction, run.pipeline(), Book.RESTATEMENTS);
-        Set<String> alike = Set.of("_run_id", "_previous_run_id", "_promoted_at");
-        return new Selection(
-                all.name(),
-                all.columns().stream()
-                        .filter(column -> !alike.contains(column.name()))
-                        .toList(),
-                all.from() + " where _run_id = " + run.id()
-                        + " and _promoted_at = (select max(promoted_at) from tidemark_store.promotions where run_id = "
-                        + run.id() + ")",
-                all.order());
     }
 }

@@ -1,7 +1,5 @@
 package dev.tidemark.store.audit;
 
-import static dev.tidemark.store.generated.Tables.RUNS;
-
 import dev.tidemark.definition.Input;
 import dev.tidemark.model.Backlog;
 import dev.tidemark.model.QueryResult;
@@ -15,7 +13,6 @@ import dev.tidemark.store.Transaction;
 import dev.tidemark.store.catalog.Runs;
 import java.time.Instant;
 import java.util.List;
-import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** The queries for the parts of {@code status} that are not stored with a run. */
@@ -28,22 +25,6 @@ public final class StatusQueries {
         """;
 
     private StatusQueries() {}
-
-    /**
-     * A pipeline's newest run, ignoring reruns, if it is newer than the current run and is running, blocked or failed.
-     */
-    public static Optional<Run> unpromoted(Transaction transaction, String pipeline, int currentId) {
-        return transaction
-                .sql()
-                .select(RUNS.RUN_ID)
-                .from(RUNS)
-                .where(RUNS.PIPELINE.eq(pipeline), RUNS.RERUN_OF.isNull(), RUNS.RUN_ID.gt(currentId))
-                .orderBy(RUNS.RUN_ID.desc())
-                .limit(1)
-                .fetchOptional(RUNS.RUN_ID)
-                .map(new Runs(transaction)::get)
-                .filter(run -> run.status() != Run.Status.SUCCEEDED);
-    }
 
     /** The retired pipelines, by name. */
     public static List<Retired> retired(Transaction transaction) {
@@ -86,5 +67,11 @@ public final class StatusQueries {
         return new UpstreamState(
                 Boolean.parseBoolean(row.text("is_behind")),
                 holder == null ? null : new Runs(transaction).get(Integer.parseInt(holder)));
+    }
+
+    /** Whether a run has a pending window that ends by a time. */
+    public static boolean hasPendingBy(Transaction transaction, RunView view, long time) {
+        return transaction.execute("select" + view.from(Relation.WINDOWS)
+                + " and _status = 'pending' and window_end <= " + Sql.time(time) + " limit 1");
     }
 }

@@ -73,21 +73,15 @@ public final class WindowQueries {
      * did with each.
      */
     public QueryResult events(QueryResult.Row window, long limit) {
-        return TextQuery.fetch(
-                transaction,
-                selectEvents(
-                        "_arrival_index, " + (view.pipeline().upstream() == null ? "_seq" : "null::bigint as _seq"),
-                        window),
-                limit,
-                row -> {});
+        return TextQuery.fetch(transaction, selectEvents(window), limit, row -> {});
     }
 
-    /** One page of those events, without their {@code _seq}. */
+    /** One page of those events. */
     public QueryResult events(QueryResult.Row window, Paging paging) {
-        return TextQuery.fetch(transaction, selectEvents("_arrival_index", window) + Sql.limit(paging));
+        return TextQuery.fetch(transaction, selectEvents(window) + Sql.limit(paging));
     }
 
-    private String selectEvents(String first, QueryResult.Row window) {
+    private String selectEvents(QueryResult.Row window) {
         Upstream upstream = view.pipeline().upstream();
         List<ResultColumn> aggregated = Stream.concat(
                         upstream == null ? Stream.empty() : upstream.output().key().stream(),
@@ -106,7 +100,8 @@ public final class WindowQueries {
                 .flatMap(List::stream)
                 .distinct()
                 .toList();
-        return "select " + first + ", _event_id, _event_time, _watermark_before, "
+        return "select _arrival_index, " + (upstream == null ? "_seq" : "null::bigint as _seq")
+                + ", _event_id, _event_time, _watermark_before, "
                 + (aggregated.isEmpty() ? "" : RunView.names(aggregated) + ", ") + effect(time(window, "window_end"))
                 + (view.pipeline().followsChanges() ? ", " + replacedBy() + " as _replaced_by" : "")
                 + " from (" + StoredEvents.of(transaction, view).enriched(needed) + ") as event where true"

@@ -3,6 +3,7 @@ package dev.tidemark.store.audit;
 import dev.tidemark.definition.Micros;
 import dev.tidemark.model.Paging;
 import dev.tidemark.model.QueryResult;
+import dev.tidemark.model.WindowFilter;
 import dev.tidemark.plan.Relation;
 import dev.tidemark.store.Sql;
 import dev.tidemark.store.TextQuery;
@@ -16,8 +17,12 @@ public final class WindowSeriesQueries {
 
     private final Transaction transaction;
     private final RunView view;
+    private final String groups;
 
-    public WindowSeriesQueries(Transaction transaction, RunView view) {
+    /** Only the filter's groups apply. */
+    public WindowSeriesQueries(Transaction transaction, RunView view, WindowFilter filter) {
+        groups = FilterSql.groups(
+                filter, FilterSql.groupsOf(view, column -> view.value(Relation.WINDOWS, column.name())));
         this.transaction = transaction;
         this.view = view;
         RunView.preferNestedLoops(transaction);
@@ -59,6 +64,7 @@ public final class WindowSeriesQueries {
 
     private String starting(Starts starts) {
         return view.fromTable(Relation.WINDOWS)
+                + groups
                 + (Micros.isFinite(starts.first()) ? " and r.window_start >= " + Sql.time(starts.first()) : "")
                 + (Micros.isFinite(starts.last()) ? " and r.window_start <= " + Sql.time(starts.last()) : "");
     }

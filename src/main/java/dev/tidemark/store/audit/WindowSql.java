@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import dev.tidemark.definition.Micros;
 import dev.tidemark.definition.WindowShape;
 import dev.tidemark.plan.Windowing;
+import dev.tidemark.store.Sql;
 import dev.tidemark.store.SqlTemplate;
 import java.math.BigDecimal;
 import java.util.List;
@@ -69,6 +70,29 @@ record WindowSql(Windowing windowing) {
             return onGrid(grid, closedUntil() + " - " + interval(grid.size()));
         }
         return "null::timestamptz";
+    }
+
+    /**
+     * The condition that keeps, of the rows {@code r} of {@code rejects} for an event's own windows, only the first.
+     */
+    String isFirstRefusal() {
+        return windowing.shape() instanceof WindowShape.Grid grid && isSliding()
+                ? "(not " + isByOwnWindow() + " or r.window_end <= r._event_time + " + interval(grid.slide()) + ")"
+                : "true";
+    }
+
+    /** The condition that a row {@code r} of {@code rejects} is of an event that a later window still took. */
+    String isPartlyLate() {
+        return windowing.shape() instanceof WindowShape.Grid grid && isSliding()
+                ? "(" + isByOwnWindow() + " and not "
+                        + wasClosed("r._watermark", onGrid(grid, "r._event_time") + " + " + interval(grid.size())) + ")"
+                : "false";
+    }
+
+    /** The condition that a row {@code r} of {@code rejects} names a window of the event's own time and group. */
+    String isByOwnWindow() {
+        return "(r._reason = 'late' and r._detail = "
+                + Sql.literal(windowing.latePolicy().orElseThrow().detail()) + ")";
     }
 
     boolean isSliding() {

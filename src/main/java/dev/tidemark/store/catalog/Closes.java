@@ -51,6 +51,11 @@ public final class Closes {
         return list(STANDS.and(CLOSES.RUN_ID.eq(run.id())));
     }
 
+    /** Every close of a pipeline, the reopened ones too, oldest first. */
+    public List<Close> of(String pipeline) {
+        return list(CLOSES.PIPELINE.eq(pipeline));
+    }
+
     /** Records one close of some runs. The caller holds the {@link #lock}. */
     public List<Close> add(List<Run> runs, String name, Instant through) {
         int id = 1

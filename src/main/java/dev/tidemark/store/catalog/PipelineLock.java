@@ -28,6 +28,9 @@ public final class PipelineLock implements AutoCloseable {
     /** An erasure needs every pipeline at once, so it also waits for a short run to end. */
     private static final String WAIT_FOR_ALL = "30s";
 
+    /** The key of a pipeline's lock is the hash of this text and the pipeline's name. */
+    static final String KEY_PREFIX = "tidemark run ";
+
     static final String LOCK_NOT_AVAILABLE = "55P03";
 
     /** With the growing pauses between them, these attempts take about five minutes. */
@@ -89,7 +92,7 @@ public final class PipelineLock implements AutoCloseable {
             for (String pipeline : pipelines.apply(transaction)) {
                 awaited = pipeline;
                 transaction.execute("set local lock_timeout = '" + wait + "';"
-                        + " select pg_advisory_xact_lock(hashtextextended(" + Sql.literal("tidemark run " + pipeline)
+                        + " select pg_advisory_xact_lock(hashtextextended(" + Sql.literal(KEY_PREFIX + pipeline)
                         + ", 0));"
                         // This extra statement closes the portal of the SELECT, whose snapshot would hold back vacuum.
                         + " set local lock_timeout = 0");

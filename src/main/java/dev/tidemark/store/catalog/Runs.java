@@ -174,7 +174,8 @@ public final class Runs {
                         ? null
                         : UserFunctions.fromJson(row.getFunctions().data()),
                 row.getKeepsStoppedLookups(),
-                row.getUpstreamRunId());
+                row.getUpstreamRunId(),
+                row.getIsPartial());
     }
 
     /**
@@ -189,6 +190,7 @@ public final class Runs {
         if (upstream != null) {
             holdResults(upstream); // from the commit on, the new run keeps it from being pruned
         }
+        Integer original = spec.rerunOf();
         int id = sql.insertInto(RUNS)
                 .set(RUNS.PIPELINE, spec.pipeline().name())
                 .set(RUNS.VERSION_ID, spec.version().id())
@@ -196,6 +198,9 @@ public final class Runs {
                 .set(RUNS.UNTIL, finite(spec.cut().until()))
                 .set(RUNS.FINISH, spec.finish())
                 .set(RUNS.RERUN_OF, spec.rerunOf())
+                .set(
+                        RUNS.IS_PARTIAL,
+                        original == null ? !spec.savesState() : get(original).isPartial())
                 .set(RUNS.UPSTREAM_RUN_ID, upstream == null ? null : upstream.id())
                 .set(RUNS.HAS_FEED, spec.pipeline().isRead())
                 .set(RUNS.TRACE_ID, traceId)

@@ -27,7 +27,7 @@ import tools.jackson.databind.json.JsonMapper;
 /** Brings a database's schema up to this program's. Flyway is slow to load, so it is loaded only when needed. */
 public final class Migrations {
     /** The number of the last file in {@code db/migration}. */
-    public static final int LATEST = 14;
+    public static final int LATEST = 15;
 
     private static final int OLDEST_POSTGRES = 15;
     private static final Set<String> ENDS_TRANSACTION = Set.of("commit", "rollback", "setAutoCommit", "close");

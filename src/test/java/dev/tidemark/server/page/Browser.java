@@ -6,6 +6,7 @@ import static org.junit.jupiter.api.Assumptions.abort;
 import dev.tidemark.testing.Processes;
 import java.io.File;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -26,6 +27,7 @@ import org.openqa.selenium.logging.LogType;
 /** The Chromium on the PATH, headless. Selenium is given both programs, so it never looks for any to download. */
 final class Browser implements AutoCloseable {
     private static final int WIDTH = 1200;
+    private static final int PHONE = 390;
     private static final Path SCREENSHOTS = Path.of("target", "screenshots");
 
     private final ChromeDriver driver;
@@ -130,20 +132,46 @@ final class Browser implements AutoCloseable {
                 .toList();
     }
 
-    /** Saves the whole page in light or dark, and gives its background colour. */
-    String photograph(String name, String scheme) throws IOException {
+    /** Saves the whole page in light, in dark and on a phone, and checks that the phone shows all of it. */
+    void photograph(String name) {
+        assertThat(photograph(name + "-dark", "dark", WIDTH)).isNotEqualTo(photograph(name + "-light", "light", WIDTH));
+        photograph(name + "-phone", "light", PHONE);
+        assertThat((List<?>) driver.executeScript("""
+        return [...document.querySelectorAll('body *')]
+            .filter(part => part.getBoundingClientRect().right > innerWidth + 1)
+            .map(part => part.outerHTML.slice(0, 120))"""))
+                .as("what lies off a phone's screen on the page " + name)
+                .isEmpty();
+        assertThat((List<?>) driver.executeScript("""
+        return [...document.querySelectorAll('td, .chart text')]
+            .filter(part => part.textContent.trim() && !part.closest('.wide') && part.getBoundingClientRect().height < 10)
+            .map(part => part.outerHTML.slice(0, 120))"""))
+                .as("what is hidden or tiny on a phone's page " + name)
+                .isEmpty();
+        driver.executeCdpCommand("Emulation.clearDeviceMetricsOverride", Map.of());
+    }
+
+    /** Gives the page's background colour. */
+    private String photograph(String name, String scheme, int width) {
         driver.executeCdpCommand(
                 "Emulation.setEmulatedMedia",
                 Map.of("features", List.of(Map.of("name", "prefers-color-scheme", "value", scheme))));
-        Object height = driver.executeScript("return document.documentElement.offsetHeight");
+        resize(width, 900);
+        resize(width, driver.executeScript("return document.documentElement.offsetHeight"));
+        try {
+            Files.write(
+                    Files.createDirectories(SCREENSHOTS).resolve(name + ".png"),
+                    driver.getScreenshotAs(OutputType.BYTES));
+        } catch (IOException failure) {
+            throw new UncheckedIOException(failure);
+        }
+        return find("body").getCssValue("background-color");
+    }
+
+    private void resize(int width, Object height) {
         driver.executeCdpCommand(
                 "Emulation.setDeviceMetricsOverride",
-                Map.of("width", WIDTH, "height", height, "deviceScaleFactor", 1, "mobile", false));
-        Files.write(
-                Files.createDirectories(SCREENSHOTS).resolve(name + "-" + scheme + ".png"),
-                driver.getScreenshotAs(OutputType.BYTES));
-        driver.executeCdpCommand("Emulation.clearDeviceMetricsOverride", Map.of());
-        return find("body").getCssValue("background-color");
+                Map.of("width", width, "height", height, "deviceScaleFactor", 1, "mobile", false));
     }
 
     @Override

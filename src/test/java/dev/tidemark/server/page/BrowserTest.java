@@ -17,6 +17,7 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.openqa.selenium.Keys;
 
 class BrowserTest {
     private static Browser browser;
@@ -56,9 +57,10 @@ class BrowserTest {
                             "2026-01-01 09:00:00|2026-01-01 09:01:00|" + Signups.MARKUP + "|2|[1, 3]|closed|1",
                             "2026-01-01 09:02:00|2026-01-01 09:03:00|NULL|1|[2]|closed|0",
                             "2026-01-01 09:10:00|2026-01-01 09:11:00|Bergen|1|[4]|pending|");
-            assertThat(browser.rows("rejects").get(0)).startsWith("4|<u>e</u>|2026-01-01 09:00:30|late|");
-            assertThat(browser.all(".chart .corrected, .chart .bars-pending")).hasSize(2);
-            assertThat(browser.all(".chart .watermark, .chart .late, .chart .stopped"))
+            assertThat(browser.rows("rejects").get(0))
+                    .startsWith("4|<u>e</u>|2026-01-01 09:00:30|" + Signups.MARKUP + "|late|");
+            assertThat(browser.all(".wide .corrected, .wide .bars-pending")).hasSize(2);
+            assertThat(browser.all(".wide .watermark, .wide .late, .wide .stopped"))
                     .hasSize(6);
             assertNoMarkup();
 
@@ -86,8 +88,70 @@ class BrowserTest {
             browser.follow("List the events behind them");
             assertThat(browser.rows("differences").get(0))
                     .endsWith(Signups.MARKUP + "|changed|1 → 2|[1] → [1, 3]|new_event");
-            assertThat(browser.rows("blamed").get(0)).contains(Signups.MARKUP + "|added|c|new_event");
+            assertThat(browser.rows("blamed").get(0)).contains(Signups.MARKUP + "|c|2026-01-01 09:00:20|added|1|");
             assertNoMarkup();
+
+            browser.follow("2026-01-01 09:00:00");
+            assertThat(browser.rows("blamed")).singleElement().asString().startsWith("c|2026-01-01 09:00:20|added|1|");
+            assertNoMarkup();
+            browser.follow("c");
+            assertThat(browser.text(".values")).contains(Signups.MARKUP);
+            assertNoMarkup();
+        }
+    }
+
+    @Test
+    void aMistakeKeepsTheFormAndLongNamesFitAPhone() {
+        String name = "revenue_by_the_city_of_each_customer_and_by_day";
+        String city = "Llanfairpwllgwyngyllgogerychwyrndrobwllllantysiliogogogoch_and_its_surroundings";
+        bench.apply("""
+        streams:
+          orders: {id: id, time: at, columns: {id: text, at: timestamp, the_city_in_which_the_customer_had_the_order_delivered: text, rate: decimal}}
+        pipelines:
+          %s:
+            from: orders
+            window: {type: tumbling, size: 1d}
+            group_by: [the_city_in_which_the_customer_had_the_order_delivered]
+            aggregates: {mean_rate: avg(rate)}
+            late: {allowed: forever}
+        """.formatted(name));
+        String header = "id,at,the_city_in_which_the_customer_had_the_order_delivered,rate\n";
+        bench.load("orders", header + "a,2026-01-01T09:00Z," + city + ",0.0000123456789\nb,2026-01-03,Oslo,1\n");
+        bench.run();
+        bench.tidemark("close", name, "--through", "2026-01-02", "--name", "first")
+                .succeeded();
+        bench.load("orders", header + "c,2026-01-01T10:00Z," + city + ",0.00003\n");
+        bench.run();
+        try (Server server = Server.start(bench.application(), ServerOptions.onPort(0))) {
+            browser.open(server.url());
+            browser.photograph("long-pipelines");
+            browser.click(browser.find(".card a"));
+            browser.photograph("long-pipeline");
+            browser.follow("first");
+            assertThat(browser.rows("adjustments"))
+                    .singleElement()
+                    .asString()
+                    .endsWith(city + "|changed|0.00001234… → 0.00002117…");
+            browser.photograph("adjustments");
+
+            browser.open(server.url() + "/runs/2");
+            browser.photograph("long-run");
+            browser.find("[name=to]").sendKeys("2026-01-32");
+            browser.find("[name^=group]").sendKeys(city);
+            browser.click(browser.find("#filter button"));
+            assertThat(browser.text("[role=alert]")).contains("2026-01-32");
+            assertThat(browser.find("[name^=group]").getDomProperty("value")).isEqualTo(city);
+            browser.photograph("mistake");
+            browser.find("[name=to]").sendKeys(Keys.BACK_SPACE, Keys.BACK_SPACE, "01");
+            browser.click(browser.find("button"));
+            assertThat(browser.rows("windows")).singleElement().asString().contains(city);
+
+            browser.open(server.url() + "/rnus/2");
+            assertThat(browser.text("h1")).isEqualTo("Not found");
+            browser.photograph("not-found");
+            assertThat(browser.complaints())
+                    .hasSize(2)
+                    .allMatch(complaint -> complaint.matches(".*status of 40[04].*"));
         }
     }
 
@@ -102,34 +166,44 @@ class BrowserTest {
         try {
             browser.open(address(demo));
             assertThat(browser.text("footer")).contains("nycflights13, CC0");
-            photograph("pipelines");
+            assertThat(browser.text(".card .tag")).isEqualTo("warned");
+            browser.photograph("pipelines");
 
             browser.follow("hourly");
             assertThat(browser.rows("runs")).hasSize(2);
-            photograph("runs");
+            browser.photograph("pipeline");
 
             browser.click(browser.find("#runs a"));
             String run = browser.url();
             assertThat(browser.rows("windows")).hasSize(PageAddress.PAGE_ROWS);
-            photograph("run");
+            browser.photograph("run");
 
-            browser.click(browser.all("#arrivals .strip").get(6));
+            browser.click(browser.all("#arrivals .wide .strip").get(6));
             assertThat(browser.text("#arrivals")).contains("All rows");
             assertThat(browser.rows("rejects")).isNotEmpty().allMatch(row -> row.contains("|late|"));
 
             browser.find("[name=from]").sendKeys("2013-03-08 18:00");
             browser.find("[name=corrected]").click();
-            browser.click(browser.find("#over-time button"));
+            browser.click(browser.find("#filter button"));
             assertThat(browser.rows("windows")).isNotEmpty().noneMatch(row -> row.endsWith("|0"));
             browser.click(browser.find("#windows a"));
             assertThat(browser.text("#revisions")).contains("initial", "correction");
-            photograph("window");
+            browser.photograph("window");
+            browser.click(browser.find("#events a"));
+            assertThat(browser.text(".story")).contains("What the lookup weather found");
+            browser.photograph("event");
+            browser.follow("hourly");
+            browser.follow("Restatements");
+            browser.photograph("restatements");
+            browser.click(browser.find("#restatements a[href*=diff]"));
+            assertThat(browser.rows("differences")).hasSize(1);
+            browser.photograph("diff-window");
 
             browser.open(run);
             browser.click(browser.find(".links a"));
             browser.follow("List the events behind them");
             assertThat(browser.text("#causes")).contains("new_event", "dimension");
-            photograph("diff");
+            browser.photograph("diff");
 
             browser.open(run);
             browser.follow("Tune the watermark");
@@ -138,7 +212,7 @@ class BrowserTest {
             browser.find("[name=allowed]").sendKeys("0s, 2h, forever");
             browser.click(browser.find("button"));
             assertThat(browser.rows("trials")).hasSize(12).anyMatch(row -> row.matches("15m\\|2h\\|.*applied"));
-            photograph("tune");
+            browser.photograph("tune");
         } finally {
             demo.destroy();
             demo.onExit().join();
@@ -154,9 +228,5 @@ class BrowserTest {
                 .findFirst()
                 .orElseThrow()
                 .group();
-    }
-
-    private static void photograph(String name) throws IOException {
-        assertThat(browser.photograph(name, "dark")).isNotEqualTo(browser.photograph(name, "light"));
     }
 }

@@ -3,53 +3,37 @@ package dev.tidemark.server.page;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.tidemark.server.Server;
-import dev.tidemark.server.ServerOptions;
 import dev.tidemark.testing.Client;
 import dev.tidemark.testing.Workbench;
-import java.net.URI;
-import java.net.http.HttpClient;
-import java.net.http.HttpRequest;
-import java.net.http.HttpResponse;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Semaphore;
-import java.util.regex.Pattern;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 class PagesTest {
-    private static final HttpClient CLIENT = HttpClient.newHttpClient();
 
     @RegisterExtension
+    @Order(1)
     final Workbench bench = new Workbench();
 
-    private Server server;
-
-    @BeforeEach
-    void start() {
-        server = Server.start(bench.application(), ServerOptions.onPort(0));
-    }
-
-    @AfterEach
-    void stop() {
-        server.close();
-    }
+    @RegisterExtension
+    @Order(2)
+    final Site site = new Site(bench);
 
     @Test
     void emptyPagesSayWhatToDo() {
-        assertThat(page(200, "/")).contains("tidemark apply");
+        assertThat(site.page(200, "/")).contains("tidemark apply");
 
         bench.apply(Signups.DEFINITION.replace("plain: {", "plain: {schedule: {cron: '0 2 29 2 *'}, "));
-        assertThat(page(200, "/")).contains("never run", "tidemark run by_city", "0 2 29 2 *", "Next firing");
-        assertThat(page(200, "/pipelines/by_city")).contains("has not run yet");
-        assertThat(page(200, "/pipelines/by_city/tune?replay=on")).contains("nothing to measure");
+        assertThat(site.page(200, "/")).contains("never run", "tidemark run by_city", "0 2 29 2 *", "Next firing");
+        assertThat(site.page(200, "/pipelines/by_city")).contains("has not run yet");
+        assertThat(site.page(200, "/pipelines/by_city/tune?replay=on")).contains("nothing to measure");
 
         bench.run("by_city");
-        assertThat(page(200, "/runs/1")).contains("No row reached a window");
-        assertThat(page(200, "/diff?old=1&new=1")).contains("equal windows, and the same fingerprint");
+        assertThat(site.page(200, "/runs/1")).contains("No row reached a window");
+        assertThat(site.page(200, "/diff?old=1&new=1")).contains("equal windows, and the same fingerprint");
     }
 
     @Test
@@ -65,12 +49,12 @@ class PagesTest {
         bench.load("s", "id,at,gone\na,2026-01-01T09:00Z,true\n");
         bench.run();
 
-        assertThat(page(200, "/runs/1")).doesNotContain("cancelled");
-        assertThat(page(200, "/runs/2")).contains("cancelled");
-        assertThat(page(200, "/runs/2/window?start=2026-01-01T09:00Z&end=2026-01-01T09:01Z"))
+        assertThat(site.page(200, "/runs/1")).doesNotContain("cancelled");
+        assertThat(site.page(200, "/runs/2")).contains("cancelled");
+        assertThat(site.page(200, "/runs/2/window?start=2026-01-01T09:00Z&end=2026-01-01T09:01Z"))
                 .contains("taken out all", "retraction", "replaced");
-        assertThat(page(200, "/diff?old=1&new=2")).contains("A later row deleted an event");
-        assertThat(new Client(server.url()).get("/metrics").body())
+        assertThat(site.page(200, "/diff?old=1&new=2")).contains("A later row deleted an event");
+        assertThat(new Client(site.url()).get("/metrics").body())
                 .contains("tidemark_pipeline_rows{outcome=\"cancelled\",pipeline=\"p\"} 1.0");
     }
 
@@ -91,8 +75,8 @@ class PagesTest {
         bench.run();
         bench.tidemark("prune", "--keep", "0").succeeded();
 
-        assertThat(page(200, "/runs/1")).contains("Closed as first").doesNotContain("Restatements");
-        assertThat(page(200, "/runs/2")).contains("1 window of a closed period moved", "&lt;b&gt;", "new_event");
+        assertThat(site.page(200, "/runs/1")).contains("Closed as first").doesNotContain("Restatements");
+        assertThat(site.page(200, "/runs/2")).contains("1 window of a closed period moved", "&lt;b&gt;", "new_event");
     }
 
     @Test
@@ -100,22 +84,24 @@ class PagesTest {
         Signups.replay(bench);
         bench.run("plain");
 
-        assertThat(page(404, "/runs/9")).contains("There is no run 9");
-        assertThat(page(404, "/runs/%3Cb%3E")).contains("&lt;b&gt;").doesNotContain("<b>");
-        assertThat(page(404, "/pipelines/by_citi")).contains("Did you mean");
-        assertThat(page(404, "/pipelines/plain/tune")).contains("nothing to tune");
-        assertThat(page(404, "/runs/3/window")).contains("has no windows");
-        assertThat(page(404, "/runs/2/window?start=2026-01-01T09:00Z&end=2026-01-01T09:01Z&group.city=%27+or+true--"))
+        assertThat(site.page(404, "/runs/9")).contains("There is no run 9");
+        assertThat(site.page(404, "/runs/%3Cb%3E")).contains("&lt;b&gt;").doesNotContain("<b>");
+        assertThat(site.page(404, "/pipelines/by_citi")).contains("Did you mean");
+        assertThat(site.page(404, "/pipelines/plain/tune")).contains("nothing to tune");
+        assertThat(site.page(404, "/runs/3/window")).contains("has no windows");
+        assertThat(site.page(
+                        404, "/runs/2/window?start=2026-01-01T09:00Z&end=2026-01-01T09:01Z&group.city=%27+or+true--"))
                 .contains("no such window");
-        assertThat(page(400, "/runs/2/window?start=soon&end=later")).contains("soon");
-        assertThat(page(400, "/runs/2/window?start=%00")).contains("NUL");
-        assertThat(page(400, "/runs/2?from=2026-02-30")).contains("takes a time in UTC");
-        assertThat(page(400, "/runs/2?windows=-1")).contains("takes a whole number");
-        assertThat(page(400, "/runs/2?first=6")).contains("from 0 to 5");
-        assertThat(page(400, "/diff?old=1")).contains("lacks the parameter");
-        assertThat(page(400, "/diff?old=1&new=3")).contains("two runs of one pipeline");
-        assertThat(page(400, "/pipelines/by_city/tune?replay=on&delay=-1s")).contains("no duration");
-        assertThat(page(200, "/runs/2?windows=999999999999999")).contains("The table ends before this page");
+        assertThat(site.page(400, "/runs/2/window?start=soon&end=later")).contains("soon");
+        assertThat(site.page(400, "/runs/2/window?start=%00")).contains("NUL");
+        assertThat(site.page(400, "/runs/2?from=2026-02-30")).contains("takes a time in UTC");
+        assertThat(site.page(400, "/runs/2?windows=-1")).contains("takes a whole number");
+        assertThat(site.page(400, "/runs/2?first=6")).contains("from 0 to 5");
+        assertThat(site.page(400, "/diff?old=1")).contains("lacks the parameter");
+        assertThat(site.page(400, "/diff?old=1&new=3")).contains("two runs of one pipeline");
+        assertThat(site.page(400, "/pipelines/by_city/tune?replay=on&delay=-1s"))
+                .contains("no duration");
+        assertThat(site.page(200, "/runs/2?windows=999999999999999")).contains("The table ends before this page");
     }
 
     @Test
@@ -132,9 +118,9 @@ class PagesTest {
         assertThat(TunePage.read(bench.application(), "by_city", address, true, turn)
                         .result())
                 .isNull();
-        assertThat(page(200, "/pipelines/by_city/tune")).doesNotContain("Rows refused");
-        assertThat(page(200, address.toString())).contains("20.00% (1)");
-        assertThat(page(200, address.toString())).contains("20.00% (1)");
+        assertThat(site.page(200, "/pipelines/by_city/tune")).doesNotContain("Rows refused");
+        assertThat(site.page(200, address.toString())).contains("20.00% (1)");
+        assertThat(site.page(200, address.toString())).contains("20.00% (1)");
     }
 
     @Test
@@ -147,17 +133,17 @@ class PagesTest {
         bench.run("by_city");
         bench.run("by_city", "--from-scratch");
 
-        assertThat(page(200, "/runs/2"))
+        assertThat(site.page(200, "/runs/2"))
                 .contains("a sample of 8,000", "2,000 windows")
                 .hasSizeLessThan(300_000);
-        assertThat(matches(page(200, "/runs/2?rejects=3"), "class=\"number\">(\\d+999)<"))
+        assertThat(Site.matches(site.page(200, "/runs/2?rejects=3"), "class=\"number\">(\\d+999)<"))
                 .hasSize(10)
                 .startsWith("50999")
                 .endsWith("59999");
         List<String> listed = new ArrayList<>();
         for (int number = 1; number <= 17; number++) {
-            listed.addAll(matches(
-                    page(200, "/runs/2?last=0&to=2026-01-01+03:19&windows=" + number),
+            listed.addAll(Site.matches(
+                    site.page(200, "/runs/2?last=0&to=2026-01-01+03:19&windows=" + number),
                     "href=\"(/runs/2/window[^\"]+)"));
         }
         assertThat(listed).hasSize(400).doesNotHaveDuplicates().isSorted();
@@ -188,32 +174,14 @@ class PagesTest {
 
         int stories = 0;
         for (int id = 7; id <= 12; id++) {
-            String run = page(200, "/runs/" + id);
-            for (String story : matches(run, "href=\"(/runs/\\d+/window[^\"]+)")) {
-                assertThat(page(200, story.replace("&amp;", "&"))).contains("counted");
+            String run = site.page(200, "/runs/" + id);
+            for (String story : Site.matches(run, "href=\"(/runs/\\d+/window[^\"]+)")) {
+                assertThat(site.page(200, story.replace("&amp;", "&"))).contains("counted");
                 stories++;
             }
-            assertThat(page(200, "/diff?events=on&old=" + (id - 6) + "&new=" + id))
+            assertThat(site.page(200, "/diff?events=on&old=" + (id - 6) + "&new=" + id))
                     .contains("added");
         }
         assertThat(stories).isEqualTo(8);
-    }
-
-    private static List<String> matches(String html, String pattern) {
-        return Pattern.compile(pattern)
-                .matcher(html)
-                .results()
-                .map(match -> match.group(1))
-                .toList();
-    }
-
-    private String page(int status, String path) {
-        HttpResponse<String> response = CLIENT.sendAsync(
-                        HttpRequest.newBuilder(URI.create(server.url() + path)).build(),
-                        HttpResponse.BodyHandlers.ofString())
-                .join();
-        assertThat(response.statusCode()).as("%s%n%s", path, response.body()).isEqualTo(status);
-        assertThat(response.headers().firstValue("Content-Type").orElseThrow()).startsWith("text/html");
-        return response.body();
     }
 }

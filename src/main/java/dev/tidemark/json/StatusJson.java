@@ -1,10 +1,11 @@
-package dev.tidemark.cli;
+package dev.tidemark.json;
 
 import dev.tidemark.app.ReadStatus;
-import dev.tidemark.audit.PipelineStatus;
+import dev.tidemark.audit.status.Health;
+import dev.tidemark.audit.status.PipelineStatus;
 import dev.tidemark.definition.Micros;
+import dev.tidemark.definition.Words;
 import dev.tidemark.engine.watermark.SourceStatus;
-import dev.tidemark.json.Json;
 import dev.tidemark.model.Erasure;
 import dev.tidemark.model.Retired;
 import dev.tidemark.model.Run;
@@ -12,11 +13,12 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** What {@code status --json} prints: an object for each pipeline, with the retired ones last. */
-final class StatusJson {
+/** What {@code status --json} prints and the API answers: an object for each pipeline, with the retired ones last. */
+public final class StatusJson {
     private StatusJson() {}
 
-    static List<Object> of(ReadStatus.Overview all, Optional<Erasure> erasure) {
+    public static List<Object> of(ReadStatus.Overview all) {
+        Optional<Erasure> erasure = all.unfinishedErasure();
         return Stream.concat(
                         all.applied().stream().map(status -> json(status, erasure)),
                         all.retired().stream().map(retired -> json(retired, erasure)))
@@ -60,7 +62,11 @@ final class StatusJson {
                 "is_stale",
                 true,
                 "retired_at",
-                retired.since());
+                retired.since(),
+                "health",
+                json(Health.of(retired)),
+                "sources",
+                List.of());
     }
 
     private static Object json(PipelineStatus status, Optional<Erasure> erasure) {
@@ -97,7 +103,15 @@ final class StatusJson {
                 "newer_run",
                 newer == null
                         ? null
-                        : Json.object("run_id", newer.id(), "status", newer.status(), "error", newer.error()),
+                        : Json.object(
+                                "run_id",
+                                newer.id(),
+                                "status",
+                                newer.status(),
+                                "error",
+                                newer.error(),
+                                "is_killed",
+                                status.isKilled(newer)),
                 "upstream",
                 status.applied().upstream() == null
                         ? null
@@ -113,7 +127,33 @@ final class StatusJson {
                 "is_stale",
                 false,
                 "retired_at",
-                null);
+                null,
+                "health",
+                json(status.health()),
+                "sources",
+                status.sources().stream().map(RunJson::of).toList());
+    }
+
+    private static Object json(Health health) {
+        return Json.object(
+                "level",
+                Words.of(health.level()),
+                "state",
+                health.gravest().map(Words::of).orElse("current"),
+                "concerns",
+                health.concerns().stream()
+                        .map(concern -> Json.object(
+                                "kind",
+                                Words.of(concern.kind()),
+                                "level",
+                                Words.of(concern.kind().level()),
+                                "run_id",
+                                concern.runId(),
+                                "problem",
+                                concern.problem(),
+                                "remedy",
+                                concern.remedy()))
+                        .toList());
     }
 
     private static Object json(SourceStatus source) {
