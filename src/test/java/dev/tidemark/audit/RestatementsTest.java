@@ -205,4 +205,23 @@ class RestatementsTest {
         bench.tidemark("export", "plain", "restatements").failed(2, "has no windows");
         bench.tidemark("close", "plain", "--through", "2026-01-01").failed(2, "no windows to close");
     }
+
+    @Test
+    void aFilterOnOnePipelinesRestatementsDoesNotMeetAnothersValues() {
+        bench.apply("""
+        streams:
+          s: {time: at, columns: {at: timestamp, number: integer, name: text}}
+        pipelines:
+          a: {from: s, window: {type: tumbling, size: 1d}, group_by: [number], aggregates: {n: count}, late: {allowed: forever}}
+          b: {from: s, window: {type: tumbling, size: 1d}, group_by: [name], aggregates: {n: count}, late: {allowed: forever}}
+        """);
+        bench.load("s", "at,number,name\n2026-01-01,1,x\n2026-01-03,1,x\n");
+        bench.run();
+        bench.load("s", "at,number,name\n2026-01-01,1,x\n");
+        bench.run();
+        bench.rows("set enable_nestloop = off");
+
+        assertThat(bench.rows("select new_n from tm_a.restatements where number = 1"))
+                .containsExactly("2");
+    }
 }

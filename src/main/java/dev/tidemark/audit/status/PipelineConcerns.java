@@ -74,7 +74,8 @@ final class PipelineConcerns {
         outstanding(Run.Status.SUCCEEDED, Run.Status.BLOCKED, Run.Status.FAILED)
                 .filter(run -> run.status() == Run.Status.FAILED)
                 .ifPresent(run -> concerns.add(RunConcerns.failed(run)));
-        outstanding(Run.Status.RUNNING)
+        RunHistory.newest(transaction, name)
+                .filter(run -> run.status() == Run.Status.RUNNING)
                 .ifPresent(run -> concerns.add(
                         suspects.contains(run.id())
                                 ? RunConcerns.killed(run)

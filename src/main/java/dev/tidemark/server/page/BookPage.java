@@ -34,7 +34,7 @@ public record BookPage(Frame frame, String lead, List<Fact> facts, Form choice, 
                         table(
                                         "restatements",
                                         books.restatements(Choice.read(address), address.paging("restatements")),
-                                        List.of("_restated_at", "_new_run_id"))
+                                        /* namesRun= */ true)
                                 .page(address),
                         choice.reset() == null ? "No window has been restated." : "No restatement fits this choice."));
     }
@@ -66,7 +66,7 @@ public record BookPage(Frame frame, String lead, List<Fact> facts, Form choice, 
                         table(
                                         "adjustments",
                                         books.adjustments(close, Choice.read(address), address.paging("adjustments")),
-                                        List.of())
+                                        /* namesRun= */ false)
                                 .page(address),
                         choice.reset() == null
                                 ? "The period still has the figures that were booked."
@@ -82,9 +82,9 @@ public record BookPage(Frame frame, String lead, List<Fact> facts, Form choice, 
     /**
      * While both runs have their results, a window links to the events behind its change.
      *
-     * @param leading the columns that come before the window
+     * @param namesRun whether each row begins with the run that changed the window
      */
-    static TextTable table(String id, BookRows book, List<String> leading) {
+    static TextTable table(String id, BookRows book, boolean namesRun) {
         List<QueryResult.Row> page = book.rows().named();
         // The books have the values of every definition that the pipeline has had.
         List<DiffValue> values = book.values().stream()
@@ -100,20 +100,21 @@ public record BookPage(Frame frame, String lead, List<Fact> facts, Form choice, 
             PageAddress events = DiffCells.eventsOf(Integer.parseInt(row.text("_old_run_id")), after, row, book.keys());
             boolean isComparable = Boolean.parseBoolean(row.text("_is_comparable"));
             List<Cell> cells = new ArrayList<>();
-            leading.forEach(
-                    column -> cells.add(column.equals("_new_run_id") ? Cell.run(after) : TextTable.cell(row, column)));
+            if (namesRun) {
+                cells.add(Cell.run(after));
+            }
             book.keys()
                     .forEach(key -> cells.add(
                             isComparable && key.equals("window_start")
                                     ? Cell.value(row, key).to(events)
-                                    : Cell.value(row, key)));
+                                    : DiffCells.key(row, key)));
             cells.add(Cell.state(row.text("_change")));
             values.forEach(value -> cells.add(DiffCells.change(row, value)));
             trailing.forEach(column -> cells.add(TextTable.cell(row, column)));
             rows.add(cells);
         }
         List<String> headings = Stream.of(
-                        leading.stream().map(column -> column.equals("_new_run_id") ? "by" : TextTable.heading(column)),
+                        Stream.ofNullable(namesRun ? "by" : null),
                         book.keys().stream().map(TextTable::heading),
                         Stream.of("change"),
                         values.stream().map(DiffValue::name),

@@ -43,7 +43,7 @@ public record Cell(
     }
 
     static Cell run(int id) {
-        return link("Run " + id, PageAddress.run(id));
+        return link("Run " + id, PageAddress.run(id)).as("name");
     }
 
     /** A pipeline's or a run's health, in a word or two. */

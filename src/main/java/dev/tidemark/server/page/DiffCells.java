@@ -29,6 +29,16 @@ final class DiffCells {
                 whole);
     }
 
+    /** A key. To leave room for the values, a window's end lacks its date where that is the date of its start. */
+    static Cell key(QueryResult.Row row, String key) {
+        Cell cell = Cell.value(row, key);
+        String[] parts = cell.text().split(" ", 2);
+        boolean isSameDay = key.equals("window_end")
+                && parts.length == 2
+                && Cell.value(row, "window_start").text().startsWith(parts[0]);
+        return isSameDay ? new Cell(parts[1], null, cell.style(), cell.text()) : cell;
+    }
+
     /** The address of the page that lists the events behind one window's difference. */
     static PageAddress eventsOf(int before, int after, QueryResult.Row row, List<String> keys) {
         return PageAddress.diff(before, after)

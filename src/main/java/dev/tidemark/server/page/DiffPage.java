@@ -169,7 +169,7 @@ public record DiffPage(
 
     /** A window links to the events behind its difference, and a row to its event. */
     private static Cell key(Diff diff, QueryResult.Row row, String key) {
-        Cell cell = Cell.value(row, key);
+        Cell cell = DiffCells.key(row, key);
         String value = row.get(key);
         if (value != null && key.equals("window_start")) {
             return cell.to(DiffCells.eventsOf(

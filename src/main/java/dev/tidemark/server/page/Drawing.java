@@ -13,7 +13,7 @@ public final class Drawing {
     public static final int HEIGHT = BOTTOM + 46;
 
     /** About the width of a label's letter. */
-    private static final int LETTER = 7;
+    private static final int LETTER = 8;
 
     /** In a narrow drawing, strips that are too thin for a finger are left out. */
     private static final int WIDTH_FOR_ALL_STRIPS = 1000;
@@ -36,7 +36,7 @@ public final class Drawing {
         this.chart = chart;
         this.style = style;
         this.width = width;
-        left = Math.min(width / 3, Math.max(width / 12, LETTER * longest(chart.ys) + 12));
+        left = Math.min(width / 3, Math.max(LETTER * longest(chart.xs) / 2, LETTER * longest(chart.ys) + 14));
         right = width - Math.max(8, LETTER * longest(chart.xs) / 2);
     }
 

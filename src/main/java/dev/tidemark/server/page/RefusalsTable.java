@@ -32,7 +32,7 @@ final class RefusalsTable {
             cells.add(Cell.state(refusal.isPartial() ? Refusal.PARTLY_LATE : row.text("_reason")));
             cells.add(TextTable.cell(row, "_watermark"));
             windowing.ifPresent(present -> cells.add(window(report.run(), present, refusal)));
-            cells.add(TextTable.cell(row, "_detail"));
+            cells.add(refusal.isByOwnWindow() ? Cell.BLANK : TextTable.cell(row, "_detail"));
             rows.add(cells);
         }
         return TextTable.of("rejects", headings, rows);

@@ -52,7 +52,7 @@ final class RunFacts {
         Pipeline pipeline = report.pipeline();
         List<Fact> facts = new ArrayList<>();
         facts.add(new Fact("Started", Cell.moment(run.startedAt())));
-        facts.add(Fact.of("Started by", run.startedBy()));
+
         Run current = standing.current();
         if (!run.isCurrent()) {
             facts.add(new Fact("Current run", current == null ? Cell.of("none") : Cell.run(current.id())));
@@ -88,6 +88,10 @@ final class RunFacts {
             }
             facts.add(new Fact("Fingerprint", Cell.of(run.fingerprint()).as("code")));
         }
+        standing.promotions().stream()
+                .reduce((earlier, later) -> later)
+                .ifPresent(last -> facts.add(new Fact(
+                        "Promoted", Cell.link("by " + last.promotedBy() + ": " + last.reason(), "#promotions"))));
         List<Integer> erasures = standing.erasureIds();
         if (!erasures.isEmpty()) {
             facts.add(Fact.of(

@@ -93,7 +93,8 @@ public record RunPage(
                 restated == null && arrivals == null ? null : choice,
                 restated == null
                         ? null
-                        : BookPage.table("restatements", restated, List.of()).page(address),
+                        : BookPage.table("restatements", restated, /* namesRun= */ false)
+                                .page(address),
                 windows == null ? null : WindowsPart.of(windows, report, address),
                 arrivals == null ? null : ArrivalsPart.of(arrivals, report, address));
     }

@@ -69,7 +69,8 @@ public record WindowPage(
                 Stream.ofNullable(story.standing())
                         .flatMap(row -> row.headings().stream()
                                 .map(Heading::name)
-                                .filter(name -> !keys.contains(name))
+                                .filter(name -> !keys.contains(name)
+                                        && !TextTable.cell(row, name).equals(Cell.BLANK))
                                 .map(name -> new Fact(TextTable.heading(name), TextTable.cell(row, name))))
                         .toList(),
                 story.wasEmptied(),

@@ -72,7 +72,7 @@ public final class BookQueries {
     private BookRows restatements(String condition, WindowFilter filter, Paging paging) {
         return page(
                 Book.RESTATEMENTS,
-                "_previous_run_id as _old_run_id, _run_id as _new_run_id, _previous_status, date_trunc('second', _promoted_at) as _restated_at, to_jsonb(_causes) as _causes",
+                "_previous_run_id as _old_run_id, _run_id as _new_run_id, _previous_status,  to_jsonb(_causes) as _causes",
                 condition,
                 "_promoted_at desc, ",
                 filter,

@@ -89,9 +89,11 @@ record BookViews(String pipeline, DiffColumns diff, List<Layout> layouts) {
                 .render();
     }
 
+    /** Without the CASE, a reader's filter could be applied to other pipelines' cells, which have other types. */
     private String cell(int position) {
         DiffColumns.Output output = diff.ofDiff.get(position);
-        return "s.cells[" + (position + 1) + "]::" + output.sqlType() + " as " + Sql.name(output.name());
+        return "(case when r.pipeline = " + Sql.literal(pipeline) + " then s.cells[" + (position + 1) + "] end)::"
+                + output.sqlType() + " as " + Sql.name(output.name());
     }
 
     private String sinceClose(DiffScope.CauseSearch search) {

@@ -149,7 +149,7 @@ class HealthTest {
 
     @Test
     void aRunThatRefusesEveryRowIsAnError() {
-        replay("lookups: [{dimension: d, select: [city], required: true}]", ON_TIME);
+        replay("lookups: [{dimension: d, select: [city], missing: reject}]", ON_TIME);
         assertHealth(
                 "p",
                 Health.Level.ERROR,
