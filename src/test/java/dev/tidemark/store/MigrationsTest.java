@@ -49,4 +49,24 @@ class MigrationsTest {
 
         assertThat(bench.rows("table public.flyway_schema_history")).containsExactly("1");
     }
+
+    @Test
+    void theUpgradeFindsThePartialRunsThatWereNotRecordedAsSuch() throws IOException {
+        bench.apply("streams: {s: {time: at, columns: {at: timestamp}}}\npipelines: {p: {from: s}, q: {from: s}}");
+        bench.run();
+        bench.run("p", "--cut", "1");
+        bench.run("p", "--until", "2026-01-01");
+        bench.run();
+        bench.tidemark("rerun", "3").succeeded();
+        bench.tidemark("rerun", "1").succeeded();
+        String partial = "select run_id from tidemark.runs where is_partial order by 1";
+        assertThat(bench.rows(partial)).containsExactly("3", "4", "7");
+
+        bench.rows("update tidemark_store.runs set is_partial = false");
+        String migration = Files.readString(Path.of("db", "migration", "V15__health.sql"));
+        bench.rows(
+                migration.substring(migration.indexOf("with recursive partial")).split(";", 2)[0]);
+
+        assertThat(bench.rows(partial)).containsExactly("3", "4", "7");
+    }
 }
