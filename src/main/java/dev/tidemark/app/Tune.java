@@ -3,7 +3,6 @@ package dev.tidemark.app;
 import dev.tidemark.audit.TuneCurve;
 import dev.tidemark.run.Progress;
 import dev.tidemark.run.RunResources;
-import java.util.List;
 
 /** Replays a pipeline's stored rows under several delays and allowances. It stores nothing. */
 public final class Tune {
@@ -14,8 +13,7 @@ public final class Tune {
     }
 
     /** See {@link TuneCurve#of}. */
-    public TuneCurve curve(
-            String pipeline, List<Long> delays, List<Long> allowances, RunResources resources, Progress progress) {
-        return TuneCurve.of(app.database, pipeline, delays, allowances, resources, progress);
+    public TuneCurve curve(String pipeline, TuneCurve.Choices chosen, RunResources resources, Progress progress) {
+        return TuneCurve.of(app.database, pipeline, chosen, resources, progress);
     }
 }

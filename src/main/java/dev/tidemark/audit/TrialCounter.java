@@ -5,33 +5,33 @@ import dev.tidemark.engine.event.Cause;
 import dev.tidemark.engine.event.Event;
 import dev.tidemark.engine.event.Outcome;
 import dev.tidemark.engine.event.Results;
+import dev.tidemark.engine.event.Scratch;
 import dev.tidemark.engine.event.Span;
 import dev.tidemark.row.Key;
-import java.util.Arrays;
 import java.util.function.LongUnaryOperator;
 import java.util.stream.LongStream;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Counts what one lane of a trial decides, and keeps none of it. */
 final class TrialCounter implements Results {
-    /** Durations that a person would write. A row's lateness is counted under the first that covers it. */
-    static final long[] STEPS = Stream.of(
-                    "0s 1ms 10ms 100ms 500ms 1s 2s 5s 10s 15s 30s 1m 2m 5m 10m 15m 30m 1h 2h 3h 6h 12h 1d 2d 7d 30d 365d"
-                            .split(" ", -1))
-            .mapToLong(text -> Micros.parseDuration(text).orElseThrow())
-            .toArray();
-
     private final LongUnaryOperator clock;
     final LongStream.Builder waits = LongStream.builder();
-    final long[] lateness = new long[STEPS.length];
+    final RoundDurations lateness = new RoundDurations();
+
+    /** The event times of the rows that it counted. */
+    final PagedLongs times;
+
     long rows;
     long refused;
     long published;
     long corrected;
 
+    /** The latest end of a window that was published before the end of the input. */
+    long publishedThrough = Micros.BEGINNING;
+
     /** Takes the time of each row, by arrival index. */
-    TrialCounter(LongUnaryOperator clock) {
+    TrialCounter(LongUnaryOperator clock, Scratch scratch) {
+        times = new PagedLongs(scratch);
         this.clock = clock;
     }
 
@@ -40,9 +40,10 @@ final class TrialCounter implements Results {
         if (event.outcome().reachedOperator() || event.change().removed() != null) {
             rows++;
             refused += event.outcome() == Outcome.LATE ? 1 : 0;
-            long behind = event.watermarkBefore() <= event.time() ? 0 : event.watermarkBefore() - event.time();
-            int found = Arrays.binarySearch(STEPS, behind);
-            lateness[Math.min(found >= 0 ? found : -found - 1, STEPS.length - 1)]++;
+            lateness.count(event.watermarkBefore() <= event.time() ? 0 : event.watermarkBefore() - event.time());
+            if (event.time() != Micros.BEGINNING) {
+                times.add(event.time());
+            }
         }
     }
 
@@ -56,6 +57,9 @@ final class TrialCounter implements Results {
             Cause cause) {
         published += revision == 0 ? 1 : 0;
         corrected += revision == 1 ? 1 : 0;
+        if (cause.trigger() == Cause.Trigger.WATERMARK || cause.trigger() == Cause.Trigger.LATE_EVENT) {
+            publishedThrough = Math.max(publishedThrough, window.end());
+        }
         if (cause.trigger() == Cause.Trigger.WATERMARK) {
             waits.add(clock.applyAsLong(cause.index()) - window.end());
         }

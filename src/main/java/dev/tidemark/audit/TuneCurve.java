@@ -11,32 +11,31 @@ import dev.tidemark.store.Database;
 import dev.tidemark.store.catalog.Definitions;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.stream.LongStream;
 
 /**
- * A pipeline's stored arrivals under several delays and allowances.
+ * A pipeline's stored arrivals under several delays, allowances and values of {@code idle}.
  *
- * @param trials by delay, then by allowance
+ * @param trials by {@code idle}, then by delay, then by allowance
  * @param waitsByArrival whether waits are measured in arrival time; else they are in event time
+ * @param arrivedAtOnce whether the rows arrived too close together for any source to fall idle
  */
-public record TuneCurve(Pipeline pipeline, List<Trial> trials, boolean waitsByArrival) {
+public record TuneCurve(Pipeline pipeline, List<Trial> trials, boolean waitsByArrival, boolean arrivedAtOnce) {
     /** The shares of the rows that the delays, and the allowances, cover when the user names none. */
     private static final double[] DELAYS_COVER = {0, 0.9, 0.99, 0.999};
 
     private static final double[] ALLOWANCES_COVER = {0, 0.99, 1};
 
-    /** Tries every pair. Where a list is empty, it takes the pipeline's own setting and a few that fit the data. */
+    /** The values to try. Where a list is empty, the pipeline's own setting is tried, and a few that fit the data. */
+    public record Choices(List<Long> delays, List<Long> allowances, List<Long> idles) {}
+
+    /** Tries every combination. Unless some are chosen, another {@code idle} is tried only if a source stalls the watermark. */
     public static TuneCurve of(
-            Database database,
-            String name,
-            List<Long> delays,
-            List<Long> allowances,
-            RunResources resources,
-            Progress progress) {
+            Database database, String name, Choices chosen, RunResources resources, Progress progress) {
         Pipeline pipeline = database.call(
                 transaction -> new Definitions(transaction).current().pipeline(name));
         if (pipeline.upstream() != null) {
@@ -48,28 +47,60 @@ public record TuneCurve(Pipeline pipeline, List<Trial> trials, boolean waitsByAr
                 .latePolicy()
                 .orElseThrow(() -> TidemarkException.input("The pipeline " + name
                         + " has no window, join or sort, so no row is late and there is nothing to tune."));
-        boolean hasDelay = pipeline.clocks().stream().anyMatch(clock -> clock.guarantee() == null);
-        boolean hasAllowance = late.allowed().isPresent();
-        if (!hasDelay && !delays.isEmpty()) {
+        if (!hasDelay(pipeline) && !chosen.delays().isEmpty()) {
             throw TidemarkException.input(
                     "The watermark of " + name + " follows a column, and has no delay. Leave --delay out.");
         }
-        if (!hasAllowance && !allowances.isEmpty()) {
+        if (late.allowed().isEmpty() && !chosen.allowances().isEmpty()) {
             throw TidemarkException.input("A sort allows no lateness. Leave --allowed out.");
         }
         TrialReplay replay = new TrialReplay(database, pipeline, resources, progress);
-        long[] lateness = (hasDelay && delays.isEmpty()) || (hasAllowance && allowances.isEmpty())
-                ? replay.lateness()
-                : new long[0];
-        List<Trial> trials = new ArrayList<>();
-        for (long delay :
-                choices(delays, pipeline.watermark().delay(), lateness, hasDelay ? DELAYS_COVER : new double[0])) {
-            for (long allowed :
-                    choices(allowances, allowed(pipeline), lateness, hasAllowance ? ALLOWANCES_COVER : new double[0])) {
-                trials.add(replay.trial(delay, allowed));
+        List<TrialReplay.Measured> measured = new ArrayList<>();
+        long ownIdle = pipeline.watermark().idle();
+        for (long idle : chosen.idles().isEmpty() ? Set.of(ownIdle) : new TreeSet<>(chosen.idles())) {
+            measured.addAll(tryPairs(pipeline, replay, chosen, idle));
+        }
+        long fitting = measured.get(0).fittingIdle().orElse(ownIdle);
+        if (chosen.idles().isEmpty()
+                && fitting < ownIdle
+                && measured.stream().anyMatch(each -> each.trial().stall() != null)) {
+            measured.addAll(tryPairs(pipeline, replay, chosen, fitting));
+        }
+        return new TuneCurve(
+                pipeline,
+                measured.stream().map(TrialReplay.Measured::trial).toList(),
+                replay.hasArrivals(),
+                measured.get(0).fittingIdle().isEmpty());
+    }
+
+    /** How late the rows are depends on {@code idle}, so each value of it has its own delays and allowances. */
+    private static List<TrialReplay.Measured> tryPairs(
+            Pipeline pipeline, TrialReplay replay, Choices chosen, long idle) {
+        boolean fitsDelays = hasDelay(pipeline) && chosen.delays().isEmpty();
+        boolean fitsAllowances =
+                pipeline.operation().latePolicy().orElseThrow().allowed().isPresent()
+                        && chosen.allowances().isEmpty();
+        TrialReplay.Measured strictest = fitsDelays || fitsAllowances ? replay.measure(0, 0, idle) : null;
+        RoundDurations lateness = strictest == null ? new RoundDurations() : strictest.lateness();
+        List<TrialReplay.Measured> measured = new ArrayList<>();
+        for (long delay : choices(
+                chosen.delays(), pipeline.watermark().delay(), lateness, fitsDelays ? DELAYS_COVER : new double[0])) {
+            for (long allowed : choices(
+                    chosen.allowances(),
+                    allowed(pipeline),
+                    lateness,
+                    fitsAllowances ? ALLOWANCES_COVER : new double[0])) {
+                measured.add(
+                        strictest != null && delay == 0 && allowed == 0
+                                ? strictest
+                                : replay.measure(delay, allowed, idle));
             }
         }
-        return new TuneCurve(pipeline, trials, replay.hasArrivals());
+        return measured;
+    }
+
+    private static boolean hasDelay(Pipeline pipeline) {
+        return pipeline.clocks().stream().anyMatch(clock -> clock.guarantee() == null);
     }
 
     /** Reads a delay to try, as the user wrote it. */
@@ -81,7 +112,7 @@ public record TuneCurve(Pipeline pipeline, List<Trial> trials, boolean waitsByAr
                         Words.quote(text) + " is no duration to try. Write one like 0s, 30s or 1h30m."));
     }
 
-    /** Reads an allowance to try, which may also be for ever. */
+    /** Reads an allowance or an {@code idle} to try, which may also be for ever. */
     public static long parseAllowance(String text) {
         return text.equals("forever") ? Micros.FOREVER : parseDelay(text);
     }
@@ -93,37 +124,32 @@ public record TuneCurve(Pipeline pipeline, List<Trial> trials, boolean waitsByAr
 
     /** Whether a trial has the pipeline's own settings. */
     public boolean isApplied(Trial trial) {
-        return trial.delay() == pipeline.watermark().delay() && trial.allowed() == allowed(pipeline);
+        return trial.delay() == pipeline.watermark().delay()
+                && trial.allowed() == allowed(pipeline)
+                && hasOwnIdle(trial);
     }
 
-    /**
-     * The shortest delay, and then the shortest allowance, that keeps within two shares. A delay so long that no window
-     * is ever published has no corrections, but is of no use.
-     */
+    public boolean hasOwnIdle(Trial trial) {
+        return trial.idle() == pipeline.watermark().idle();
+    }
+
+    /** The candidate with the shortest delay, then allowance, then {@code idle}, that keeps within two shares. */
     public Optional<Trial> suggestion(double mostRefused, double mostCorrected) {
-        boolean anyPublishes = trials.stream().anyMatch(trial -> trial.medianWait() != null);
         return trials.stream()
-                .filter(trial -> trial.medianWait() != null || !anyPublishes)
+                .filter(Trial::isCandidate)
                 .filter(trial -> trial.refusedShare() <= mostRefused && trial.correctedShare() <= mostCorrected)
-                .findFirst();
+                .min(Comparator.comparingLong(Trial::delay)
+                        .thenComparingLong(Trial::allowed)
+                        .thenComparingLong(Trial::idle));
     }
 
-    private static Set<Long> choices(List<Long> given, long own, long[] lateness, double[] shares) {
+    private static Set<Long> choices(List<Long> given, long own, RoundDurations lateness, double[] shares) {
         Set<Long> choices = new TreeSet<>(given);
         if (given.isEmpty()) {
             choices.add(own);
-            Arrays.stream(shares).forEach(share -> choices.add(covering(lateness, share)));
+            Arrays.stream(shares).forEach(share -> choices.add(lateness.covering(share)));
         }
         return choices;
-    }
-
-    private static long covering(long[] lateness, double share) {
-        double wanted = share * LongStream.of(lateness).sum();
-        int step = 0;
-        for (long covered = lateness[0]; covered < wanted; covered += lateness[step]) {
-            step++;
-        }
-        return TrialCounter.STEPS[step];
     }
 
     private static long allowed(Pipeline pipeline) {

@@ -40,6 +40,14 @@ final class TuneCommand extends BaseCommand {
     private List<String> allowances = new ArrayList<>();
 
     @Option(
+            names = "--idle",
+            split = ",",
+            paramLabel = "DURATION",
+            description =
+                    "Values of watermark.idle to try, or forever for none (default: its own, and a shorter one if a silent source stalls the watermark).")
+    private List<String> idles = new ArrayList<>();
+
+    @Option(
             names = "--max-refused",
             paramLabel = "PERCENT",
             description = "The target: the most rows refused (default: 0.1%%).")
@@ -58,12 +66,12 @@ final class TuneCommand extends BaseCommand {
     public Integer call() {
         double refused = TuneText.share(mostRefused);
         double corrected = TuneText.share(mostCorrected);
-        List<Long> delaysToTry = delays.stream().map(TuneCurve::parseDelay).toList();
-        List<Long> allowancesToTry =
-                allowances.stream().map(TuneCurve::parseAllowance).toList();
+        TuneCurve.Choices chosen = new TuneCurve.Choices(
+                delays.stream().map(TuneCurve::parseDelay).toList(),
+                allowances.stream().map(TuneCurve::parseAllowance).toList(),
+                idles.stream().map(TuneCurve::parseAllowance).toList());
         try (Application app = open()) {
-            TuneCurve curve =
-                    new Tune(app).curve(pipeline, delaysToTry, allowancesToTry, threads.resources(), progress());
+            TuneCurve curve = new Tune(app).curve(pipeline, chosen, threads.resources(), progress());
             if (curve.isEmpty()) {
                 throw TidemarkException.input("No stored row reaches the operator of " + pipeline
                         + ", so there is nothing to measure. Load some first.");
@@ -81,28 +89,51 @@ final class TuneCommand extends BaseCommand {
                             corrected,
                             "trials",
                             curve.trials().stream()
-                                    .map(trial -> json(curve, trial))
+                                    .map(trial -> json(text, trial))
                                     .toList(),
                             "suggestion",
-                            text.suggestion().map(trial -> json(curve, trial)).orElse(null)),
+                            text.suggestion().map(trial -> json(text, trial)).orElse(null),
+                            "warnings",
+                            text.warnings()),
                     () -> lines(text));
             return Exit.SUCCESS;
         }
     }
 
-    private static Object json(TuneCurve curve, Trial trial) {
+    private static Object json(TuneText text, Trial trial) {
         return Json.object(
-                "delay", Micros.formatDuration(trial.delay()),
-                "allowed", Micros.formatDuration(trial.allowed()),
-                "is_applied", curve.isApplied(trial),
-                "rows", trial.rows(),
-                "refused_rows", trial.refused(),
-                "refused_share", trial.refusedShare(),
-                "published_windows", trial.published(),
-                "corrected_windows", trial.corrected(),
-                "corrected_share", trial.correctedShare(),
-                "median_wait_seconds", seconds(trial.medianWait()),
-                "p95_wait_seconds", seconds(trial.p95Wait()));
+                "delay",
+                Micros.formatDuration(trial.delay()),
+                "allowed",
+                Micros.formatDuration(trial.allowed()),
+                "idle",
+                trial.idle() == Micros.FOREVER ? null : Micros.formatDuration(trial.idle()),
+                "is_applied",
+                text.curve().isApplied(trial),
+                "is_candidate",
+                trial.isCandidate(),
+                "objection",
+                text.objection(trial).orElse(null),
+                "silent_sources",
+                trial.stall() == null ? List.of() : trial.stall().silent(),
+                "pending_rows",
+                trial.pending(),
+                "rows",
+                trial.rows(),
+                "refused_rows",
+                trial.refused(),
+                "refused_share",
+                trial.refusedShare(),
+                "published_windows",
+                trial.published(),
+                "corrected_windows",
+                trial.corrected(),
+                "corrected_share",
+                trial.correctedShare(),
+                "median_wait_seconds",
+                seconds(trial.medianWait()),
+                "p95_wait_seconds",
+                seconds(trial.p95Wait()));
     }
 
     private static @Nullable BigDecimal seconds(@Nullable Long micros) {
@@ -114,7 +145,7 @@ final class TuneCommand extends BaseCommand {
         for (Trial trial : text.curve().trials()) {
             List<@Nullable String> cells = new ArrayList<>(text.settings(trial));
             cells.addAll(text.figures(trial));
-            cells.add(String.join(" ", text.notes(trial)));
+            cells.add(String.join(", ", text.notes(trial)));
             rows.add(cells);
         }
         List<String> headings =
@@ -122,6 +153,7 @@ final class TuneCommand extends BaseCommand {
         List<String> lines = new ArrayList<>(QueryResults.table(headings, rows, rows.size()));
         lines.add("");
         text.legend().ifPresent(lines::add);
+        lines.addAll(text.warnings());
         lines.add(text.advice());
         return lines;
     }

@@ -101,9 +101,9 @@ public record Pipeline(
                 finish, runPolicy, plan);
     }
 
-    /** The same pipeline under another watermark delay and {@code late.allowed}, for {@code tune}. */
-    public Pipeline forTrial(long delay, long allowed) {
-        Watermark delayed = new Watermark(delay, watermark.batch(), watermark.idle(), watermark.maxAhead());
+    /** The same pipeline under another watermark delay, {@code late.allowed} and {@code idle}, for {@code tune}. */
+    public Pipeline forTrial(long delay, long allowed, long idle) {
+        Watermark delayed = new Watermark(delay, watermark.batch(), idle, watermark.maxAhead());
         return new Pipeline(
                 name,
                 from,

@@ -6,6 +6,7 @@ import dev.tidemark.audit.TuneCurve;
 import dev.tidemark.definition.Micros;
 import dev.tidemark.definition.Words;
 import java.math.BigDecimal;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
@@ -21,6 +22,7 @@ import org.jspecify.annotations.Nullable;
 public record TuneText(TuneCurve curve, double mostRefused, double mostCorrected) {
     public static final String DEFAULT_MAX_REFUSED = "0.1%";
     public static final String DEFAULT_MAX_CORRECTED = "5%";
+    private static final int MOST_NAMED = 3;
 
     /** Reads a target as the user wrote it. */
     public static double share(String percent) {
@@ -41,13 +43,27 @@ public record TuneText(TuneCurve curve, double mostRefused, double mostCorrected
 
     /** The headings of {@link #settings} and then of {@link #figures}. */
     public List<String> headings() {
-        return hasWindows()
-                ? List.of("delay", "allowed", "rows refused", "windows corrected", "median wait", "p95 wait")
-                : List.of("delay", "allowed", "rows refused");
+        List<String> headings = new ArrayList<>(List.of("delay", "allowed"));
+        if (showsIdle()) {
+            headings.add("idle");
+        }
+        headings.add("rows refused");
+        if (hasWindows()) {
+            headings.addAll(List.of("windows corrected", "median wait", "p95 wait"));
+        }
+        return headings;
+    }
+
+    /** Whether any trial has another {@code idle} than the pipeline. */
+    public boolean showsIdle() {
+        return !curve.trials().stream().allMatch(curve::hasOwnIdle);
     }
 
     public List<String> settings(Trial trial) {
-        return List.of(Micros.formatDuration(trial.delay()), Micros.formatDuration(trial.allowed()));
+        return Stream.of(trial.delay(), trial.allowed(), trial.idle())
+                .limit(showsIdle() ? 3 : 2)
+                .map(Micros::formatDuration)
+                .toList();
     }
 
     public List<String> figures(Trial trial) {
@@ -61,11 +77,12 @@ public record TuneText(TuneCurve curve, double mostRefused, double mostCorrected
                 : List.of(refused);
     }
 
-    /** Whether a trial is the applied one, the suggested one, both or neither. */
+    /** Whether a trial is the applied one, and whether it is the suggested one or no candidate. */
     public List<String> notes(Trial trial) {
         return Stream.of(
                         curve.isApplied(trial) ? "applied" : "",
-                        suggestion().equals(Optional.of(trial)) ? "suggested" : "")
+                        suggestion().equals(Optional.of(trial)) ? "suggested" : "",
+                        trial.isCandidate() ? "" : trial.stall() == null ? "too little decided" : "stalled")
                 .filter(note -> !note.isEmpty())
                 .toList();
     }
@@ -77,14 +94,74 @@ public record TuneText(TuneCurve curve, double mostRefused, double mostCorrected
                 .filter(legend -> hasWindows());
     }
 
+    /** Why a trial is no candidate, if it is none. */
+    public Optional<String> objection(Trial trial) {
+        Trial.Stall stall = trial.stall();
+        if (stall != null) {
+            List<String> silent = stall.silent();
+            return Optional.of("the watermark stood still for " + Words.count(stall.rows(), "row") + ", while "
+                    + String.join(", ", silent.subList(0, Math.min(silent.size(), MOST_NAMED)))
+                    + (silent.size() > MOST_NAMED ? " and " + Words.number(silent.size() - MOST_NAMED) + " more" : "")
+                    + " sent nothing");
+        }
+        return Optional.of("the watermark never passed " + (hasWindows() ? "the windows of " : "")
+                        + Words.number(trial.pending()) + " of " + Words.count(trial.rows(), "row"))
+                .filter(objection -> !trial.isCandidate());
+    }
+
+    /** A paragraph for each kind of trial that is no candidate, with the first such trial as its example. */
+    public List<String> warnings() {
+        List<String> warnings = new ArrayList<>();
+        curve.trials().stream()
+                .filter(trial -> trial.stall() != null)
+                .findFirst()
+                .ifPresent(trial -> warnings.add(
+                        "A stalled trial is no candidate, because rows cannot be late while the watermark waits. "
+                                + example(trial) + " " + cureOfStall()));
+        curve.trials().stream()
+                .filter(trial -> trial.stall() == null && !trial.isCandidate())
+                .findFirst()
+                .ifPresent(trial -> warnings.add(
+                        "A trial that decided too little is no candidate, because most of its rows were never put to the test. "
+                                + example(trial)
+                                + " The stored rows span too little time for "
+                                + (hasWindows() ? "these windows and this delay" : "this delay")
+                                + ", or a source is far behind the others."));
+        return warnings;
+    }
+
+    private String example(Trial trial) {
+        return "With " + setting(trial) + ", " + objection(trial).orElseThrow() + ".";
+    }
+
+    private String cureOfStall() {
+        if (curve.arrivedAtOnce()) {
+            return "'idle' cannot help, because it goes by arrival times, and these rows arrived all at once. Give the"
+                    + " stream an 'arrival' column, or take a source that sends nothing out of 'sources'.";
+        }
+        return "With 'idle', the watermark stops waiting for a silent source."
+                + (curve.trials().stream().allMatch(trial -> trial.stall() != null) ? " Try a shorter one." : "");
+    }
+
+    private String setting(Trial trial) {
+        return "delay: " + Micros.formatDuration(trial.delay()) + ", allowed: " + Micros.formatDuration(trial.allowed())
+                + (!showsIdle()
+                        ? ""
+                        : trial.idle() == Micros.FOREVER
+                                ? ", no idle"
+                                : ", idle: " + Micros.formatDuration(trial.idle()));
+    }
+
     public String advice() {
+        if (curve.trials().stream().noneMatch(Trial::isCandidate)) {
+            return "None of these is a candidate, so there is no suggestion.";
+        }
         String target = "at most " + percent(mostRefused) + " of rows refused"
                 + (hasWindows() ? " and " + percent(mostCorrected) + " of windows corrected" : "");
         return suggestion()
-                .map(trial ->
-                        "For " + target + ", the quickest of these is delay: " + Micros.formatDuration(trial.delay())
-                                + ", allowed: " + Micros.formatDuration(trial.allowed()) + ".")
-                .orElse("None of these has " + target + ". Try a longer delay or allowance.");
+                .map(trial -> "For " + target + ", the quickest of these is " + setting(trial) + ".")
+                .orElse("None of these " + (curve.trials().stream().allMatch(Trial::isCandidate) ? "" : "candidates ")
+                        + "has " + target + ". Try a longer delay or allowance.");
     }
 
     private static String percent(double share) {

@@ -12,6 +12,7 @@ import dev.tidemark.row.RowWriter;
 import dev.tidemark.row.Values;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** A stream's row on its way through a replay. Each step fills in its part. */
@@ -90,6 +91,12 @@ public final class Event {
 
     public Pipeline.Clock clock() {
         return clock;
+    }
+
+    /** Its value in the stream's {@code source} column, as text; null if that is NULL, or the stream has none. */
+    public @Nullable String sourceName() {
+        Column column = clock.stream().source();
+        return column == null ? null : Objects.toString(get(column), null);
     }
 
     public int side() {

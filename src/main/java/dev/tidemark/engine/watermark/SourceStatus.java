@@ -15,6 +15,11 @@ import org.jspecify.annotations.Nullable;
 public record SourceStatus(
         String stream, @Nullable String name, long mark, boolean idle, long rows, long lag, long jitter) {
     public String label() {
+        return label(stream, name);
+    }
+
+    /** A source as messages name it. */
+    public static String label(String stream, @Nullable String name) {
         return name == null ? stream : stream + "/" + Words.printable(name);
     }
 }

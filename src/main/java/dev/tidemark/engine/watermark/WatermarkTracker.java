@@ -87,8 +87,7 @@ public final class WatermarkTracker {
             firstArrival = arrivedAt;
             now = arrivedAt;
         }
-        Column sourceColumn = clock.stream().source();
-        String name = sourceColumn == null ? null : Objects.toString(event.get(sourceColumn), null);
+        String name = event.sourceName();
         long before = watermark;
         long time = event.instant(clock.time(), Micros.BEGINNING);
         if (time == Micros.BEGINNING) {

@@ -1,5 +1,7 @@
 package dev.tidemark.server.page;
 
+import static java.util.stream.Collectors.groupingBy;
+
 import dev.tidemark.TidemarkException;
 import dev.tidemark.app.Application;
 import dev.tidemark.app.Tune;
@@ -13,10 +15,13 @@ import dev.tidemark.run.RunResources;
 import dev.tidemark.text.TuneText;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 import java.util.concurrent.Semaphore;
 import java.util.function.Function;
 import java.util.function.ToDoubleFunction;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -25,16 +30,20 @@ import org.jspecify.annotations.Nullable;
  *
  * @param delays the delays as the user typed them
  * @param result null until the user asks for a replay
+ * @param mistake what is wrong with the typed values, if anything is
  */
 public record TunePage(
         Frame frame,
         String delays,
         String allowances,
-        @Nullable Outcomes result) {
+        String idles,
+        @Nullable Outcomes result,
+        @Nullable String mistake) {
     private static final int MAX_CHOICES = 6;
+    private static final int MAX_IDLES = 2;
 
     /** What the replays found. */
-    public record Outcomes(String advice, List<Chart> charts, TextTable trials) {}
+    public record Outcomes(String advice, List<String> warnings, List<Chart> charts, TextTable trials) {}
 
     static boolean suits(Pipeline pipeline) {
         return pipeline.upstream() == null && pipeline.operation().latePolicy().isPresent();
@@ -55,26 +64,44 @@ public record TunePage(
                             + " reads another, or has no window, join or sort, so there is nothing to tune.");
         }
         Outcomes result = null;
+        String mistake = null;
         if (address.has("replay") && !fromElsewhere) {
-            List<Long> delays = durations(address.text("delay"), TuneCurve::parseDelay);
-            List<Long> allowances = durations(address.text("allowed"), TuneCurve::parseAllowance);
-            if (!turn.tryAcquire()) {
-                throw new PageFailure(
-                        429,
-                        "Another curve is being replayed, and only one is at a time. Reload this page in a moment.");
-            }
             try {
-                result = outcomes(
-                        new Tune(app).curve(name, delays, allowances, RunResources.standard(), Progress.SILENT));
-            } finally {
-                turn.release();
+                result = replay(app, name, address, turn);
+            } catch (TidemarkException failure) {
+                if (failure.kind() != TidemarkException.Kind.INPUT) {
+                    throw failure;
+                }
+                mistake = failure.getMessage();
             }
         }
         return new TunePage(
                 Frame.of("Tune " + name, definition, Cell.link(name, PageAddress.pipeline(name))),
                 address.text("delay"),
                 address.text("allowed"),
-                result);
+                address.text("idle"),
+                result,
+                mistake);
+    }
+
+    private static Outcomes replay(Application app, String name, PageAddress address, Semaphore turn) {
+        TuneCurve.Choices chosen = new TuneCurve.Choices(
+                durations(address.text("delay"), TuneCurve::parseDelay),
+                durations(address.text("allowed"), TuneCurve::parseAllowance),
+                durations(address.text("idle"), TuneCurve::parseAllowance));
+        if (chosen.idles().size() > MAX_IDLES) {
+            throw TidemarkException.input(
+                    "This page tries at most " + MAX_IDLES + " values of idle. 'tidemark tune' takes more.");
+        }
+        if (!turn.tryAcquire()) {
+            throw new PageFailure(
+                    429, "Another curve is being replayed, and only one is at a time. Reload this page in a moment.");
+        }
+        try {
+            return outcomes(new Tune(app).curve(name, chosen, RunResources.standard(), Progress.SILENT));
+        } finally {
+            turn.release();
+        }
     }
 
     private static List<Long> durations(String list, Function<String, Long> parser) {
@@ -96,14 +123,23 @@ public record TunePage(
             return new Outcomes(
                     "No stored row reaches the operator, so there is nothing to measure. Add some with 'tidemark load'.",
                     List.of(),
+                    List.of(),
                     TextTable.of("trials", List.of(), List.of()));
         }
         TuneText text = new TuneText(
                 curve, TuneText.share(TuneText.DEFAULT_MAX_REFUSED), TuneText.share(TuneText.DEFAULT_MAX_CORRECTED));
-        List<Chart> charts = new ArrayList<>(List.of(chart("Rows refused", curve, Trial::refusedShare)));
-        if (text.hasWindows()) {
-            charts.add(chart("Windows corrected", curve, Trial::correctedShare));
-        }
+        // The flat curve of a trial that is no candidate would look like the best of all.
+        Map<Long, List<Trial>> byIdle = curve.trials().stream()
+                .filter(Trial::isCandidate)
+                .collect(groupingBy(Trial::idle, TreeMap::new, Collectors.toList()));
+        List<Chart> charts = new ArrayList<>();
+        byIdle.forEach((idle, trials) -> {
+            String suffix = text.showsIdle() ? ", idle " + Micros.formatDuration(idle) : "";
+            charts.add(chart("Rows refused" + suffix, curve, trials, Trial::refusedShare));
+            if (text.hasWindows()) {
+                charts.add(chart("Windows corrected" + suffix, curve, trials, Trial::correctedShare));
+            }
+        });
         List<List<Cell>> rows = new ArrayList<>();
         for (Trial trial : curve.trials()) {
             List<Cell> cells = new ArrayList<>();
@@ -117,14 +153,13 @@ public record TunePage(
                 Stream.concat(text.headings().stream(), Stream.of("note")).toList();
         String advice =
                 text.advice() + text.legend().map(legend -> " " + legend).orElse("");
-        return new Outcomes(advice, charts, TextTable.of("trials", headings, rows));
+        return new Outcomes(advice, text.warnings(), charts, TextTable.of("trials", headings, rows));
     }
 
-    private static Chart chart(String title, TuneCurve curve, ToDoubleFunction<Trial> share) {
-        List<Long> delays = curve.trials().stream().map(Trial::delay).distinct().toList();
-        List<Long> allowances =
-                curve.trials().stream().map(Trial::allowed).distinct().toList();
-        double highest = 100 * curve.trials().stream().mapToDouble(share).max().orElseThrow();
+    private static Chart chart(String title, TuneCurve curve, List<Trial> trials, ToDoubleFunction<Trial> share) {
+        List<Long> delays = trials.stream().map(Trial::delay).distinct().toList();
+        List<Long> allowances = trials.stream().map(Trial::allowed).distinct().toList();
+        double highest = 100 * trials.stream().mapToDouble(share).max().orElseThrow();
         Chart chart = new Chart(
                 title,
                 "watermark delay",
@@ -134,13 +169,13 @@ public record TunePage(
             long allowed = allowances.get(i);
             Chart.Layer line = chart.layer("curve series-" + i, "allowed " + Micros.formatDuration(allowed));
             Chart.Layer points = chart.layer("points series-" + i, "");
-            curve.trials().stream().filter(trial -> trial.allowed() == allowed).forEach(trial -> {
+            trials.stream().filter(trial -> trial.allowed() == allowed).forEach(trial -> {
                 line.lineTo(delays.indexOf(trial.delay()), 100 * share.applyAsDouble(trial));
                 points.dot(delays.indexOf(trial.delay()), 100 * share.applyAsDouble(trial));
             });
         }
         Chart.Layer applied = chart.layer("applied", "as applied");
-        curve.trials().stream()
+        trials.stream()
                 .filter(curve::isApplied)
                 .forEach(trial -> applied.cross(delays.indexOf(trial.delay()), 100 * share.applyAsDouble(trial)));
         return chart;
