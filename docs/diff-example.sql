@@ -204,6 +204,7 @@ old_events as materialized (
            -- The sliding windows that end by this time had closed when the event arrived.
            null::timestamptz as closed_until,
            -- The event gives a count_distinct no figure to show, but the count can change with these values.
+           -- So can an aggregate that goes by time, if clock offsets are restated.
            null::jsonb as distinct_values,
            r."_shops_seq" as version1,
            to_jsonb(row(d1."city")) as found1,
@@ -320,6 +321,7 @@ new_events as materialized (
            -- The sliding windows that end by this time had closed when the event arrived.
            null::timestamptz as closed_until,
            -- The event gives a count_distinct no figure to show, but the count can change with these values.
+           -- So can an aggregate that goes by time, if clock offsets are restated.
            null::jsonb as distinct_values,
            r."_shops_seq" as version1,
            to_jsonb(row(d1."city")) as found1,
@@ -490,6 +492,7 @@ classified as (
                when is_amended           then 'amended'
                when is_new_event         then 'new_event'
                when is_duplicate         then 'duplicate'
+               when is_moved             then 'dimension'
                when is_lateness          then 'lateness'
                when is_too_far_ahead     then 'definition'
                when is_dimension         then 'dimension'
@@ -502,7 +505,8 @@ classified as (
            n.outcome as new_outcome, array[n.version1]::bigint[] as new_version_seqs,
            coalesce(n.upstream_key, o.upstream_key) as upstream_key,
            o.counted_index as old_index, n.counted_index as new_index,
-           suspect, upstream
+           suspect, upstream,
+           case when is_moved then moved_by end as moved_by, o._event_time as old_time, n._event_time as new_time
     from runs, behind_differences as c
     left join old_events as o on o._seq = c._seq
     left join new_events as n on n._seq = c._seq
@@ -512,6 +516,10 @@ classified as (
     -- Runs made by Tidemark 0.1 did not record the versions that were looked up for a stopped event.
     lateral (select not (o.reached_operator or runs.old_keeps_stopped_lookups)
                  or not (n.reached_operator or runs.new_keeps_stopped_lookups) as versions_unrecorded) as stopped,
+
+    -- The dimension that holds the clock offsets, if both runs read it alike, and it gave the event two different times.
+    lateral (select case when runs.same_placement and o._seq = n._seq and o._event_time is distinct from n._event_time
+                         then null::text end as moved_by) as moved,
 
     -- Lookups go by number, from 1. For lookup 2, version2 is the _seq of the version that it found, and found2 holds
     -- the selected values, as the fields f1, f2, ... in the order of their names.
@@ -537,8 +545,11 @@ classified as (
             or n._seq is null and o.stream <> all (runs.new_streams)
         ) as is_from_other_stream,
 
-        -- upstream: the pipeline that both runs read gave only one of them this row, or gave them other values.
-        (o.given is distinct from n.given and (o.stream = n.stream) is not false) as is_upstream,
+        -- upstream: the pipeline that both runs read gave only one of them this row, or gave them other values,
+        -- or other times because a clock offset was restated.
+        ((o.given is distinct from n.given or n.given is not null and moved_by is not null)
+            and (o.stream = n.stream) is not false
+        ) as is_upstream,
 
         -- voided: one run lacks the event, because its load was voided before that run's cut.
         (o._seq is null and c._seq <@ runs.old_voided
@@ -560,6 +571,9 @@ classified as (
 
         -- duplicate: only one run dropped the event as a duplicate.
         ((o.outcome = 'duplicate') <> (n.outcome = 'duplicate')) as is_duplicate,
+
+        -- dimension: its clock offset was restated. That is not the cause if other rules stopped it in only one run.
+        (moved_by is not null and (runs.same_rules or o.reached_operator = n.reached_operator)) as is_moved,
 
         -- lateness: the event reached the operator in both runs, and one refused it as late. With sliding windows,
         -- a run can also accept the event, yet leave it out of this window, which had closed.
@@ -600,10 +614,11 @@ classified as (
 -- The culprit is found by going upstream from the suspect, as in upstream[upstream[suspect]] for three lookups.
 blamed as materialized (
     select *,
-           (array[E'shops']::text[])[culprit] as lookup,
+           case when is_moved then moved_by else (array[E'shops']::text[])[culprit] end as lookup,
            old_version_seqs[culprit] as old_version_seq,
            new_version_seqs[culprit] as new_version_seq
-    from (select *, case when cause = 'dimension' then suspect end as culprit
+    from (select *, cause = 'dimension' and moved_by is not null as is_moved,
+                 case when cause = 'dimension' and moved_by is null then suspect end as culprit
           from classified
           where cause is not null and exists (select from differences)) as traced
 ),
@@ -630,8 +645,13 @@ new_versions as (
           where _seq in (select new_version_seq from blamed)) as _version
 ),
 
+-- A run does not record the version that gave an event its clock offset, so the time that it gave is shown instead.
 listed as (
-    select b.*, o.content as old_version, n.content as new_version, n._arrived_at as recorded_at
+    select b.*, n._arrived_at as recorded_at,
+           case when b.is_moved and old_time is not null then jsonb_build_object('event_time', old_time)
+                else o.content end as old_version,
+           case when b.is_moved and new_time is not null then jsonb_build_object('event_time', new_time)
+                else n.content end as new_version
     from blamed as b
     left join old_versions as o on o.lookup = b.lookup and o._seq = b.old_version_seq
     left join new_versions as n on n.lookup = b.lookup and n._seq = b.new_version_seq

@@ -94,9 +94,7 @@ public final class Replay {
 
     /** Processes the next batch. The index of its first row must equal the position's count. */
     public void accept(List<Event> batch) {
-        for (Event event : batch) {
-            position.stamp(event);
-        }
+        position.stamp(batch, lookups.clockOffsets());
         if (pipeline.dedup().isOn()) {
             long[] digests = new long[2 * batch.size()];
             lanes.each(lane -> Deduplicator.digest(

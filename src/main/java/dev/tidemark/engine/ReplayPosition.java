@@ -2,6 +2,7 @@ package dev.tidemark.engine;
 
 import dev.tidemark.definition.Micros;
 import dev.tidemark.engine.event.Event;
+import dev.tidemark.engine.lookup.ClockOffsets;
 import dev.tidemark.engine.watermark.SourceStatus;
 import dev.tidemark.engine.watermark.WatermarkTracker;
 import dev.tidemark.plan.Pipeline;
@@ -17,12 +18,14 @@ import java.util.List;
 public final class ReplayPosition {
     private final WatermarkTracker tracker;
     private final long[] horizons;
+    private final boolean looksUpOffsets;
     private long count;
 
     /** Creates the position before the first row. */
     public ReplayPosition(Pipeline pipeline) {
         tracker = new WatermarkTracker(pipeline);
-        horizons = new long[pipeline.lookups().size()];
+        horizons = new long[pipeline.lookups().size() + (pipeline.offsetLookup().isPresent() ? 2 : 0)];
+        looksUpOffsets = pipeline.offsetLookup().isPresent();
         Arrays.fill(horizons, Micros.BEGINNING);
     }
 
@@ -36,10 +39,17 @@ public final class ReplayPosition {
         return position;
     }
 
-    /** Sets the event time and watermarks of the next row, and counts it. Its index must equal {@link #count}. */
-    public void stamp(Event event) {
-        tracker.stamp(event);
-        count++;
+    /** Sets the event times and watermarks of the next rows, and counts them. The first's index must equal {@link #count}. */
+    public void stamp(List<Event> batch, ClockOffsets offsets) {
+        ClockOffsets.Horizons reached = offsets.correct(batch);
+        if (looksUpOffsets) {
+            raise(horizons.length - 2, reached.asked());
+            raise(horizons.length - 1, reached.missed());
+        }
+        for (Event event : batch) {
+            tracker.stamp(event);
+        }
+        count += batch.size();
     }
 
     /** Moves the position of a pipeline that reads another. It counts the source events, not its own rows. */
@@ -50,7 +60,13 @@ public final class ReplayPosition {
 
     /** Raises each lookup's horizon to the highest time that some more rows have asked it about. */
     public void raiseHorizons(long[] asked) {
-        Arrays.setAll(horizons, lookup -> Math.max(horizons[lookup], asked[lookup]));
+        for (int lookup = 0; lookup < asked.length; lookup++) {
+            raise(lookup, asked[lookup]);
+        }
+    }
+
+    private void raise(int horizon, long time) {
+        horizons[horizon] = Math.max(horizons[horizon], time);
     }
 
     /** The count of rows so far. */
@@ -69,7 +85,8 @@ public final class ReplayPosition {
 
     /**
      * Each lookup's horizon: the highest time that any row has asked it about. A new dimension version that is valid
-     * only after the horizon cannot change the results so far, so it does not force a rewind.
+     * only after the horizon cannot change the results so far, so it does not force a rewind. If
+     * clock offsets are looked up, their two {@link ClockOffsets.Horizons} follow.
      */
     public List<Long> horizons() {
         return Arrays.stream(horizons).boxed().toList();

@@ -7,6 +7,7 @@ import dev.tidemark.definition.Dimension;
 import dev.tidemark.definition.Expression;
 import dev.tidemark.definition.Input;
 import dev.tidemark.definition.Lookup;
+import dev.tidemark.definition.OffsetLookup;
 import dev.tidemark.definition.Rules;
 import dev.tidemark.definition.WindowShape;
 import java.util.ArrayList;
@@ -27,6 +28,8 @@ public final class PersonalUses {
      */
     public record Use(String setting, String column, String source) {}
 
+    private static final String OFFSETS = "'clock_offsets'";
+
     private final Taints taints;
     private final Pipeline pipeline;
     private final Map<String, Taint> row;
@@ -46,6 +49,15 @@ public final class PersonalUses {
             uses.addAll(emptied("its event time", Stream.of(clock.time()), own));
             uses.addAll(emptied("its watermark", Stream.ofNullable(clock.guarantee()), own));
             uses.addAll(emptied("'dedup'", pipeline.dedup().keys().get(side).stream(), own));
+            OffsetLookup offsets = clock.offsetLookup();
+            if (offsets != null) {
+                Dimension dimension = offsets.lookup().dimension();
+                uses.addAll(emptied(OFFSETS, offsets.lookup().match().stream(), own));
+                uses.addAll(emptied(
+                        OFFSETS,
+                        Stream.concat(dimension.key().stream(), Stream.of(offsets.column())),
+                        taints.of(dimension)));
+            }
         }
         Upstream upstream = pipeline.upstream();
         uses.addAll(emptied("its event time", Stream.ofNullable(upstream == null ? null : upstream.time()), row));
@@ -152,19 +164,32 @@ public final class PersonalUses {
         pipeline.lookups()
                 .forEach(lookup -> uses.addAll(unmatched(
                         "the lookup '" + lookup.name() + "'",
+                        row,
                         lookup.match(),
                         lookup.input(),
                         lookup.dimension().key())));
         pipeline.join()
-                .ifPresent(join -> uses.addAll(unmatched("its join", join.leftKey(), taints.right(), join.rightKey())));
+                .ifPresent(join ->
+                        uses.addAll(unmatched("its join", row, join.leftKey(), taints.right(), join.rightKey())));
+        for (Pipeline.Clock clock : pipeline.clocks()) {
+            Stream.ofNullable(clock.offsetLookup())
+                    .map(OffsetLookup::lookup)
+                    .forEach(lookup -> uses.addAll(unmatched(
+                            OFFSETS,
+                            taints.of(clock.stream()),
+                            lookup.match(),
+                            lookup.input(),
+                            lookup.dimension().key())));
+        }
         return uses;
     }
 
-    private List<Use> unmatched(String setting, List<Column> ourKey, Input other, List<Column> theirKey) {
+    private List<Use> unmatched(
+            String setting, Map<String, Taint> own, List<Column> ourKey, Input other, List<Column> theirKey) {
         Map<String, Taint> ofOther = taints.of(other);
         List<Use> uses = new ArrayList<>();
         for (int i = 0; i < ourKey.size(); i++) {
-            Taint ours = row.get(ourKey.get(i).name());
+            Taint ours = own.get(ourKey.get(i).name());
             Taint theirs = ofOther.get(theirKey.get(i).name());
             if (ours != null && (theirs == null || !isSameSubject(ours, theirs))) {
                 uses.add(new Use(setting, other.name() + "." + theirKey.get(i).name(), ours.source()));
@@ -183,7 +208,10 @@ public final class PersonalUses {
     public boolean leaveResultsAlone() {
         if (pipeline.streams().isEmpty()
                 || pipeline.plan().storage().format() != Storage.BLOCKS
-                || !pipeline.lookups().stream().allMatch(this::findsTheSame)) {
+                || !pipeline.lookups().stream().allMatch(this::findsTheSame)
+                || pipeline.offsetLookup()
+                        .filter(offsets -> !taints.of(offsets.lookup().input()).isEmpty())
+                        .isPresent()) {
             return false;
         }
         boolean storesWholeRows = pipeline.upstream() != null

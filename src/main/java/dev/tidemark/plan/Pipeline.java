@@ -10,6 +10,7 @@ import dev.tidemark.definition.Expression;
 import dev.tidemark.definition.Input;
 import dev.tidemark.definition.Lookup;
 import dev.tidemark.definition.Micros;
+import dev.tidemark.definition.OffsetLookup;
 import dev.tidemark.definition.Rules;
 import dev.tidemark.definition.RunPolicy;
 import java.util.Collections;
@@ -52,16 +53,21 @@ public record Pipeline(
      * Where one stream's rows get their event time.
      *
      * @param offsets what to add to the time, by source
+     * @param offsetLookup where to find what to add instead, if that is in a dimension
      * @param guarantee the column in which a source states its own mark
      */
     public record Clock(
             EventStream stream,
             Column time,
             Map<String, Long> offsets,
+            @Nullable OffsetLookup offsetLookup,
             @Nullable Column guarantee) {
         /** Whether a column of the stream has a part in its rows' times or in the watermark. */
         public boolean reads(Column column) {
-            return column.equals(time) || column.equals(guarantee) || column.equals(stream.source());
+            return column.equals(time)
+                    || column.equals(guarantee)
+                    || column.equals(stream.source())
+                    || (offsetLookup != null && offsetLookup.lookup().match().contains(column));
         }
     }
 
@@ -188,6 +194,19 @@ public record Pipeline(
         return clocks.stream().map(Clock::stream).toList();
     }
 
+    /** The lookup of its clock offsets, if those are in a dimension. A join's second stream reads the same column. */
+    public Optional<OffsetLookup> offsetLookup() {
+        return clocks.isEmpty()
+                ? Optional.empty()
+                : Optional.ofNullable(clocks.get(0).offsetLookup());
+    }
+
+    /** Its {@link #lookups}, and then that of its clock offsets. */
+    public List<Lookup> allLookups() {
+        return Stream.concat(lookups.stream(), offsetLookup().stream().map(OffsetLookup::lookup))
+                .toList();
+    }
+
     /** The dimensions that it reads, each once. Streams that are looked up are not among them. */
     public List<Dimension> dimensions() {
         return inputs().stream()
@@ -199,7 +218,7 @@ public record Pipeline(
     /** The stored inputs that it reads, each once: those that it replays, and then those that it looks up. */
     public List<Input> inputs() {
         Stream<Input> replayed = upstream == null ? Stream.concat(Stream.of(from), streams().stream()) : Stream.empty();
-        return Stream.concat(replayed, lookups.stream().map(Lookup::input))
+        return Stream.concat(replayed, allLookups().stream().map(Lookup::input))
                 .distinct()
                 .toList();
     }

@@ -50,7 +50,9 @@ public record Storage(int format, List<Origin> origins, List<ResultColumn> hidde
             if (id != null && (id.type() == Type.TEXT || id.type() == Type.INTEGER)) {
                 origins.add(own(Role.EVENT_ID, clock, id));
             }
-            if (clock.time().type() == Type.TIMESTAMP && clock.offsets().isEmpty()) {
+            if (clock.time().type() == Type.TIMESTAMP
+                    && clock.offsets().isEmpty()
+                    && pipeline.offsetLookup().isEmpty()) {
                 origins.add(own(Role.EVENT_TIME, clock, clock.time()));
             }
         }

@@ -8,6 +8,7 @@ import dev.tidemark.definition.Lookup;
 import dev.tidemark.definition.Micros;
 import dev.tidemark.definition.Type;
 import dev.tidemark.engine.event.Scratch;
+import dev.tidemark.engine.lookup.ClockOffsets;
 import dev.tidemark.engine.lookup.Restatement;
 import dev.tidemark.model.Run;
 import dev.tidemark.model.UserFunctions;
@@ -173,7 +174,7 @@ public final class Continuation {
                 return objection;
             }
         }
-        return IntStream.range(0, spec.pipeline().lookups().size())
+        return IntStream.range(0, spec.pipeline().allLookups().size())
                 .mapToObj(lookup -> objection(checkpoint, lookup))
                 .flatMap(Optional::stream)
                 .findFirst();
@@ -186,7 +187,7 @@ public final class Continuation {
      * checkpoint's last row.
      */
     private Optional<String> objection(Checkpoint checkpoint, int number) {
-        Lookup lookup = spec.pipeline().lookups().get(number);
+        Lookup lookup = spec.pipeline().allLookups().get(number);
         Difference difference = difference(lookup.input(), checkpoint);
         if (lookup.asKnown()
                 ? !difference.touches(checkpoint)
@@ -224,6 +225,12 @@ public final class Continuation {
 
     /** The time from which a restatement affects the rows before a checkpoint; {@link Micros#FOREVER} if it does not. */
     private long affectedFrom(Restatement restatement, Checkpoint checkpoint, int lookup) {
+        if (lookup == spec.pipeline().lookups().size()) {
+            ClockOffsets.Horizons offsets = ClockOffsets.Horizons.among(checkpoint.lookupHorizons());
+            return restatement.any() <= offsets.missed()
+                    ? restatement.any()
+                    : restatement.known() <= offsets.asked() ? restatement.known() : Micros.FOREVER;
+        }
         long horizon = checkpoint.lookupHorizons().get(lookup);
         boolean mayFillMiss = restatement.any() <= horizon
                 && segments.totalsThrough(checkpoint.segmentId())

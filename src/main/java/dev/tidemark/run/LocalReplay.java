@@ -178,7 +178,7 @@ final class LocalReplay implements AutoCloseable {
 
     private boolean hasSameDimensions(Cut one, Cut other) {
         return one.until() == other.until()
-                && database.call(transaction -> pipeline.lookups().stream()
+                && database.call(transaction -> pipeline.allLookups().stream()
                         .allMatch(lookup -> new CutChanges(transaction, lookup.input(), one, other).isEmpty()));
     }
 

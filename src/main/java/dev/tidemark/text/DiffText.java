@@ -127,7 +127,8 @@ public record DiffText(Diff diff, String arrow) {
     /** Runs of the first release kept no versions for the events that they stopped, so there only the outcome is certain. */
     private static String version(@Nullable String json, @Nullable String outcome, Run run) {
         if (json != null) {
-            return "_seq " + JsonMapper.shared().readTree(json).path("_seq");
+            JsonNode found = JsonMapper.shared().readTree(json);
+            return found.has("_seq") ? "_seq " + found.path("_seq") : "event_time " + plain(found.path("event_time"));
         }
         boolean foundNothing = switch (String.valueOf(outcome)) {
             case "accepted", "backfilled", "late" -> true;

@@ -86,10 +86,7 @@ final class LookupReader {
         if (asKnown && from != null && (from.arrival() == null) != (dimension.arrival() == null)) {
             section.refuse("cannot be as_known: " + mixedArrivals(from, dimension), "history");
         }
-        List<Column> match = section.has("match")
-                ? section.optional("match", pairs -> match(section, pairs, dimension))
-                        .orElse(List.of())
-                : section.each(dimension.key(), key -> sameName(node, key));
+        List<Column> match = match(section, node, scope, dimension);
         List<Selected> select = select(section, inputs.scopeOf(dimension), scope);
         if (!required && !section.mentions("select")) {
             throw node.problem(
@@ -173,7 +170,14 @@ final class LookupReader {
      * Finds the pipeline's column for each key column of the dimension. A key column that {@code match} does not
      * mention is matched to the column of the same name.
      */
-    private List<Column> match(Section section, Node pairs, Dimension dimension) {
+    static List<Column> match(Section section, Node node, Scope scope, Dimension dimension) {
+        return section.has("match")
+                ? section.optional("match", pairs -> statedMatch(section, pairs, scope, dimension))
+                        .orElse(List.of())
+                : section.each(dimension.key(), key -> sameName(node, scope, key));
+    }
+
+    private static List<Column> statedMatch(Section section, Node pairs, Scope scope, Dimension dimension) {
         Map<String, Column> stated = new HashMap<>();
         List<String> keyNames = dimension.key().stream().map(Column::name).toList();
         for (Node.Entry pair : pairs.pairs()) {
@@ -194,10 +198,10 @@ final class LookupReader {
         }
         return section.each(
                 dimension.key(),
-                key -> Optional.ofNullable(stated.get(key.name())).orElseGet(() -> sameName(pairs, key)));
+                key -> Optional.ofNullable(stated.get(key.name())).orElseGet(() -> sameName(pairs, scope, key)));
     }
 
-    private Column sameName(Node at, Column key) {
+    private static Column sameName(Node at, Scope scope, Column key) {
         Column ours;
         try {
             ours = scope.find(at, key.name());

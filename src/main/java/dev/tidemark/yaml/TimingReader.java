@@ -3,6 +3,7 @@ package dev.tidemark.yaml;
 import dev.tidemark.definition.Column;
 import dev.tidemark.definition.EventStream;
 import dev.tidemark.definition.Micros;
+import dev.tidemark.definition.OffsetLookup;
 import dev.tidemark.plan.Pipeline;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -41,7 +42,15 @@ final class TimingReader {
     }
 
     List<Pipeline.Clock> clocks() {
-        if (!streams.isEmpty() && streams.stream().allMatch(stream -> stream.source() == null)) {
+        Optional<OffsetLookupReader> inDimension = pipeline.optional("clock_offsets", node -> node)
+                .filter(OffsetLookupReader::namesDimension)
+                .map(node -> new OffsetLookupReader(pipeline, node, inputs));
+        List<OffsetLookup> lookups = inDimension
+                .flatMap(reader -> pipeline.problems().attempt(() -> reader.read(streams)))
+                .orElse(List.of());
+        if (inDimension.isEmpty()
+                && !streams.isEmpty()
+                && streams.stream().allMatch(stream -> stream.source() == null)) {
             pipeline.refuse("needs a stream with a 'source' column", "clock_offsets");
         }
         List<Pipeline.Clock> clocks = new ArrayList<>();
@@ -49,7 +58,12 @@ final class TimingReader {
             Scope scope = inputs.scopeOf(stream);
             Optional<Column> time = clocks.isEmpty() ? pipeline.optional("time", scope::findTime) : Optional.empty();
             Column guarantee = watermark.optional("column", scope::findTime).orElse(null);
-            clocks.add(new Pipeline.Clock(stream, time.orElse(stream.time()), offsets(stream), guarantee));
+            clocks.add(new Pipeline.Clock(
+                    stream,
+                    time.orElse(stream.time()),
+                    inDimension.isEmpty() ? offsets(stream) : Map.of(),
+                    clocks.size() < lookups.size() ? lookups.get(clocks.size()) : null,
+                    guarantee));
         }
         return List.copyOf(clocks);
     }

@@ -82,7 +82,8 @@ final class UpstreamReader {
     }
 
     Pipeline.Clock clock() {
-        return new Pipeline.Clock(rows, Objects.requireNonNullElse(upstream.time(), Column.EVENT_TIME), Map.of(), null);
+        return new Pipeline.Clock(
+                rows, Objects.requireNonNullElse(upstream.time(), Column.EVENT_TIME), Map.of(), null, null);
     }
 
     Pipeline.Watermark watermark() {

@@ -11,6 +11,7 @@ import dev.tidemark.model.Totals;
 import dev.tidemark.row.Arrival;
 import dev.tidemark.row.Key;
 import dev.tidemark.row.RowWriter;
+import dev.tidemark.run.CutDimensions;
 import dev.tidemark.store.Database;
 import java.io.Serializable;
 import java.util.Comparator;
@@ -29,6 +30,14 @@ final class Dimensions {
     record Copies(Broadcast<Map<String, List<ShuffleBlock>>> rows) implements DimensionRows, Serializable {
         boolean holds(Dimension dimension) {
             return rows.value().containsKey(dimension.name());
+        }
+
+        /** Reads a dimension from its copy if it has one, and else from the database. */
+        DimensionRows orScan(ReplayJob job) {
+            return (dimension, visitor) -> (holds(dimension)
+                            ? this
+                            : new CutDimensions(job.connect(), job.cut, job.pipeline()))
+                    .scan(dimension, visitor);
         }
 
         @Override

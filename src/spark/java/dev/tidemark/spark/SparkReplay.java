@@ -14,7 +14,6 @@ import dev.tidemark.model.RunFigures;
 import dev.tidemark.model.Totals;
 import dev.tidemark.plan.Pipeline;
 import dev.tidemark.run.Continuation;
-import dev.tidemark.run.CutDimensions;
 import dev.tidemark.run.DiskScratch;
 import dev.tidemark.run.ReplayResult;
 import dev.tidemark.run.SegmentWriter;
@@ -78,10 +77,12 @@ final class SparkReplay {
         }
         StartingPoint start = StartingPoint.of(database, pipeline, choice.checkpoint());
         CutRows streams = new CutRows(context, database, job, pipeline.streams(), start.after());
-        JavaRDD<ShuffleBlock> passed = WatermarkPass.over(streams, job, start).persist(StorageLevel.DISK_ONLY());
+        JavaRDD<ShuffleBlock> passed =
+                WatermarkPass.over(streams, job, start, dimensions.copies()).persist(StorageLevel.DISK_ONLY());
         WatermarkPass.End end = WatermarkPass.End.of(passed, pipeline, start);
 
-        JavaRDD<RangeBatch> enriched = enrich(WatermarkPass.stamped(streams, passed, job), start, dimensions);
+        JavaRDD<RangeBatch> enriched =
+                enrich(WatermarkPass.stamped(streams, passed, job, dimensions.copies()), start, dimensions);
         JavaRDD<RangeBatch> byKey = RangeBatch.exchange(
                 enriched, job, Steps.toOperator(job), WatermarkPass.advances(passed, job.partitions));
         boolean savesState = spec.savesState() && streams.total().rows() > 0;
@@ -133,10 +134,7 @@ final class SparkReplay {
             ReplayJob job, JavaRDD<List<ShuffleBlock>> from, Dimensions.Copies copies) {
         return from.mapPartitions(own -> {
                     Database database = job.connect();
-                    DimensionRows others = (dimension, visitor) -> (copies.holds(dimension)
-                                    ? copies
-                                    : new CutDimensions(database, job.cut, job.pipeline()))
-                            .scan(dimension, visitor);
+                    DimensionRows others = copies.orScan(job);
                     try (SegmentWriter writer = job.writer(database)) {
                         int tailId = writer.open(null);
                         TimelineBuilder.build(

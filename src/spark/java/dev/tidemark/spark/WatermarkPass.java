@@ -3,6 +3,7 @@ package dev.tidemark.spark;
 import dev.tidemark.definition.FileColumn;
 import dev.tidemark.engine.ReplayPosition;
 import dev.tidemark.engine.event.Event;
+import dev.tidemark.engine.lookup.ClockOffsets;
 import dev.tidemark.plan.Pipeline;
 import dev.tidemark.row.Arrival;
 import dev.tidemark.row.RowReader;
@@ -24,13 +25,14 @@ final class WatermarkPass {
      * Runs the pass. For each range it returns a {@code POSITION} and an {@code ADVANCES} block, and after the last
      * range an {@code END} block.
      */
-    static JavaRDD<ShuffleBlock> over(CutRows streams, ReplayJob job, StartingPoint start) {
+    static JavaRDD<ShuffleBlock> over(CutRows streams, ReplayJob job, StartingPoint start, Dimensions.Copies copies) {
         JavaRDD<ShuffleBlock> narrow = streams.distribute(
                 (row, range, out) -> narrow(job.pipeline(), row).write(out.to(0, range)));
         return ShuffleBlock.deliver(narrow, 1)
                 .mapPartitions(ranges -> {
                     ReplayPosition position = start.position(job.pipeline());
-                    return Iterators.map(ranges, blocks -> pass(job, position, blocks, !ranges.hasNext()));
+                    ClockOffsets offsets = offsets(job, copies);
+                    return Iterators.map(ranges, blocks -> pass(job, position, offsets, blocks, !ranges.hasNext()));
                 })
                 .flatMap(List::iterator);
     }
@@ -55,14 +57,13 @@ final class WatermarkPass {
     }
 
     private static List<ShuffleBlock> pass(
-            ReplayJob job, ReplayPosition position, List<ShuffleBlock> blocks, boolean isLast) {
+            ReplayJob job, ReplayPosition position, ClockOffsets offsets, List<ShuffleBlock> blocks, boolean isLast) {
         int range = blocks.get(0).range();
         List<ShuffleBlock> out = new ArrayList<>();
         out.add(new ShuffleBlock(range % job.partitions, range, ShuffleBlock.Kind.POSITION, position.save()));
         List<StoredRow> rows = StoredRow.inOrder(blocks);
         RowWriter advances = RowWriter.exact(1024);
-        for (StoredRow row : rows) {
-            Event event = stamp(job.pipeline(), position, row);
+        for (Event event : stamp(job.pipeline(), position, offsets, rows)) {
             if (event.watermarkAfter() != event.watermarkBefore()) {
                 advances.putLong(event.index());
                 advances.putLong(event.watermarkAfter());
@@ -79,32 +80,46 @@ final class WatermarkPass {
         return out;
     }
 
-    private static Event stamp(Pipeline pipeline, ReplayPosition position, StoredRow row) {
-        Event event = new Event(pipeline, row.side(), row.row(), position.count());
-        position.stamp(event);
-        return event;
+    private static List<Event> stamp(
+            Pipeline pipeline, ReplayPosition position, ClockOffsets offsets, List<StoredRow> rows) {
+        List<Event> events = new ArrayList<>(rows.size());
+        rows.forEach(row -> events.add(new Event(pipeline, row.side(), row.row(), position.count() + events.size())));
+        position.stamp(events, offsets);
+        return events;
+    }
+
+    /** Rows are in arrival order here, and not by key, so each task needs all the offsets. */
+    private static ClockOffsets offsets(ReplayJob job, Dimensions.Copies copies) {
+        return new ClockOffsets(job.pipeline(), copies.orScan(job), job.scratch());
     }
 
     /**
      * Turns the full rows into events with indexes and watermarks. Each range is sent to one partition, together with
      * its starting position from the pass.
      */
-    static JavaRDD<RangeBatch> stamped(CutRows streams, JavaRDD<ShuffleBlock> passed, ReplayJob job) {
+    static JavaRDD<RangeBatch> stamped(
+            CutRows streams, JavaRDD<ShuffleBlock> passed, ReplayJob job, Dimensions.Copies copies) {
         JavaRDD<ShuffleBlock> rows =
                 streams.distribute((row, range, out) -> row.write(out.to(range % job.partitions, range)));
         return ShuffleBlock.deliver(
                         rows.union(passed.filter(block -> block.kind() == ShuffleBlock.Kind.POSITION)), job.partitions)
-                .map(blocks -> {
-                    ReplayPosition position = ReplayPosition.restore(
-                            job.pipeline(),
-                            ShuffleBlock.only(ShuffleBlock.Kind.POSITION, blocks)
-                                    .findFirst()
-                                    .orElseThrow()
-                                    .data());
-                    List<Event> events = new ArrayList<>();
-                    StoredRow.inOrder(blocks).forEach(row -> events.add(stamp(job.pipeline(), position, row)));
-                    return new RangeBatch(blocks.get(0).range(), events, new ArrayList<>());
+                .mapPartitions(ranges -> {
+                    ClockOffsets offsets = offsets(job, copies);
+                    return Iterators.map(ranges, blocks -> stampRange(job.pipeline(), offsets, blocks));
                 });
+    }
+
+    private static RangeBatch stampRange(Pipeline pipeline, ClockOffsets offsets, List<ShuffleBlock> blocks) {
+        ReplayPosition position = ReplayPosition.restore(
+                pipeline,
+                ShuffleBlock.only(ShuffleBlock.Kind.POSITION, blocks)
+                        .findFirst()
+                        .orElseThrow()
+                        .data());
+        return new RangeBatch(
+                blocks.get(0).range(),
+                stamp(pipeline, position, offsets, StoredRow.inOrder(blocks)),
+                new ArrayList<>());
     }
 
     static JavaRDD<ShuffleBlock> advances(JavaRDD<ShuffleBlock> passed, int partitions) {

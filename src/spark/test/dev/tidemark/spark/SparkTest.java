@@ -2,6 +2,7 @@ package dev.tidemark.spark;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.tidemark.run.Fleet;
 import dev.tidemark.store.DatabaseUrl;
 import dev.tidemark.store.catalog.Definitions;
 import dev.tidemark.store.result.Layout;
@@ -17,6 +18,7 @@ import java.nio.file.Path;
 import java.sql.Connection;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -66,6 +68,35 @@ class SparkTest {
         List<String> found = bench.rows(lookups);
         assertEqualsLocalRunFromScratch();
         assertThat(found).as("what the lookups found, for stopped rows too").isEqualTo(bench.rows(lookups));
+    }
+
+    @Test
+    void clockOffsetsFromADimensionGiveTheLocalFingerprint() throws Exception {
+        try (Workbench fleet = new Workbench()) {
+            Cluster own = new Cluster(fleet);
+            String[] onSpark = {
+                "run", "tumbling", "joined", "--engine", "spark", "--master", Cluster.MASTER, "--connections", "2"
+            };
+            fleet.apply(Fleet.DEFINITION);
+            Fleet.set(fleet, "m0 08:00 45", "m1 08:00 -20");
+            Fleet.send(fleet, 0);
+            own.finish(own.start(onSpark)).succeeded();
+            Fleet.send(fleet, 1);
+            own.finish(own.start(onSpark)).succeeded();
+            // These make the dimension too large to copy, and restate what the second run looked up.
+            Fleet.set(
+                    fleet,
+                    IntStream.range(1, 100)
+                            .mapToObj(meter -> "m" + meter + " 09:15 9")
+                            .toArray(String[]::new));
+            own.finish(own.start(onSpark)).succeeded();
+
+            assertThat(fleet.rows(
+                            "select resumed_index from tidemark.runs where pipeline = 'tumbling' order by run_id"))
+                    .containsExactly("0", "300", "300");
+            fleet.rows("select run_id from tidemark.runs")
+                    .forEach(run -> fleet.tidemark("rerun", run).succeeded());
+        }
     }
 
     private static void assertContinued(Reply reply, long orders) {

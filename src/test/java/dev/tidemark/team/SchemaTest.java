@@ -50,6 +50,7 @@ class SchemaTest {
                 .forEach(key -> PLACES.put(key, stream.formatted(key + ": @")));
         Stream.of("watermark", "dedup", "window", "join", "webhook", "schedule")
                 .forEach(key -> PLACES.put(key, pipeline.formatted(key + ": @")));
+        PLACES.put("offset_lookup", pipeline.formatted("clock_offsets: {dimension: d, <<: @}"));
         PLACES.putAll(Map.of(
                 "stream",
                 "streams: {s: @}",
@@ -130,6 +131,7 @@ class SchemaTest {
         "shed,policy,",
         "file,date_order,",
         "lookup,missing,",
+        "offset_lookup,missing,",
         "dedup,keep,",
         "dimension,inclusive_end,valid_to: t"
     })

@@ -164,6 +164,11 @@ public final class Event {
         return time;
     }
 
+    /** The time in its own column, without a clock offset, or {@link Micros#BEGINNING} if that is NULL. */
+    public long uncorrectedTime() {
+        return instant(clock.time(), Micros.BEGINNING);
+    }
+
     public long watermarkBefore() {
         return watermarkBefore;
     }

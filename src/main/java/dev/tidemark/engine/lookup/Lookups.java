@@ -28,16 +28,23 @@ public final class Lookups {
 
     private final List<Lookup> lookups;
     private final SortedMap<Integer, Finder> finders = new TreeMap<>();
+    private final ClockOffsets clockOffsets;
 
     public Lookups(Pipeline pipeline, DimensionRows rows, Scratch scratch) {
-        this(pipeline, rows, scratch, number -> true);
+        this(pipeline, rows, scratch, number -> true, new ClockOffsets(pipeline, rows, scratch));
     }
 
     /**
-     * Applies only the lookups whose positions {@code wanted} accepts. Rows must already have been through the earlier
+     * Applies only the lookups whose positions {@code wanted} accepts. Rows must already have their times, and have been through the earlier
      * lookups.
      */
     public Lookups(Pipeline pipeline, DimensionRows rows, Scratch scratch, IntPredicate wanted) {
+        this(pipeline, rows, scratch, wanted, ClockOffsets.NONE);
+    }
+
+    private Lookups(
+            Pipeline pipeline, DimensionRows rows, Scratch scratch, IntPredicate wanted, ClockOffsets clockOffsets) {
+        this.clockOffsets = clockOffsets;
         lookups = pipeline.lookups();
         IntStream.range(0, lookups.size()).filter(wanted).forEach(number -> {
             Lookup lookup = lookups.get(number);
@@ -55,6 +62,10 @@ public final class Lookups {
         return stream == null
                 ? new KnownFinder(lookup, versions, scratch)
                 : new KnownRowFinder(lookup, versions, scratch);
+    }
+
+    public ClockOffsets clockOffsets() {
+        return clockOffsets;
     }
 
     /** The most bytes that the lookups can add to one row. */

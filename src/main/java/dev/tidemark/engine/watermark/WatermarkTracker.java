@@ -80,6 +80,7 @@ public final class WatermarkTracker {
         watermark = upstream;
     }
 
+    /** A row whose clock looks its offset up must have been corrected already. */
     public void stamp(Event event) {
         Pipeline.Clock clock = event.clock();
         long arrivedAt = event.arrivedAt();
@@ -89,9 +90,9 @@ public final class WatermarkTracker {
         }
         String name = event.sourceName();
         long before = watermark;
-        long time = event.instant(clock.time(), Micros.BEGINNING);
+        long time = clock.offsetLookup() == null ? event.uncorrectedTime() : event.time();
         if (time == Micros.BEGINNING) {
-            event.stop(Outcome.INVALID, "the event time is NULL");
+            event.stop(Outcome.INVALID, event.isStopped() ? event.detail() : "the event time is NULL");
         } else {
             time += name == null ? 0 : clock.offsets().getOrDefault(name, 0L);
             if (isTooFarAhead(time, arrivedAt)) {

@@ -7,6 +7,7 @@ import dev.tidemark.definition.Lookup;
 import dev.tidemark.definition.Rules;
 import dev.tidemark.definition.Selected;
 import dev.tidemark.plan.Pipeline;
+import dev.tidemark.store.Sql;
 import dev.tidemark.store.SqlTemplate;
 import java.util.Comparator;
 import java.util.HashSet;
@@ -22,9 +23,10 @@ import java.util.stream.Stream;
  * Fills {@code run/blame.sql}, which says which lookup is to blame for a change in an event. Each value is an SQL
  * expression over the event in the old run ({@code o}) and the new ({@code n}), and gives a lookup's number.
  *
+ * @param first the first pipeline of its chain, which gives the events their times
  * @param lookups those of this definition that events go through
  */
-record Blame(Pipeline pipeline, List<Lookup> lookups, DiffColumns columns) {
+record Blame(Pipeline pipeline, Pipeline first, List<Lookup> lookups, DiffColumns columns) {
     private static final String NONE = "null::integer";
 
     /** The columns that a lookup selects, sorted so that reordering them in the definition changes nothing. */
@@ -41,6 +43,12 @@ record Blame(Pipeline pipeline, List<Lookup> lookups, DiffColumns columns) {
         Stream<String> inFilter = Stream.ofNullable(rules.where()).flatMap(where -> where.columns().stream());
         Stream<String> inAnyRule = rules.all().stream().flatMap(rule -> rule.columns().stream());
         return SqlTemplate.of(getClass(), "run/blame.sql")
+                .with(
+                        "offset_dimension",
+                        first.offsetLookup()
+                                .map(offsets ->
+                                        Sql.literal(offsets.lookup().dimension().name()))
+                                .orElse("null"))
                 .with("changed_the_result", firstThatChanged(inResult.stream().map(Column::name), NONE))
                 .with("changed_the_filter", firstThatChanged(inFilter, NONE))
                 .with("changed_any_rule", firstThatChanged(inAnyRule, NONE))

@@ -2,6 +2,7 @@ package dev.tidemark.store.audit;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.tidemark.definition.OffsetLookup;
 import dev.tidemark.model.ChainLevel;
 import dev.tidemark.model.DiffValue;
 import dev.tidemark.model.QueryResult;
@@ -14,7 +15,9 @@ import dev.tidemark.store.Transaction;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.StringJoiner;
+import java.util.stream.Stream;
 
 /** Follows the differences between two runs down their chains, one upstream after another, to the source events. */
 public final class ChainDiff {
@@ -51,7 +54,7 @@ public final class ChainDiff {
             List<DiffValue> values = hasShares ? reader.values() : List.of();
             List<DiffColumns.Slot> shares = hasShares ? reader.valueSlots() : List.of();
             int number = levels.size() + 1;
-            steps.append(",\n").append(level(number, old, fresh, reader, shares));
+            steps.append(",\n").append(level(number, old, fresh, reader, shares, sharesOffsetLookup(was, now)));
             RunView.preferHashJoins(transaction);
             QueryResult rows = TextQuery.fetch(
                     transaction, steps + "\n" + select(number, fresh, shares, values), limit, row -> {});
@@ -64,8 +67,26 @@ public final class ChainDiff {
         return levels;
     }
 
+    /** Whether both runs' chains read their clock offsets from one dimension, so that it can give a row two times. */
+    private static boolean sharesOffsetLookup(RunView was, RunView now) {
+        List<Optional<OffsetLookup>> offsets = Stream.of(was, now)
+                .map(view -> view.version()
+                        .definition()
+                        .chainOf(view.pipeline())
+                        .get(0)
+                        .offsetLookup())
+                .toList();
+        return offsets.get(0).isPresent() && offsets.get(0).equals(offsets.get(1));
+    }
+
     private static String level(
-            int number, Lineage old, Lineage fresh, DiffReader reader, List<DiffColumns.Slot> shares) {
+            int number,
+            Lineage old,
+            Lineage fresh,
+            DiffReader reader,
+            List<DiffColumns.Slot> shares,
+            boolean timesMove) {
+        String isMoved = timesMove ? "o._event_time <> n._event_time" : "false";
         String wanted = "select key, _%1$s_index as as_of from wanted" + number + " where _%1$s_index is not null";
         String differs = shares.stream()
                 .map(share -> share.sql(" or o.%1$s is distinct from n.%1$s"))
@@ -75,7 +96,7 @@ public final class ChainDiff {
                 ? "_cause is not null or not exists (select from listed" + number
                         + " as other where other._key = coalesce(o._key, n._key))"
                 : "coalesce(o._index, n._index) is not null and (o._index is null or n._index is null or _cause is not null"
-                        + differs + ")";
+                        + differs + " or " + isMoved + ")";
         boolean readsPipeline =
                 !old.upstreamKey().isEmpty() || !fresh.upstreamKey().isEmpty();
         return SqlTemplate.of(ChainDiff.class, "chain/level.sql")
@@ -91,6 +112,7 @@ public final class ChainDiff {
                         shares.stream()
                                 .map(share -> share.sql(" o.%1$s as old_%1$s, n.%1$s as new_%1$s,"))
                                 .collect(joining()))
+                .with("is_moved_here", readsPipeline ? "false" : isMoved)
                 .with("is_behind", isBehind)
                 .render();
     }

@@ -27,13 +27,13 @@ record DefinitionHashes(String placement, String lookups, String rules, String a
     static DefinitionHashes of(PipelineVersion version) {
         Pipeline pipeline = version.pipeline();
         String clock = settings(version, pipeline.name(), CLOCK)
-                + pipeline.streams().stream().map(Input::zone).toList();
+                + pipeline.streams().stream().map(Input::zone).toList()
+                + pipeline.offsetLookup()
+                        .map(offsets -> versioning(version, offsets.lookup().dimension()) + offsets.micros())
+                        .orElse("");
         List<String> dimensions = pipeline.inputs().stream()
                 .filter(input -> !pipeline.streams().contains(input))
-                .map(dimension -> settings(
-                        version,
-                        dimension.name(),
-                        List.of("key", "valid_from", "valid_to", "inclusive_end", "version", "deleted", "zone")))
+                .map(dimension -> versioning(version, dimension))
                 .toList();
         List<String> values = pipeline.diffIdentity().values().stream()
                 .map(ResultColumn::name)
@@ -52,6 +52,13 @@ record DefinitionHashes(String placement, String lookups, String rules, String a
                         List.of("derive", "where", "require"),
                         List.of(pipeline.rules().sortedSql(), changes(pipeline))),
                 hash(version, List.of("aggregates", "metrics"), values));
+    }
+
+    private static String versioning(PipelineVersion version, Input dimension) {
+        return settings(
+                version,
+                dimension.name(),
+                List.of("key", "valid_from", "valid_to", "inclusive_end", "version", "deleted", "zone"));
     }
 
     /** Whether it asks about times so late that it matters if an end in the year 9999 is open. */

@@ -19,6 +19,7 @@ import dev.tidemark.store.SqlTemplate;
 import dev.tidemark.store.result.EventRows;
 import dev.tidemark.store.result.Layout;
 import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -39,9 +40,12 @@ record DiffEvents(Pipeline pipeline, Layout layout, DiffColumns columns) {
     private static final String NO_BLOCKS =
             "(select null::tid as ctid, 0 as _segment, 0::bigint as _block, ''::bytea as _codes)";
 
-    /** Where rows change, an event's digest also depends on later rows, so its block has no twin. */
+    /** Where rows change, an event's digest also depends on later rows, so its block has no twin. Nor has it
+     * where clock offsets are looked up, because twins are not compared by their times. */
     String blocks(String side) {
-        Optional<String> table = isTimeline() || pipeline.followsChanges()
+        Optional<String> table = isTimeline()
+                        || pipeline.followsChanges()
+                        || pipeline.offsetLookup().isPresent()
                 ? Optional.empty()
                 : layout.events().blockTable();
         List<String> compared = new ArrayList<>();
@@ -75,6 +79,10 @@ record DiffEvents(Pipeline pipeline, Layout layout, DiffColumns columns) {
         String digest = "r._code::bigint";
         for (Lookup lookup : lookups()) {
             digest = "hashint8extended(coalesce(" + value(lookup.version()) + ", 0), " + digest + ")";
+        }
+        if (pipeline.offsetLookup().isPresent()) {
+            digest = "timestamp_hash_extended(coalesce(" + traced(Role.EVENT_TIME)
+                    + " at time zone 'UTC', '-infinity'), " + digest + ")";
         }
         if (pipeline.followsChanges()) {
             digest = "hashint8extended((" + IS_REPLACED + ")::integer + 2 * (own._arrival_index is not null)::integer, "
@@ -118,7 +126,7 @@ record DiffEvents(Pipeline pipeline, Layout layout, DiffColumns columns) {
                 .with("replacing_index", pipeline.followsChanges() ? "own._arrival_index" : "null::bigint")
                 .with("join_replaced", ifRowsChange("run/join_replaced.sql", side))
                 .with("closed_until", windows().map(WindowSql::closedUntil).orElse(NO_TIME))
-                .with("distinct_values", asJson(countedDistinct()))
+                .with("distinct_values", unshownInputs())
                 .with("columns", SqlTemplate.selectList(selected))
                 .with("is_near_differences", isNearDifferences())
                 .with("joins", joins(side));
@@ -256,6 +264,18 @@ record DiffEvents(Pipeline pipeline, Layout layout, DiffColumns columns) {
             case AGGREGATE -> Shares.in(pipeline.windowing().orElseThrow(), column.name(), this::value);
             default -> resultsAreEvents() ? layout.events().value(column) : "null";
         });
+    }
+
+    /** What can change an aggregate although the event's share stays: a value that is counted once, or a restated time. */
+    private String unshownInputs() {
+        boolean timeMatters = pipeline.offsetLookup().isPresent()
+                && pipeline.windowing().stream()
+                        .flatMap(windowing -> windowing.aggregates().stream())
+                        .map(Aggregate::kind)
+                        .anyMatch(EnumSet.of(
+                                Aggregate.Kind.FIRST, Aggregate.Kind.LAST, Aggregate.Kind.TIME_WEIGHTED_AVG)::contains);
+        String distinct = asJson(countedDistinct());
+        return timeMatters ? "jsonb_build_array(" + distinct + ", " + traced(Role.EVENT_TIME) + ")" : distinct;
     }
 
     private List<Column> countedDistinct() {

@@ -47,7 +47,10 @@ final class DiffPlan {
         parts.put("has_sessions", events.hasSessions());
         parts.put("is_timeline", events.isTimeline());
         parts.put("is_placed_by_input", events.isPlacedByInput());
-        parts.put("blame", new Blame(pipeline, events.lookups(), columns).sql(events.inResult()));
+        parts.put(
+                "blame",
+                new Blame(pipeline, version.definition().chainOf(pipeline).get(0), events.lookups(), columns)
+                        .sql(events.inResult()));
         for (String side : List.of("old", "new")) {
             String results = pipeline.operation().accept(new DiffResults(pipeline, layout, columns, events, side));
             parts.put(side + "_digests", events.blocks(side) + "\n\n" + events.digests(side));

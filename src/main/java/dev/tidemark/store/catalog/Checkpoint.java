@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param index the number of rows replayed up to here; in a chain, by its first pipeline
  * @param last the position of the last of those rows in arrival order
- * @param lookupHorizons for each lookup, the latest time for which it had looked up a version
+ * @param lookupHorizons see {@link ReplayPosition#horizons}
  * @param upstreamSegmentId the upstream's segment that ends at the same index, if there is an upstream
  */
 public record Checkpoint(

@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import tools.jackson.databind.json.JsonMapper;
 
 /**
@@ -55,6 +56,9 @@ public final class ReplayKey {
         pipeline.clocks()
                 .forEach(clock -> parts.addAll(List.of(clock.stream().sources(), new TreeMap<>(clock.offsets()))));
         pipeline.lookups().forEach(lookup -> parts.addAll(List.of(lookup.match(), lookup.select())));
+        pipeline.clocks().stream()
+                .flatMap(clock -> Stream.ofNullable(clock.offsetLookup()))
+                .forEach(offsets -> parts.addAll(List.of(offsets.lookup().match(), offsets.micros())));
         return Sha256.hex(JsonMapper.shared().writeValueAsString(parts));
     }
 }

@@ -23,6 +23,16 @@ public final class UntouchedCheckpoints {
     public static List<Checkpoint> among(
             Transaction transaction, PipelineVersion version, List<Checkpoint> all, Map<String, TouchedRows> touched) {
         Pipeline pipeline = version.pipeline();
+        // No run records which rows gave its events their clock offsets.
+        if (version.definition()
+                .chainOf(pipeline)
+                .get(0)
+                .offsetLookup()
+                .filter(offsets ->
+                        touched.containsKey(offsets.lookup().dimension().name()))
+                .isPresent()) {
+            return List.of();
+        }
         // A reader's checkpoints lie where its chain's first pipeline has replayed the same rows.
         List<Arrival> firsts = version.definition().chainOf(pipeline).get(0).streams().stream()
                 .flatMap(stream -> Stream.ofNullable(touched.get(stream.name())))

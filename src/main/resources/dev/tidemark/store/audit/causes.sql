@@ -10,6 +10,7 @@ classified as (
                when is_amended           then 'amended'
                when is_new_event         then 'new_event'
                when is_duplicate         then 'duplicate'
+               when is_moved             then 'dimension'
                when is_lateness          then 'lateness'
                when is_too_far_ahead     then 'definition'
                when is_dimension         then 'dimension'
@@ -22,7 +23,8 @@ classified as (
            n.outcome as new_outcome, array[${new_lookup_versions}]::bigint[] as new_version_seqs,
            coalesce(n.upstream_key, o.upstream_key) as upstream_key,
            o.counted_index as old_index, n.counted_index as new_index,
-           suspect, upstream
+           suspect, upstream,
+           case when is_moved then moved_by end as moved_by, o._event_time as old_time, n._event_time as new_time
     from runs, behind_differences as c
     left join old_events as o on o._seq = c._seq
     left join new_events as n on n._seq = c._seq
@@ -37,8 +39,11 @@ ${blame}
             or n._seq is null and o.stream <> all (runs.new_streams)
         ) as is_from_other_stream,
 
-        -- upstream: the pipeline that both runs read gave only one of them this row, or gave them other values.
-        (o.given is distinct from n.given and (o.stream = n.stream) is not false) as is_upstream,
+        -- upstream: the pipeline that both runs read gave only one of them this row, or gave them other values,
+        -- or other times because a clock offset was restated.
+        ((o.given is distinct from n.given or n.given is not null and moved_by is not null)
+            and (o.stream = n.stream) is not false
+        ) as is_upstream,
 
         -- voided: one run lacks the event, because its load was voided before that run's cut.
         (o._seq is null and c._seq <@ runs.old_voided
@@ -60,6 +65,9 @@ ${blame}
 
         -- duplicate: only one run dropped the event as a duplicate.
         ((o.outcome = 'duplicate') <> (n.outcome = 'duplicate')) as is_duplicate,
+
+        -- dimension: its clock offset was restated. That is not the cause if other rules stopped it in only one run.
+        (moved_by is not null and (runs.same_rules or o.reached_operator = n.reached_operator)) as is_moved,
 
         -- lateness: the event reached the operator in both runs, and one refused it as late. With sliding windows,
         -- a run can also accept the event, yet leave it out of this window, which had closed.

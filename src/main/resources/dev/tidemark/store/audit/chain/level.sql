@@ -18,7 +18,9 @@ ${new_members}
            case when o._index is null and n._index is null then listed._change
                 when o._index is null then 'added' when n._index is null then 'removed' else 'changed' end as _change,
            -- What this pipeline's own diff does not list is alike in both its runs, but reached only one of the readers.
-           coalesce(_cause, case when o._index is null or n._index is null then 'published' else 'upstream' end) as _cause,
+           -- Or else it has only another time, which a diff of rows does not compare.
+           coalesce(_cause, case when o._index is null or n._index is null then 'published'
+                                 when ${is_moved_here} then 'dimension' else 'upstream' end) as _cause,
            coalesce(n._seq, o._seq, listed._seq) as _seq,
            coalesce(n._event_id, o._event_id, listed._event_id) as _event_id,
            coalesce(n._event_time, o._event_time, listed._event_time) as _event_time,${shares}

@@ -2,6 +2,10 @@
     lateral (select not (o.reached_operator or runs.old_keeps_stopped_lookups)
                  or not (n.reached_operator or runs.new_keeps_stopped_lookups) as versions_unrecorded) as stopped,
 
+    -- The dimension that holds the clock offsets, if both runs read it alike, and it gave the event two different times.
+    lateral (select case when runs.same_placement and o._seq = n._seq and o._event_time is distinct from n._event_time
+                         then ${offset_dimension}::text end as moved_by) as moved,
+
     -- Lookups go by number, from 1. For lookup 2, version2 is the _seq of the version that it found, and found2 holds
     -- the selected values, as the fields f1, f2, ... in the order of their names.
     lateral (select

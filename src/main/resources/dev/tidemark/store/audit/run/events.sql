@@ -16,6 +16,7 @@ ${side}_events as materialized (
            -- The sliding windows that end by this time had closed when the event arrived.
            ${closed_until} as closed_until,
            -- The event gives a count_distinct no figure to show, but the count can change with these values.
+           -- So can an aggregate that goes by time, if clock offsets are restated.
            ${distinct_values} as distinct_values,
            ${columns}
     from runs
