@@ -3,6 +3,8 @@ package dev.tidemark.cli;
 import dev.tidemark.TidemarkException;
 import dev.tidemark.app.Application;
 import dev.tidemark.app.Tune;
+import dev.tidemark.audit.ClockSurvey;
+import dev.tidemark.audit.OffsetRows;
 import dev.tidemark.audit.Trial;
 import dev.tidemark.audit.TuneCurve;
 import dev.tidemark.definition.Micros;
@@ -19,7 +21,8 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(
-        description = "Replay the stored rows under several delays and allowances, and suggest one. Stores nothing.",
+        description =
+                "Replay the stored rows under several delays and allowances, and suggest one; or estimate the sources' clocks. Stores nothing.",
         footer = "  tidemark tune signups_by_city --delay 0s,30s,5m --allowed 1h,forever --max-refused 0.5%%")
 final class TuneCommand extends BaseCommand {
     @Parameters(paramLabel = "PIPELINE", description = "The pipeline.")
@@ -59,11 +62,38 @@ final class TuneCommand extends BaseCommand {
             description = "The target: the most windows corrected (default: 5%%).")
     private String mostCorrected = TuneText.DEFAULT_MAX_CORRECTED;
 
+    @Option(
+            names = "--clocks",
+            description =
+                    "Estimate each source's offset, drift and jitter instead, and print the clock_offsets to use.")
+    private boolean clocks;
+
+    @Option(
+            names = "--transit",
+            paramLabel = "DURATION",
+            description = "With --clocks: the least time that a row takes to arrive (default: 0s).")
+    private @Nullable String transit;
+
+    @Option(
+            names = "--reference",
+            paramLabel = "SOURCE",
+            description = "With --clocks: a source whose clock is right, to measure that time by.")
+    private @Nullable String reference;
+
+    @Option(names = "--csv", description = "With --clocks: print the offsets as rows to load into a dimension.")
+    private boolean csv;
+
     @Mixin
     private ThreadsOption threads = new ThreadsOption();
 
     @Override
     public Integer call() {
+        if (clocks) {
+            return estimateClocks();
+        }
+        if (transit != null || reference != null || csv) {
+            throw TidemarkException.input("--transit, --reference and --csv go only with --clocks.");
+        }
         double refused = TuneText.share(mostRefused);
         double corrected = TuneText.share(mostCorrected);
         TuneCurve.Choices chosen = new TuneCurve.Choices(
@@ -96,6 +126,34 @@ final class TuneCommand extends BaseCommand {
                             "warnings",
                             text.warnings()),
                     () -> lines(text));
+            return Exit.SUCCESS;
+        }
+    }
+
+    private int estimateClocks() {
+        if (!delays.isEmpty() || !allowances.isEmpty() || !idles.isEmpty()) {
+            throw TidemarkException.input(
+                    "--clocks tries no --delay, --allowed or --idle. Correct the clocks first, and then tune those.");
+        }
+        if (transit != null && reference != null) {
+            throw TidemarkException.input(
+                    "--reference measures the time that --transit states. Give only one of them.");
+        }
+        if (csv && main().json()) {
+            throw TidemarkException.input("Give only one of --csv and --json.");
+        }
+        long least = transit == null ? 0 : TuneCurve.parseDelay(transit);
+        try (Application app = open()) {
+            ClockSurvey survey = new Tune(app).clocks(pipeline, least, reference, threads.resources(), progress());
+            ClockSummary summary = new ClockSummary(survey);
+            if (csv) {
+                OffsetRows offsets = new OffsetRows(survey);
+                List<List<@Nullable String>> rows = offsets.rows();
+                QueryResults.ofText(offsets.headings(), rows, rows.size()).sendTo(new CsvPrinter(out()));
+            } else {
+                print(summary::json, summary::lines);
+            }
+            summary.warnings(csv).forEach(this::warn);
             return Exit.SUCCESS;
         }
     }

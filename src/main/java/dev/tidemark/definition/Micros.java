@@ -25,7 +25,9 @@ public final class Micros {
     /** The highest time that an input may hold: the end of 9999-12-31, plus a day for time zones. */
     public static final long LATEST = 2_932_898 * DAY;
 
-    static final long LONGEST_DURATION = 366_000 * DAY;
+    /** The longest duration that a definition may state. */
+    public static final long LONGEST_DURATION = 366_000 * DAY;
+
     private static final List<String> UNITS = List.of("d", "h", "m", "s", "ms", "us");
     private static final List<Long> UNIT_LENGTHS = List.of(DAY, 3600 * SECOND, 60 * SECOND, SECOND, 1000L, 1L);
     private static final Pattern PART = Pattern.compile("(\\d{1,18})(us|ms|d|h|m|s) ?");

@@ -62,12 +62,19 @@ public record Pipeline(
             Map<String, Long> offsets,
             @Nullable OffsetLookup offsetLookup,
             @Nullable Column guarantee) {
+        /** The columns by which its rows get their offsets. */
+        public List<Column> offsetKey() {
+            return offsetLookup == null
+                    ? Stream.ofNullable(stream.source()).toList()
+                    : offsetLookup.lookup().match();
+        }
+
         /** Whether a column of the stream has a part in its rows' times or in the watermark. */
         public boolean reads(Column column) {
             return column.equals(time)
                     || column.equals(guarantee)
                     || column.equals(stream.source())
-                    || (offsetLookup != null && offsetLookup.lookup().match().contains(column));
+                    || offsetKey().contains(column);
         }
     }
 

@@ -98,15 +98,18 @@ public record TuneText(TuneCurve curve, double mostRefused, double mostCorrected
     public Optional<String> objection(Trial trial) {
         Trial.Stall stall = trial.stall();
         if (stall != null) {
-            List<String> silent = stall.silent();
+
             return Optional.of("the watermark stood still for " + Words.count(stall.rows(), "row") + ", while "
-                    + String.join(", ", silent.subList(0, Math.min(silent.size(), MOST_NAMED)))
-                    + (silent.size() > MOST_NAMED ? " and " + Words.number(silent.size() - MOST_NAMED) + " more" : "")
-                    + " sent nothing");
+                    + firstFew(stall.silent()) + " sent nothing");
         }
         return Optional.of("the watermark never passed " + (hasWindows() ? "the windows of " : "")
                         + Words.number(trial.pending()) + " of " + Words.count(trial.rows(), "row"))
                 .filter(objection -> !trial.isCandidate());
+    }
+
+    static String firstFew(List<String> names) {
+        return String.join(", ", names.subList(0, Math.min(names.size(), MOST_NAMED)))
+                + (names.size() > MOST_NAMED ? " and " + Words.number(names.size() - MOST_NAMED) + " more" : "");
     }
 
     /** A paragraph for each kind of trial that is no candidate, with the first such trial as its example. */

@@ -109,7 +109,8 @@ final class YamlTree {
         Set<String> stated = new HashSet<>();
         for (int i = 0; i < children.size(); i += 2) {
             Node.Entry entry = new Node.Entry(children.get(i), children.get(i + 1));
-            if (entry.name().equals("<<")) {
+            if (entry.name().equals("<<")
+                    && !(entry.key().isQuoted() && entry.value().isText())) {
                 (entry.value().isList() ? entry.value().items() : List.of(entry.value()))
                         .forEach(base -> base.entries().forEach(merged -> entries.putIfAbsent(merged.name(), merged)));
             } else if (stated.add(entry.name())) {
