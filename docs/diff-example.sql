@@ -517,7 +517,7 @@ classified as (
     lateral (select not (o.reached_operator or runs.old_keeps_stopped_lookups)
                  or not (n.reached_operator or runs.new_keeps_stopped_lookups) as versions_unrecorded) as stopped,
 
-    -- The dimension that holds the clock offsets, if both runs read it alike, and it gave the event two different times.
+    -- The dimension that holds the clock offsets, if both runs read it alike and it gave the event different times.
     lateral (select case when runs.same_placement and o._seq = n._seq and o._event_time is distinct from n._event_time
                          then null::text end as moved_by) as moved,
 
