@@ -12,6 +12,7 @@ import dev.tidemark.row.RowWriter;
 import dev.tidemark.row.Values;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** A stream's row on its way through a replay. Each step fills in its part. */
@@ -92,6 +93,12 @@ public final class Event {
         return clock;
     }
 
+    /** Its value in the stream's {@code source} column, as text; null if that is NULL, or the stream has none. */
+    public @Nullable String sourceName() {
+        Column column = clock.stream().source();
+        return column == null ? null : Objects.toString(get(column), null);
+    }
+
     public int side() {
         return side;
     }
@@ -155,6 +162,11 @@ public final class Event {
     /** The event time, or {@link Micros#BEGINNING} if it is NULL. */
     public long time() {
         return time;
+    }
+
+    /** The time in its own column, without a clock offset, or {@link Micros#BEGINNING} if that is NULL. */
+    public long uncorrectedTime() {
+        return instant(clock.time(), Micros.BEGINNING);
     }
 
     public long watermarkBefore() {

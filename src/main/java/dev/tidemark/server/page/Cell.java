@@ -81,7 +81,7 @@ public record Cell(
                         switch (word) {
                             case "succeeded", "passed", "added", "suggested" -> "tag good";
                             case "failed", "blocked", "killed", "refused", "late", "removed", "retraction" -> "tag bad";
-                            case "corrected", "correction", "backfilled", "changed", "warned", Refusal.PARTLY_LATE ->
+                            case "corrected", "correction", "backfilled", "changed", "warned", "stalled", "too little decided", Refusal.PARTLY_LATE ->
                                 "tag warn";
                             default -> "tag";
                         });

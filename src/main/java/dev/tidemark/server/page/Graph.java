@@ -80,7 +80,7 @@ public final class Graph {
                     .map(Input::name)
                     .distinct()
                     .forEach(read -> connect(read, pipeline.name(), "replays"));
-            pipeline.lookups().stream()
+            pipeline.allLookups().stream()
                     .map(lookup -> lookup.input().name())
                     .distinct()
                     .forEach(read -> connect(read, pipeline.name(), "looks-up"));
