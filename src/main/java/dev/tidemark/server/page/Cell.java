@@ -81,8 +81,14 @@ public record Cell(
                         switch (word) {
                             case "succeeded", "passed", "added", "suggested" -> "tag good";
                             case "failed", "blocked", "killed", "refused", "late", "removed", "retraction" -> "tag bad";
-                            case "corrected", "correction", "backfilled", "changed", "warned", "stalled", "too little decided", Refusal.PARTLY_LATE ->
-                                "tag warn";
+                            case "corrected",
+                                    "correction",
+                                    "backfilled",
+                                    "changed",
+                                    "warned",
+                                    "stalled",
+                                    "too little decided",
+                                    Refusal.PARTLY_LATE -> "tag warn";
                             default -> "tag";
                         });
     }

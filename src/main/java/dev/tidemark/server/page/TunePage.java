@@ -28,17 +28,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * The page that replays a pipeline's stored events with other watermark delays and allowed lateness.
  *
- * @param delays the delays as the user typed them
  * @param result null until the user asks for a replay
- * @param mistake what is wrong with the typed values, if anything is
  */
-public record TunePage(
-        Frame frame,
-        String delays,
-        String allowances,
-        String idles,
-        @Nullable Outcomes result,
-        @Nullable String mistake) {
+public record TunePage(Frame frame, Form form, @Nullable Outcomes result) {
     private static final int MAX_CHOICES = 6;
     private static final int MAX_IDLES = 2;
 
@@ -63,25 +55,23 @@ public record TunePage(
                     "The pipeline " + name
                             + " reads another, or has no window, join or sort, so there is nothing to tune.");
         }
-        Outcomes result = null;
-        String mistake = null;
-        if (address.has("replay") && !fromElsewhere) {
-            try {
-                result = replay(app, name, address, turn);
-            } catch (TidemarkException failure) {
-                if (failure.kind() != TidemarkException.Kind.INPUT) {
-                    throw failure;
-                }
-                mistake = failure.getMessage();
-            }
-        }
-        return new TunePage(
-                Frame.of("Tune " + name, definition, Cell.link(name, PageAddress.pipeline(name))),
-                address.text("delay"),
-                address.text("allowed"),
-                address.text("idle"),
-                result,
-                mistake);
+        Frame frame = Frame.of("Tune " + name, definition, Cell.pipeline(name));
+        Form form = Form.to(
+                address.only().with("replay", "on"),
+                "",
+                List.of(
+                        Form.Field.text(address, "Delays", "delay", "0s, 30s, 5m"),
+                        Form.Field.text(address, "Allowances", "allowed", "1h, forever"),
+                        Form.Field.text(address, "Idle", "idle", "10m, forever")),
+                "Replay",
+                null);
+        return PageFailure.keepingForms(
+                frame,
+                List.of(form),
+                () -> new TunePage(
+                        frame,
+                        form,
+                        address.has("replay") && !fromElsewhere ? replay(app, name, address, turn) : null));
     }
 
     private static Outcomes replay(Application app, String name, PageAddress address, Semaphore turn) {
