@@ -1,6 +1,7 @@
 package dev.tidemark.cli;
 
 import dev.tidemark.app.Application;
+import dev.tidemark.server.LoadTargets;
 import dev.tidemark.server.Server;
 import dev.tidemark.server.ServerOptions;
 import dev.tidemark.system.ShutdownTasks;
@@ -13,6 +14,7 @@ import picocli.CommandLine.Option;
         description = "Run as a service: schedules, an HTTP API, pages and metrics.",
         footer = {
             "  tidemark serve --port 8080 --rate 50000",
+            "  tidemark serve --target-utilisation 0.7 --target-p99 500ms",
             "",
             "TIDEMARK_TOKEN guards all but /healthz, and any address but loopback needs it.",
             "TIDEMARK_READ_TOKEN may only read."
@@ -39,6 +41,18 @@ final class ServeCommand extends BaseCommand {
     @Option(names = "--queue", paramLabel = "N", description = "How many appends may wait for a writer (default: 32).")
     private int queue = ServerOptions.DEFAULT_QUEUE;
 
+    @Option(
+            names = "--target-utilisation",
+            paramLabel = "SHARE",
+            description = "Adapt each input's rate and burst to keep the writers at most this busy, from 0.01 to 1.")
+    private @Nullable String targetUtilisation;
+
+    @Option(
+            names = "--target-p99",
+            paramLabel = "DURATION",
+            description = "Adapt them so that 99%% of appends are committed within this time.")
+    private @Nullable String targetP99;
+
     @Override
     public Integer call() {
         ServerOptions options = new ServerOptions(
@@ -47,6 +61,7 @@ final class ServeCommand extends BaseCommand {
                 rate,
                 burst == null ? rate : burst,
                 queue,
+                LoadTargets.parse(targetUtilisation, targetP99),
                 main().terminal().environment());
         try (Application app = warnedOfEncoding(open())) {
             serve(app, options, out());

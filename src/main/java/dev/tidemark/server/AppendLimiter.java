@@ -10,15 +10,25 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Admission control for HTTP appends. Each input has a token bucket that limits its rows per second. Across all inputs,
- * {@link #WRITERS} appends run at once, and a bounded number wait in a queue.
+ * {@link #WRITERS} appends run at once, and a bounded number wait in a queue. If there are targets, a {@link
+ * LoadController} tightens these limits.
  */
 final class AppendLimiter {
     static final int WRITERS = 4;
 
+    /**
+     * A batch that has been received.
+     *
+     * @param arrivedNanos the {@link System#nanoTime} from which its latency counts
+     */
+    record Batch(Input input, long arrivedNanos, long bytes) {}
+
     private final ServerOptions options;
+    private final @Nullable LoadController controller;
     private final Map<String, Bucket> buckets = new ConcurrentHashMap<>();
     private final Semaphore places;
     private final Semaphore writers = new Semaphore(WRITERS, true);
@@ -28,20 +38,57 @@ final class AppendLimiter {
     AppendLimiter(ServerOptions options) {
         this.options = options;
         places = new Semaphore(WRITERS + options.queue());
+        controller = options.targets().isEmpty()
+                ? null
+                : new LoadController(options.targets(), options.queue(), System::nanoTime);
     }
 
     /**
-     * Runs an append when a writer is free. Returns empty, without running it, if the queue is full or the input's
-     * bucket is empty.
+     * Runs an append when a writer is free. Returns empty, without running it, if the queue is full, the input's
+     * bucket is empty, or it would break a target.
      */
-    Optional<Appended> pass(Input input, Supplier<Appended> append) {
+    Optional<Appended> pass(Batch batch, Supplier<Appended> append) {
+        Input input = batch.input();
         if (!hasTokens(input) || !places.tryAcquire()) {
             return Optional.empty();
         }
         try {
-            return write(input, append);
+            return controller == null ? write(input, append) : writeWithinTargets(controller, batch, append);
         } finally {
             places.release();
+        }
+    }
+
+    private Optional<Appended> writeWithinTargets(LoadController controller, Batch batch, Supplier<Appended> append) {
+        return controller
+                .admit(batch.input().name(), batch.arrivedNanos(), batch.bytes())
+                .flatMap(ticket -> runAndRelease(
+                        controller,
+                        ticket,
+                        () -> ticket.awaitWriter(controller.patienceSeconds(ticket))
+                                ? write(batch.input(), append)
+                                : Optional.empty()));
+    }
+
+    /** Routes or drops a batch that was turned away, and counts the time that this takes towards the targets. */
+    Optional<Appended> shed(Batch batch, Supplier<Optional<Appended>> work) {
+        return controller == null
+                ? work.get()
+                : runAndRelease(
+                        controller,
+                        controller.startShedding(batch.input().name(), batch.arrivedNanos(), batch.bytes()),
+                        work);
+    }
+
+    private static Optional<Appended> runAndRelease(
+            LoadController controller, Ticket ticket, Supplier<Optional<Appended>> work) {
+        try {
+            Optional<Appended> outcome = work.get();
+            outcome.filter(appended -> !appended.repeated())
+                    .ifPresent(appended -> controller.acknowledge(ticket, appended.rows() + appended.quarantined()));
+            return outcome;
+        } finally {
+            controller.release(ticket);
         }
     }
 
@@ -70,12 +117,35 @@ final class AppendLimiter {
         return bucket(input).map(bucket -> bucket.getAvailableTokens() > 0).orElse(true);
     }
 
-    /** The value for Retry-After: the whole seconds until the input's bucket has a token again, and at least 1. */
+    /** The value for Retry-After: the whole seconds until the input's buckets have a token again, and at least 1. */
     long secondsUntilOpen(Input input) {
         long nanos = bucket(input)
                 .map(bucket -> bucket.estimateAbilityToConsume(1).getNanosToWaitForRefill())
                 .orElse(0L);
-        return 1 + Duration.ofNanos(nanos).toSeconds();
+        long adaptiveNanos = controller == null ? 0 : controller.nanosUntilOpen(input.name());
+        return 1 + Duration.ofNanos(Math.max(nanos, adaptiveNanos)).toSeconds();
+    }
+
+    /** The lower of the fixed and the adaptive limit. Empty if there is neither. */
+    Optional<LoadController.Limit> limit(String input) {
+        Optional<LoadController.Limit> adaptive = controller().map(present -> present.limit(input));
+        if (options.rate() == 0) {
+            return adaptive;
+        }
+        double rate = (double) options.rate();
+        double burst = (double) options.burst();
+        return Optional.of(adaptive.map(
+                        limit -> new LoadController.Limit(Math.min(rate, limit.rate()), Math.min(burst, limit.burst())))
+                .orElseGet(() -> new LoadController.Limit(rate, burst)));
+    }
+
+    LoadTargets targets() {
+        return options.targets();
+    }
+
+    /** Empty if there are no targets. */
+    Optional<LoadController> controller() {
+        return Optional.ofNullable(controller);
     }
 
     private Optional<Bucket> bucket(Input input) {
@@ -91,7 +161,7 @@ final class AppendLimiter {
     }
 
     int waiting() {
-        return writers.getQueueLength();
+        return controller == null ? writers.getQueueLength() : controller.waiting();
     }
 
     /** The share of the writers that are at work now. */

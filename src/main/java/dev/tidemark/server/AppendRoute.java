@@ -37,7 +37,7 @@ final class AppendRoute {
      * How many batches may be routed to the quarantine or dropped at once. That is cheaper than storing them, but still
      * takes memory and a connection.
      */
-    private static final int SHEDDERS = 2;
+    static final int SHEDDERS = 2;
 
     private final Application app;
     private final AppendLimiter limiter;
@@ -63,14 +63,17 @@ final class AppendRoute {
         DropAllowance allowance = allowances.computeIfAbsent(input.name(), first -> new DropAllowance());
         Appender appender = new AppendRows(app).batch(input, fileName(exchange), charset(exchange), key(exchange));
         boolean quarantine = exchange.flag("quarantine");
+        long preparing = System.nanoTime() - start;
 
         Optional<Appended> outcome;
         // Receive the whole body first, so that a slow sender does not hold a place in the queue or a writer.
         try (Body body = Body.receive(context)) {
+            // The time spent receiving the body is the sender's, so it does not count towards the latency target.
+            AppendLimiter.Batch batch = new AppendLimiter.Batch(input, System.nanoTime() - preparing, bytes(context));
             outcome = HttpError.as(
                     HttpError.UNPROCESSABLE,
-                    () -> limiter.pass(input, () -> appender.store(body.bytes(), quarantine))
-                            .or(() -> shed(shed, allowance, appender, body)));
+                    () -> limiter.pass(batch, () -> appender.store(body.bytes(), quarantine))
+                            .or(() -> shed(batch, shed, allowance, appender, body)));
         }
         if (outcome.isEmpty()) {
             metrics.deferred(input);
@@ -103,17 +106,26 @@ final class AppendRoute {
                         appended.warnings()));
     }
 
-    private Optional<Appended> shed(LoadShedding shed, DropAllowance allowance, Appender appender, Body body) {
+    private Optional<Appended> shed(
+            AppendLimiter.Batch batch, LoadShedding shed, DropAllowance allowance, Appender appender, Body body) {
         if (shed.policy() == LoadShedding.Policy.DEFER || !shedders.tryAcquire()) {
             return Optional.empty();
         }
         try {
-            return shed.policy() == LoadShedding.Policy.ROUTE
-                    ? Optional.of(appender.route(body.bytes()))
-                    : appender.drop(body.bytes(), rows -> allowance.spend(shed, rows));
+            return limiter.shed(
+                    batch,
+                    () -> shed.policy() == LoadShedding.Policy.ROUTE
+                            ? Optional.of(appender.route(body.bytes()))
+                            : appender.drop(body.bytes(), rows -> allowance.spend(shed, rows)));
         } finally {
             shedders.release();
         }
+    }
+
+    /** A chunked body declares no length, and counts as the largest. */
+    private static long bytes(Context context) {
+        long declared = context.req().getContentLengthLong();
+        return declared < 0 ? Body.LARGEST : declared;
     }
 
     private static String fileName(Exchange exchange) {

@@ -16,10 +16,12 @@ import java.util.Map;
 final class Metrics {
     private final PrometheusMeterRegistry registry = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
     private final PipelineMetrics pipelines;
+    private final LimitMetrics limits;
     private final Timer latency;
 
     Metrics(Application app, AppendLimiter limiter) {
         pipelines = new PipelineMetrics(app, registry);
+        limits = new LimitMetrics(limiter, registry);
         new JvmMemoryMetrics().bindTo(registry);
         latency = Timer.builder("tidemark.append")
                 .description("From an append's arrival to its commit")
@@ -38,6 +40,7 @@ final class Metrics {
 
     void appended(Input input, Appended appended, Duration took) {
         latency.record(took);
+        limits.show(input.name());
         Map.of(
                         "stored",
                         appended.rows(),
@@ -53,6 +56,7 @@ final class Metrics {
     }
 
     void deferred(Input input) {
+        limits.show(input.name());
         registry.counter("tidemark.append.deferred", "input", input.name()).increment();
     }
 

@@ -10,9 +10,11 @@ import java.util.Map;
  * @param rate the rows a second that each input takes; 0 for no limit
  * @param burst the rows that an input takes at once after a quiet time
  * @param queue how many appends may wait for a writer
+ * @param targets what to hold under overload, within those three limits
  * @param environment where the tokens, and a definition's variables, are looked up
  */
-public record ServerOptions(String host, int port, long rate, long burst, int queue, Map<String, String> environment) {
+public record ServerOptions(
+        String host, int port, long rate, long burst, int queue, LoadTargets targets, Map<String, String> environment) {
     public static final String LOOPBACK = "127.0.0.1";
     public static final int DEFAULT_PORT = 8080;
     public static final int DEFAULT_QUEUE = 32;
@@ -32,6 +34,11 @@ public record ServerOptions(String host, int port, long rate, long burst, int qu
         if (queue < 0 || queue > LONGEST_QUEUE) {
             throw TidemarkException.input("--queue must be from 0 to " + LONGEST_QUEUE + ".");
         }
+    }
+
+    /** With fixed limits only. */
+    public ServerOptions(String host, int port, long rate, long burst, int queue, Map<String, String> environment) {
+        this(host, port, rate, burst, queue, LoadTargets.NONE, environment);
     }
 
     /** On loopback, with no token and no limit on the rate. Port 0 is any free one. */
