@@ -25,6 +25,7 @@ public final class Benchmark implements AutoCloseable {
             "erasure",
             "rehearsals",
             "intake",
+            "overload",
             "audit",
             "spark",
             "storage",
@@ -117,6 +118,11 @@ public final class Benchmark implements AutoCloseable {
             }
             case "intake" ->
                 measureApart(settings.rows(), 1, Dataset.DEFAULT_KEYS, data -> new Intake(data, settings).measure());
+            case "overload" -> {
+                try (Dataset data = empty()) {
+                    print(new Overload(data, settings).measure());
+                }
+            }
             case "audit" ->
                 measureApart(settings.rows(), 1, Dataset.DEFAULT_KEYS, data -> Audits.measure(data, settings));
             case "storage" ->

@@ -3,6 +3,7 @@ package dev.tidemark.bench;
 import dev.tidemark.testing.Client;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.List;
 import java.util.Map;
 
 /** {@code tidemark serve} on a dataset, as a process of its own. */
@@ -10,9 +11,10 @@ final class Service implements AutoCloseable {
     private final Process process;
     private final Client client;
 
-    Service(Dataset data, String javaOptions) {
+    Service(Dataset data, String javaOptions, String... flags) {
         ProcessBuilder builder =
                 new ProcessBuilder("./tidemark", "serve", "--port", "0").redirectError(ProcessBuilder.Redirect.INHERIT);
+        builder.command().addAll(List.of(flags));
         builder.environment().putAll(Map.of("TIDEMARK_DB", data.url(), "JAVA_OPTS", javaOptions));
         try {
             process = builder.start();
