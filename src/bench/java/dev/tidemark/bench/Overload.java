@@ -47,7 +47,7 @@ final class Overload {
     /**
      * The batches of one spell of steady load.
      *
-     * @param utilisation from the writers' busy time, which the server counts with or without targets
+     * @param utilisation from the time spent writing and routing, which the server counts with or without targets
      */
     private record Phase(List<Sent> sent, double seconds, double utilisation) {
         double p99Millis() {
@@ -147,7 +147,8 @@ final class Overload {
     }
 
     private static double busySeconds(Service service) {
-        return service.client().metric("tidemark_append_busy_seconds_total");
+        return service.client().metric("tidemark_append_busy_seconds_total")
+                + service.client().metric("tidemark_append_shedding_seconds_total");
     }
 
     private void row(String server, double load, Phase phase, Object recovery) {

@@ -34,6 +34,7 @@ final class AppendLimiter {
     private final Semaphore writers = new Semaphore(WRITERS, true);
 
     private final AtomicLong busyNanos = new AtomicLong();
+    private final AtomicLong sheddingNanos = new AtomicLong();
 
     AppendLimiter(ServerOptions options) {
         this.options = options;
@@ -70,14 +71,21 @@ final class AppendLimiter {
                                 : Optional.empty()));
     }
 
-    /** Routes or drops a batch that was turned away, and counts the time that this takes towards the targets. */
+    /** Routes or drops a batch that was turned away. Returns empty, without doing so, if that would break a target. */
     Optional<Appended> shed(Batch batch, Supplier<Optional<Appended>> work) {
-        return controller == null
-                ? work.get()
-                : runAndRelease(
-                        controller,
-                        controller.startShedding(batch.input().name(), batch.arrivedNanos(), batch.bytes()),
-                        work);
+        long start = System.nanoTime();
+        try {
+            return controller == null ? work.get() : shedWithinTargets(controller, batch, work);
+        } finally {
+            sheddingNanos.addAndGet(System.nanoTime() - start);
+        }
+    }
+
+    private static Optional<Appended> shedWithinTargets(
+            LoadController controller, Batch batch, Supplier<Optional<Appended>> work) {
+        return controller
+                .admitToShed(batch.input().name(), batch.arrivedNanos(), batch.bytes())
+                .flatMap(ticket -> runAndRelease(controller, ticket, work));
     }
 
     private static Optional<Appended> runAndRelease(
@@ -167,6 +175,10 @@ final class AppendLimiter {
     /** The share of the writers that are at work now. */
     double utilisation() {
         return 1 - (double) writers.availablePermits() / WRITERS;
+    }
+
+    double sheddingSeconds() {
+        return (double) sheddingNanos.get() / 1e9;
     }
 
     double busySeconds() {

@@ -29,10 +29,15 @@ final class InputShare {
     /** The weight of the newest interval in the moving average of usage. */
     private static final double INTERVAL_WEIGHT = 0.25;
 
+    /** Routing and dropping get about this much of the share at most, so that the input always stores rows too. */
+    private static final double MOST_FOR_SHEDDING = 0.5;
+
     private final Bucket bucket;
     private double writers;
     private double usage;
     private double chargedInInterval;
+    private double sheddingUsage;
+    private double shedInInterval;
     private boolean refusedInInterval;
     private double meanSeconds;
     private double meanRows;
@@ -77,6 +82,16 @@ final class InputShare {
         }
     }
 
+    /** Counts time spent on routing or dropping a batch, and returns the part of it to charge. */
+    double shed(double seconds) {
+        shedInInterval += seconds;
+        return seconds * Math.min(1, MOST_FOR_SHEDDING * writers);
+    }
+
+    boolean hasTimeToShed() {
+        return sheddingUsage < MOST_FOR_SHEDDING * writers;
+    }
+
     void stored(long rows, double seconds) {
         meanRows += APPEND_WEIGHT * ((double) rows - meanRows);
         meanSeconds += APPEND_WEIGHT * (seconds - meanSeconds);
@@ -85,8 +100,10 @@ final class InputShare {
     /** Ends an interval, and returns the writers that the input wants. That is infinite if its bucket held it back. */
     double endInterval() {
         usage += INTERVAL_WEIGHT * (chargedInInterval / WriterBudget.INTERVAL - usage);
+        sheddingUsage += INTERVAL_WEIGHT * (shedInInterval / WriterBudget.INTERVAL - sheddingUsage);
         boolean heldBack = refusedInInterval || bucket.getAvailableTokens() <= 0;
         chargedInInterval = 0;
+        shedInInterval = 0;
         refusedInInterval = false;
         return heldBack ? Double.POSITIVE_INFINITY : usage;
     }

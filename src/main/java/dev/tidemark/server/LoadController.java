@@ -22,9 +22,6 @@ final class LoadController {
     /** An input may take this many places in the queue for each that it leaves free. */
     private static final int PLACES_FOR_EACH_FREE = 4;
 
-    /** Routing and dropping use up at most this much of an input's share, so that it always stores rows too. */
-    private static final double MOST_FOR_SHEDDING = 0.5;
-
     /** After this many idle seconds everything is at rest, so a longer gap need not be stepped through. */
     private static final double AT_REST_AFTER = 300;
 
@@ -103,12 +100,19 @@ final class LoadController {
         return budget.patience(ticket.share().meanSeconds());
     }
 
-    /** Starts to count the time of a batch that is routed or dropped. It needs no writer. */
-    synchronized Ticket startShedding(String input, long arrivedNanos, long bytes) {
+    /**
+     * Admits a batch to be routed or dropped, which needs no writer. An input may always shed one batch at a time, so
+     * that no target overrules its policy. Returns empty if it has no time left for another.
+     */
+    synchronized Optional<Ticket> admitToShed(String input, long arrivedNanos, long bytes) {
         catchUp();
-        Ticket ticket = new Ticket(share(input), seconds(arrivedNanos), bytes);
+        InputShare share = share(input);
+        if (count(shedding, share) > 0 && !share.hasTimeToShed()) {
+            return Optional.empty();
+        }
+        Ticket ticket = new Ticket(share, seconds(arrivedNanos), bytes);
         shedding.add(ticket);
-        return ticket;
+        return Optional.of(ticket);
     }
 
     /** Notes that a batch is committed, with this many rows. Call it before {@link #release}. */
@@ -166,10 +170,7 @@ final class LoadController {
         now = time;
         busyInInterval += elapsed * (writing.size() + shedding.size());
         writing.forEach(ticket -> ticket.charge(elapsed));
-        for (Ticket ticket : shedding) {
-            double most = MOST_FOR_SHEDDING * ticket.share().writers() / count(shedding, ticket.share());
-            ticket.charge(elapsed * Math.min(1, most));
-        }
+        shedding.forEach(ticket -> ticket.charge(ticket.share().shed(elapsed)));
     }
 
     private void endInterval() {

@@ -36,6 +36,9 @@ final class Metrics {
         FunctionCounter.builder("tidemark.append.busy.seconds", limiter, AppendLimiter::busySeconds)
                 .description("The time that the " + AppendLimiter.WRITERS + " writers have worked, together")
                 .register(registry);
+        FunctionCounter.builder("tidemark.append.shedding.seconds", limiter, AppendLimiter::sheddingSeconds)
+                .description("The time spent routing and dropping batches")
+                .register(registry);
     }
 
     void appended(Input input, Appended appended, Duration took) {

@@ -200,9 +200,20 @@ class LoadControllerTest {
         Sender routing = new Sender("s", 3 * CAPACITY, 1000, /* routes= */ true);
         Period period = settled(both(), routing);
 
-        assertThat(period.utilisation()).isBetween(0.7, 0.87);
-        assertThat(period.count(ROUTED)).isPositive();
+        assertThat(period.utilisation()).isCloseTo(0.7, withinPercentage(7));
+        assertThat((double) period.count(ROUTED) / (double) (period.count(ROUTED) + period.count(STORED)))
+                .isBetween(0.4, 0.6);
         assertThat(settled(targets("0.1", null), routing).count(STORED)).isGreaterThan(100);
+    }
+
+    @Test
+    void routingEndsWhenTheLoadFalls() {
+        LoadSimulation simulation = both();
+        Sender light = new Sender("s", 0.4 * CAPACITY, 1000, /* routes= */ true);
+        simulation.run(20, new Sender("s", 3 * CAPACITY, 1000, /* routes= */ true));
+        simulation.run(1, light);
+
+        assertThat(simulation.run(20, light).shareOf(STORED)).isOne();
     }
 
     @Test

@@ -2,6 +2,7 @@ package dev.tidemark.server;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.Random;
 import java.util.function.DoubleUnaryOperator;
 
@@ -134,12 +135,13 @@ final class LoadSimulation {
     }
 
     private void turnAway(Sender sender, long arrived) {
-        if (sender.routes() && jobs.stream().filter(job -> job.routed).count() < AppendRoute.SHEDDERS) {
-            Ticket ticket = controller.startShedding(sender.input(), arrived, (long) sender.rows() * BYTES_A_ROW);
-            jobs.add(new Job(sender, ticket, arrived, /* routed= */ true, cost(sender)));
-        } else {
-            answer(sender, Outcome.REFUSED, arrived);
-        }
+        Optional<Ticket> routing =
+                sender.routes() && jobs.stream().filter(job -> job.routed).count() < AppendRoute.SHEDDERS
+                        ? controller.admitToShed(sender.input(), arrived, (long) sender.rows() * BYTES_A_ROW)
+                        : Optional.empty();
+        routing.ifPresentOrElse(
+                ticket -> jobs.add(new Job(sender, ticket, arrived, /* routed= */ true, cost(sender))),
+                () -> answer(sender, Outcome.REFUSED, arrived));
     }
 
     private double cost(Sender sender) {

@@ -75,6 +75,8 @@ class LoadTargetsTest {
             if (status == 429) {
                 assertThat(Integer.parseInt(answer.header("Retry-After"))).isBetween(2, 26);
             }
+            assertThat(client.metric("tidemark_append_shedding_seconds_total") > 0)
+                    .isEqualTo(!shed.equals("defer"));
             client.post("/v1/inputs/d/rows", "text/csv", "id,city\na,Oslo\n").was(200);
         }
         assertThat(bench.value("select count(*) from tidemark_in.s")).isEqualTo("5");
