@@ -60,6 +60,11 @@ final class AppendLimiter {
         }
     }
 
+    /** Whether the targets turn the input's next batch away, whatever it holds. */
+    boolean refusesEarly(Input input) {
+        return controller != null && controller.refusesEarly(input.name());
+    }
+
     private Optional<Appended> writeWithinTargets(LoadController controller, Batch batch, Supplier<Appended> append) {
         return controller
                 .admit(batch.input().name(), batch.arrivedNanos(), batch.bytes())

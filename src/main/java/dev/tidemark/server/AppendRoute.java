@@ -39,11 +39,17 @@ final class AppendRoute {
      */
     static final int SHEDDERS = 2;
 
+    /** For this long, an input's last definition is good enough to defer a batch. Storing always uses a fresh one. */
+    private static final Duration LOOK_UP_LASTS = Duration.ofSeconds(1);
+
+    private record LookUp(Input input, long nanos) {}
+
     private final Application app;
     private final AppendLimiter limiter;
     private final Metrics metrics;
     private final Semaphore shedders = new Semaphore(SHEDDERS);
     private final Map<String, DropAllowance> allowances = new ConcurrentHashMap<>();
+    private final Map<String, LookUp> lookUps = new ConcurrentHashMap<>();
 
     AppendRoute(Application app, AppendLimiter limiter, Metrics metrics) {
         this.app = app;
@@ -54,12 +60,9 @@ final class AppendRoute {
     void handle(Context context) {
         long start = System.nanoTime();
         Exchange exchange = new Exchange(context, "quarantine");
-        Input input = HttpError.as(
-                HttpError.NOT_FOUND,
-                () -> app.findDefinition()
-                        .orElseThrow(() -> TidemarkException.input("No definition has been applied yet."))
-                        .input(exchange.path("name")));
-        LoadShedding shed = input instanceof EventStream stream ? stream.shed() : LoadShedding.DEFER;
+        refuseEarly(exchange);
+        Input input = lookUp(exchange.path("name"));
+        LoadShedding shed = sheddingOf(input);
         DropAllowance allowance = allowances.computeIfAbsent(input.name(), first -> new DropAllowance());
         Appender appender = new AppendRows(app).batch(input, fileName(exchange), charset(exchange), key(exchange));
         boolean quarantine = exchange.flag("quarantine");
@@ -76,11 +79,7 @@ final class AppendRoute {
                             .or(() -> shed(batch, shed, allowance, appender, body)));
         }
         if (outcome.isEmpty()) {
-            metrics.deferred(input);
-            exchange.header("Retry-After", Long.toString(limiter.secondsUntilOpen(input)));
-            throw new HttpError(
-                    HttpError.TOO_MANY,
-                    "The server is overloaded, and stored nothing. Send the rows again after Retry-After.");
+            throw defer(exchange, input);
         }
         Appended appended = outcome.get();
         if (!appended.repeated()) {
@@ -104,6 +103,39 @@ final class AppendRoute {
                         appended.repeated(),
                         "warnings",
                         appended.warnings()));
+    }
+
+    /** Defers a batch without asking the database for the definition, so that most of a flood costs it nothing. */
+    private void refuseEarly(Exchange exchange) {
+        LookUp last = lookUps.get(exchange.path("name"));
+        if (last != null
+                && System.nanoTime() - last.nanos() < LOOK_UP_LASTS.toNanos()
+                && sheddingOf(last.input()).policy() == LoadShedding.Policy.DEFER
+                && limiter.refusesEarly(last.input())) {
+            throw defer(exchange, last.input());
+        }
+    }
+
+    private Input lookUp(String name) {
+        Input input = HttpError.as(
+                HttpError.NOT_FOUND,
+                () -> app.findDefinition()
+                        .orElseThrow(() -> TidemarkException.input("No definition has been applied yet."))
+                        .input(name));
+        lookUps.put(input.name(), new LookUp(input, System.nanoTime()));
+        return input;
+    }
+
+    private static LoadShedding sheddingOf(Input input) {
+        return input instanceof EventStream stream ? stream.shed() : LoadShedding.DEFER;
+    }
+
+    private HttpError defer(Exchange exchange, Input input) {
+        metrics.deferred(input);
+        exchange.header("Retry-After", Long.toString(limiter.secondsUntilOpen(input)));
+        return new HttpError(
+                HttpError.TOO_MANY,
+                "The server is overloaded, and stored nothing. Send the rows again after Retry-After.");
     }
 
     private Optional<Appended> shed(

@@ -76,8 +76,8 @@ final class LoadController {
     synchronized Optional<Ticket> admit(String input, long arrivedNanos, long bytes) {
         catchUp();
         InputShare share = share(input);
-        int ahead = count(waiting, share);
-        if (!share.admits(ahead) || (ahead > 0 && !hasRoomBehind(share, ahead))) {
+        budget.offered();
+        if (!isOpen(share)) {
             return Optional.empty();
         }
         Ticket ticket = new Ticket(share, seconds(arrivedNanos), bytes);
@@ -88,6 +88,21 @@ final class LoadController {
             return Optional.empty();
         }
         return Optional.of(ticket);
+    }
+
+    /** Turns a batch away before it is received, if {@link #admit} would do so now. Otherwise it does nothing. */
+    synchronized boolean refusesEarly(String input) {
+        catchUp();
+        if (isOpen(share(input))) {
+            return false;
+        }
+        budget.offered();
+        return true;
+    }
+
+    private boolean isOpen(InputShare share) {
+        int ahead = count(waiting, share);
+        return share.admits(ahead) && (ahead == 0 || hasRoomBehind(share, ahead));
     }
 
     private boolean hasRoomBehind(InputShare share, int ahead) {

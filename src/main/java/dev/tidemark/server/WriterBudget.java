@@ -36,6 +36,14 @@ final class WriterBudget {
     private static final double CUT = 0.85;
     private static final double FASTEST_GROWTH = 0.15;
 
+    /** The load has fallen once all the batches offered would fit in this share of the ceiling. */
+    private static final double LIGHT_LOAD = 0.5;
+
+    /** The growth after the load has fallen. It needs only {@link #CALM} seconds of quick appends. */
+    private static final double RECOVERY = 1.5;
+
+    private static final double CALM = 1;
+
     private static final double LEAST_PATIENCE = 0.1;
     private static final double MOST_PATIENCE = 0.75;
 
@@ -49,6 +57,12 @@ final class WriterBudget {
     private final Deque<Sample> samples = new ArrayDeque<>();
     private final double[] busyByInterval = new double[(int) (WINDOW / INTERVAL)];
     private int newest;
+    private int offeredInInterval;
+    private int acknowledgedInInterval;
+
+    /** The writers that it would take to accept every batch, as a moving average. */
+    private double demand;
+
     private double writers;
     private double lastCut = Double.NEGATIVE_INFINITY;
 
@@ -58,7 +72,12 @@ final class WriterBudget {
         writers = ceiling;
     }
 
+    void offered() {
+        offeredInInterval++;
+    }
+
     void acknowledged(double arrived, double committed) {
+        acknowledgedInInterval++;
         samples.add(new Sample(arrived, committed));
     }
 
@@ -67,10 +86,17 @@ final class WriterBudget {
         newest = (newest + 1) % busyByInterval.length;
         busyByInterval[newest] = busySeconds;
         samples.removeIf(sample -> sample.committed() < now - WINDOW);
+        double busy = busySeconds / INTERVAL;
+        demand = (demand + busy * Math.max(1, (double) offeredInInterval / Math.max(1, acknowledgedInInterval))) / 2;
+        offeredInInterval = 0;
+        acknowledgedInInterval = 0;
+
         double p99 = p99();
-        if (p99 <= aim) {
+        if (demand < LIGHT_LOAD * ceiling && p99Of(sample -> sample.committed() >= now - CALM) <= aim) {
+            writers = Math.min(ceiling, writers * RECOVERY);
+        } else if (p99 <= aim) {
             writers = Math.min(ceiling, writers * (1 + FASTEST_GROWTH * (1 - p99 / aim)));
-        } else if (busySeconds / INTERVAL > OVERLAP && isStillSlow(now)) {
+        } else if (busy > OVERLAP && isStillSlow(now)) {
             writers = Math.max(Math.min(FLOOR, ceiling), writers * CUT);
             lastCut = now;
         }

@@ -122,6 +122,18 @@ class LoadControllerTest {
     }
 
     @Test
+    void recoversSoonerIfTheLoadFallsAfterASlowSpell() {
+        LoadSimulation simulation = both();
+        simulation.speed(batches -> 0.03);
+        simulation.run(30, FLOOD);
+        simulation.speed(batches -> 1);
+        simulation.run(3, LIGHT);
+
+        assertThat(simulation.controller.status().allowedUtilisation()).isEqualTo(0.7);
+        assertThat(simulation.run(10, LIGHT).count(REFUSED)).isZero();
+    }
+
+    @Test
     void isNotThrownByBriefPausesOfTheMachine() {
         LoadSimulation simulation = both();
         double utilisation = 0;

@@ -50,6 +50,18 @@ class LoadTargetsTest {
         return blocker;
     }
 
+    /** Stores five rows, slowly. The utilisation target must be 0.01. */
+    private void runIntoDebt(Client client) throws SQLException {
+        CompletableFuture<Client.Answer> first;
+        try (Connection blocker = lockStream()) {
+            first = appendMeanwhile(client, "first");
+            // 0.04 of five seconds of four writers is 0.8 seconds, which this target takes 20 seconds to repay.
+            Processes.await("the input is in debt", () -> client.metric("tidemark_append_recent_util") > 0.04);
+            blocker.commit();
+        }
+        first.join().was(200);
+    }
+
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
             defer                           | 429 | 0 | 0
@@ -62,14 +74,7 @@ class LoadTargetsTest {
         bench.apply(Served.withShed(shed));
         try (Server server = serve(0, 0, "0.01", null)) {
             Client client = new Client(server.url());
-            CompletableFuture<Client.Answer> first;
-            try (Connection blocker = lockStream()) {
-                first = appendMeanwhile(client, "first");
-                // 0.04 of five seconds of four writers is 0.8 seconds, which this target takes 20 seconds to repay.
-                Processes.await("the input is in debt", () -> client.metric("tidemark_append_recent_util") > 0.04);
-                blocker.commit();
-            }
-            first.join().was(200);
+            runIntoDebt(client);
 
             Client.Answer answer = append(client, "second", 7).was(status);
             if (status == 429) {
@@ -83,6 +88,21 @@ class LoadTargetsTest {
         assertThat(bench.value("select count(*) from tidemark.quarantine")).isEqualTo(routed);
         assertThat(bench.value("select coalesce(sum(rows), 0) from tidemark.drops"))
                 .isEqualTo(dropped);
+    }
+
+    @Test
+    void aChangeOfShedReachesAnInputThatIsBeingDeferred() throws SQLException {
+        bench.apply(Served.YAML);
+        try (Server server = serve(0, 0, "0.01", null)) {
+            Client client = new Client(server.url());
+            runIntoDebt(client);
+            append(client, "a", 7).was(429);
+            append(client, "a", 7).was(429);
+            assertThat(client.metric("tidemark_append_deferred_total")).isEqualTo(2);
+
+            bench.apply(Served.withShed("route"));
+            Processes.await("a batch is routed", () -> append(client, "a", 7).status() == 202);
+        }
     }
 
     @Test
