@@ -60,9 +60,9 @@ final class AppendLimiter {
         }
     }
 
-    /** Whether the targets turn the input's next batch away, whatever it holds. */
-    boolean refusesEarly(Input input) {
-        return controller != null && controller.refusesEarly(input.name());
+    /** Whether the targets turn the input's next batch away, given how many others are approaching. */
+    boolean refusesEarly(Input input, int approaching) {
+        return controller != null && controller.refusesEarly(input.name(), approaching);
     }
 
     private Optional<Appended> writeWithinTargets(LoadController controller, Batch batch, Supplier<Appended> append) {

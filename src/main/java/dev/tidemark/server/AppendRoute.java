@@ -2,7 +2,6 @@ package dev.tidemark.server;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.tidemark.TidemarkException;
 import dev.tidemark.app.AppendRows;
 import dev.tidemark.app.Application;
 import dev.tidemark.definition.EventStream;
@@ -39,20 +38,16 @@ final class AppendRoute {
      */
     static final int SHEDDERS = 2;
 
-    /** For this long, an input's last definition is good enough to defer a batch. Storing always uses a fresh one. */
-    private static final Duration LOOK_UP_LASTS = Duration.ofSeconds(1);
-
-    private record LookUp(Input input, long nanos) {}
-
     private final Application app;
     private final AppendLimiter limiter;
     private final Metrics metrics;
     private final Semaphore shedders = new Semaphore(SHEDDERS);
     private final Map<String, DropAllowance> allowances = new ConcurrentHashMap<>();
-    private final Map<String, LookUp> lookUps = new ConcurrentHashMap<>();
+    private final InputLookups inputs;
 
     AppendRoute(Application app, AppendLimiter limiter, Metrics metrics) {
         this.app = app;
+        inputs = new InputLookups(app);
         this.limiter = limiter;
         this.metrics = metrics;
     }
@@ -60,8 +55,8 @@ final class AppendRoute {
     void handle(Context context) {
         long start = System.nanoTime();
         Exchange exchange = new Exchange(context, "quarantine");
-        refuseEarly(exchange);
-        Input input = lookUp(exchange.path("name"));
+        inputs.recent(exchange.path("name")).ifPresent(known -> refuseEarly(exchange, known));
+        Input input = inputs.current(exchange.path("name"));
         LoadShedding shed = sheddingOf(input);
         DropAllowance allowance = allowances.computeIfAbsent(input.name(), first -> new DropAllowance());
         Appender appender = new AppendRows(app).batch(input, fileName(exchange), charset(exchange), key(exchange));
@@ -105,25 +100,14 @@ final class AppendRoute {
                         appended.warnings()));
     }
 
-    /** Defers a batch without asking the database for the definition, so that most of a flood costs it nothing. */
-    private void refuseEarly(Exchange exchange) {
-        LookUp last = lookUps.get(exchange.path("name"));
-        if (last != null
-                && System.nanoTime() - last.nanos() < LOOK_UP_LASTS.toNanos()
-                && sheddingOf(last.input()).policy() == LoadShedding.Policy.DEFER
-                && limiter.refusesEarly(last.input())) {
-            throw defer(exchange, last.input());
+    /** Defers a batch that could be neither stored nor shed, without asking the database for the definition. */
+    private void refuseEarly(Exchange exchange, InputLookups.Known known) {
+        int approaching = known.underWay().get();
+        boolean mayBeShed = sheddingOf(known.input()).policy() != LoadShedding.Policy.DEFER
+                && shedders.availablePermits() > Math.max(0, approaching - AppendLimiter.WRITERS);
+        if (!mayBeShed && limiter.refusesEarly(known.input(), approaching)) {
+            throw defer(exchange, known.input());
         }
-    }
-
-    private Input lookUp(String name) {
-        Input input = HttpError.as(
-                HttpError.NOT_FOUND,
-                () -> app.findDefinition()
-                        .orElseThrow(() -> TidemarkException.input("No definition has been applied yet."))
-                        .input(name));
-        lookUps.put(input.name(), new LookUp(input, System.nanoTime()));
-        return input;
     }
 
     private static LoadShedding sheddingOf(Input input) {

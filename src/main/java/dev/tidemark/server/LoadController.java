@@ -77,7 +77,7 @@ final class LoadController {
         catchUp();
         InputShare share = share(input);
         budget.offered();
-        if (!isOpen(share)) {
+        if (!isOpen(share, count(waiting, share))) {
             return Optional.empty();
         }
         Ticket ticket = new Ticket(share, seconds(arrivedNanos), bytes);
@@ -90,18 +90,22 @@ final class LoadController {
         return Optional.of(ticket);
     }
 
-    /** Turns a batch away before it is received, if {@link #admit} would do so now. Otherwise it does nothing. */
-    synchronized boolean refusesEarly(String input) {
+    /**
+     * Turns a batch away before it is received, if {@link #admit} would do so. Otherwise it does nothing.
+     *
+     * @param approaching the input's batches that have passed this test and are about to ask for admission
+     */
+    synchronized boolean refusesEarly(String input, int approaching) {
         catchUp();
-        if (isOpen(share(input))) {
+        InputShare share = share(input);
+        if (isOpen(share, count(waiting, share) + Math.max(0, approaching - share.writersAtOnce()))) {
             return false;
         }
         budget.offered();
         return true;
     }
 
-    private boolean isOpen(InputShare share) {
-        int ahead = count(waiting, share);
+    private boolean isOpen(InputShare share, int ahead) {
         return share.admits(ahead) && (ahead == 0 || hasRoomBehind(share, ahead));
     }
 

@@ -242,6 +242,15 @@ class LoadControllerTest {
     }
 
     @Test
+    void batchesThatAreStillApproachingCountAsQueued() {
+        LoadSimulation simulation = both();
+        simulation.run(5, LIGHT);
+
+        assertThat(simulation.controller.refusesEarly("flood", 8)).isFalse();
+        assertThat(simulation.controller.refusesEarly("flood", 50)).isTrue();
+    }
+
+    @Test
     void saysWhenAnInputWillBeOpenAgain() {
         LoadSimulation simulation = targets("0.02", null);
         Sender large = new Sender("s", 1000, 50_000);
