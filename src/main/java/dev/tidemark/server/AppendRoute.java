@@ -2,7 +2,6 @@ package dev.tidemark.server;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.tidemark.TidemarkException;
 import dev.tidemark.app.AppendRows;
 import dev.tidemark.app.Application;
 import dev.tidemark.definition.EventStream;
@@ -37,16 +36,18 @@ final class AppendRoute {
      * How many batches may be routed to the quarantine or dropped at once. That is cheaper than storing them, but still
      * takes memory and a connection.
      */
-    private static final int SHEDDERS = 2;
+    static final int SHEDDERS = 2;
 
     private final Application app;
     private final AppendLimiter limiter;
     private final Metrics metrics;
     private final Semaphore shedders = new Semaphore(SHEDDERS);
     private final Map<String, DropAllowance> allowances = new ConcurrentHashMap<>();
+    private final InputLookups inputs;
 
     AppendRoute(Application app, AppendLimiter limiter, Metrics metrics) {
         this.app = app;
+        inputs = new InputLookups(app);
         this.limiter = limiter;
         this.metrics = metrics;
     }
@@ -54,30 +55,26 @@ final class AppendRoute {
     void handle(Context context) {
         long start = System.nanoTime();
         Exchange exchange = new Exchange(context, "quarantine");
-        Input input = HttpError.as(
-                HttpError.NOT_FOUND,
-                () -> app.findDefinition()
-                        .orElseThrow(() -> TidemarkException.input("No definition has been applied yet."))
-                        .input(exchange.path("name")));
-        LoadShedding shed = input instanceof EventStream stream ? stream.shed() : LoadShedding.DEFER;
+        inputs.recent(exchange.path("name")).ifPresent(known -> refuseEarly(exchange, known));
+        Input input = inputs.current(exchange.path("name"));
+        LoadShedding shed = sheddingOf(input);
         DropAllowance allowance = allowances.computeIfAbsent(input.name(), first -> new DropAllowance());
         Appender appender = new AppendRows(app).batch(input, fileName(exchange), charset(exchange), key(exchange));
         boolean quarantine = exchange.flag("quarantine");
+        long preparing = System.nanoTime() - start;
 
         Optional<Appended> outcome;
         // Receive the whole body first, so that a slow sender does not hold a place in the queue or a writer.
         try (Body body = Body.receive(context)) {
+            // The time spent receiving the body is the sender's, so it does not count towards the latency target.
+            AppendLimiter.Batch batch = new AppendLimiter.Batch(input, System.nanoTime() - preparing, bytes(context));
             outcome = HttpError.as(
                     HttpError.UNPROCESSABLE,
-                    () -> limiter.pass(input, () -> appender.store(body.bytes(), quarantine))
-                            .or(() -> shed(shed, allowance, appender, body)));
+                    () -> limiter.pass(batch, () -> appender.store(body.bytes(), quarantine))
+                            .or(() -> shed(batch, shed, allowance, appender, body)));
         }
         if (outcome.isEmpty()) {
-            metrics.deferred(input);
-            exchange.header("Retry-After", Long.toString(limiter.secondsUntilOpen(input)));
-            throw new HttpError(
-                    HttpError.TOO_MANY,
-                    "The server is overloaded, and stored nothing. Send the rows again after Retry-After.");
+            throw defer(exchange, input);
         }
         Appended appended = outcome.get();
         if (!appended.repeated()) {
@@ -103,17 +100,48 @@ final class AppendRoute {
                         appended.warnings()));
     }
 
-    private Optional<Appended> shed(LoadShedding shed, DropAllowance allowance, Appender appender, Body body) {
+    /** Defers a batch that could be neither stored nor shed, without asking the database for the definition. */
+    private void refuseEarly(Exchange exchange, InputLookups.Known known) {
+        int approaching = known.underWay().get();
+        boolean mayBeShed = sheddingOf(known.input()).policy() != LoadShedding.Policy.DEFER
+                && shedders.availablePermits() > Math.max(0, approaching - AppendLimiter.WRITERS);
+        if (!mayBeShed && limiter.refusesEarly(known.input(), approaching)) {
+            throw defer(exchange, known.input());
+        }
+    }
+
+    private static LoadShedding sheddingOf(Input input) {
+        return input instanceof EventStream stream ? stream.shed() : LoadShedding.DEFER;
+    }
+
+    private HttpError defer(Exchange exchange, Input input) {
+        metrics.deferred(input);
+        exchange.header("Retry-After", Long.toString(limiter.secondsUntilOpen(input)));
+        return new HttpError(
+                HttpError.TOO_MANY,
+                "The server is overloaded, and stored nothing. Send the rows again after Retry-After.");
+    }
+
+    private Optional<Appended> shed(
+            AppendLimiter.Batch batch, LoadShedding shed, DropAllowance allowance, Appender appender, Body body) {
         if (shed.policy() == LoadShedding.Policy.DEFER || !shedders.tryAcquire()) {
             return Optional.empty();
         }
         try {
-            return shed.policy() == LoadShedding.Policy.ROUTE
-                    ? Optional.of(appender.route(body.bytes()))
-                    : appender.drop(body.bytes(), rows -> allowance.spend(shed, rows));
+            return limiter.shed(
+                    batch,
+                    () -> shed.policy() == LoadShedding.Policy.ROUTE
+                            ? Optional.of(appender.route(body.bytes()))
+                            : appender.drop(body.bytes(), rows -> allowance.spend(shed, rows)));
         } finally {
             shedders.release();
         }
+    }
+
+    /** A chunked body declares no length, and counts as the largest. */
+    private static long bytes(Context context) {
+        long declared = context.req().getContentLengthLong();
+        return declared < 0 ? Body.LARGEST : declared;
     }
 
     private static String fileName(Exchange exchange) {
