@@ -13,6 +13,12 @@ with recursive partial as (
 )
 update tidemark_store.runs set is_partial = true where run_id in (select run_id from partial);
 
+-- A capture that fails records no run. Its message is not kept, because that can quote a personal value.
+create table tidemark_store.capture_failures (
+    input         text        primary key references tidemark_store.inputs,
+    failing_since timestamptz not null default clock_timestamp()
+);
+
 -- As before, but a partial or unfinished run no longer hides the run that holds a pipeline back. That run stops
 -- counting once the pipeline, or its upstream, shows a later run that has seen all of its rows.
 create or replace function tidemark_store.upstream_state(of_pipeline text, out is_behind boolean, out held_back_by_run_id integer)

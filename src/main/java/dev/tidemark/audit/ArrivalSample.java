@@ -16,7 +16,7 @@ import java.util.List;
  * The events of a run from one arrival index to another. A long range is cut into a hundred parts, and the first rows of
  * each part are the sample.
  *
- * @param partlyLate how many of the range's events only some of their windows refused
+ * @param partlyLate how many of the range's chosen events only some of their windows refused
  * @param rejects one page of the range's rows of {@code rejects}
  */
 public record ArrivalSample(
@@ -26,7 +26,7 @@ public record ArrivalSample(
     private static final int PARTS = 100;
     private static final int EVENTS_A_PART = 80;
 
-    /** The last index may lie beyond the run's last row. The filter applies only to the page of refusals. */
+    /** The last index may lie beyond the run's last row. The filter does not apply to the samples. */
     public record Request(long first, long last, WindowFilter filter, Paging rejects) {}
 
     /**
@@ -44,7 +44,7 @@ public record ArrivalSample(
                     "No row lies between those two. This run's rows are numbered from 0 to " + (rows - 1) + ".");
         }
         RefusalQueries refusals = new RefusalQueries(transaction, view, first, last);
-        long partlyLate = refusals.countPartlyLate();
+        long partlyLate = refusals.countPartlyLate(request.filter());
         List<Refusal> page = refusals.page(request.filter(), request.rejects());
         ArrivalQueries queries = new ArrivalQueries(transaction, view, first, last);
         long part = partLength(first, last);

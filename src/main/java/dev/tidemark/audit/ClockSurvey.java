@@ -183,13 +183,20 @@ public record ClockSurvey(Pipeline pipeline, List<SourceClock> sources, long tra
      * key on which their estimates disagree.
      */
     public List<SourceClock> deciding() {
-        return byKey().values().stream()
-                .filter(ClockSurvey::agree)
-                .map(alike -> Collections.min(
-                        alike,
-                        Comparator.comparingLong(source ->
-                                source.estimate().latest().orElseThrow().offset())))
-                .toList();
+        return followsColumn()
+                ? List.of()
+                : byKey().values().stream()
+                        .filter(ClockSurvey::agree)
+                        .map(alike -> Collections.min(
+                                alike,
+                                Comparator.comparingLong(source ->
+                                        source.estimate().latest().orElseThrow().offset())))
+                        .toList();
+    }
+
+    /** Whether the watermark follows a column. Offsets would move the rows' times but not that column, and so could make every row late. */
+    public boolean followsColumn() {
+        return pipeline.clocks().stream().anyMatch(clock -> clock.guarantee() != null);
     }
 
     /** The sources of a join that have one name, but clocks that differ. */

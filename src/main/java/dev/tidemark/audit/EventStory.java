@@ -1,6 +1,8 @@
 package dev.tidemark.audit;
 
 import dev.tidemark.TidemarkException;
+import dev.tidemark.definition.Micros;
+import dev.tidemark.definition.Type;
 import dev.tidemark.engine.event.Outcome;
 import dev.tidemark.model.QueryResult;
 import dev.tidemark.model.Run;
@@ -10,10 +12,12 @@ import dev.tidemark.plan.Relation;
 import dev.tidemark.store.Transaction;
 import dev.tidemark.store.audit.EventQueries;
 import dev.tidemark.store.audit.RunView;
+import java.time.Instant;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,6 +30,7 @@ import org.jspecify.annotations.Nullable;
  * @param relation where it went, if the operator took it and it is still there
  * @param results its rows there
  * @param history all the rows of its id, if the pipeline follows changes
+ * @param clockOffset what was added to its own time; 0 if nothing was, or if the role may not see that time
  */
 public record EventStory(
         QueryResult.Row traced,
@@ -35,7 +40,8 @@ public record EventStory(
         QueryResult refusals,
         @Nullable Relation relation,
         QueryResult results,
-        @Nullable IdHistory history) {
+        @Nullable IdHistory history,
+        long clockOffset) {
     private static final QueryResult NOTHING = new QueryResult(List.of(), List.of(), 0);
 
     /** The stories of the rows with an id, in arrival order: each of its versions, and each duplicate. */
@@ -89,15 +95,34 @@ public record EventStory(
                 : null;
         QueryResult results = relation == null ? NOTHING : queries.resultsIn(relation, traced);
         QueryResult refusals = queries.refusals(traced);
+        QueryResult stored = queries.stored(traced);
         return new EventStory(
                 traced,
-                queries.stored(traced),
+                stored,
                 why(pipeline, outcome, refusals),
                 queries.versions(traced),
                 refusals,
                 relation,
                 results,
-                history);
+                history,
+                clockOffset(pipeline, traced, stored));
+    }
+
+    private static long clockOffset(Pipeline pipeline, QueryResult.Row traced, QueryResult stored) {
+        String corrected = traced.get("_event_time");
+        return corrected == null
+                ? 0
+                : pipeline.clocks().stream()
+                        .filter(clock -> clock.stream().name().equals(traced.text("_stream"))
+                                && clock.time().type() == Type.TIMESTAMP
+                                && (clock.offsetLookup() != null
+                                        || !clock.offsets().isEmpty()))
+                        .flatMap(clock -> stored.named().stream()
+                                .flatMap(row ->
+                                        Stream.ofNullable(row.get(clock.time().name()))))
+                        .mapToLong(own -> Micros.of(Instant.parse(corrected)) - Micros.of(Instant.parse(own)))
+                        .findFirst()
+                        .orElse(0);
     }
 
     private static String why(Pipeline pipeline, Outcome outcome, QueryResult refusals) {

@@ -11,8 +11,13 @@ import dev.tidemark.row.Values;
 import java.math.BigDecimal;
 import java.time.LocalDate;
 import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -53,9 +58,20 @@ public record OffsetRows(ClockSurvey survey) {
             if (areConstant()) {
                 rows.add(row(source, List.of(value(source.advised()))));
             } else {
-                source.estimate()
-                        .versions()
-                        .forEach((from, offset) -> rows.add(row(source, List.of(start(from), value(offset)))));
+                // Where the starts are dates, the last version of a day stands for that day.
+                Map<String, Long> byStart = new LinkedHashMap<>();
+                source.estimate().versions().forEach((from, offset) -> byStart.put(start(from), offset));
+                byStart.forEach((from, offset) -> rows.add(row(source, List.of(from, value(offset)))));
+            }
+        }
+        // The rows replace the old ones, so a source without an estimate takes its applied offset along.
+        Set<List<@Nullable String>> written =
+                survey.deciding().stream().map(SourceClock::key).collect(Collectors.toCollection(HashSet::new));
+        for (SourceClock source : survey.sources()) {
+            if (source.hasName() && source.applied() != 0 && written.add(source.key())) {
+                rows.add(row(
+                        source,
+                        areConstant() ? List.of(value(source.applied())) : List.of(start(0), value(source.applied()))));
             }
         }
         return rows;

@@ -32,10 +32,11 @@ public record SourceClock(String stream, List<@Nullable String> key, long rows, 
         return !key.isEmpty() && key.stream().allMatch(Objects::nonNull);
     }
 
-    /** The offset to use: the applied one, unless that is outside the estimate's margin. */
+    /** The offset to use: the applied one, unless that is outside the estimate's margin. It also stays after a reset, because a new one would move the rows before that too. */
     public long advised() {
         return estimate.latest()
-                .filter(stretch -> Math.abs(stretch.offset() - applied) >= stretch.margin())
+                .filter(stretch ->
+                        estimate.stretches().size() == 1 && Math.abs(stretch.offset() - applied) >= stretch.margin())
                 .map(Stretch::offset)
                 .orElse(applied);
     }

@@ -29,7 +29,9 @@ record ClockSummary(ClockSurvey survey) {
                 survey.sources().size()));
         lines.add("");
         lines.addAll(new ClockText(survey).legend());
-        if (survey.deciding().isEmpty()) {
+        if (survey.followsColumn()) {
+            lines.add("No clock_offsets are suggested for a watermark that follows a column.");
+        } else if (survey.deciding().isEmpty()) {
             lines.add("No source has both a name and an estimate, so there are no clock_offsets to suggest.");
         } else if (isInDimension()) {
             lines.add("The offsets of " + survey.pipeline().name() + " are in "

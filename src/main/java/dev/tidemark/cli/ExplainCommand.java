@@ -9,6 +9,7 @@ import dev.tidemark.app.RunReference;
 import dev.tidemark.audit.EventStory;
 import dev.tidemark.audit.IdHistory;
 import dev.tidemark.audit.WindowStory;
+import dev.tidemark.definition.Micros;
 import dev.tidemark.definition.Words;
 import dev.tidemark.json.Json;
 import dev.tidemark.json.RowJson;
@@ -260,7 +261,10 @@ final class ExplainCommand extends BaseCommand {
                             ? "yes"
                             : later == null ? "no" : "no: arrival " + later + " took it out"));
         }
-        lines.add("  event time  " + QueryResults.shown(traced.get("_event_time")));
+        lines.add("  event time  " + QueryResults.shown(traced.get("_event_time"))
+                + (story.clockOffset() == 0
+                        ? ""
+                        : ", with a clock offset of " + Micros.formatDuration(story.clockOffset())));
         lines.add("  watermark   " + Objects.toString(traced.get("_watermark_before"), "unset") + " before it, "
                 + Objects.toString(traced.get("_watermark_after"), "unset") + " after");
         story.stored().named().forEach(row -> lines.add("  row         " + QueryResults.line(row, List.of())));

@@ -136,16 +136,21 @@ final class RunSummary {
                 .filter(outcome -> isWarnedOf(outcome.getKey()))
                 .mapToLong(Map.Entry::getValue)
                 .sum();
-        long partly = totals.of(Relation.REJECTS).rows()
-                - totals.of(Outcome.DUPLICATE).rows();
+        long byWindows = totals.of(Relation.REJECTS).rows()
+                - totals.of(Outcome.DUPLICATE).rows()
+                - leftOut
+                + totals.of(Outcome.LATE).rows();
+        List<String> warnings = new ArrayList<>();
         if (leftOut > 0) {
-            return List.of(Words.count(leftOut, "row") + " left out (" + outcomes(report, RunSummary::isWarnedOf)
+            warnings.add(Words.count(leftOut, "row") + " left out (" + outcomes(report, RunSummary::isWarnedOf)
                     + "); see " + view(Relation.REJECTS));
         }
-        return partly > 0
-                ? List.of("closed windows left out a row " + Words.count(partly, "time") + "; see "
-                        + view(Relation.REJECTS))
-                : List.of();
+        // Sliding windows can refuse a row that others accept.
+        if (byWindows > totals.of(Outcome.LATE).rows()) {
+            warnings.add("closed windows left out a row " + Words.count(byWindows, "time") + "; see "
+                    + view(Relation.REJECTS));
+        }
+        return warnings;
     }
 
     private void add(String label, String text) {

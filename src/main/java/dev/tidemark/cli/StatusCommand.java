@@ -72,7 +72,7 @@ final class StatusCommand extends BaseCommand {
                     + (run.finish() ? "; the input was declared complete" : ""));
             status.holder()
                     .filter(source -> !run.finish())
-                    .ifPresent(source -> lines.add("  held back by  " + holder(source)));
+                    .ifPresent(source -> lines.add("  waits for     " + holder(source)));
             lines.addAll(sources(status.sources()));
             lines.add("  pending       " + pending(status));
         }

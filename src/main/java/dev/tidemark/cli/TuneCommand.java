@@ -9,6 +9,7 @@ import dev.tidemark.audit.Trial;
 import dev.tidemark.audit.TuneCurve;
 import dev.tidemark.definition.Micros;
 import dev.tidemark.json.Json;
+import dev.tidemark.text.ClockText;
 import dev.tidemark.text.TuneText;
 import java.math.BigDecimal;
 import java.util.ArrayList;
@@ -147,6 +148,9 @@ final class TuneCommand extends BaseCommand {
             ClockSurvey survey = new Tune(app).clocks(pipeline, least, reference, threads.resources(), progress());
             ClockSummary summary = new ClockSummary(survey);
             if (csv) {
+                if (survey.followsColumn()) {
+                    throw TidemarkException.input("No offsets were written, because " + ClockText.FOLLOWS_COLUMN);
+                }
                 OffsetRows offsets = new OffsetRows(survey);
                 List<List<@Nullable String>> rows = offsets.rows();
                 QueryResults.ofText(offsets.headings(), rows, rows.size()).sendTo(new CsvPrinter(out()));

@@ -23,6 +23,9 @@ public record ClockText(ClockSurvey survey) {
     public static final List<String> HEADINGS =
             List.of("source", "rows", "offset", "margin", "drift a day", "jitter", "applied", "confidence", "note");
 
+    public static final String FOLLOWS_COLUMN =
+            "the watermark follows a column, which clock_offsets does not correct, so an offset could make every row late. Correct both times at the source, or use watermark.delay instead.";
+
     public static List<@Nullable String> cells(SourceClock source) {
         Optional<Stretch> latest = source.estimate().latest();
         return Arrays.asList(
@@ -82,6 +85,9 @@ public record ClockText(ClockSurvey survey) {
     /** What the offsets cannot be trusted for. {@code areConstant} says whether each source gets only one. */
     public List<String> warnings(boolean areConstant) {
         List<String> warnings = new ArrayList<>();
+        if (survey.followsColumn()) {
+            warnings.add(FOLLOWS_COLUMN);
+        }
         about(source -> source.estimate().verdict() == ClockEstimate.Verdict.LOADED_IN_BULK)
                 .ifPresent(
                         named -> warnings.add(
@@ -96,7 +102,7 @@ public record ClockText(ClockSurvey survey) {
                 .ifPresent(
                         named -> warnings.add(
                                 "no single offset fits all the rows of " + named
-                                        + ", because of a reset or a drift. The one given fits the middle of the rows since the last reset. --csv writes offsets that follow the clock, for a dimension with 'valid_from'."));
+                                        + ", because of a reset or a drift. With a drift, the one given fits the middle of the rows. After a reset, or a backlog that looks like one, the applied offset is kept. --csv writes offsets that follow the clock, for a dimension with 'valid_from'."));
         about(Set.copyOf(survey.disputed())::contains)
                 .ifPresent(named -> warnings.add(
                         named + " share their offsets, but their estimates differ, so no offset changes there."));

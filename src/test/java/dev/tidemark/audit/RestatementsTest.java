@@ -166,7 +166,7 @@ class RestatementsTest {
         Shop.sell(bench, "d 00:30 01:30 x 8");
 
         assertThat(bench.tidemark("run").exited(1).out()).contains("it restates 1 closed or booked window of run 2");
-        bench.run("--cut", "3");
+        assertThat(bench.run("--cut", "3").out()).contains("no comparison made");
     }
 
     @Test

@@ -168,6 +168,51 @@ class TuneClocksTest {
         assertThat(reply.err()).contains("pings/split, pongs/split share their offsets");
     }
 
+    @Test
+    void noOffsetIsSuggestedForAWatermarkThatFollowsAColumn() {
+        bench.apply(DEFINITION + "    watermark: {column: at}\n");
+        plant("'fast'", "-300", 300);
+
+        assertThat(tune().out()).contains("-4m59s").doesNotContain("clock_offsets:");
+        assertThat(tune("--json").json().get("clock_offsets")).isEmpty();
+        bench.tidemark("tune", "p", "--clocks", "--csv").failed(2, "follows a column");
+    }
+
+    @Test
+    void aBacklogDoesNotMoveTheRowsBeforeIt() {
+        bench.apply(DEFINITION);
+        plant("'a'", "case when i > 850 then 1200 else 0 end", 1000);
+
+        Reply reply = tune("--json");
+
+        assertThat(reply.json().at("/sources/0/stretches")).hasSize(2);
+        assertThat(reply.json().get("clock_offsets")).isEmpty();
+    }
+
+    @Test
+    void aSourceWithoutAnEstimateKeepsItsOffsetInTheNewRows() {
+        bench.apply(DEFINITION + "    clock_offsets: {dimension: clocks, column: offset_seconds, unit: s}\n");
+        plant("'a'", "-300", 300);
+        plant("'rare'", "-3600", 3);
+        bench.run();
+        assertThat(bench.tidemark("status").out()).contains("no row found a clock offset");
+        bench.load("clocks", "unit,valid_from,offset_seconds\nrare,2020-01-01,-3600\n");
+
+        String rows = tune("--csv").out();
+        bench.tidemark("void", "1").succeeded();
+        bench.load("clocks", rows);
+        bench.run();
+
+        assertThat(Double.parseDouble(bench.value(WORST_ERROR))).isLessThan(1);
+        assertThat(bench.tidemark(
+                                "explain",
+                                "p",
+                                "--seq",
+                                bench.value("select min(_seq) from tidemark_in.pings where unit = 'rare'"))
+                        .out())
+                .contains("with a clock offset of -1h");
+    }
+
     private void plant(String source, String offsetSeconds, int rows) {
         bench.rows(PLANT.formatted("pings", source, offsetSeconds, rows));
     }

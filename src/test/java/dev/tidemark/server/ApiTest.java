@@ -244,8 +244,10 @@ class ApiTest {
             (route.getValue().has("get") ? client.get(path) : client.post(path, "text/csv", Served.csv("b", 1)))
                     .was(200);
         });
+        // LoadTargetsTest covers the metrics that need a target.
         String metrics = client.get("/metrics").body();
-        assertThat(Pattern.compile("`(tidemark_(append|pipeline)_(?!deferred)\\w+)")
+        assertThat(Pattern.compile(
+                                "`(tidemark_(append|pipeline)_(?!deferred|rate_|burst_|target_|allowed_|recent_)\\w+)")
                         .matcher(Files.readString(Path.of("docs/service.md")))
                         .results())
                 .hasSizeGreaterThan(10)

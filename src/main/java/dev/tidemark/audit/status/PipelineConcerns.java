@@ -1,9 +1,11 @@
 package dev.tidemark.audit.status;
 
+import dev.tidemark.definition.Input;
 import dev.tidemark.model.Backlog;
 import dev.tidemark.model.Run;
 import dev.tidemark.model.RunReport;
 import dev.tidemark.store.Transaction;
+import dev.tidemark.store.capture.CaptureFailures;
 import dev.tidemark.store.catalog.Erasures;
 import dev.tidemark.store.catalog.RunHistory;
 import dev.tidemark.store.catalog.RunReports;
@@ -42,6 +44,7 @@ final class PipelineConcerns {
         }
         judged.standingBlock();
         judged.lastAttempt(suspects);
+        judged.captures();
         judged.heldBack();
         judged.behind();
         new Erasures(transaction)
@@ -87,13 +90,28 @@ final class PipelineConcerns {
                                         "Wait for it to end.")));
     }
 
+    private void captures() {
+        for (Input input : status.applied().sources()) {
+            if (input.capture() != null) {
+                CaptureFailures.since(transaction, input)
+                        .ifPresent(since -> concerns.add(new Concern(
+                                Concern.Kind.CAPTURE_FAILED,
+                                null,
+                                "The capture of " + input.name() + " has been failing since "
+                                        + since.truncatedTo(ChronoUnit.SECONDS)
+                                        + ", so its new rows are not being read.",
+                                "'tidemark capture " + input.name() + "' tries again, and shows the error.")));
+            }
+        }
+    }
+
     private void heldBack() {
         Run holder = status.upstream().heldBackBy();
         if (holder != null) {
             concerns.add(new Concern(
                     Concern.Kind.HELD_BACK,
                     holder.id(),
-                    "It cannot run, because run " + holder.id() + " of " + holder.pipeline()
+                    "This pipeline is waiting, because run " + holder.id() + " of " + holder.pipeline()
                             + (holder.status() == Run.Status.BLOCKED ? " was blocked." : " failed."),
                     "'tidemark status " + holder.pipeline() + "' says why."));
         }

@@ -90,7 +90,7 @@ public final class RunConcerns {
                 run.id(),
                 "Run " + run.id() + " was promoted by " + Words.printable(promotion.promotedBy()) + " over a block. "
                         + blocks(checks),
-                "Later runs are checked again. Mend the cause, or change the check, so that they are not blocked too.");
+                "Later runs are checked again, and are blocked too if the cause remains. This warning ends with the next run that passes.");
     }
 
     private static String blocks(List<CheckResult> checks) {
@@ -117,18 +117,25 @@ public final class RunConcerns {
             return;
         }
         progress();
-        RunHistory.lastSeenOtherThan(transaction, run)
-                .filter(before -> before.versionId() == run.versionId())
-                .ifPresent(before -> {
-                    Totals earlier = RunReports.totals(transaction, before.id());
-                    if (taken(totals) == taken(earlier) && refused(totals) - refused(earlier) >= FEWEST_NEW_REFUSALS) {
-                        add(
-                                Concern.Kind.NEW_ROWS_REFUSED,
-                                "Run " + run.id() + " took no more rows than run " + before.id() + ". The rest are "
-                                        + outcomes(totals, earlier) + ".",
-                                "The view " + rejects);
-                    }
-                });
+        if (2 * refused(totals) > report.rows()) {
+            add(
+                    Concern.Kind.MOST_REFUSED,
+                    "Run " + run.id() + " refused more than half of its rows: " + outcomes(totals, new Totals()) + ".",
+                    "The view " + rejects);
+        }
+        if (refused(totals) < FEWEST_NEW_REFUSALS) {
+            return;
+        }
+        RunHistory.firstWithSameRowsTaken(transaction, run).ifPresent(before -> {
+            Totals earlier = RunReports.totals(transaction, before.id());
+            if (refused(totals) - refused(earlier) >= FEWEST_NEW_REFUSALS) {
+                add(
+                        Concern.Kind.NEW_ROWS_REFUSED,
+                        "Run " + run.id() + " took no more rows than run " + before.id() + ". The rest are "
+                                + outcomes(totals, earlier) + ".",
+                        "The view " + rejects);
+            }
+        });
     }
 
     private static long taken(Totals totals) {
@@ -194,6 +201,15 @@ public final class RunConcerns {
     }
 
     private void lookups() {
+        report.pipeline()
+                .offsetLookup()
+                .map(offsets -> offsets.lookup().dimension())
+                .filter(clocks ->
+                        report.rows() > 0 && report.totals().of(clocks).rows() == 0)
+                .ifPresent(clocks -> add(
+                        Concern.Kind.LOOKUPS_MISSED,
+                        "In run " + run.id() + ", no row found a clock offset, because " + clocks.name() + " is empty.",
+                        "Load it. 'tidemark tune " + run.pipeline() + " --clocks --csv' writes its rows."));
         for (LookupMisses misses : LookupMisses.of(report)) {
             if (misses.isMost()) {
                 add(

@@ -80,7 +80,9 @@ public record WatermarkHold(String reason, String remedy, boolean isStalled) {
                 : "lower watermark.idle: the watermark goes on without it once rows have been arriving for "
                         + Micros.formatDuration(idle) + " without one of its own";
         boolean isOnlyDeclared = slowest.rows() == 0 && slowest.name() != null;
-        return "Rows of other sources will not help. Get " + slowest.label() + " to send, or " + others + "."
+        return "Rows of other sources will not help. Get " + slowest.label() + " to send, or " + others
+                + ". 'tidemark tune " + pipeline.name() + "' tries values of idle."
+                + (slowest.rows() > 0 ? " With --clocks, it tells whether the source's clock is slow." : "")
                 + (isOnlyDeclared ? " If it does not exist, or is misspelt, correct the stream's 'sources'." : "");
     }
 }

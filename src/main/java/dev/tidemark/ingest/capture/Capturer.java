@@ -13,6 +13,7 @@ import dev.tidemark.plan.Pipeline;
 import dev.tidemark.store.Database;
 import dev.tidemark.store.Maintenance;
 import dev.tidemark.store.Sql;
+import dev.tidemark.store.capture.CaptureFailures;
 import dev.tidemark.store.capture.CaptureSource;
 import dev.tidemark.store.capture.RowSecurity;
 import dev.tidemark.store.capture.Staging;
@@ -25,6 +26,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import org.slf4j.LoggerFactory;
 
 /** Captures inputs. Each capture is one transaction, and one load if it finds anything. */
 public final class Capturer {
@@ -84,6 +86,14 @@ public final class Capturer {
                 .toList();
     }
 
+    private void recordFailure(Input input) {
+        try {
+            database.run(transaction -> CaptureFailures.record(transaction, input));
+        } catch (TidemarkException unreachable) {
+            LoggerFactory.getLogger(Capturer.class).debug("The failed capture could not be recorded", unreachable);
+        }
+    }
+
     /** Copies the source's new rows into the input. */
     public Captured capture(Input input, Mode mode) {
         Capture capture = input.capture();
@@ -97,6 +107,7 @@ public final class Capturer {
             }
             return captured;
         } catch (TidemarkException failure) {
+            recordFailure(input);
             String message = "Nothing was captured into " + input.name() + ". " + failure.getMessage();
             throw failure.kind() == TidemarkException.Kind.INPUT
                     ? TidemarkException.input(message, failure)
@@ -149,6 +160,7 @@ public final class Capturer {
                 attempt.read();
                 RowSecurity.record(
                         transaction, input, Words.printable(capture.label()), isSecured, mode.confirmsRowSecurity());
+                CaptureFailures.clear(transaction, input);
                 return attempt.store();
             }
         });

@@ -35,7 +35,9 @@ public final class Checks {
             Optional<Restatements> restatements = check.kind() == Check.Kind.RESTATED && spec.promote()
                     ? Restatements.ofPromoting(transaction, run)
                     : Optional.empty();
-            Finding finding = queries.asIfCurrent(() -> judge(new Judge(check, queries, totals, restatements)));
+            Finding finding = check.kind() == Check.Kind.RESTATED && !spec.promote()
+                    ? Finding.NOT_COMPARED
+                    : queries.asIfCurrent(() -> judge(new Judge(check, queries, totals, restatements)));
             CheckResult result = result(check, finding);
             RunReports.store(transaction, run.id(), result);
             results.add(result);

@@ -21,6 +21,8 @@ record Finding(
     static final Finding NOTHING_TO_COMPARE =
             new Finding(/* passed= */ true, null, null, "too few rows to judge in two adjacent spans of arrival time");
 
+    static final Finding NOT_COMPARED = new Finding(
+            /* passed= */ true, null, null, "no comparison made, because the run was not meant to become current");
     static final Finding NOTHING_TO_RESTATE =
             new Finding(/* passed= */ true, null, null, "no current windows to replace");
 

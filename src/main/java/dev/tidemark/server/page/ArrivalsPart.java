@@ -91,7 +91,7 @@ public record ArrivalsPart(String summary, List<Chart> charts, Form range, Strin
         String partlyLate = arrivals.partlyLate() == 0
                 ? ""
                 : "An event is late only if all its windows refused it. " + Words.count(arrivals.partlyLate(), "event")
-                        + " in this range " + (arrivals.partlyLate() == 1 ? "is" : "are")
+                        + " of those listed here " + (arrivals.partlyLate() == 1 ? "is" : "are")
                         + " partly late: accepted, and counted by the windows that were still open. The table has a row for each window that refused an event.";
         return new ArrivalsPart(
                 summary,

@@ -92,7 +92,9 @@ public record DiffPage(
         return new DiffPage(
                 frame,
                 diff.choosesNothing()
-                        ? "Neither run has such a window. Check the times, and the spelling of the groups."
+                        ? (isOneWindow
+                                ? "Neither run has values for this window."
+                                : "No window fits this choice. Check the times, and the spelling of the groups.")
                         : "The runs " + text.verdict(),
                 isOneWindow ? stories(diff) : List.of(),
                 given(text),
@@ -213,7 +215,7 @@ public record DiffPage(
             case "amended" -> "The runs count different rows of an event's id, or a later row took it out.";
             case "cancelled" -> "A later row deleted an event in only one run.";
             case "voided" -> "An event's load was voided between the runs.";
-            case "dimension" -> "A lookup found another version of a dimension's row.";
+            case "dimension" -> "A lookup found another version of a dimension's row, or a clock offset was restated.";
             case "lateness" -> "An event was too late in one run, and not in the other.";
             case "duplicate" -> "An event was a duplicate in only one run.";
             case "merged" -> "An event's session has other bounds.";

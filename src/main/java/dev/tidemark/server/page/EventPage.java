@@ -8,6 +8,7 @@ import dev.tidemark.app.FindRuns;
 import dev.tidemark.app.RunReference;
 import dev.tidemark.audit.EventStory;
 import dev.tidemark.audit.IdHistory;
+import dev.tidemark.definition.Micros;
 import dev.tidemark.model.Heading;
 import dev.tidemark.model.Onward;
 import dev.tidemark.model.Paging;
@@ -135,6 +136,9 @@ public record EventPage(
                 .forEach(column -> facts.add(new Fact(
                         column.equals("_seq") ? column : TextTable.heading(column),
                         traced.get(column) == null ? Cell.of("unset") : Cell.value(traced, column))));
+        if (story.clockOffset() != 0) {
+            facts.add(Fact.of("clock offset", Micros.formatDuration(story.clockOffset()) + ", added to its own time"));
+        }
         IdHistory history = story.history();
         if (history != null) {
             Stream.ofNullable(traced.get("_replaces_index"))

@@ -21,6 +21,10 @@ public record Notice(
         return new Notice(Words.of(Health.Level.WARNING), problem, "", null);
     }
 
+    Notice withoutRemedy() {
+        return new Notice(level, problem, "", link);
+    }
+
     /** The warnings and errors, gravest first. */
     static List<Notice> of(Health health, @Nullable Run shown) {
         return health.concerns().stream()

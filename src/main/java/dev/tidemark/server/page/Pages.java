@@ -95,9 +95,6 @@ public final class Pages {
     }
 
     private RunReport run(String reference) {
-        if (!reference.matches("\\d{1,9}")) {
-            throw new PageFailure(404, "There is no run " + Words.quote(reference) + ". A run's id is a number.");
-        }
         return PageFailure.orNotFound(() ->
                 new FindRuns(app).manifest(new RunReference(reference, null)).report());
     }

@@ -104,7 +104,9 @@ public record PipelinePage(
     private static List<Cell> cells(QueryResult.Row run) {
         long failedChecks = run.number("failed_checks");
         String notes = Stream.of(
-                        "true".equals(run.get("is_current")) ? "current" : "",
+                        "true".equals(run.get("is_current"))
+                                ? "current"
+                                : "true".equals(run.get("was_current")) ? "was current" : "",
                         "true".equals(run.get("is_partial")) ? "partial" : "",
                         failedChecks == 0 ? "" : Words.count(failedChecks, "check") + " failed",
                         "true".equals(run.get("is_pruned")) ? "pruned" : "",

@@ -74,7 +74,7 @@ public record PipelinesPage(Frame frame, @Nullable Graph graph, List<Card> pipel
                 facts.add(new Fact("Watermark", RunFacts.watermark(run)));
                 status.holder()
                         .filter(source -> !run.finish())
-                        .ifPresent(source -> facts.add(Fact.of("Held back by", source.label())));
+                        .ifPresent(source -> facts.add(Fact.of("Slowest source", source.label())));
                 facts.add(Fact.of(
                         "Pending",
                         Words.count(

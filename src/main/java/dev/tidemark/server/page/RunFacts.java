@@ -57,7 +57,7 @@ final class RunFacts {
         if (!run.isCurrent()) {
             facts.add(new Fact("Current run", current == null ? Cell.of("none") : Cell.run(current.id())));
         }
-        if (run.finishedAt() != null) {
+        if (run.finishedAt() != null && run.status().isComplete()) {
             facts.add(Fact.of(
                     "Took",
                     String.format(

@@ -142,7 +142,10 @@ public record RunPage(
 
     private static List<Notice> notices(BrowseRun.Details details) {
         Run run = details.report().run();
-        List<Notice> notices = new ArrayList<>(Notice.of(details.health(), run));
+        Run current = details.standing().current();
+        boolean isPast = current != null && !run.isCurrent() && current.supersedes(run);
+        List<Notice> notices = new ArrayList<>();
+        Notice.of(details.health(), run).forEach(notice -> notices.add(isPast ? notice.withoutRemedy() : notice));
         if (run.isPartial()) {
             notices.add(Notice.warning(RunConcerns.partOf(run)));
         }

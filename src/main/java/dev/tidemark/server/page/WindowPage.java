@@ -56,9 +56,11 @@ public record WindowPage(
                         .stories()
                         .stream()
                         .findFirst()
-                        .orElseThrow(() -> new PageFailure(
-                                404,
-                                "Run " + run.id() + " has no such window. The run's page lists those that it has."));
+                        .orElseThrow(
+                                () -> new PageFailure(
+                                        404,
+                                        "Run " + run.id()
+                                                + " has no such window. A group that the address omits is taken to be NULL. The run's page lists its windows."));
         boolean isSession = windowing.shape() instanceof WindowShape.Session;
         return new WindowPage(
                 Frame.of("A window's story", report, Cell.run(run.id())),

@@ -36,13 +36,13 @@ public final class RefusalQueries {
         windows = view.pipeline().windowing().map(WindowSql::new);
     }
 
-    /** Counts the events that some of their windows refused, and others took. */
-    public long countPartlyLate() {
+    /** Counts the chosen events that some of their windows refused, and others took. */
+    public long countPartlyLate(WindowFilter filter) {
         return windows.filter(WindowSql::isSliding)
                 .map(sql -> TextQuery.fetch(
                                 transaction,
-                                "select count(*) as events" + upTo(last) + " and " + sql.isFirstRefusal() + " and "
-                                        + sql.isPartlyLate())
+                                "select count(*) as events" + upTo(last) + choose(filter) + " and "
+                                        + sql.isFirstRefusal() + " and " + sql.isPartlyLate())
                         .named()
                         .get(0)
                         .number("events"))
@@ -67,16 +67,7 @@ public final class RefusalQueries {
                 "select r._arrival_index, r._seq, r._event_id, r._event_time, r._reason, r._watermark, r.window_start, r.window_end, r._detail, "
                         + windows.map(WindowSql::isPartlyLate).orElse("false") + " as _is_partial, "
                         + windows.map(WindowSql::isByOwnWindow).orElse("false") + " as _is_own";
-        String chosen = filter.limitsTime()
-                ? " and r._event_time >= " + Sql.time(filter.from()) + " and r._event_time < " + Sql.time(filter.to())
-                : "";
-        String ofGroups = FilterSql.groups(filter, FilterSql.groupsOf(view, column -> Sql.name(column.name())));
-        if (ofGroups.isEmpty()) {
-            RunView.preferNestedLoops(transaction);
-        } else {
-            chosen += " and r._seq in (select _seq from (" + events() + ") as event where true" + ofGroups + ")";
-            RunView.preferHashJoins(transaction);
-        }
+        String chosen = choose(filter);
         for (long length = filter.choosesAll() ? FIRST_SEARCH_LENGTH : last - first; ; length *= 16) {
             long end = Math.min(last, first + length);
             QueryResult page = TextQuery.fetch(
@@ -87,6 +78,21 @@ public final class RefusalQueries {
                 return page;
             }
         }
+    }
+
+    /** Returns the conditions of a filter, and sets the planner up for them. */
+    private String choose(WindowFilter filter) {
+        String chosen = filter.limitsTime()
+                ? " and r._event_time >= " + Sql.time(filter.from()) + " and r._event_time < " + Sql.time(filter.to())
+                : "";
+        String ofGroups = FilterSql.groups(filter, FilterSql.groupsOf(view, column -> Sql.name(column.name())));
+        if (ofGroups.isEmpty()) {
+            RunView.preferNestedLoops(transaction);
+        } else {
+            chosen += " and r._seq in (select _seq from (" + events() + ") as event where true" + ofGroups + ")";
+            RunView.preferHashJoins(transaction);
+        }
+        return chosen;
     }
 
     private String upTo(long end) {

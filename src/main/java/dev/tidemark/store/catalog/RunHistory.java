@@ -13,7 +13,6 @@ import dev.tidemark.store.Transaction;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
-import org.jooq.Condition;
 
 /** A pipeline's runs and promotions, in the order in which they happened. */
 public final class RunHistory {
@@ -25,7 +24,8 @@ public final class RunHistory {
                 select run_id, case when %s then 'killed' else status end as status, is_current, is_partial, is_pruned,
                        rerun_of, array_to_string(labels, ', ') as labels, date_trunc('second', started_at) as started_at,
                        rows, left_out, fingerprint,
-                       (select count(*) from tidemark.checks as c where c.run_id = runs.run_id and not passed) as failed_checks
+                       (select count(*) from tidemark.checks as c where c.run_id = runs.run_id and not passed) as failed_checks,
+                       exists (select from tidemark_store.promotions as p where p.run_id = runs.run_id) as was_current
                 from tidemark.runs where run_id in (select run_id from tidemark_store.runs where pipeline = %s
                                                     order by run_id desc%s)
                 order by run_id desc""".formatted(
@@ -67,24 +67,41 @@ public final class RunHistory {
     public static Optional<Run> seenBefore(Transaction transaction, Run run) {
         List<Promotion> own = promotionsOf(transaction, run);
         return own.isEmpty()
-                ? lastPromoted(transaction, run.pipeline(), PROMOTIONS.PROMOTED_AT.le(run.finishedAt()))
+                ? currentAtEndOf(transaction, run)
                 : Optional.ofNullable(own.get(own.size() - 1).previousRunId()).map(new Runs(transaction)::get);
     }
 
-    /** The last run that readers saw before a complete run ended, and that has other results. */
-    public static Optional<Run> lastSeenOtherThan(Transaction transaction, Run run) {
-        return lastPromoted(
-                transaction,
-                run.pipeline(),
-                PROMOTIONS.PROMOTED_AT.le(run.finishedAt()).and(RUNS.FINGERPRINT.ne(run.fingerprint())));
+    /**
+     * Of the runs that readers saw up to a complete run, the first of the unbroken series that took as many rows as it did,
+     * under the same replay key.
+     */
+    public static Optional<Run> firstWithSameRowsTaken(Transaction transaction, Run run) {
+        return transaction
+                .sql()
+                .resultQuery("""
+                with taken as not materialized (
+                    select run_id, pipeline, finished_at, replay_key,
+                           (select coalesce(sum(row_count), 0) from tidemark_store.run_totals as t
+                            where t.run_id = r.run_id and subject in ('outcome accepted', 'outcome backfilled')) as rows
+                    from tidemark_store.runs as r join tidemark_store.pipeline_versions using (version_id, pipeline)
+                ), seen as not materialized (
+                    select promotion_id, other.run_id, (other.rows, other.replay_key) = (own.rows, own.replay_key) as is_same
+                    from tidemark_store.promotions join taken as other using (run_id), taken as own
+                    where own.run_id = ? and other.pipeline = own.pipeline and promoted_at <= own.finished_at
+                )
+                select run_id from seen
+                where promotion_id > coalesce((select promotion_id from seen where not is_same order by 1 desc limit 1), 0)
+                order by promotion_id limit 1""", run.id())
+                .fetchOptional(0, Integer.class)
+                .map(new Runs(transaction)::get);
     }
 
-    private static Optional<Run> lastPromoted(Transaction transaction, String pipeline, Condition condition) {
+    private static Optional<Run> currentAtEndOf(Transaction transaction, Run run) {
         return transaction
                 .sql()
                 .select(RUNS.RUN_ID)
                 .from(PROMOTIONS.join(RUNS).on(RUNS.RUN_ID.eq(PROMOTIONS.RUN_ID)))
-                .where(RUNS.PIPELINE.eq(pipeline), condition)
+                .where(RUNS.PIPELINE.eq(run.pipeline()), PROMOTIONS.PROMOTED_AT.le(run.finishedAt()))
                 .orderBy(PROMOTIONS.PROMOTION_ID.desc())
                 .limit(1)
                 .fetchOptional(RUNS.RUN_ID)

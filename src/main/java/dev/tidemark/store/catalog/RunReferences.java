@@ -34,8 +34,9 @@ public final class RunReferences {
         if (pipeline == null
                 && isRelative(reference)
                 && runs.pipelines(List.of()).size() != 1) {
-            throw TidemarkException.input("There are several pipelines, so '" + reference
-                    + "' needs one to be named, as with --pipeline. Or give the run's id.");
+            throw TidemarkException.input(
+                    "There are several pipelines, so '" + reference
+                            + "' needs one to be named, as with --pipeline, or the API's parameter 'pipeline'. Or give the run's id.");
         }
         List<Run> found = resolveAll(reference, pipeline);
         if (found.size() > 1) {

@@ -45,6 +45,7 @@ final class Privileges {
                     "run_names",
                     "erasures",
                     "erased_runs",
+                    "capture_failures",
                     "firings")
             .map(table -> "tidemark_store." + table)
             .toList();

@@ -5,8 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tidemark.audit.status.Health;
 import dev.tidemark.definition.Words;
-import dev.tidemark.server.Server;
-import dev.tidemark.server.ServerOptions;
 import dev.tidemark.testing.Client;
 import dev.tidemark.testing.Processes;
 import dev.tidemark.testing.Workbench;
@@ -14,10 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeAll;
-import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import tools.jackson.databind.JsonNode;
@@ -30,34 +25,18 @@ class HealthTest {
     private static final String LATE = "c,2026-01-01T09:00Z,2026-01-01T09:11Z,x,1\n";
     private static final String BLOCKING = "checks: {punctual: {kind: late, max: 1%, severity: block}}";
 
-    private static Browser browser;
+    @RegisterExtension
+    static Browser browser = new Browser();
 
     @RegisterExtension
+    @Order(1)
     final Workbench bench = new Workbench();
 
-    private Server server;
+    @RegisterExtension
+    @Order(2)
+    final Site site = new Site(bench);
 
-    @BeforeAll
-    static void startBrowser() {
-        browser = new Browser();
-    }
-
-    @AfterAll
-    static void stopBrowser() {
-        if (browser != null) {
-            browser.close();
-        }
-    }
-
-    @BeforeEach
-    void start() {
-        server = Server.start(bench.application(), ServerOptions.onPort(0));
-    }
-
-    @AfterEach
-    void stop() {
-        server.close();
-    }
+    private int ids;
 
     private void apply(String ofStream, String ofPipeline, String more) {
         bench.apply("""
@@ -96,7 +75,7 @@ class HealthTest {
         assertThat(status.at("/health/state").asString()).isEqualTo(state);
         assertThat(status.at("/health/level").asString()).isEqualTo(Words.of(level));
 
-        Client client = new Client(server.url());
+        Client client = new Client(site.url());
         assertThat(client.get("/v1/pipelines/" + pipeline).was(200).json()).isEqualTo(status);
         assertThat(client.get("/v1/pipelines").was(200).json().get("items")).contains(status);
         List<String> metrics = client.get("/metrics")
@@ -111,7 +90,7 @@ class HealthTest {
                 .map(line -> line.split("\"", -1)[1])
                 .containsExactlyInAnyOrderElementsOf(kinds);
 
-        browser.open(server.url());
+        browser.open(site.url());
         String card = ".card:has(h2 a[href='/pipelines/" + pipeline + "'])";
         assertThat(browser.text(card + " .tag")).isEqualTo(state.replace('_', ' '));
         assertThat(browser.find(card + " .tag").getDomAttribute("class"))
@@ -143,7 +122,7 @@ class HealthTest {
     void aFailedWarnCheckShows() {
         replay(BLOCKING.replace("block", "warn"), ON_TIME + LATE);
         assertHealth("p", Health.Level.WARNING, List.of("warned"), "The check punctual failed");
-        browser.open(server.url() + "/runs/1");
+        browser.open(site.url() + "/runs/1");
         assertThat(browser.all(".links .good")).isEmpty();
     }
 
@@ -155,7 +134,7 @@ class HealthTest {
                 Health.Level.ERROR,
                 List.of("all_refused", "lookups_missed"),
                 "took none of its 2 rows: 2 missing");
-        browser.open(server.url() + "/runs/1");
+        browser.open(site.url() + "/runs/1");
         assertThat(browser.rows("lookups"))
                 .singleElement()
                 .asString()
@@ -170,9 +149,39 @@ class HealthTest {
     }
 
     @Test
-    void aNightWhoseRowsAreAllRefusedShowsUntilOneIsTaken() {
-        replay("", ON_TIME);
-        bench.load("s", HEADER + IntStream.range(0, 10).mapToObj(i -> i + LATE).collect(joining()));
+    void aRunThatRefusesMostRowsShows() {
+        replay("", ON_TIME + rows(3, LATE));
+        assertHealth("p", Health.Level.WARNING, List.of("most_refused"), "2 accepted, 3 late");
+    }
+
+    /** The rows get ids of their own. */
+    private String rows(int count, String row) {
+        return IntStream.range(0, count).mapToObj(i -> ++ids + row).collect(joining());
+    }
+
+    @Test
+    void aFailingCaptureShowsUntilOneSucceeds() {
+        bench.rows(
+                "create table shop as select 'a' || n as id, to_timestamp(n * 60) as at, to_timestamp(n * 60) as sent, 'x' as site, n as k from generate_series(1, 5) as n");
+        apply("capture: {table: shop, cursor: k, overlap: 0}", "", "");
+        bench.run();
+        assertWell();
+        bench.rows("alter table shop rename at to placed");
+        bench.tidemark("run").exited(2);
+        assertHealth("p", Health.Level.ERROR, List.of("capture_failed"), "tidemark capture s");
+        bench.rows("alter table shop rename placed to at");
+        bench.run();
+        assertWell();
+    }
+
+    @Test
+    void refusalsAddUpOverRunsUntilARowIsTaken() {
+        replay("", ON_TIME + rows(10, "e,2026-01-01T09:10Z,2026-01-01T09:10Z,x,1\n"));
+        bench.load("s", HEADER + rows(5, LATE));
+        bench.run();
+        assertWell();
+        apply("", "", "q: {from: s}");
+        bench.load("s", HEADER + rows(5, LATE));
         bench.run();
         bench.run();
         assertHealth("p", Health.Level.WARNING, List.of("new_rows_refused"), "no more rows than run 1", "10 late");
@@ -273,9 +282,9 @@ class HealthTest {
         killARun(2, List.of("running", "behind"));
         assertHealth("p", Health.Level.ERROR, List.of("killed", "behind"), "Run 2 did not end", "tidemark run p");
         assertThat(bench.tidemark("runs").out()).contains("killed").doesNotContain("running");
-        browser.open(server.url() + "/pipelines/p");
+        browser.open(site.url() + "/pipelines/p");
         assertThat(browser.rows("runs").get(0)).startsWith("Run 2|killed|");
-        browser.open(server.url() + "/runs/2");
+        browser.open(site.url() + "/runs/2");
         assertThat(browser.text("main")).contains("killed").doesNotContain("Reload");
 
         killARun(3, List.of("failed", "running", "behind"));
@@ -285,7 +294,7 @@ class HealthTest {
     }
 
     private void killARun(int id, List<String> meanwhile) {
-        Client client = new Client(server.url());
+        Client client = new Client(site.url());
         Process run =
                 Processes.start(Map.of("TIDEMARK_DB", bench.url()), List.of(), "run", "--max-rows-per-second", "1");
         try {
@@ -308,5 +317,17 @@ class HealthTest {
         bench.run();
         apply("", "", "");
         assertHealth("q", Health.Level.WARNING, List.of("stale"), "no longer has");
+    }
+
+    @Test
+    void anInterruptedErasureShowsUntilItIsFinished() {
+        replay("", ON_TIME);
+        bench.load("d", "k,city\n1,Oslo\n");
+        bench.tidemark("void", "2").succeeded();
+        bench.tidemark("erase", "--load", "2").succeeded();
+        bench.rows("update tidemark_store.erasures set status = 'applied', finished_at = null");
+        assertHealth("p", Health.Level.WARNING, List.of("erasure_unfinished"), "Erasure 1", "tidemark erase");
+        bench.tidemark("erase").succeeded();
+        assertWell();
     }
 }

@@ -200,7 +200,7 @@ class TrailTest {
                                 .mapToObj(i -> random.nextInt(ofStream.isEmpty() ? 1_000_000 : 70) + ","
                                         + Instant.ofEpochSecond(60L * (i + 20 - random.nextInt(16))) + ",x," + i + "\n")
                                 .collect(joining()));
-        bench.run();
+        assertThat(bench.run().out()).contains("left out (", "closed windows left out a row");
 
         List<String> expected = bench.rows("""
                 select _arrival_index || case _outcome when 'late' then ' late' else ' partly late' end
@@ -220,7 +220,8 @@ class TrailTest {
         long late = Long.parseLong(bench.value("select late from tidemark.runs"));
         assertThat(List.of(partly, late)).allMatch(count -> count > 5);
         String page = site.page(200, "/runs/1");
-        assertThat(page).contains(partly + " events in this range are partly late");
+        assertThat(page).contains(partly + " events of those listed here are partly late");
+        assertThat(site.page(200, "/runs/1?group.k=y")).doesNotContain("partly late");
         assertThat(marks(page, "late")).isEqualTo(late);
         assertThat(marks(page, "partly-late")).isEqualTo(partly);
     }
