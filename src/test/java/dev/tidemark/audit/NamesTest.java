@@ -256,6 +256,7 @@ class NamesTest {
     /** Leaves out the prefix, and what differs from one database to the next: hashes, durations and the time of day. */
     private static String comparable(String answer) {
         return answer.replace(PREFIX, "")
+                .replaceAll("\\b(\\d+(d|h|ms|us|m|s))+\\b", "")
                 .replaceAll("[0-9a-f]{12,}|/[^ \"<]*tidemark-test[^ \"<]*|[\\d.,]+ ?m?s\\b", "")
                 .replaceAll("(?!2026-0[13]-0[12])\\d{4}-\\d\\d-\\d\\d.[\\d:.]+", "");
     }
