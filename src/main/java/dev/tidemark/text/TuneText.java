@@ -6,6 +6,7 @@ import dev.tidemark.audit.TuneCurve;
 import dev.tidemark.definition.Micros;
 import dev.tidemark.definition.Words;
 import java.math.BigDecimal;
+import java.math.MathContext;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -98,7 +99,6 @@ public record TuneText(TuneCurve curve, double mostRefused, double mostCorrected
     public Optional<String> objection(Trial trial) {
         Trial.Stall stall = trial.stall();
         if (stall != null) {
-
             return Optional.of("the watermark stood still for " + Words.count(stall.rows(), "row") + ", while "
                     + firstFew(stall.silent()) + " sent nothing");
         }
@@ -171,8 +171,12 @@ public record TuneText(TuneCurve curve, double mostRefused, double mostCorrected
         return BigDecimal.valueOf(share).movePointRight(2).stripTrailingZeros().toPlainString() + "%";
     }
 
-    private static String percent(double share, long count) {
-        return String.format(Locale.ROOT, "%6.2f%% (%,d)", 100 * share, count);
+    /** To two places, or to the first digit of a share that is smaller than that. */
+    static String percent(double share, long count) {
+        BigDecimal percent = BigDecimal.valueOf(share).movePointRight(2);
+        int places =
+                share == 0 ? 2 : Math.max(2, percent.round(new MathContext(1)).scale());
+        return String.format(Locale.ROOT, "%6." + places + "f%% (%,d)", percent, count);
     }
 
     /** To the second, once it is that long. */
